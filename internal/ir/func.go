@@ -1,0 +1,262 @@
+package ir
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/diag"
+)
+
+// A Value is an instruction of a function. Values are dense, so side tables are slices.
+// An operand's number is below its user's, except that a region precedes its contents.
+type Value int32
+
+// None is no value.
+const None Value = 0
+
+// MaxArgs is the most operands that an op other than a region or a jump has.
+const MaxArgs = 4
+
+// An Instr is an instruction. The comments on the ops say what Aux and Imm hold.
+type Instr struct {
+	Op    Op
+	Flags Flags
+	Type  Type
+	Pos   Pos
+	Aux   int32
+	Args  [MaxArgs]Value // regions and jumps keep theirs elsewhere: see Func.Args
+	Imm   int64
+}
+
+// A Region is the part of a Block, If, Loop, For or Attempt that does not fit in an Instr.
+type Region struct {
+	Args, Params, Results []Value
+	Body, Else            []Value // only an If has an Else
+	Jumps                 []Value // the breaks and continues that name it
+}
+
+// A Func is a function. Its parameters and results are scalars, except in tests and within passes.
+type Func struct {
+	Name    string
+	Params  []Value
+	Results []Type
+	Body    []Value
+	Pool    *Pool
+
+	// Lowered is set once the ops have been chosen for a target.
+	// From then on builders only fold and share, and introduce no other op.
+	Lowered bool
+
+	instrs   []Instr
+	ranges   []Range
+	regions  []*Region
+	jumpArgs [][]Value
+}
+
+// NumValues returns the size of a table that is indexed by f's values.
+func (f *Func) NumValues() int { return len(f.instrs) }
+
+// At returns v's instruction. While f is being built, the pointer goes stale with the next one.
+func (f *Func) At(v Value) *Instr { return &f.instrs[v] }
+
+// Op returns v's op.
+func (f *Func) Op(v Value) Op { return f.instrs[v].Op }
+
+// Type returns v's type.
+func (f *Func) Type(v Value) Type { return f.instrs[v].Type }
+
+// Arg returns operand i of v, which is neither a region nor a jump.
+func (f *Func) Arg(v Value, i int) Value { return f.instrs[v].Args[i] }
+
+// Args returns the operands of any instruction.
+func (f *Func) Args(v Value) []Value {
+	switch in := &f.instrs[v]; {
+	case in.Op.IsRegion():
+		return f.regions[in.Aux].Args
+	case in.Op.IsJump():
+		return f.jumpArgs[in.Aux]
+	default:
+		return in.Args[:in.Op.Arity()]
+	}
+}
+
+// Region returns the region of v.
+func (f *Func) Region(v Value) *Region { return f.regions[f.instrs[v].Aux] }
+
+// Target returns the region that a break or continue names, or that has v as a parameter or
+// result. It is None for a return and for a parameter of the function.
+func (f *Func) Target(v Value) Value { return Value(f.instrs[v].Imm) }
+
+// Carried returns the values that loop v passes from one iteration to the next, without the
+// counter: its parameters, their first values and, if it is counted, the matching results.
+func (f *Func) Carried(v Value) (params, first, results []Value) {
+	switch r := f.Region(v); f.Op(v) {
+	case For:
+		return r.Params[1:], r.Args[2:], r.Results
+	case Attempt:
+		return r.Params[1:], r.Args[2:], r.Results[1:]
+	default:
+		return r.Params, r.Args, nil
+	}
+}
+
+// Incoming returns every value that may become v, a parameter or result of a region.
+// It is empty for counters and for the parameters of the function.
+func (f *Func) Incoming(v Value) (from []Value) {
+	owner := f.Target(v)
+	if owner == None {
+		return nil
+	}
+	r, by := f.Region(owner), Break
+	slot := slices.Index(r.Results, v)
+	if f.Op(v) == Param || f.Op(owner).IsCounted() {
+		params, first, results := f.Carried(owner)
+		if slot = max(slices.Index(params, v), slices.Index(results, v)); slot < 0 {
+			return nil
+		}
+		from, by = append(from, first[slot]), Continue
+	}
+	for _, j := range r.Jumps {
+		if f.Op(j) == by {
+			from = append(from, f.Args(j)[slot])
+		}
+	}
+	return from
+}
+
+// FallsThrough reports whether control can pass from v to the instruction after it.
+func (f *Func) FallsThrough(v Value) bool {
+	switch in := &f.instrs[v]; {
+	case in.Op == Check || in.Op == Require:
+		return true // even if it always fails, a jump follows it
+	case in.Op.IsRegion() && !in.Op.IsCounted():
+		return slices.ContainsFunc(f.Region(v).Jumps, func(j Value) bool { return f.Op(j) == Break })
+	default:
+		return !in.Op.IsJump()
+	}
+}
+
+// All yields the instructions of body in order, each region before its contents.
+func (f *Func) All(body ...Value) iter.Seq[Value] {
+	return func(yield func(Value) bool) { f.walk(body, yield) }
+}
+
+func (f *Func) walk(body []Value, yield func(Value) bool) bool {
+	for _, v := range body {
+		if !yield(v) {
+			return false
+		}
+		if f.Op(v).IsRegion() {
+			if r := f.Region(v); !f.walk(r.Body, yield) || !f.walk(r.Else, yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Parents returns the region that directly holds each value, or None at the top level.
+// A parameter is held by its region, and a result by that region's parent.
+func (f *Func) Parents() []Value {
+	parents := make([]Value, f.NumValues())
+	for v := range f.All(f.Body...) {
+		if !f.Op(v).IsRegion() {
+			continue
+		}
+		r := f.Region(v)
+		for _, held := range [][]Value{r.Params, r.Body, r.Else} {
+			for _, h := range held {
+				parents[h] = v
+			}
+		}
+		for _, res := range r.Results {
+			parents[res] = parents[v]
+		}
+	}
+	return parents
+}
+
+// Uses returns how many times each value is an operand.
+func (f *Func) Uses() []int32 {
+	uses := make([]int32, f.NumValues())
+	for v := range f.All(f.Body...) {
+		for _, a := range f.Args(v) {
+			uses[a]++
+		}
+	}
+	return uses
+}
+
+// Root returns the pointer that buffer is derived from.
+func (f *Func) Root(buffer Value) Value {
+	for f.Op(buffer) == Span || f.Op(buffer) == PtrAdd {
+		buffer = f.Arg(buffer, 0)
+	}
+	return buffer
+}
+
+// Accessed returns the type that v, a memory op, reads or writes.
+func (f *Func) Accessed(v Value) Type {
+	if f.Op(v) == Load {
+		return f.Type(v)
+	}
+	return f.Type(f.Arg(v, ArgValue))
+}
+
+// Place returns where in the source v comes from.
+func (f *Func) Place(v Value) diag.Pos { return f.Pool.Place(f.instrs[v].Pos) }
+
+// Text returns the bytes of a Data, and what the source calls a Param, Result or Span, if anything.
+func (f *Func) Text(v Value) string {
+	switch in := &f.instrs[v]; in.Op {
+	case Data, Param, Result, Span:
+		return f.Pool.texts[in.Aux]
+	}
+	return ""
+}
+
+// Order returns the lanes that v, a Shuffle, takes.
+func (f *Func) Order(v Value) []int {
+	table := f.Pool.tables[f.instrs[v].Aux]
+	order := make([]int, len(table))
+	for k, from := range table {
+		order[k] = int(int64(from))
+	}
+	return order
+}
+
+// IsConst reports whether v is a constant.
+func (f *Func) IsConst(v Value) bool { return f.instrs[v].Op == Const }
+
+// Bits returns what is in every lane of v, if v is such a constant.
+func (f *Func) Bits(v Value) (Bits, bool) {
+	in := &f.instrs[v]
+	return Bits(in.Imm), in.Op == Const && in.Aux == 0
+}
+
+// Int is Bits read as a signed integer.
+func (f *Func) Int(v Value) (int64, bool) {
+	x, ok := f.Bits(v)
+	return f.Type(v).Elem.Signed(x), ok
+}
+
+// Is reports whether every lane of v is the constant x, cut to v's width. For Bool, true is -1 or 1.
+func (f *Func) Is(v Value, x int64) bool {
+	bits, ok := f.Bits(v)
+	return ok && bits == Bits(x)&f.Type(v).Elem.Ones()
+}
+
+// Lanes returns the lanes of the constant v, which the caller must not change.
+func (f *Func) Lanes(v Value) []Bits {
+	in := &f.instrs[v]
+	if in.Aux != 0 {
+		return f.Pool.tables[in.Aux]
+	}
+	return slices.Repeat([]Bits{Bits(in.Imm)}, in.Type.Lanes())
+}
+
+// NotOf returns x if v is the complement of x, written as an Xor.
+func (f *Func) NotOf(v Value) (x Value, ok bool) {
+	in := &f.instrs[v]
+	return in.Args[0], in.Op == Xor && f.Is(in.Args[1], -1)
+}

@@ -1,0 +1,202 @@
+package ir
+
+import (
+	"math"
+	"math/bits"
+)
+
+// A Range bounds every lane of an integer, read as signed and as unsigned. It follows from the
+// operands alone, never from the branches taken, so it also holds in lanes that are switched off.
+type Range struct {
+	Min, Max   int64
+	UMin, UMax uint64
+}
+
+// Range returns the bounds of v, an integer.
+func (f *Func) Range(v Value) Range { return f.ranges[v] }
+
+// FitsSigned reports whether sign-extending the low bits, as many as e has, gives the value back.
+func (r Range) FitsSigned(e Elem) bool {
+	all := fullRange(e)
+	return all.Min <= r.Min && r.Max <= all.Max
+}
+
+// FitsUnsigned is FitsSigned for zero extension.
+func (r Range) FitsUnsigned(e Elem) bool { return r.UMax <= e.Ones() }
+
+func (r Range) union(s Range) Range {
+	return Range{min(r.Min, s.Min), max(r.Max, s.Max), min(r.UMin, s.UMin), max(r.UMax, s.UMax)}
+}
+
+func (r Range) intersect(s Range) Range {
+	return Range{max(r.Min, s.Min), min(r.Max, s.Max), max(r.UMin, s.UMin), min(r.UMax, s.UMax)}
+}
+
+func fullRange(e Elem) Range {
+	return Range{e.Signed(e.SignBit()), int64(e.SignBit() - 1), 0, e.Ones()}
+}
+
+// signedRange returns the range from lo to hi, or all of e if that does not fit.
+func signedRange(e Elem, lo, hi int64) Range {
+	r := fullRange(e)
+	if lo < r.Min || hi > r.Max {
+		return r
+	}
+	r.Min, r.Max = lo, hi
+	if (lo < 0) == (hi < 0) {
+		r.UMin, r.UMax = Bits(lo)&e.Ones(), Bits(hi)&e.Ones()
+	}
+	return r
+}
+
+func unsignedRange(e Elem, lo, hi uint64) Range {
+	r := fullRange(e)
+	if hi > r.UMax {
+		return r
+	}
+	r.UMin, r.UMax = lo, hi
+	if (lo^hi)&e.SignBit() == 0 {
+		r.Min, r.Max = e.Signed(lo), e.Signed(hi)
+	}
+	return r
+}
+
+// rangeOf bounds a new instruction from the bounds of its operands.
+func (f *Func) rangeOf(in *Instr) Range {
+	e := in.Type.Elem
+	if !e.IsInt() {
+		return Range{}
+	}
+	x, y := f.ranges[in.Args[0]], f.ranges[in.Args[1]]
+	switch in.Op {
+	case Const:
+		if in.Aux == 0 {
+			return unsignedRange(e, Bits(in.Imm), Bits(in.Imm))
+		}
+		lanes := f.Pool.tables[in.Aux]
+		r := unsignedRange(e, lanes[0], lanes[0])
+		for _, c := range lanes[1:] {
+			r = r.union(unsignedRange(e, c, c))
+		}
+		return r
+	case Param, Load:
+		if in.Flags&Length != 0 {
+			return signedRange(e, 0, MaxLength)
+		}
+	case Add:
+		return addRange(e, x, y)
+	case Sub:
+		return subRange(e, x, y)
+	case Mul:
+		return mulRange(e, x, y)
+	case Shl:
+		if y.UMax < uint64(e.Bits()-1) {
+			return mulRange(e, x, unsignedRange(e, 1<<y.UMin, 1<<y.UMax))
+		}
+	case ShrU:
+		return unsignedRange(e, x.UMin>>y.UMax, x.UMax>>y.UMin)
+	case ShrS:
+		return signedRange(e, min(x.Min>>y.UMin, x.Min>>y.UMax), max(x.Max>>y.UMin, x.Max>>y.UMax))
+	case MulHiU:
+		return unsignedRange(e, 0, mulHighUnsigned(lane{e: e, x: x.UMax, y: y.UMax}))
+	case DivU:
+		return unsignedRange(e, x.UMin/nonzero(y.UMax), x.UMax/nonzero(y.UMin))
+	case RemU:
+		return unsignedRange(e, 0, min(x.UMax, nonzero(y.UMax)-1))
+	case DivS:
+		if y.Min > 0 {
+			return signedRange(e, min(x.Min/y.Min, 0), max(x.Max/y.Min, 0))
+		}
+	case RemS:
+		if y.Min > 0 {
+			return signedRange(e, min(max(x.Min, 1-y.Max), 0), max(min(x.Max, y.Max-1), 0))
+		}
+		return signedRange(e, min(x.Min, 0), max(x.Max, 0))
+	case And:
+		return unsignedRange(e, 0, min(x.UMax, y.UMax)).intersect(bitwiseRange(e, x, y))
+	case AndNot:
+		return unsignedRange(e, 0, x.UMax).intersect(bitwiseRange(e, x, y))
+	case Or:
+		return unsignedRange(e, max(x.UMin, y.UMin), smear(x.UMax|y.UMax)).intersect(bitwiseRange(e, x, y))
+	case Xor:
+		return unsignedRange(e, 0, smear(x.UMax|y.UMax)).intersect(bitwiseRange(e, x, y))
+	case MinS:
+		return signedRange(e, min(x.Min, y.Min), min(x.Max, y.Max))
+	case MaxS:
+		return signedRange(e, max(x.Min, y.Min), max(x.Max, y.Max))
+	case MinU:
+		return unsignedRange(e, min(x.UMin, y.UMin), min(x.UMax, y.UMax))
+	case MaxU:
+		return unsignedRange(e, max(x.UMin, y.UMin), max(x.UMax, y.UMax))
+	case Abs:
+		return unsignedRange(e, 0, max(uint64(-min(x.Min, 0)), uint64(max(x.Max, 0))))
+	case PopCount, LeadingZeros, TrailingZeros:
+		return unsignedRange(e, 0, uint64(e.Bits()))
+	case ZExt:
+		return unsignedRange(e, x.UMin, x.UMax)
+	case SExt:
+		return signedRange(e, x.Min, x.Max)
+	case Narrow:
+		return signedRange(e, x.Min, x.Max).intersect(unsignedRange(e, x.UMin, x.UMax))
+	case Select, Blend:
+		return y.union(f.ranges[in.Args[2]])
+	case Splat, Extract, Pick, Permute:
+		return x
+	case Insert, Shuffle:
+		return x.union(y)
+	case MaskBits, SignBits:
+		return unsignedRange(e, 0, math.MaxUint64>>max(64-f.Type(in.Args[0]).Lanes(), 0))
+	case SumBytes:
+		return unsignedRange(e, 0, 8*x.UMax)
+	case Lookup:
+		return unsignedRange(e, 0, x.UMax)
+	}
+	return fullRange(e)
+}
+
+// smear sets every bit below the highest one of x.
+func smear(x uint64) uint64 { return math.MaxUint64 >> bits.LeadingZeros64(x) }
+
+// bitwiseRange uses that no bitwise op breaks a run of sign bits which both operands have.
+func bitwiseRange(e Elem, x, y Range) Range {
+	hi := int64(smear(uint64(max(x.Max, y.Max, ^x.Min, ^y.Min))))
+	return signedRange(e, ^hi, hi)
+}
+
+func addRange(e Elem, x, y Range) Range {
+	r := fullRange(e)
+	if lo, hi := x.Min+y.Min, x.Max+y.Max; (lo < x.Min) == (y.Min < 0) && (hi < x.Max) == (y.Max < 0) {
+		r = signedRange(e, lo, hi)
+	}
+	if hi := x.UMax + y.UMax; hi >= x.UMax {
+		r = r.intersect(unsignedRange(e, x.UMin+y.UMin, hi))
+	}
+	return r
+}
+
+func subRange(e Elem, x, y Range) Range {
+	r := fullRange(e)
+	if lo, hi := x.Min-y.Max, x.Max-y.Min; (lo > x.Min) == (y.Max < 0) && (hi > x.Max) == (y.Min < 0) {
+		r = signedRange(e, lo, hi)
+	}
+	if x.UMin >= y.UMax {
+		r = r.intersect(unsignedRange(e, x.UMin-y.UMax, x.UMax-y.UMin))
+	}
+	return r
+}
+
+func mulRange(e Elem, x, y Range) Range {
+	r := fullRange(e)
+	if carry, hi := bits.Mul64(x.UMax, y.UMax); carry == 0 {
+		r = unsignedRange(e, x.UMin*y.UMin, hi)
+	}
+	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, p := range [...][2]int64{{x.Min, y.Min}, {x.Min, y.Max}, {x.Max, y.Min}, {x.Max, y.Max}} {
+		product := p[0] * p[1]
+		if int64(mulHighSigned(lane{e: I64, x: Bits(p[0]), y: Bits(p[1])})) != product>>63 {
+			return r
+		}
+		lo, hi = min(lo, product), max(hi, product)
+	}
+	return r.intersect(signedRange(e, lo, hi))
+}

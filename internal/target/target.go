@@ -1,0 +1,101 @@
+// Package target describes CPUs as data: their registers, and the ops that their back ends select.
+//
+// # From vector IR to legal IR
+//
+// Package expand rewrites each lanewise op that the target lacks (see [Target.Has]) into ops that it
+// has, at any number of lanes. Package legal then makes the function legal, which means:
+//
+//   - The regions are Block, If and Loop. There is no Span, Require, Pick or StorePacked.
+//   - No vector is larger than a register. A shorter one sits in the low bytes of a register whose other
+//     bytes are undefined, and its loads and stores touch only its own bytes.
+//   - Bool is scalar. Vector conditions are integer masks, made by MaskEq, MaskGtS, MaskF and bitwise
+//     ops, and read by Blend, AnySet, AllSet, SignBits and masked memory ops.
+//   - Every lanewise op is one that the target has. Scalar division never meets a zero divisor or overflows.
+//   - Splat, Extract, Insert, Bitcast, any Shuffle, and the other ops across lanes may have any legal type.
+//   - A memory op with a scalar index has any scale and offset, and is unmasked unless
+//     [Target.MasksMemory]. With a vector index it is a Load for which [Target.Gathers] holds, with
+//     a scale of 1, 2, 4 or 8. The safe operand of a Load means nothing any more.
+package target
+
+import "github.com/weftsimd/weft/internal/ir"
+
+// A Target is one tier of one architecture.
+type Target struct {
+	Name, GOARCH string
+	VectorBytes  int // the size of a vector register
+	VectorRegs   int
+
+	scalar, vector  nativeOps
+	conversions     []conversion // of vectors; scalars have them all but UToF
+	masked, gathers elemSet
+}
+
+// An elemSet holds elements as bits.
+type elemSet uint16
+
+const (
+	bools elemSet = 1 << ir.Bool
+	i8    elemSet = 1 << ir.I8
+	i16   elemSet = 1 << ir.I16
+	i32   elemSet = 1 << ir.I32
+	i64   elemSet = 1 << ir.I64
+	f32   elemSet = 1 << ir.F32
+	f64   elemSet = 1 << ir.F64
+	ptrs  elemSet = 1 << ir.Ptr
+
+	ints   = i8 | i16 | i32 | i64
+	floats = f32 | f64
+)
+
+func (s elemSet) has(e ir.Elem) bool { return s>>e&1 != 0 }
+
+// nativeOps gives the elements on which each op is native: those of its last operand.
+type nativeOps map[ir.Op]elemSet
+
+type conversion struct {
+	op       ir.Op
+	from, to elemSet
+}
+
+// Has reports whether op, which is not a conversion, is native on operands of type typ.
+// For Select that is the type chosen. For shifts see also Shifts.
+func (t *Target) Has(op ir.Op, typ ir.Type) bool {
+	if typ.IsVector() {
+		return t.vector[op].has(typ.Elem)
+	}
+	return t.scalar[op].has(typ.Elem)
+}
+
+// Converts reports whether the conversion op from the type from is native.
+// A vector Narrow always counts as native, since package legal makes it from packs and shuffles.
+func (t *Target) Converts(op ir.Op, from ir.Type, to ir.Elem) bool {
+	if !from.IsVector() {
+		return op != ir.UToF
+	}
+	for _, c := range t.conversions {
+		if c.op == op && c.from.has(from.Elem) && c.to.has(to) {
+			return true
+		}
+	}
+	return op == ir.Narrow
+}
+
+// Shifts reports whether the shift in, whose operands are values of f, is native. A scalar needs a
+// count that is below its width, and a vector of I16 one that is a constant or a Splat.
+func (t *Target) Shifts(f *ir.Func, in *ir.Instr) bool {
+	typ, count := f.Type(in.Args[0]), in.Args[1]
+	_, isConst := f.Bits(count)
+	switch {
+	case !t.Has(in.Op, typ):
+		return false
+	case !typ.IsVector():
+		return f.Range(count).UMax < uint64(typ.Elem.Bits())
+	}
+	return typ.Elem != ir.I16 || isConst || f.Op(count) == ir.Splat
+}
+
+// MasksMemory reports whether consecutive elements e can be loaded and stored under a mask.
+func (t *Target) MasksMemory(e ir.Elem) bool { return t.masked.has(e) }
+
+// Gathers reports whether elements e can be loaded, under a mask or not, by a vector of I32 or I64 indexes.
+func (t *Target) Gathers(e ir.Elem) bool { return t.gathers.has(e) }
