@@ -1,0 +1,66 @@
+package mach
+
+// A Role says what an instruction does with an operand. Zero is a plain read.
+type Role uint16
+
+// The parts of a role.
+const (
+	Def   Role = 1 << iota // written, after all inputs have been read
+	Early                  // a Def that shares a register with no other operand; unread, it is a temporary
+	Tied                   // a Def in the register of the next operand, which is an input
+	OrMem                  // an input that may be in memory
+	fixed
+)
+
+// In returns the role of an operand that must be in register r.
+func In(r PReg) Role { return fixed | Role(r)<<8 }
+
+// Fixed returns the register that the role demands, or NoPReg.
+func (r Role) Fixed() PReg {
+	if r&fixed == 0 {
+		return NoPReg
+	}
+	return PReg(r >> 8)
+}
+
+// MaxOperands bounds the operands of an instruction.
+const MaxOperands = 6
+
+// An Alt is another way to write an instruction: operand i of Op is the
+// original's operand From[i].
+type Alt struct {
+	Op     Op
+	From   [MaxOperands]uint8
+	Negate bool // the condition is reversed too
+}
+
+// A Shape is what the allocator knows about an op.
+type Shape struct {
+	Roles []Role
+	Alts  []Alt
+}
+
+// A Machine describes a target to the allocator.
+type Machine struct {
+	Regs   [NumClasses]uint32 // a bit per usable register; low ones are used first
+	Width  [NumClasses]uint8  // the bytes in a register
+	Shapes []Shape            // by Op, from FirstOp on
+	// Folds reports whether operand i of op, an OrMem one, can read v from its
+	// home or spill slot when the operation is size bytes wide.
+	Folds func(op Op, size uint8, i int, v *Value) bool
+}
+
+// Roles returns the roles of the operands of in. It is nil for a pseudo-instruction.
+func (m *Machine) Roles(in *Inst) []Role { return m.Shapes[in.Op].Roles }
+
+// Limit returns m with only the first n registers of each class.
+func (m Machine) Limit(n int) *Machine {
+	for c, regs := range m.Regs {
+		rest := regs
+		for range n {
+			rest &= rest - 1
+		}
+		m.Regs[c] = regs &^ rest
+	}
+	return &m
+}

@@ -1,0 +1,244 @@
+package regalloc
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// Check verifies an allocated function by running it on symbols. It tracks which
+// virtual registers each physical register and spill slot is known to equal, keeps
+// at a join only what holds on every path, and demands that each operand is read
+// from a place that holds it. A yield destroys all registers, and every pointer in
+// a slot that it does not adjust.
+func Check(f *mach.Func, m *mach.Machine) error {
+	c := checker{f: f, m: m}
+	entry := make([]facts, len(f.Blocks))
+	stale := make([]bool, len(f.Blocks))
+	for _, b := range f.Blocks {
+		if len(b.Preds) == 0 {
+			entry[b.Index], stale[b.Index] = facts{}, true
+		}
+	}
+	// Facts only shrink, so an error found before the fixed point is a real one.
+	for i := 0; i < len(f.Blocks); i++ {
+		if !stale[i] {
+			continue
+		}
+		b := f.Blocks[i]
+		stale[i], c.facts = false, maps.Clone(entry[i])
+		for k, in := range slices.Concat(b.Insts, b.Moves) {
+			if err := c.step(&in); err != nil {
+				return fmt.Errorf("regalloc: block %d, instruction %d (op %d): %w", b.Index, k, in.Op, err)
+			}
+		}
+		for _, s := range b.Succs {
+			c.pass(s.Params, b.Args)
+			if old := entry[s.Index]; old == nil {
+				entry[s.Index], stale[s.Index] = maps.Clone(c.facts), true
+			} else if old.meet(c.facts) {
+				stale[s.Index] = true
+				i = min(i, int(s.Index)-1)
+			}
+		}
+	}
+	return nil
+}
+
+// A cell is a register, or a range of bytes in the frame.
+type cell struct {
+	reg          mach.PReg
+	offset, size int64
+}
+
+// facts lists the values that each cell equals. The lists are never changed in place.
+type facts map[cell][]mach.Reg
+
+// meet keeps the facts that other has too, and reports whether any were lost.
+func (f facts) meet(other facts) (changed bool) {
+	for c, values := range f {
+		kept := without(values, func(v mach.Reg) bool { return !slices.Contains(other[c], v) })
+		changed = changed || len(kept) != len(values)
+		f.set(c, kept)
+	}
+	return changed
+}
+
+func (f facts) set(c cell, values []mach.Reg) {
+	if f[c] = values; len(values) == 0 {
+		delete(f, c)
+	}
+}
+
+func without(values []mach.Reg, drop func(mach.Reg) bool) []mach.Reg {
+	if !slices.ContainsFunc(values, drop) {
+		return values
+	}
+	return slices.DeleteFunc(slices.Clone(values), drop)
+}
+
+type checker struct {
+	f     *mach.Func
+	m     *mach.Machine
+	facts facts
+}
+
+func (c *checker) cellOf(o mach.Operand) cell {
+	if o.Kind == mach.Register {
+		return cell{reg: o.At}
+	}
+	return cell{mach.NoPReg, o.Disp, int64(c.f.Values[o.ID].Size)}
+}
+
+// read returns the values that o is known to equal.
+func (c *checker) read(o mach.Operand) []mach.Reg {
+	if o.Kind == mach.Register || o.Kind == mach.Spill {
+		return c.facts[c.cellOf(o)]
+	}
+	v := o.Reg
+	if o.Reg = 0; o != c.f.Values[v].Home {
+		return nil
+	}
+	return []mach.Reg{v}
+}
+
+func (c *checker) write(o mach.Operand, values []mach.Reg) error {
+	to := c.cellOf(o)
+	switch {
+	case o.Kind == mach.Register && c.m.Regs[o.At.Class()]>>o.At.Num()&1 != 0 && o.At.Class() == c.f.Values[o.Reg].Class:
+	case o.Kind == mach.Spill && to.offset+to.size <= int64(c.f.Frame):
+		maps.DeleteFunc(c.facts, func(x cell, _ []mach.Reg) bool {
+			return x.offset < to.offset+to.size && to.offset < x.offset+x.size
+		})
+	default:
+		return fmt.Errorf("v%d cannot be written to %+v", o.Reg, o)
+	}
+	c.facts.set(to, values)
+	return nil
+}
+
+func (c *checker) forget(drop func(mach.Reg) bool) {
+	for x, values := range c.facts {
+		c.facts.set(x, without(values, drop))
+	}
+}
+
+// pass renames the arguments of a jump to the parameters, all at once.
+func (c *checker) pass(params, args []mach.Reg) {
+	if len(params) == 0 {
+		return
+	}
+	for x, values := range c.facts {
+		renamed := slices.Clip(without(values, func(v mach.Reg) bool { return slices.Contains(params, v) }))
+		for i, arg := range args {
+			if slices.Contains(values, arg) {
+				renamed = append(renamed, params[i])
+			}
+		}
+		c.facts.set(x, renamed)
+	}
+}
+
+func (c *checker) step(in *mach.Inst) error {
+	switch in.Op {
+	case mach.Move:
+		dst, src := in.Args[0], in.Args[1]
+		if dst.Kind != mach.Register && src.Kind != mach.Register {
+			return fmt.Errorf("v%d is moved from memory to memory", src.Reg)
+		}
+		return c.write(dst, without(c.read(src), func(v mach.Reg) bool { return c.f.Values[v].Size > in.Size }))
+	case mach.Poll:
+		return c.yield(&c.f.Yields[in.Args[0].Disp])
+	}
+	roles := c.m.Roles(in)
+	memory := 0
+	for i, role := range roles {
+		if in.Args[i].InMemory() {
+			memory++
+		}
+		if err := c.checkOperand(in, i, role); err != nil {
+			return fmt.Errorf("operand %d: %w", i, err)
+		}
+	}
+	if memory > 1 {
+		return fmt.Errorf("%d memory operands", memory)
+	}
+	for i, role := range roles {
+		if o := in.Args[i]; role&mach.Def != 0 {
+			c.forget(func(v mach.Reg) bool { return v == o.Reg })
+			if err := c.write(o, []mach.Reg{o.Reg}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *checker) checkOperand(in *mach.Inst, i int, role mach.Role) error {
+	o := in.Args[i]
+	if r := role.Fixed(); r != mach.NoPReg && (o.Kind != mach.Register || o.At != r) {
+		return fmt.Errorf("v%d is not in its fixed register", o.Reg)
+	}
+	if role&mach.Def != 0 {
+		return c.checkResult(in, i, role)
+	}
+	if o.Index != 0 && !slices.Contains(c.read(mach.P(o.IndexAt)), o.Index) {
+		return fmt.Errorf("the index register does not hold v%d", o.Index)
+	}
+	if o.Reg == 0 {
+		return nil
+	}
+	from := o
+	if o.Kind == mach.Address {
+		from = mach.P(o.At)
+	} else if o.Kind != mach.Register && (role&mach.OrMem == 0 || !o.InMemory() || !c.m.Folds(in.Op, in.Size, i, &c.f.Values[o.Reg])) {
+		return fmt.Errorf("v%d must be in a register", o.Reg)
+	}
+	if held := c.read(from); !slices.Contains(held, o.Reg) {
+		return fmt.Errorf("v%d is read from %+v, which holds %v", o.Reg, from, held)
+	}
+	return nil
+}
+
+func (c *checker) checkResult(in *mach.Inst, i int, role mach.Role) error {
+	o := in.Args[i]
+	for j, otherRole := range c.m.Roles(in) {
+		other := in.Args[j]
+		shares := (other.Kind == mach.Register || other.Kind == mach.Address) && other.Reg != 0 && other.At == o.At ||
+			other.Index != 0 && other.IndexAt == o.At
+		if role&mach.Tied != 0 && j == i+1 {
+			if !shares {
+				return fmt.Errorf("v%d is not in the register of its tied input", o.Reg)
+			}
+		} else if j != i && shares && (role&mach.Early != 0 || otherRole&mach.Def != 0) {
+			return fmt.Errorf("v%d shares a register with operand %d", o.Reg, j)
+		}
+	}
+	return nil
+}
+
+func (c *checker) yield(y *mach.Yield) error {
+	for i := range y.Save {
+		if err := c.step(&y.Save[i]); err != nil {
+			return err
+		}
+	}
+	adjusted := map[cell]mach.Reg{}
+	for _, o := range y.Pointers {
+		if adjusted[c.cellOf(o)] != 0 {
+			return fmt.Errorf("the slot of v%d is adjusted twice", o.Reg)
+		}
+		adjusted[c.cellOf(o)] = c.f.Values[o.Reg].Root
+	}
+	for x, values := range c.facts {
+		c.facts.set(x, without(values, func(v mach.Reg) bool { return x.reg != mach.NoPReg || c.f.Values[v].Root != adjusted[x] }))
+	}
+	for i := range y.Restore {
+		if err := c.step(&y.Restore[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package regalloc
+
+import "github.com/weftsimd/weft/internal/mach"
+
+// enter decides what the registers hold at the start of b. It emits nothing: the
+// jumps to b are made to agree afterwards.
+func (a *allocator) enter(b *mach.Block) {
+	a.block, a.pos, a.pointers = b, a.blocks[b.Index].start, a.pointers[:0]
+	preds := b.Preds
+	for len(preds) > 0 && preds[len(preds)-1].Index >= b.Index {
+		preds = preds[:len(preds)-1]
+	}
+	if len(preds) == 0 {
+		a.restore(nil)
+		return
+	}
+	main := preds[0]
+	for _, p := range preds[1:] {
+		if heat(p) >= heat(main) {
+			main = p
+		}
+	}
+	a.restore(a.blocks[main.Index].exit)
+	// A parameter would best stay where its argument already is.
+	for i, p := range b.Params {
+		if r := a.values[main.Args[i]].at; r != mach.NoPReg {
+			a.values[p].prefers = r
+		}
+	}
+	for r := range a.used.all {
+		if v := a.holds[r]; a.values[v].def >= 0 && !a.liveIn(b, v) || !b.IsHeader() && a.isDone(v) {
+			a.release(r)
+		}
+	}
+	if b.IsHeader() {
+		a.settle(b)
+	} else {
+		if len(preds) > 1 {
+			a.dropUnshared(preds, main)
+		}
+		a.placeParams(b.Params)
+	}
+	if len(main.Succs) == 1 {
+		a.markDirty(preds, main)
+	}
+	for _, p := range b.Params {
+		a.notePointer(p)
+		if r := a.values[p].at; r != mach.NoPReg {
+			a.dirty.add(r)
+		}
+	}
+}
+
+// heat ranks the predecessors of a join by how often they are likely to run.
+func heat(b *mach.Block) int32 {
+	if b.Cold {
+		return -1
+	}
+	return b.Depth()
+}
+
+// dropUnshared forgets the values that a hot predecessor would have to load just
+// to agree with main, unless the loop wants them back anyway.
+func (a *allocator) dropUnshared(preds []*mach.Block, main *mach.Block) {
+	for _, p := range preds {
+		if p == main || p.Cold {
+			continue
+		}
+		var shared regSet
+		for _, s := range a.blocks[p.Index].exit {
+			if r := a.values[s.v].at; r != mach.NoPReg {
+				shared.add(r)
+			}
+		}
+		for r := range a.used.all {
+			if !shared.has(r) && !a.dirty.has(r) && !a.isResident(a.holds[r], a.block.Loop) {
+				a.release(r)
+			}
+		}
+	}
+}
+
+// markDirty marks what any hot predecessor has not stored, so that it need not.
+func (a *allocator) markDirty(preds []*mach.Block, main *mach.Block) {
+	for _, p := range preds {
+		if p.Cold && p != main {
+			continue
+		}
+		for _, s := range a.blocks[p.Index].exit {
+			if r := a.values[s.v].at; s.dirty && r != mach.NoPReg {
+				a.dirty.add(r)
+			}
+		}
+	}
+}
+
+// placeParams gives registers to block parameters, first to those that can have
+// the one they prefer. A parameter stays in memory if all else is needed sooner.
+func (a *allocator) placeParams(params []mach.Reg) {
+	for _, p := range params {
+		if r := a.values[p].prefers; r != mach.NoPReg && !a.used.has(r) && !a.locked.has(r) && a.isLive(p) {
+			a.bind(p, r, true)
+		}
+	}
+	for _, p := range params {
+		if a.values[p].at != mach.NoPReg || !a.isLive(p) {
+			continue
+		}
+		a.values[p].prefers = mach.NoPReg
+		r := a.freeReg(p)
+		if r == mach.NoPReg {
+			if r = a.victim(a.f.Values[p].Class); r == mach.NoPReg || a.evictionScore(r) <= a.distance(p) {
+				continue
+			}
+			a.release(r)
+		}
+		a.bind(p, r, true)
+	}
+}

@@ -1,0 +1,219 @@
+package regalloc
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// A loop records what its back edges must restore.
+type loop struct {
+	claimed     regSet
+	claimedFrom [mach.NumPRegs]int32 // the position from which a claimed register is wanted
+}
+
+// maxDepth is the deepest nesting that residence is tracked for.
+const maxDepth = 32
+
+func depthBit(l *mach.Loop) uint32 { return 1 << (min(l.Depth, maxDepth) - 1) }
+
+// isInvariant reports whether there is a loop l and v is defined before it.
+func (a *allocator) isInvariant(v mach.Reg, l *mach.Loop) bool {
+	return l != nil && a.values[v].def < a.blocks[l.First].start
+}
+
+// isResident reports whether v is an invariant that l keeps in a register.
+// Beyond maxDepth it says so of all of them, which is the safe mistake.
+func (a *allocator) isResident(v mach.Reg, l *mach.Loop) bool {
+	return l != nil && (a.values[v].resident&depthBit(l) != 0 || l.Depth >= maxDepth)
+}
+
+// settle chooses what is in registers at the header b of a loop. The values that
+// the loop defines come first. The room they leave goes to invariants, most used
+// first, and any rest to values that merely pass through.
+func (a *allocator) settle(b *mach.Block) {
+	l := b.Loop
+	a.forgetPreviousLoop(l)
+	pressure, fixed := a.weigh(l)
+	for r := range a.used.all {
+		if v := a.holds[r]; a.values[v].weight == 0 && (a.values[v].def >= 0 || a.nextUse(v).pos != never || a.isResident(v, l.Parent)) {
+			a.candidates = append(a.candidates, v)
+		}
+	}
+	slices.SortStableFunc(a.candidates, func(x, y mach.Reg) int {
+		return cmp.Or(cmp.Compare(a.values[y].weight, a.values[x].weight), cmp.Compare(a.nextUse(x).hot, a.nextUse(y).hot))
+	})
+
+	var room, paramRoom, wanted [mach.NumClasses]int32
+	for _, v := range a.candidates {
+		if c := a.f.Values[v].Class; !a.isInvariant(v, l) {
+			paramRoom[c]++
+		} else if a.values[v].weight > 0 {
+			wanted[c]++
+		}
+	}
+	for c := range room {
+		regs := int32(bits.OnesCount32(a.m.Regs[c]))
+		room[c] = regs - pressure[c]
+		// If the loop's own values do not fit, some parameters live in memory.
+		paramRoom[c] = min(max(paramRoom[c]+room[c], regs/2), regs)
+		if wanted[c] > room[c] {
+			room[c]-- // for loading the invariants that are left out
+		}
+	}
+	var params []mach.Reg
+	var kept regSet
+	residents := a.candidates[:0]
+	for _, v := range a.candidates {
+		a.values[v].weight = 0
+		switch c := a.f.Values[v].Class; {
+		case !a.isInvariant(v, l):
+			if paramRoom[c]--; paramRoom[c] >= 0 {
+				params = append(params, v)
+			}
+		case room[c] > 0:
+			room[c]--
+			residents = append(residents, v)
+			if r := a.values[v].at; r != mach.NoPReg && !fixed.has(r) {
+				kept.add(r)
+			}
+		}
+	}
+	for r := range a.used.all {
+		if !kept.has(r) {
+			a.release(r)
+		}
+	}
+	a.locked = fixed
+	a.placeParams(params)
+	for _, v := range residents {
+		if a.values[v].at == mach.NoPReg {
+			if r := a.freeReg(v); r != mach.NoPReg {
+				a.bind(v, r, false)
+			}
+		}
+	}
+	a.locked, a.candidates = regSet{}, a.candidates[:0]
+	a.claim(b, fixed)
+}
+
+// forgetPreviousLoop clears the residents of the last loop as deep as l.
+func (a *allocator) forgetPreviousLoop(l *mach.Loop) {
+	for _, prev := range slices.Backward(a.f.Loops[:l.Index]) {
+		if prev.Depth == l.Depth {
+			for _, s := range a.blocks[prev.First].entry {
+				a.values[s.v].resident &^= depthBit(l)
+			}
+			return
+		}
+	}
+}
+
+// weigh lists as candidates the parameters of l and the invariants on its hot
+// path, each with the cost of leaving it in memory. It returns how many registers
+// the loop's own values need, and which ones its instructions demand.
+func (a *allocator) weigh(l *mach.Loop) (pressure [mach.NumClasses]int32, fixed regSet) {
+	header := a.f.Blocks[l.First]
+	start := a.blocks[l.First].start
+	add := func(v mach.Reg, weight int32) {
+		if s := &a.values[v]; s.def <= start {
+			if s.weight == 0 {
+				a.candidates = append(a.candidates, v)
+			}
+			s.weight = min(s.weight+weight, 1<<30)
+		}
+	}
+	for _, p := range header.Params {
+		if a.isLive(p) {
+			add(p, 1)
+		}
+	}
+	invariants := a.globalsBefore(start)
+	for _, b := range a.f.Blocks[l.First : l.Last+1] {
+		if b.Cold && !header.Cold || b.Leaves && b.Loop == l {
+			continue
+		}
+		info := &a.blocks[b.Index]
+		for c := range pressure {
+			pressure[c] = max(pressure[c], info.peak[c]-a.countLive(a.set(b.Index), mach.Class(c), invariants))
+			fixed[c] |= info.fixed[c]
+		}
+		trips := int32(1) << (3 * min(b.Depth()-l.Depth, 6))
+		for i := range b.Insts {
+			in := &b.Insts[i]
+			free, commutes := !hasMemory(in), len(a.m.Shapes[in.Op].Alts) > 0
+			eachReg(a.m, in, func(v mach.Reg, role mach.Role) {
+				// A memory operand costs less than an instruction that loads.
+				if free && (commutes || role&mach.OrMem != 0) && a.f.Values[v].Home.Kind != mach.Immediate {
+					add(v, trips)
+				} else {
+					add(v, 3*trips)
+				}
+			})
+		}
+	}
+	return pressure, fixed
+}
+
+// claim records the state at the header b as the one to come back to.
+func (a *allocator) claim(b *mach.Block, fixed regSet) {
+	l := &a.loops[b.Loop.Index]
+	l.claimed = fixed
+	for r := range a.used.all {
+		v := a.holds[r]
+		l.claimed.add(r)
+		a.values[v].prefers = r
+		if a.isInvariant(v, b.Loop) {
+			a.values[v].resident |= depthBit(b.Loop)
+		}
+	}
+	for i, p := range b.Params {
+		a.values[p].prefers = a.values[p].at
+		if r := a.values[p].at; r != mach.NoPReg {
+			l.claimedFrom[r] = a.values[b.Preds[len(b.Preds)-1].Args[i]].def
+		}
+	}
+}
+
+// storeBeforeLoop tries to have v stored on entry to the outermost loop around l
+// that it is an invariant of, rather than in block b. It does so by declaring v
+// clean at that header.
+func (a *allocator) storeBeforeLoop(v mach.Reg, b *mach.Block, l *mach.Loop) bool {
+	if b.Cold || !a.isInvariant(v, l) {
+		return false
+	}
+	for a.isInvariant(v, l.Parent) {
+		l = l.Parent
+	}
+	entry := a.blocks[l.First].entry
+	for i := range entry {
+		if entry[i].v == v {
+			entry[i].dirty = false
+		}
+	}
+	return true
+}
+
+// shareSlots lets the next value of each parameter of l use the parameter's spill
+// slot, where the two are never live together. A parameter that lives in memory
+// then needs no copy on the back edge.
+func (a *allocator) shareSlots(l *mach.Loop) {
+	header := a.f.Blocks[l.First]
+	latch := header.Preds[len(header.Preds)-1]
+	for i, p := range header.Params {
+		v := latch.Args[i]
+		s, param := &a.values[v], &a.values[p]
+		if s.slot != v || s.def <= param.def || a.f.Values[v].Size != a.f.Values[p].Size {
+			continue
+		}
+		k, isParam := slices.BinarySearchFunc(a.blocks, s.def, func(b block, pos int32) int { return int(b.start - pos) })
+		if isParam || a.liveOut(a.f.Blocks[k-1], p) {
+			continue
+		}
+		if !slices.ContainsFunc(a.uses[param.next:param.end], func(u use) bool { return s.def < u.pos && u.pos <= a.blocks[k-1].end }) {
+			s.slot = p
+		}
+	}
+}
