@@ -1,0 +1,143 @@
+package amd64
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// How machine code goes back to the trampoline: AX is zero, or where to resume.
+const (
+	returnCode = "\x31\xC0\xC3"                     // XORL AX, AX; RET
+	yieldCode  = "\x48\x8D\x05\x01\x00\x00\x00\xC3" // LEAQ 1(RIP), AX; RET
+)
+
+// Code returns the function as machine code for package jit, followed by its
+// constants. It runs at any address that is a multiple of 64.
+func (p *Program) Code() []byte {
+	// Everything of a known length is encoded once, with marks where the rest goes.
+	e := encoder{buf: make([]byte, 0, 6*len(p.insts)), slots: p.f.Slots}
+	var marks []mark
+	for i := range p.insts {
+		switch in := &p.insts[i]; in.Op {
+		case mach.Label, mach.Jump, mach.Branch:
+			marks = append(marks, mark{in: in, at: int32(len(e.buf))})
+		case mach.Return:
+			e.buf = append(e.buf, returnCode...)
+		case mach.Poll:
+			e.buf = append(e.buf, yieldCode...)
+		default:
+			e.inst(in)
+		}
+	}
+	labels := make([]int32, p.numLabels())
+	size := int32(len(e.buf)) + relax(marks, labels)
+
+	entries := make([]int32, len(p.f.Pool.Entries))
+	for _, r := range e.refs {
+		if entries[r.entry] == 0 {
+			n := len(p.f.Pool.Entries[r.entry])
+			align := int32(1) << min(bits.Len(uint(max(n, 1)-1)), 6)
+			entries[r.entry] = (size + align - 1) &^ (align - 1)
+			size = entries[r.entry] + int32(n)
+		}
+	}
+
+	code := make([]byte, 0, size)
+	var done int32
+	copyTo := func(end int32) {
+		for shift := int32(len(code)) - done; len(e.refs) > 0 && e.refs[0].at < end; e.refs = e.refs[1:] {
+			r := e.refs[0]
+			disp := int32(binary.LittleEndian.Uint32(e.buf[r.at:])) + entries[r.entry] - (r.end + shift)
+			binary.LittleEndian.PutUint32(e.buf[r.at:], uint32(disp))
+		}
+		code, done = append(code, e.buf[done:end]...), end
+	}
+	for _, m := range marks {
+		copyTo(m.at)
+		code = m.append(code, labels)
+	}
+	copyTo(int32(len(e.buf)))
+	code = code[:size]
+	for i, at := range entries {
+		if at != 0 {
+			copy(code[at:], p.f.Pool.Entries[i])
+		}
+	}
+	return code
+}
+
+// A mark is a label or a jump, whose length depends on where things land.
+type mark struct {
+	in   *mach.Inst
+	at   int32 // its place among the bytes of known length
+	end  int32 // the address after it
+	long bool
+}
+
+// relax places the labels, and returns the bytes that the marks take. Jumps start
+// short and only grow, so it ends; after a few rounds it lengthens all that are left.
+func relax(marks []mark, labels []int32) (extra int32) {
+	const maxRounds = 8
+	for round, grew := 0, true; grew; round++ {
+		extra, grew = 0, false
+		for i := range marks {
+			m := &marks[i]
+			extra += m.length(m.at + extra)
+			if m.end = m.at + extra; m.in.Op == mach.Label {
+				labels[m.in.Args[0].ID] = m.end
+			}
+		}
+		for i := range marks {
+			m := &marks[i]
+			if m.in.Op != mach.Label && !m.long && (round == maxRounds || !fits8(int64(labels[m.in.Args[0].ID]-m.end))) {
+				m.long, grew = true, true
+			}
+		}
+	}
+	return extra
+}
+
+func (m *mark) length(address int32) int32 {
+	switch {
+	case m.in.Op == mach.Label:
+		return -address & (max(int32(m.in.Size), 1) - 1)
+	case !m.long:
+		return 2
+	case m.in.Op == mach.Jump:
+		return 5
+	}
+	return 6
+}
+
+// nops holds the recommended instruction of each length that does nothing.
+var nops = [...]string{
+	1: "\x90",
+	2: "\x66\x90",
+	3: "\x0F\x1F\x00",
+	4: "\x0F\x1F\x40\x00",
+	5: "\x0F\x1F\x44\x00\x00",
+	6: "\x66\x0F\x1F\x44\x00\x00",
+	7: "\x0F\x1F\x80\x00\x00\x00\x00",
+	8: "\x0F\x1F\x84\x00\x00\x00\x00\x00",
+	9: "\x66\x0F\x1F\x84\x00\x00\x00\x00\x00",
+}
+
+func (m *mark) append(code []byte, labels []int32) []byte {
+	disp, cond := labels[m.in.Args[0].ID]-m.end, byte(m.in.Cond)
+	switch {
+	case m.in.Op == mach.Label:
+		for len(code) < int(m.end) {
+			code = append(code, nops[min(int(m.end)-len(code), len(nops)-1)]...)
+		}
+		return code
+	case m.in.Op == mach.Jump && m.long:
+		return binary.LittleEndian.AppendUint32(append(code, 0xE9), uint32(disp))
+	case m.in.Op == mach.Jump:
+		return append(code, 0xEB, byte(disp))
+	case m.long:
+		return binary.LittleEndian.AppendUint32(append(code, 0x0F, 0x80+cond), uint32(disp))
+	}
+	return append(code, 0x70+cond, byte(disp))
+}

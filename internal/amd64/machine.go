@@ -1,0 +1,112 @@
+// Package amd64 is the back end for x86-64 with AVX2: instruction selection, one
+// table of instruction forms, and from that both machine code and Go assembly.
+//
+// The two outputs are flavours of one allocated function. In Go assembly it is an
+// ABI0 function that finds its arguments through FP and yields by a call. As
+// machine code it is run by package jit, finds them through R15, borrows the
+// trampoline's frame, and yields by returning where to resume. Neither writes SP,
+// BP or R15, and R14 is the goroutine.
+package amd64
+
+import (
+	"strings"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// The integer registers with a duty.
+const (
+	ax      mach.PReg = 0
+	cx      mach.PReg = 1
+	dx      mach.PReg = 2
+	sp      mach.PReg = 4
+	bp      mach.PReg = 5
+	regG    mach.PReg = 14
+	regArgs mach.PReg = 15
+)
+
+// The conditions, as the CPU numbers them.
+const (
+	condCS mach.Cond = 2 // below
+	condCC mach.Cond = 3 // above or equal
+	condEQ mach.Cond = 4
+	condNE mach.Cond = 5
+	condLS mach.Cond = 6 // below or equal
+	condHI mach.Cond = 7 // above
+	condLT mach.Cond = 12
+	condGE mach.Cond = 13
+	condLE mach.Cond = 14
+	condGT mach.Cond = 15
+)
+
+var avx2 = mach.Machine{
+	Regs:   [mach.NumClasses]uint32{mach.Scalar: 0xffff &^ (1<<sp | 1<<bp | 1<<regG | 1<<regArgs), mach.Vector: 0xffff},
+	Width:  [mach.NumClasses]uint8{mach.Scalar: 8, mach.Vector: 32},
+	Shapes: shapes(),
+	Folds:  folds,
+}
+
+func shapes() []mach.Shape {
+	all := make([]mach.Shape, numOps)
+	for op := mach.FirstOp; op < numOps; op++ {
+		f, s := &forms[op], &all[op]
+		for _, a := range f.args {
+			s.Roles = append(s.Roles, a.role)
+		}
+		if f.props&commutes != 0 {
+			s.Alts = []mach.Alt{{Op: op, From: [mach.MaxOperands]uint8{0, 2, 1}, Negate: f.props&conditional != 0}}
+		}
+		for i, order := range [...]props{order132, order213, order231} {
+			if f.props&order != 0 {
+				s.Alts = fusedAlts(op-mach.Op(i), i)
+			}
+		}
+	}
+	return all
+}
+
+// fusedAlts lists the six ways to write a multiply-add that is given in the order
+// numbered given. The three orders are the ops from first on.
+func fusedAlts(first mach.Op, given int) (alts []mach.Alt) {
+	// The digits of an order name the two factors and the addend.
+	orders := [...][3]uint8{{1, 3, 2}, {2, 1, 3}, {2, 3, 1}}
+	for i, order := range orders {
+		for swap := range 2 {
+			alt := mach.Alt{Op: first + mach.Op(i)}
+			alt.From[order[0]], alt.From[order[1]] = orders[given][swap], orders[given][1-swap]
+			alt.From[order[2]] = orders[given][2]
+			alts = append(alts, alt)
+		}
+	}
+	return alts
+}
+
+func folds(op mach.Op, size uint8, i int, v *mach.Value) bool {
+	n := forms[op].args[i].width.bytes(size)
+	if v.Home.Kind == mach.Arg {
+		guess := vetSize(op, size)
+		return n == v.Size && (guess == 0 || guess == n)
+	}
+	return n <= v.Size
+}
+
+// vetSize returns the size that go vet expects, from the mnemonic alone, of an
+// argument that op reads; or 0 if it has no opinion.
+func vetSize(op mach.Op, size uint8) uint8 {
+	name := forms[op].name
+	switch last := name[len(name)-1]; {
+	case last == '?':
+		return 0xff // some conditions end like a size
+	case last == '#' && size <= 8:
+		return size
+	case last == 'B':
+		return 1
+	case last == 'W':
+		return 2
+	case last == 'L' || strings.HasSuffix(name, "SS"):
+		return 4
+	case last == 'Q' || strings.HasSuffix(name, "SD"):
+		return 8
+	}
+	return 0
+}

@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package jit
+
+import "unsafe"
+
+func canRun() bool { return false }
+
+func call(int, uintptr, unsafe.Pointer) { panic(ErrUnavailable) }
