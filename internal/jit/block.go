@@ -35,17 +35,27 @@ func (b Block) SetPointer(s mach.Slot, p unsafe.Pointer) {
 	*(*unsafe.Pointer)(unsafe.Add(b.base, s.Offset)) = p
 }
 
-// Set stores the low bytes of bits in a slot that is not a pointer.
-func (b Block) Set(s mach.Slot, bits uint64) {
+// Bytes returns the memory of a slot that is not a pointer.
+func (b Block) Bytes(s mach.Slot) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(b.base, s.Offset)), s.Size)
+}
+
+// Set fills a slot that is not a pointer with these lanes, each cut to its share of the bytes.
+func (b Block) Set(s mach.Slot, lanes ...uint64) {
+	size := s.Size / len(lanes)
 	for i := range s.Size {
-		*(*byte)(unsafe.Add(b.base, s.Offset+i)) = byte(bits >> (8 * i))
+		b.Bytes(s)[i] = byte(lanes[i/size] >> (i % size * 8))
 	}
 }
 
-// Get returns the contents of a slot, zero-extended.
-func (b Block) Get(s mach.Slot) (bits uint64) {
-	for i := range s.Size {
-		bits |= uint64(*(*byte)(unsafe.Add(b.base, s.Offset+i))) << (8 * i)
+// Get returns the contents of a scalar slot, zero-extended.
+func (b Block) Get(s mach.Slot) uint64 { return b.Lanes(s, 1)[0] }
+
+// Lanes returns the contents of a slot as n lanes, each zero-extended.
+func (b Block) Lanes(s mach.Slot, n int) []uint64 {
+	lanes, size := make([]uint64, n), s.Size/n
+	for i, x := range b.Bytes(s) {
+		lanes[i/size] |= uint64(x) << (i % size * 8)
 	}
-	return bits
+	return lanes
 }

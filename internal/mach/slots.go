@@ -1,5 +1,7 @@
 package mach
 
+import "strings"
+
 // A SlotKind says what an argument slot is for.
 type SlotKind uint8
 
@@ -8,25 +10,45 @@ const (
 	Param  SlotKind = iota
 	Keep            // a pointer that the caller sets to nil, and the code uses as a root
 	Result          // never a pointer
+	Trap            // a result that reports a failed check
 )
 
-// A Slot is a scalar or a pointer in the argument block.
+// A Slot is a place in the argument block.
 type Slot struct {
 	Name    string // its name in Go assembly, which the Go declaration must repeat
+	Type    string // its type in Go
 	Offset  int
-	Size    int // 1, 2, 4 or 8 bytes, and aligned likewise
+	Size    int
 	Kind    SlotKind
 	Pointer bool
 }
 
 // A Layout describes an argument block. It is the frame that Go's ABI0 gives to
 //
-//	func(params..., keeps...) (results...)
+//	func(params..., keeps...) (results..., traps...)
 //
-// so each slot is aligned to its size, and the first result to 8 bytes.
+// so each slot is aligned to its size, up to 8 bytes, and the first result to 8 bytes.
 type Layout struct {
 	Params, Keeps, Results []Slot
-	Size                   int // the end of the last slot
+	// Traps is empty if the function has no check. Otherwise it is three int64s:
+	// the trap, which is 0 if all went well, and the two values that it reports.
+	// After a trap the other results are undefined.
+	Traps []Slot
+	Size  int // the end of the last slot
+}
+
+// Signature returns the parameters and results of the function's Go declaration.
+func (l Layout) Signature() string {
+	list := func(groups ...[]Slot) string {
+		var fields []string
+		for _, slots := range groups {
+			for _, s := range slots {
+				fields = append(fields, s.Name+" "+s.Type)
+			}
+		}
+		return "(" + strings.Join(fields, ", ") + ")"
+	}
+	return strings.TrimSuffix(list(l.Params, l.Keeps)+" "+list(l.Results, l.Traps), " ()")
 }
 
 // NewSlot adds a slot to the argument block. Finish sets its offset.
@@ -37,11 +59,11 @@ func (f *Func) NewSlot(s Slot) Operand {
 
 func (f *Func) placeSlots() {
 	end := 0
-	for kind := Param; kind <= Result; kind++ {
+	for kind := Param; kind <= Trap; kind++ {
 		align := 8
 		for i := range f.Slots {
 			if s := &f.Slots[i]; s.Kind == kind {
-				align = max(align, s.Size)
+				align = max(align, min(s.Size, 8))
 				s.Offset = (end + align - 1) &^ (align - 1)
 				end, align = s.Offset+s.Size, 1
 			}
@@ -52,7 +74,7 @@ func (f *Func) placeSlots() {
 // Layout returns the layout of the argument block.
 func (f *Func) Layout() Layout {
 	var l Layout
-	lists := [...]*[]Slot{Param: &l.Params, Keep: &l.Keeps, Result: &l.Results}
+	lists := [...]*[]Slot{Param: &l.Params, Keep: &l.Keeps, Result: &l.Results, Trap: &l.Traps}
 	for _, s := range f.Slots {
 		*lists[s.Kind] = append(*lists[s.Kind], s)
 		l.Size = max(l.Size, s.Offset+s.Size)
