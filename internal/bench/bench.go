@@ -3,8 +3,8 @@
 //
 // Under the tag purego every kernel is its plain Go function, so two builds of
 // one test binary differ in nothing but the kernels. The two take turns, round
-// after round, so that a busy spell on the machine slows both alike, and the
-// table gives the median of the rounds.
+// after round, so that a busy spell on the machine cannot cover all runs of
+// either. Such spells only ever add time, so the table gives the best round.
 package bench
 
 import (
@@ -27,7 +27,7 @@ type Options struct {
 }
 
 // Defaults returns options under which a benchmark takes a second or so in all.
-func Defaults() Options { return Options{Bench: ".", Rounds: 5, Time: 100 * time.Millisecond} }
+func Defaults() Options { return Options{Bench: ".", Rounds: 12, Time: 40 * time.Millisecond} }
 
 func (o Options) check() error {
 	switch {

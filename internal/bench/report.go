@@ -26,7 +26,7 @@ func report(suites []*suite, opts Options) string {
 		}
 		label := strings.TrimPrefix(s.ImportPath, parent)
 		for _, m := range s.benchmarks {
-			before, after := median(m.seconds[plain]), median(m.seconds[vector])
+			before, after := best(m.seconds[plain]), best(m.seconds[vector])
 			cell := "-"
 			if before > 0 && after > 0 {
 				speedUps = append(speedUps, before/after)
@@ -89,14 +89,12 @@ func align(rows []row) string {
 	return table.String()
 }
 
-// median returns 0 for no values.
-func median(values []float64) float64 {
-	n := len(values)
-	if n == 0 {
+// best returns 0 for no times.
+func best(times []float64) float64 {
+	if len(times) == 0 {
 		return 0
 	}
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(n-1)/2] + sorted[n/2]) / 2
+	return slices.Min(times)
 }
 
 func geometricMean(values []float64) float64 {

@@ -23,10 +23,10 @@ func TestReport(t *testing.T) {
 		recorded(t, "example.com/m/text", `goos: linux
 BenchmarkCount/size-64-4  100  8000 ns/op  12.5 MB/s
 BenchmarkCount/size-64-4  100  90000 ns/op
-BenchmarkCount/size-64-4  100  7000 ns/op
+BenchmarkCount/size-64-4  100  8500 ns/op
 BenchmarkOld-4  1  2500000000 ns/op
 PASS
-`, "BenchmarkCount/size-64-4  100  400 ns/op\nBenchmarkCount/size-64-4  100  600 ns/op\n"),
+`, "BenchmarkCount/size-64-4  100  600 ns/op\nBenchmarkCount/size-64-4  100  500 ns/op\n"),
 		recorded(t, "example.com/m/texture/mip", "BenchmarkHalve-4 1 1.5 ns/op\n", "BenchmarkHalve-4 1 6 ns/op\n"),
 		recorded(t, "example.com/m/bare", "PASS\n", "PASS\n"),
 	}
