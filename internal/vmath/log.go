@@ -21,16 +21,16 @@ func (e *emitter) log10(x value) value {
 	return e.fma(e.log1p(f, fineLogPoly), e.num(math.Log10E), e.mul(k, e.num(math.Ln2/math.Ln10)))
 }
 
-// log1p returns log(1+f), for an f from decompose. F32 uses the polynomial given. F64 would need
+// log1p returns log(1+f), for an f from decompose. F32 uses a polynomial in f. F64 would need
 // twenty terms, so it pays for a division: with s = f/(2+f), the logarithm is 2s + s³P(s²).
 // Writing 2s as f - sf keeps the rounding of s out of the leading term.
-func (e *emitter) log1p(f value, narrow table) value {
+func (e *emitter) log1p(f value, t table) value {
 	if !e.wide() {
-		return e.fma(e.mul(f, f), e.poly(f, narrow), f)
+		return e.fma(e.mul(f, f), e.poly(f, t), f)
 	}
 	s := e.div(f, e.add(f, e.num(2)))
 	z := e.mul(s, s)
-	return e.fma(s, e.fma(z, e.poly(z, logRatioPoly), e.neg(f)), f)
+	return e.fma(s, e.fma(z, e.poly(z, t), e.neg(f)), f)
 }
 
 // decompose returns f and k such that |x| = (1+f) 2^k, with 1+f from √½ to √2. For zero, infinity

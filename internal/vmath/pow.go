@@ -34,8 +34,12 @@ func (e *emitter) longLog2(x value) (hi, lo value) {
 	cube, cubeLo := e.product(s, z)
 	third := e.num(1.0 / 3)
 	atanh, atanhLo := e.plusProduct(cube, third, s)
-	atanhLo = e.fma(e.fma(s, zLo, cubeLo), third, atanhLo)
-	slope := e.fma(z, z, z) // of atanh, less 1
+	slope := z // of atanh, less 1
+	if e.wide() {
+		// Exponents eight times as large make smaller errors count.
+		atanhLo = e.fma(e.fma(s, zLo, cubeLo), third, atanhLo)
+		slope = e.fma(z, z, z)
+	}
 	atanhLo = e.add(atanhLo, e.fma(sLo, slope, sLo))
 	atanhLo = e.fma(cube, e.poly(z, atanhPoly), atanhLo)
 

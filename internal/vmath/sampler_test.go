@@ -2,9 +2,11 @@ package vmath_test
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/vmath/precise"
 )
 
 // A sampler draws arguments from where an error is likeliest: the ends of each reduced range,
@@ -87,8 +89,6 @@ func landmarks(e ir.Elem) (xs []float64) {
 		0, math.Ldexp(1, f.bottom), below(leastNormal), leastNormal, 0.25, 0.5, below(1), 1, 1.5, math.Pi / 2, 2, 3, 4,
 		float64(f.top), float64(-f.bottom), greatestOdd / 2, greatestOdd, greatestOdd + 1, below(math.Inf(1)), math.Inf(1),
 		math.NaN(), math.Float64frombits(1<<63 - 1),
-		// The float32 and the float64 that are closest to a multiple of π/2.
-		0x1.f37c8ap95, 0x1.6ac5b262ca1ffp849,
 	} {
 		xs = append(xs, round(e, x), round(e, -x))
 	}
@@ -105,6 +105,24 @@ func (fn function) landmarks(e ir.Elem) (inputs []input) {
 		for _, x := range landmarks(e) {
 			inputs = append(inputs, input{x, y})
 		}
+	}
+	return inputs
+}
+
+// nearestQuarterTurns returns, for each exponent, the float that is closest to a multiple of π/2.
+// Its significand is the last denominator that fits in the continued fraction of 2^k 2/π.
+func nearestQuarterTurns(f format) (inputs []input) {
+	twoOverPi := precise.Quo(precise.Int(2), precise.Pi(uint(f.top+4*f.precision)))
+	for k := 1 - f.precision; k <= f.top-f.precision; k++ {
+		ratio, _ := precise.Scale(twoOverPi, k).Rat(nil)
+		num, den := ratio.Denom(), new(big.Int).Mod(ratio.Num(), ratio.Denom())
+		m, next := big.NewInt(0), big.NewInt(1)
+		for next.BitLen() <= f.precision {
+			term, rest := new(big.Int).QuoRem(num, den, new(big.Int))
+			num, den = den, rest
+			m, next = next, term.Add(term.Mul(term, next), m)
+		}
+		inputs = append(inputs, input{x: math.Ldexp(float64(m.Int64()), k)})
 	}
 	return inputs
 }

@@ -72,27 +72,27 @@ var erfPoly = table{
 	},
 }
 
-// logPoly is P in log(1+f) = f + f² P(f).
+// logPoly is P in log(1+f) = f + f² P(f) for F32, and log((1+s)/(1-s)) = 2s + s³ P(s²) for F64.
 var logPoly = table{
 	f32: []float64{ // within 3 u from -0.2929 to 0.4142
 		-0x1.00006cp-01, 0x1.5558f8p-02, -0x1.ff697ep-03, 0x1.97b0a4p-03,
 		-0x1.611fc4p-03, 0x1.4b654cp-03, -0x1.9d1fccp-04,
 	},
+	f64: []float64{ // within 1.7 u from 0 to 0.02944
+		0x1.555555555397ap-01, 0x1.999999a28e9d7p-02, 0x1.2492417a9488dp-02, 0x1.c722769aa9ebfp-03,
+		0x1.732c51ca9e7d1p-03, 0x1.587595d7f86fp-03,
+	},
 }
 
-// fineLogPoly is P in log(1+f) = f + f² P(f).
+// fineLogPoly is P in log(1+f) = f + f² P(f) for F32, and log((1+s)/(1-s)) = 2s + s³ P(s²) for F64.
 var fineLogPoly = table{
 	f32: []float64{ // within 0.51 u from -0.2929 to 0.4142
 		-0x1.fffffap-02, 0x1.5556f4p-02, -0x1.0004b2p-02, 0x1.98d2b8p-03,
 		-0x1.535996p-03, 0x1.3181fep-03, -0x1.2519d8p-03, 0x1.660972p-04,
 	},
-}
-
-// logRatioPoly is P in log((1+s)/(1-s)) = 2s + s³ P(s²).
-var logRatioPoly = table{
-	f64: []float64{ // within 1.7 u from 0 to 0.02944
-		0x1.555555555397ap-01, 0x1.999999a28e9d7p-02, 0x1.2492417a9488dp-02, 0x1.c722769aa9ebfp-03,
-		0x1.732c51ca9e7d1p-03, 0x1.587595d7f86fp-03,
+	f64: []float64{ // within 0.011 u from 0 to 0.02944
+		0x1.5555555555592p-01, 0x1.999999997ff69p-02, 0x1.24924941dad57p-02, 0x1.c71c521a80b1ap-03,
+		0x1.74663b8d6da29p-03, 0x1.39a20ddbcfbc3p-03, 0x1.2f023b599872p-03,
 	},
 }
 
@@ -123,9 +123,9 @@ var cosPoly = table{
 	f32: []float64{ // within 0.7 u from 0 to 0.6263
 		-0x1.ffffaep-02, 0x1.553da6p-05, -0x1.642a38p-10,
 	},
-	f64: []float64{ // within 0.61 u from 0 to 0.6263
-		-0x1.fffffffffff8cp-02, 0x1.555555554e881p-05, -0x1.6c16c1638696ap-10, 0x1.a019f7a8e0b8ap-16,
-		-0x1.27df183139a6dp-22, 0x1.1b7e2ae2656bp-29,
+	f64: []float64{ // within 0.00063 u from 0 to 0.6263
+		-0x1p-01, 0x1.5555555555549p-05, -0x1.6c16c16c14c15p-10, 0x1.a01a019c307bap-16,
+		-0x1.27e4f7afc764dp-22, 0x1.1ee9b05625558p-29, -0x1.8f907a6774363p-37,
 	},
 }
 

@@ -50,6 +50,18 @@ func functionOf(op ir.Op) function {
 	return functions[slices.IndexFunc(functions, func(fn function) bool { return fn.op == op })]
 }
 
+func TestAnglesThatCancelMost(t *testing.T) {
+	for _, e := range widths {
+		inputs := nearestQuarterTurns(formats[e])
+		for _, op := range []ir.Op{ir.Sin, ir.Cos, ir.Tan} {
+			t.Run(op.String()+"/"+e.String(), func(t *testing.T) {
+				fn := functionOf(op)
+				fn.worstOf(e, inputs, interpret(t, expand(t, e.Vector(8), fn.apply), inputs)).check(t)
+			})
+		}
+	}
+}
+
 func TestConstantPowers(t *testing.T) {
 	pow := functionOf(ir.Pow)
 	for _, e := range widths {

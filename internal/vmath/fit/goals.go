@@ -14,7 +14,7 @@ type polynomial struct {
 	fits          [len(widths)]fit
 }
 
-// A fit is a polynomial in one width. It has no terms if that width does not use it.
+// A fit is a polynomial in one width.
 type fit struct {
 	goal   goal
 	lo, hi float64
@@ -42,15 +42,20 @@ var polynomials = []polynomial{
 	{"fineExp2Poly", "2^r = 1 + r P(r)", both(growth(p.Exp2), -half, half, 6, 11)},
 	{"expm1Poly", "e^r - 1 = r + r² P(r)", both(bend(p.Expm1), -halfLn2, halfLn2, 5, 10)},
 	{"erfPoly", "erf a = 1 - e^-(a + a P(a))", [...]fit{{erfGoal(24), 0, 4, 8}, {erfGoal(53), 0, 6, 23}}},
-	{"logPoly", "log(1+f) = f + f² P(f)", both(bend(log1p), leastF, greatestF, 7, 0)},
-	{"fineLogPoly", "log(1+f) = f + f² P(f)", both(bend(log1p), leastF, greatestF, 8, 0)},
-	{"logRatioPoly", "log((1+s)/(1-s)) = 2s + s³ P(s²)", both(odd(logRatio, 2), 0, greatestSSq, 0, 6)},
+	{"logPoly", logFormula, logFits(7, 6)},
+	{"fineLogPoly", logFormula, logFits(8, 7)},
 	{"atanhPoly", "atanh s = s + s³ (1/3 + P(s²)), where 1/3 is rounded",
 		[...]fit{{atanhGoal(24), 0, greatestSSq, 4}, {atanhGoal(53), 0, greatestSSq, 8}}},
 	{"sinPoly", "sin r = r + r³ P(r²)", both(odd(p.Sin, 1), 0, eighthTurn*eighthTurn, 3, 6)},
-	{"cosPoly", "cos r = 1 + r² P(r²)", both(growth(cosOfRoot), 0, eighthTurn*eighthTurn, 3, 6)},
+	{"cosPoly", "cos r = 1 + r² P(r²)", both(growth(cosOfRoot), 0, eighthTurn*eighthTurn, 3, 7)},
 	{"asinPoly", "asin s = s + s³ P(s²)", both(odd(p.Asin, 1), 0, 0.25, 5, 12)},
 	{"atanPoly", "atan t = t + t³ P(t²)", both(odd(p.Atan, 1), 0, 1, 8, 19)},
+}
+
+const logFormula = "log(1+f) = f + f² P(f) for F32, and log((1+s)/(1-s)) = 2s + s³ P(s²) for F64"
+
+func logFits(terms32, terms64 int) [len(widths)]fit {
+	return [...]fit{{bend(log1p), leastF, greatestF, terms32}, {odd(logRatio, 2), 0, greatestSSq, terms64}}
 }
 
 // A constant is written as a sum of floats, each the nearest in that direction to what is left.

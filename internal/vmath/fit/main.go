@@ -40,11 +40,10 @@ func tables() ([]byte, error) {
 	for _, poly := range polynomials {
 		fmt.Fprintf(out, "\n// %s is P in %s.\nvar %[1]s = table{\n", poly.name, poly.formula)
 		for i, w := range widths {
-			if f := poly.fits[i]; f.terms > 0 {
-				coefficients, worst := minimax(f.goal, f.lo, f.hi, f.terms, w.precision())
-				note := fmt.Sprintf("// within %.2g u from %.4g to %.4g", p.Scale(worst, int(w.precision())), f.lo, f.hi)
-				w.writeFloats(out, note, coefficients)
-			}
+			f := poly.fits[i]
+			coefficients, worst := minimax(f.goal, f.lo, f.hi, f.terms, w.precision())
+			note := fmt.Sprintf("// within %.2g u from %.4g to %.4g", p.Scale(worst, int(w.precision())), f.lo, f.hi)
+			w.writeFloats(out, note, coefficients)
 		}
 		out.WriteString("}\n")
 	}
