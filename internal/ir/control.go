@@ -49,6 +49,9 @@ func (b *Builder) Set(v Var, x Value) { b.vars[v].value = x }
 // SetName records what the source calls v, a parameter or result of a region.
 func (b *Builder) SetName(v Value, name string) { b.instrs[v].Aux = b.Pool.text(name) }
 
+// Bound promises that v, an integer parameter of a loop that has not been used yet, stays from lo to hi.
+func (b *Builder) Bound(v Value, lo, hi int64) { b.ranges[v] = signedRange(b.Type(v).Elem, lo, hi) }
+
 func (b *Builder) open(op Op, flags Flags, args []Value) (*frame, *Region) {
 	r := &Region{Args: args}
 	v := b.add(Instr{Op: op, Flags: flags, Pos: b.Pos, Aux: int32(len(b.regions))}, closed)
@@ -112,7 +115,7 @@ func (b *Builder) For(op Op, flags Flags, from, to Value, first ...Value) (loop,
 	counter = b.add(Instr{Op: Param, Type: I64.Scalar(), Pos: b.Pos, Imm: int64(fr.region)}, fr.scope)
 	r.Params = []Value{counter}
 	if lo, end := b.Range(from).Min, b.Range(to).Max; lo < end {
-		b.ranges[counter] = signedRange(I64, lo, end-1)
+		b.Bound(counter, lo, end-1)
 	}
 	b.assumeFact(fact{LtS, counter, to, true})
 	return fr.region, counter, b.carry(fr, r, first)

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A Copier copies instructions from one function into a builder. A body may be copied many times.
 type Copier struct {
 	B   *Builder
@@ -15,6 +17,9 @@ type Copier struct {
 func NewCopier(b *Builder, src *Func) *Copier {
 	return &Copier{B: b, Src: src, copies: make([]Value, src.NumValues())}
 }
+
+// Fork returns a copier without a hook that knows c's copies so far, and keeps its own to itself.
+func (c *Copier) Fork() *Copier { return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies)} }
 
 // Rewrite copies f through hook, which may be nil.
 func Rewrite(f *Func, hook func(c *Copier, v Value) bool) *Func {
@@ -101,11 +106,21 @@ func (c *Copier) Copy(v Value) {
 		c.region(v, op, r.Args, r.Params, r.Results)
 	case op == Return:
 		c.B.Return(c.GetAll(c.Src.Args(v))...)
+	case op == Continue && c.B.Op(c.copies[c.Src.Target(v)]) == Block:
+		c.B.Break(c.copies[c.Src.Target(v)], c.GetAll(c.Src.Args(v))...)
 	case op.IsJump():
 		c.B.jump(op, c.copies[c.Src.Target(v)], c.GetAll(c.Src.Args(v)))
 	default:
 		c.Set(v, c.B.Emit(c.Mapped(v)))
 	}
+}
+
+// BodyAsBlock copies one iteration of loop, whose parameters must have copies, and returns what it
+// gives the next: nil if control never gets there. The loop must have no break.
+func (c *Copier) BodyAsBlock(loop Value) []Value {
+	c.Set(loop, c.B.Block())
+	c.Body(c.Src.Region(loop).Body)
+	return c.B.End()
 }
 
 // region copies the region v as an op with the given operands, parameters and results.
@@ -120,6 +135,12 @@ func (c *Copier) region(v Value, op Op, args, params, results []Value) {
 		c.Set(v, b.If(args[0], flags))
 	case Loop:
 		c.copies[v], carried = b.Loop(args...)
+		b.At(c.copies[v]).Flags = flags
+		for i, p := range carried {
+			if b.Type(p) == c.Src.Type(params[i]) {
+				b.ranges[p] = c.Src.ranges[params[i]]
+			}
+		}
 	default:
 		c.copies[v], c.copies[params[0]], carried = b.For(op, flags, args[0], args[1], args[2:]...)
 		params = params[1:]

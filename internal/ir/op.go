@@ -204,7 +204,7 @@ const (
 )
 
 // Flags qualify an instruction.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
@@ -216,9 +216,10 @@ const (
 	InLanes                       // a For is to run in lanes
 	Independent                   // its iterations are promised to touch different elements
 	Parallel                      // a For may be split over goroutines
+	Brief                         // a loop makes so few trips that it need not poll
 )
 
-var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel"}
+var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief"}
 
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56

@@ -287,6 +287,7 @@ func (p *parser) region(in Instr) []Value {
 		region = b.If(args[0], in.Flags)
 	case Loop:
 		region, params = b.Loop(args...)
+		b.At(region).Flags = in.Flags
 	default:
 		region, _, _ = b.For(in.Op, in.Flags, args[0], args[1], args[2:]...)
 		params = b.Region(region).Params

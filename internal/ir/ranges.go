@@ -84,7 +84,7 @@ func (f *Func) rangeOf(in *Instr) Range {
 			return signedRange(e, 0, MaxLength)
 		}
 	case Add:
-		return addRange(e, x, y)
+		return addRange(e, x, y).intersect(f.blendRange(e, in.Args[0], in.Args[1]))
 	case Sub:
 		return subRange(e, x, y)
 	case Mul:
@@ -172,6 +172,25 @@ func addRange(e Elem, x, y Range) Range {
 		r = r.intersect(unsignedRange(e, x.UMin+y.UMin, hi))
 	}
 	return r
+}
+
+// blendRange bounds x*w + y*(total-w), which intervals alone would take to reach twice as far.
+func (f *Func) blendRange(e Elem, p, q Value) Range {
+	if f.Op(p) != Mul || f.Op(q) != Mul {
+		return fullRange(e)
+	}
+	for i := range 8 {
+		terms := [2]*Instr{f.At(p), f.At(q)}
+		first, second := terms[i&1], terms[^i&1]
+		weight, rest := first.Args[i>>1&1], f.At(second.Args[i>>2])
+		if rest.Op == Sub && rest.Args[1] == weight && f.ranges[weight].UMax <= f.ranges[rest.Args[0]].UMin {
+			blended := f.ranges[first.Args[^i>>1&1]].union(f.ranges[second.Args[i>>2^1]])
+			if carry, hi := bits.Mul64(blended.UMax, f.ranges[rest.Args[0]].UMax); carry == 0 {
+				return unsignedRange(e, 0, hi)
+			}
+		}
+	}
+	return fullRange(e)
 }
 
 func subRange(e Elem, x, y Range) Range {

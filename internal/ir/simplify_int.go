@@ -133,6 +133,8 @@ func (b *Builder) simplifyConversion(in *Instr) Value {
 	case op == ZExt && def.Op == Narrow && b.Range(inner).FitsUnsigned(def.Type.Elem),
 		op == SExt && def.Op == Narrow && b.Range(inner).FitsSigned(def.Type.Elem):
 		return b.Resize(op, to, inner)
+	case op == ZExt && def.Op == Narrow && in.Type.IsVector() && b.Type(inner) == in.Type:
+		return b.Do(And, inner, b.ConstBits(in.Type, def.Type.Elem.Ones()))
 	case op == UToF && b.Range(x).Min >= 0:
 		return b.Convert(IToF, to, x)
 	case op == IToF && def.Type.Elem == I64 && b.Range(x).FitsSigned(I32):
