@@ -94,8 +94,8 @@ func (e *expander) addInThree(in *mach.Inst, next []mach.Inst) bool {
 // The instructions that move a value of each size between memory and a register.
 var (
 	scalarLoads  = [...]mach.Op{1: MOVBZX, 2: MOVWZX, 4: MOV, 8: MOV}
-	vectorLoads  = [...]mach.Op{4: VMOVSS, 8: VMOVSD, 16: VMOVUPS, 32: VMOVUPS}
-	vectorStores = [...]mach.Op{4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst}
+	vectorLoads  = [...]mach.Op{2: VPBROADCASTW, 4: VMOVSS, 8: VMOVSD, 16: VMOVUPS, 32: VMOVUPS}
+	vectorStores = [...]mach.Op{2: VMOVSSst, 4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst} // a spill slot has room to spare
 )
 
 func (e *expander) move(in *mach.Inst, keepFlags bool) {

@@ -60,6 +60,8 @@ func Load(code []byte, frame int) (*Func, error) {
 //
 // The block's Go type must mark its pointer slots as pointers, so that the
 // runtime keeps them alive and adjusts them if the stack moves. args does not escape.
+// A function that keeps a pointer to a local buffer across a yield needs the block
+// to be on the stack.
 func (f *Func) Call(args unsafe.Pointer) {
 	call(f.trampoline, uintptr(unsafe.Pointer(&f.code[0])), args)
 	runtime.KeepAlive(f)

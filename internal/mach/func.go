@@ -160,7 +160,7 @@ func (f *Func) NewInst(op Op, size int, args ...Operand) Inst {
 	return Inst{Op: op, Size: uint8(size), Pos: f.Pos, Args: kept}
 }
 
-// Jump ends the current block with a jump.
+// Jump ends the current block with a jump. No argument may be larger than its parameter.
 func (f *Func) Jump(to *Block, args ...Reg) {
 	f.Current().Args = f.keep(args)
 	f.link(to)
@@ -171,12 +171,6 @@ func (f *Func) Branch(c Cond, yes, no *Block) {
 	f.Current().Cond = c
 	f.link(yes)
 	f.link(no)
-}
-
-// Escape leaves the middle of the current block if c holds. It is not an edge, so
-// any number may share a target, which can read only values that have a home.
-func (f *Func) Escape(c Cond, to *Block) {
-	f.Emit(Branch, 0, LabelOf(to.ID)).Cond = c
 }
 
 // Poll emits a point at which the function lets the Go runtime in. It changes the flags.

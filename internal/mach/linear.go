@@ -76,12 +76,6 @@ func (l *linearizer) markReached() (size int) {
 		for i := range b.Succs {
 			l.info[l.succ(b, i).Index].reached = true
 		}
-		for i := range b.Insts {
-			if in := &b.Insts[i]; in.Op == Branch {
-				target := &l.info[l.f.byID[in.Args[0].ID].Index]
-				target.reached, target.named = true, true
-			}
-		}
 	}
 	return size
 }
@@ -136,7 +130,7 @@ func (l *linearizer) placeLoop(loop *Loop) {
 func (l *linearizer) exit(loop *Loop, b *Block) *Block {
 	if b.Loop == loop && len(b.Succs) == 2 {
 		for i, s := range b.Succs {
-			if (!loop.Contains(s) || s.Leaves) && !s.Cold {
+			if (!loop.Contains(s) || s.Leaves) && !l.succ(b, i).Cold {
 				return l.succ(b, i)
 			}
 		}

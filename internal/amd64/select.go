@@ -1,0 +1,226 @@
+package amd64
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/isel"
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// Compile translates f, which must be legal for target.AVX2.
+func Compile(f *ir.Func, opt Options) (*Program, error) {
+	s := &selector{Selector: isel.New(f, 32), f: f}
+	s.findTables()
+	m, err := s.Run(s)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(m, opt)
+}
+
+// A selector chooses instructions. In a register, the bits above a narrow integer
+// or a short vector are undefined, and a Bool is 0 or 1 in the low byte.
+type selector struct {
+	*isel.Selector
+	f *ir.Func
+
+	regs   []regFacts               // by register, as far as anything is known
+	tables map[ir.Value]bool        // tables of lookups that are 32 bytes wide
+	halves map[ir.Value][2]mach.Reg // vectors in the middle of a chain of inserts
+}
+
+type regFacts struct {
+	zeroFrom uint8 // if not 0, the bytes from this one up are zero
+	twice    bool  // the two halves of the vector are equal
+}
+
+func (s *selector) facts(r mach.Reg) *regFacts {
+	if int(r) >= len(s.regs) {
+		s.regs = append(s.regs, make([]regFacts, cap(s.F.Values)-len(s.regs))...)
+	}
+	return &s.regs[r]
+}
+
+// A node is the instruction being selected.
+type node struct {
+	*ir.Instr
+	v       ir.Value
+	x, y, z ir.Value
+	op      mach.Op // from the rule's forms
+	size    int     // of the operation
+}
+
+// Select implements isel.Target.
+func (s *selector) Select(v ir.Value) mach.Reg {
+	in := s.f.At(v)
+	n := node{Instr: in, v: v, x: in.Args[0], y: in.Args[1], z: in.Args[2]}
+	t := s.f.Type(n.x)
+	if in.Op == ir.Select || in.Op == ir.Blend || in.Op == ir.Splat {
+		t = in.Type
+	}
+	r := &scalarRules[in.Op]
+	if t.IsVector() {
+		r = &vectorRules[in.Op]
+	}
+	n.op, n.size = r.forms[t.Elem], opSize(t)
+	if r.emit == nil || n.op == 0 && r.forms != (byElem{}) {
+		return s.Reject(v)
+	}
+	result := r.emit(s, n)
+	if s.tables[v] {
+		return s.repeatHalf(result)
+	}
+	return result
+}
+
+// opSize returns the size of the operations that work on a t.
+func opSize(t ir.Type) int {
+	if isel.Class(t) == mach.Vector {
+		return max(t.Size(), 16)
+	}
+	return max(t.Size(), 4)
+}
+
+// def emits an instruction with one result, and returns that.
+func (s *selector) def(op mach.Op, size int, inputs ...mach.Operand) mach.Reg {
+	var r mach.Reg
+	if w := forms[op].args[0].width; w.isVector() {
+		r = s.F.NewReg(mach.Vector, int(max(w.bytes(uint8(size)), 16)))
+	} else {
+		r = s.F.NewReg(mach.Scalar, 8)
+		s.facts(r).zeroFrom = zeroFrom(op, w, size)
+	}
+	args := [mach.MaxOperands]mach.Operand{mach.R(r)}
+	s.F.Emit(op, size, args[:1+copy(args[1:], inputs)]...)
+	return r
+}
+
+// zeroFrom returns the byte from which op's integer result is zero, or 0.
+func zeroFrom(op mach.Op, w width, size int) uint8 {
+	switch {
+	case op == MOVBZX || w == low8:
+		return 1
+	case op == MOVWZX || w == low16:
+		return 2
+	case op != BSR && w.bytes(uint8(size)) == 4:
+		return 4
+	}
+	return 0
+}
+
+// shared is def for an instruction that neighbouring values may need too. It
+// reuses a recent one with the same inputs.
+func (s *selector) shared(op mach.Op, size int, inputs ...mach.Operand) mach.Reg {
+	const window = 24
+	if op == LEA || !slices.ContainsFunc(inputs, func(o mach.Operand) bool { return o.InMemory() }) {
+		insts := s.F.Current().Insts
+		for _, in := range insts[max(len(insts)-window, 0):] {
+			if in.Op == op && int(in.Size) == size && slices.Equal(in.Args[1:], inputs) {
+				return in.Args[0].Reg
+			}
+		}
+	}
+	return s.def(op, size, inputs...)
+}
+
+// reg returns v as a register operand.
+func (s *selector) reg(v ir.Value) mach.Operand { return mach.R(s.Reg(v)) }
+
+// pendingLoad returns the load of at least n bytes that v is, if it can be a memory operand.
+func (s *selector) pendingLoad(v ir.Value, n int) (load ir.Value, ok bool) {
+	for s.Pending(v) == ir.Bitcast {
+		v = s.f.Arg(v, 0)
+	}
+	return v, s.Pending(v) == ir.Load && s.f.Type(v).Size() >= n
+}
+
+// regOrMem returns v as an operand that reads n bytes if it is in memory.
+func (s *selector) regOrMem(v ir.Value, n int) mach.Operand {
+	if load, ok := s.pendingLoad(v, n); ok {
+		return s.address(load)
+	}
+	return s.reg(v)
+}
+
+// memSize returns how many bytes op reads from a memory operand.
+func memSize(op mach.Op, size int) int {
+	for _, a := range forms[op].args {
+		if a.role&mach.OrMem != 0 {
+			return int(a.width.bytes(uint8(size)))
+		}
+	}
+	return 1 << 16 // more than any load has
+}
+
+// rm returns v as the operand of op that may be in memory.
+func (s *selector) rm(v ir.Value, op mach.Op, size int) mach.Operand {
+	return s.regOrMem(v, memSize(op, size))
+}
+
+func (s *selector) folds(v ir.Value, op mach.Op, size int) bool {
+	_, ok := s.pendingLoad(v, memSize(op, size))
+	return ok
+}
+
+func (s *selector) apply1(op mach.Op, size int, x ir.Value) mach.Reg {
+	return s.def(op, size, s.rm(x, op, size))
+}
+
+func (s *selector) apply2(op mach.Op, size int, x, y ir.Value) mach.Reg {
+	if forms[op].props&commutes != 0 && s.folds(x, op, size) && !s.folds(y, op, size) {
+		x, y = y, x
+	}
+	return s.def(op, size, s.reg(x), s.rm(y, op, size))
+}
+
+func (s *selector) unary(n node) mach.Reg  { return s.apply1(n.op, n.size, n.x) }
+func (s *selector) binary(n node) mach.Reg { return s.apply2(n.op, n.size, n.x, n.y) }
+
+// andNot swaps the operands: the CPU complements the first.
+func (s *selector) andNot(n node) mach.Reg { return s.apply2(n.op, n.size, n.y, n.x) }
+
+// same is the rule of an op that changes no bit that is defined.
+func (s *selector) same(n node) mach.Reg { return s.Reg(n.x) }
+
+// imm32 returns v if it is a constant that fits an immediate.
+func (s *selector) imm32(v ir.Value) (int64, bool) {
+	if s.f.Type(v).Elem == ir.Bool {
+		c, ok := s.f.Bits(v)
+		return int64(c), ok
+	}
+	c, ok := s.f.Int(v)
+	return c, ok && fits32(c)
+}
+
+// Shorten implements isel.Target.
+func (s *selector) Shorten(x mach.Reg, size int) mach.Reg { return s.def(VMOVAPS, size, mach.R(x)) }
+
+// Absorbs implements isel.Target. It lists the patterns that the rules look for.
+func (s *selector) Absorbs(user, v ir.Value) bool {
+	f := s.f
+	u, t := f.Op(user), f.Type(v)
+	switch op := f.Op(v); {
+	case op == ir.Bitcast:
+		return f.Op(f.Arg(v, 0)) == ir.Load || u == ir.Store || u == ir.Shuffle
+	case op == ir.FNeg:
+		return u == ir.FMA
+	case op == ir.Extract:
+		return u == ir.Splat || u == ir.Store
+	case op == ir.PtrAdd:
+		return u.IsMemory() && f.IsConst(f.Arg(user, ir.ArgIndex))
+	case !t.IsVector():
+		return op == ir.Shl && (u == ir.Add || u == ir.PtrAdd) || (op == ir.Shl || op == ir.ShrU) && u == ir.Or ||
+			op == ir.Mul && (u == ir.Add || u == ir.PtrAdd) && f.IsConst(f.Arg(v, 1)) ||
+			op == ir.Add && (u == ir.And || u == ir.Store) || op == ir.And && (u == ir.Eq || u == ir.Ne)
+	case op == ir.PackSatS || op == ir.PackSatU:
+		return u == ir.Shuffle || u == ir.PackSatS || u == ir.PackSatU || u == ir.Bitcast
+	case op == ir.And:
+		return u == ir.AnySet
+	case op == ir.Sub || op == ir.Or:
+		return u == ir.SumBytes
+	case op == ir.MaxU || op == ir.MinU || op == ir.SubSatU:
+		return s.Pending(user) != ir.Invalid
+	}
+	return false
+}

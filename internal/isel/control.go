@@ -1,0 +1,225 @@
+package isel
+
+import (
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// body selects a body. If it ends by breaking from the region tail, that jump is
+// left to the caller.
+func (s *Selector) body(body []ir.Value, tail ir.Value) {
+	f := s.IR
+	for _, v := range body {
+		in, val := f.At(v), &s.values[v]
+		s.F.Pos = int32(in.Pos)
+		switch {
+		case in.Op.IsRegion():
+			s.region(v)
+		case in.Op == ir.Return:
+			s.leave(f.Args(v))
+		case in.Op == ir.Continue:
+			s.jump(s.values[f.Target(v)].header, f.Args(v))
+		case in.Op == ir.Break && f.Target(v) != tail:
+			s.jump(s.after(f.Target(v)), f.Args(v))
+		case in.Op.HasEffect() || val.uses > 0 && !val.deferred:
+			s.emit(v)
+		}
+	}
+}
+
+// after returns the block that follows a region.
+func (s *Selector) after(region ir.Value) *mach.Block {
+	val := &s.values[region]
+	if val.after == nil {
+		val.after = s.blockFor(s.IR.Region(region).Results)
+	}
+	return val.after
+}
+
+func (s *Selector) blockFor(params []ir.Value) *mach.Block {
+	regs := make([]mach.Reg, len(params))
+	for i, p := range params {
+		regs[i] = s.NewReg(s.IR.Type(p))
+		s.values[p].reg = regs[i]
+	}
+	return s.F.NewBlock(regs...)
+}
+
+// enter places a block made by blockFor.
+func (s *Selector) enter(b *mach.Block, params []ir.Value, cold bool) {
+	b.Cold = cold
+	s.F.Place(b)
+	s.rootAll(params)
+}
+
+func (s *Selector) rootAll(values []ir.Value) {
+	for _, p := range values {
+		if s.IR.Type(p).Elem == ir.Ptr {
+			s.root(p)
+		}
+	}
+}
+
+func (s *Selector) newBlock(cold bool) *mach.Block {
+	b := s.F.NewBlock()
+	b.Cold = cold
+	return b
+}
+
+func (s *Selector) region(v ir.Value) {
+	f, in, r := s.IR, s.IR.At(v), s.IR.Region(v)
+	cold, last := s.F.Current().Cold, r.Body
+	switch in.Op {
+	case ir.Loop:
+		header := s.blockFor(r.Params)
+		s.values[v].header = header
+		s.jump(header, r.Args)
+		s.enter(header, r.Params, cold)
+	case ir.If:
+		yes, no := s.newBlock(cold || in.Flags&ir.Unlikely != 0), s.newBlock(cold || in.Flags&ir.Likely != 0)
+		s.branch(r.Args[0], way{yes, false}, way{no, false})
+		s.F.Place(yes)
+		s.body(r.Body, ir.None)
+		s.F.Place(no)
+		last = r.Else
+	}
+	s.body(last, v)
+	if end := last[len(last)-1]; f.Op(end) == ir.Break && f.Target(end) == v {
+		// If nothing else leads out, what follows the region needs no new block.
+		if s.values[v].after == nil && in.Op != ir.Loop && (in.Op == ir.If || s.F.Current().Cold == cold) {
+			for i, x := range f.Args(end) {
+				s.values[r.Results[i]].reg = s.Reg(x)
+			}
+			s.rootAll(r.Results)
+			return
+		}
+		s.jump(s.after(v), f.Args(end))
+	}
+	if after := s.values[v].after; after != nil {
+		s.enter(after, r.Results, cold)
+	}
+}
+
+func (s *Selector) jump(to *mach.Block, args []ir.Value) {
+	regs := make([]mach.Reg, len(args))
+	for i, a := range args {
+		regs[i] = s.Reg(a)
+		if size := s.F.Values[to.Params[i]].Size; s.F.Values[regs[i]].Size > size {
+			regs[i] = s.target.Shorten(regs[i], int(size))
+		}
+	}
+	s.F.Jump(to, regs...)
+}
+
+// A way is where a branch goes. If other branches go there too, each needs a block between.
+type way struct {
+	to     *mach.Block
+	shared bool
+}
+
+// Logic describes cond as a conjunction, if it is a pending And, Or, AndNot or complement.
+func (s *Selector) Logic(cond ir.Value) (l Logic, ok bool) {
+	op := s.Pending(cond)
+	if !isLogic(op) {
+		return l, false
+	}
+	l.X, l.Y = s.IR.Arg(cond, 0), s.IR.Arg(cond, 1)
+	switch op {
+	case ir.Or:
+		l.NotX, l.NotY, l.Not = true, true, true
+	case ir.AndNot:
+		l.NotY = true
+	case ir.Xor:
+		return Logic{X: l.X, Not: true}, s.IR.Is(l.Y, 1)
+	}
+	return l, true
+}
+
+// A Logic is the Bool X && Y, with either operand or the result negated. Y may be ir.None, for true.
+type Logic struct {
+	X, Y            ir.Value
+	NotX, NotY, Not bool
+}
+
+// branch ends the current block by testing cond. Pending logic becomes more branches.
+func (s *Selector) branch(cond ir.Value, yes, no way) {
+	cold := s.F.Current().Cold
+	l, ok := s.Logic(cond)
+	if !ok {
+		c := s.target.Test(cond)
+		first := [2]*mach.Block{yes.to, no.to}
+		for i, w := range [...]way{yes, no} {
+			if w.shared {
+				first[i] = s.newBlock(cold || w.to.Cold)
+			}
+		}
+		s.F.Branch(c, first[0], first[1])
+		for i, w := range [...]way{yes, no} {
+			if w.shared {
+				s.F.Place(first[i])
+				s.F.Jump(w.to)
+			}
+		}
+		return
+	}
+	test := func(x ir.Value, not bool, yes, no way) {
+		if not {
+			yes, no = no, yes
+		}
+		s.branch(x, yes, no)
+	}
+	if l.Y == ir.None {
+		test(l.X, l.Not, yes, no)
+		return
+	}
+	if l.Not {
+		yes, no = no, yes
+	}
+	second := s.newBlock(cold)
+	no.shared = true
+	test(l.X, l.NotX, way{second, false}, no)
+	s.F.Place(second)
+	test(l.Y, l.NotY, yes, no)
+}
+
+// guarded selects a scalar load or store under a branch on its mask.
+func (s *Selector) guarded(v ir.Value) (result mach.Reg) {
+	cold := s.F.Current().Cold
+	on, off := s.newBlock(cold), s.newBlock(cold)
+	s.branch(s.IR.Arg(v, ir.ArgMask), way{on, false}, way{off, false})
+	s.F.Place(on)
+	var join *mach.Block
+	if x, t := s.target.Select(v), s.IR.Type(v); x == 0 {
+		join = s.F.NewBlock()
+		s.F.Jump(join)
+		s.F.Place(off)
+		s.F.Jump(join)
+	} else {
+		result = s.NewReg(t)
+		join = s.F.NewBlock(result)
+		s.F.Jump(join, x)
+		s.F.Place(off)
+		s.F.Jump(join, s.immediate(Class(t), int(s.F.Values[result].Size), 0))
+	}
+	s.enter(join, nil, cold)
+	return result
+}
+
+func (s *Selector) check(in *ir.Instr) {
+	ok, failed := s.newBlock(s.F.Current().Cold), s.newBlock(true)
+	s.branch(in.Args[0], way{ok, false}, way{failed, false})
+	s.F.Place(failed)
+	for i, x := range [...]mach.Reg{s.Int(in.Imm), s.Reg(in.Args[1]), s.Reg(in.Args[2])} {
+		s.target.Store(s.traps[i], x, 8)
+	}
+	s.F.Place(ok)
+}
+
+func (s *Selector) leave(results []ir.Value) {
+	for i, x := range results {
+		s.target.Store(s.results[i], s.Reg(x), slotSize(s.IR.Type(x)))
+	}
+	if s.checks {
+		s.target.Store(s.traps[0], s.Int(0), 8)
+	}
+}

@@ -1,0 +1,155 @@
+// Package isel is the part of instruction selection that all targets share. It
+// lowers the regions of legal IR to blocks, lays out the arguments, gives constants
+// their homes and pointers their roots, and sends failed checks down cold paths.
+// A Target supplies the instructions.
+//
+// Values are selected in the order of the IR, except that some are deferred to the
+// instruction that uses them (see plan.go). The rule for that instruction may then
+// absorb a pending operand, such as a load that becomes a memory operand, or just
+// ask for its register, which selects it on the spot. So a pattern that fails to
+// match costs speed, never correctness.
+package isel
+
+import (
+	"fmt"
+
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// A Target emits the instructions of one architecture through a Selector.
+type Target interface {
+	// Select emits v, an op on numbers, pointers or memory, and returns the
+	// register of its value, which may be that of another. It ignores a scalar mask.
+	Select(v ir.Value) mach.Reg
+	// Absorbs reports whether the rule for user, the only one, may have a use for
+	// v while it is pending. Loads and conditions are deferred without asking.
+	Absorbs(user, v ir.Value) bool
+	// Test sets the flags by a scalar Bool, and returns the condition under which it is true.
+	Test(cond ir.Value) mach.Cond
+	// Store writes x, which has size bytes, to memory.
+	Store(to mach.Operand, x mach.Reg, size int)
+	// Shorten returns a new register with the low size bytes of the vector x.
+	Shorten(x mach.Reg, size int) mach.Reg
+}
+
+// A Selector translates one function.
+type Selector struct {
+	IR *ir.Func
+	F  *mach.Func
+
+	target   Target
+	maxBytes int
+	values   []value
+	consts   map[constKey]mach.Reg
+	names    map[string]bool
+	results  []mach.Operand
+	traps    []mach.Operand
+	keeps    int
+	checks   bool
+	err      error
+}
+
+// New prepares to translate f for a target whose vectors have up to maxBytes.
+func New(f *ir.Func, maxBytes int) *Selector {
+	return &Selector{
+		IR: f, F: mach.NewFunc(f.NumValues()), maxBytes: maxBytes,
+		values: make([]value, f.NumValues()), consts: map[constKey]mach.Reg{}, names: map[string]bool{},
+	}
+}
+
+// Run returns the finished machine function, or an error if the IR is not legal.
+func (s *Selector) Run(t Target) (*mach.Func, error) {
+	s.target = t
+	(&planner{Selector: s}).body(s.IR.Body, ir.None)
+	if s.err == nil {
+		s.declare()
+		s.body(s.IR.Body, ir.None)
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	s.F.Finish()
+	return s.F, nil
+}
+
+// Reject records that v is not legal, and returns a register to go on with.
+func (s *Selector) Reject(v ir.Value) mach.Reg {
+	if s.err == nil {
+		s.err = fmt.Errorf("cannot select %v in %s: the IR is not legal for the target\n%s", s.IR.Op(v), s.IR.Name, s.IR.Explain(v))
+	}
+	return s.F.NewReg(mach.Scalar, 8)
+}
+
+// Class returns the class of register that holds a t.
+func Class(t ir.Type) mach.Class {
+	if t.IsVector() || t.Elem.IsFloat() {
+		return mach.Vector
+	}
+	return mach.Scalar
+}
+
+// minVector is the size of the smallest vector register.
+const minVector = 16
+
+// NewReg returns a register for a t. It is whole, however little of it t fills.
+func (s *Selector) NewReg(t ir.Type) mach.Reg {
+	if Class(t) == mach.Scalar {
+		return s.F.NewReg(mach.Scalar, 8)
+	}
+	return s.F.NewReg(mach.Vector, max(t.Size(), minVector))
+}
+
+// Reg returns the register that holds v, selecting v if it is pending.
+func (s *Selector) Reg(v ir.Value) mach.Reg {
+	val := &s.values[v]
+	switch {
+	case val.reg != 0:
+	case s.IR.IsConst(v):
+		val.reg = s.constant(v)
+	case val.uses > 1: // a condition that each user repeats
+		return s.target.Select(v)
+	default:
+		s.emit(v)
+	}
+	return val.reg
+}
+
+// Pending returns v's op if v was deferred and is not selected yet, and else ir.Invalid.
+func (s *Selector) Pending(v ir.Value) ir.Op {
+	if val := &s.values[v]; val.deferred && val.reg == 0 {
+		return s.IR.Op(v)
+	}
+	return ir.Invalid
+}
+
+// OnlyUser returns the instruction that uses v, if it is the only one and in the
+// same straight line, and else ir.None.
+func (s *Selector) OnlyUser(v ir.Value) ir.Value {
+	if val := &s.values[v]; val.uses == 1 && s.values[val.user].line == val.line {
+		return val.user
+	}
+	return ir.None
+}
+
+// emit selects v, which is neither a region nor a jump.
+func (s *Selector) emit(v ir.Value) {
+	f, val := s.IR, &s.values[v]
+	switch in := f.At(v); {
+	case in.Op == ir.Check:
+		s.check(in)
+	case in.Op == ir.Poll:
+		s.F.Poll()
+	case in.Op == ir.Local:
+		val.reg = s.addressOf(s.F.NewLocal(int(in.Imm)))
+	case in.Op == ir.Data:
+		val.reg = s.addressOf(s.F.Pool.Add([]byte(f.Text(v))))
+	case in.Op.IsMemory() && !f.Type(in.Args[ir.ArgMask]).IsVector() && !f.Is(in.Args[ir.ArgMask], 1):
+		val.reg = s.guarded(v)
+	default:
+		val.reg = s.target.Select(v)
+	}
+	if f.Type(v).Elem == ir.Ptr {
+		s.root(v)
+	}
+}

@@ -1,0 +1,125 @@
+package isel
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// A value is what the selector knows about an IR value.
+type value struct {
+	reg  mach.Reg
+	uses int32
+	user ir.Value // the first
+	// Where it is selected: in which run of instructions without a region, in which
+	// run without a store either, and in which loop.
+	line, epoch int32
+	loop        ir.Value
+	deferred    bool
+	asValue     bool // some user needs more than a test of it, or is in another loop than the rest
+	polled      bool // a Poll may run while it is visible
+	header      *mach.Block
+	after       *mach.Block
+}
+
+// A planner walks backward, so that it knows all the users of a value, and where
+// each of them is selected, by the time it decides where the value is.
+type planner struct {
+	*Selector
+	line, epoch int32
+}
+
+// body plans the instructions of a body in loop, and reports whether it polls.
+func (p *planner) body(body []ir.Value, loop ir.Value) (polls bool) {
+	f := p.IR
+	p.line++
+	p.epoch++
+	for _, v := range slices.Backward(body) {
+		op, val := f.Op(v), &p.values[v]
+		if op.IsRegion() {
+			polls = p.region(v, loop, polls) || polls
+		} else if op.IsStore() || op == ir.Poll {
+			p.epoch++
+		} else if val.uses == 0 && !op.HasEffect() && !op.IsJump() {
+			continue
+		}
+		p.checkType(v)
+		p.checks = p.checks || op == ir.Check
+		val.line, val.epoch, val.loop, val.polled = p.line, p.epoch, loop, polls
+		polls = polls || op == ir.Poll
+		if val.deferred = val.uses > 0 && p.defers(v); val.deferred && val.uses == 1 {
+			val.line, val.epoch = p.values[val.user].line, p.values[val.user].epoch
+		} else if val.deferred {
+			val.line, val.epoch = -1, -1
+		}
+		p.countUses(v)
+	}
+	return polls
+}
+
+func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
+	r := p.IR.Region(v)
+	if op := p.IR.Op(v); op.IsCounted() {
+		p.Reject(v)
+	} else if op == ir.Loop {
+		loop = v
+	}
+	polls = p.body(r.Else, loop)
+	polls = p.body(r.Body, loop) || polls
+	for _, x := range r.Params {
+		p.values[x].polled = polls
+	}
+	for _, x := range r.Results {
+		p.values[x].polled = pollsAfter
+	}
+	p.line++
+	p.epoch++
+	return polls
+}
+
+func (p *planner) checkType(v ir.Value) {
+	if t := p.IR.Type(v); t.Size() > p.maxBytes || t.IsVector() && t.Elem == ir.Bool {
+		p.Reject(v)
+	}
+}
+
+func (p *planner) countUses(v ir.Value) {
+	op, args := p.IR.Op(v), p.IR.Args(v)
+	if op == ir.Shuffle && args[0] == args[1] {
+		args = args[:1]
+	}
+	for i, a := range args {
+		p.checkType(a)
+		arg := &p.values[a]
+		tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && p.values[v].deferred
+		arg.asValue = arg.asValue || !tests || arg.uses > 0 && p.values[arg.user].loop != p.values[v].loop
+		arg.uses++
+		arg.user = v
+	}
+}
+
+func isLogic(op ir.Op) bool { return ir.And <= op && op <= ir.AndNot }
+
+// defers decides whether v waits for its user.
+func (p *planner) defers(v ir.Value) bool {
+	f, in, val := p.IR, p.IR.At(v), &p.values[v]
+	user := &p.values[val.user]
+	switch {
+	case user.loop != val.loop || !in.Op.IsPure() && in.Op != ir.Load:
+		return false
+	case in.Type.Elem == ir.Bool:
+		// Comparing again is cheaper than keeping the answer in a register.
+		repeats := in.Op.IsCompare() && f.Type(in.Args[0]).Elem.IsInt()
+		return !val.asValue && in.Op != ir.Select && (val.uses == 1 || repeats)
+	case val.uses > 1:
+		return false
+	case in.Op == ir.Load:
+		return user.epoch == val.epoch && in.Type.Elem != ir.Ptr &&
+			f.Is(in.Args[ir.ArgMask], 1) && !f.Type(in.Args[ir.ArgIndex]).IsVector()
+	case f.Op(val.user) == ir.Continue:
+		// A counter steps last, once its old value is done with and its register is free.
+		return (in.Op == ir.Add || in.Op == ir.Sub) && f.Op(in.Args[0]) == ir.Param && f.IsConst(in.Args[1])
+	}
+	return user.line == val.line && p.target.Absorbs(val.user, v)
+}
