@@ -19,7 +19,11 @@ type expander struct {
 }
 
 func expand(f *mach.Func, insts []mach.Inst) []mach.Inst {
-	e := expander{f: f, out: make([]mach.Inst, 0, len(insts)+4+32*len(f.Yields))}
+	size := len(insts) + len(insts)/8
+	for _, y := range f.Yields {
+		size += len(y.Save) + len(y.Restore) + 4*len(y.Pointers) + 8
+	}
+	e := expander{f: f, out: make([]mach.Inst, 0, size)}
 	e.wide = slices.ContainsFunc(insts, func(in mach.Inst) bool { return in.Op != mach.Label && in.Size == 32 })
 	var polls []mach.Inst
 	for i := range insts {

@@ -339,6 +339,18 @@ var forms = [numOps]form{
 	VFNMADD132SD: {"VFNMADD132SD", avx(p66, map0F38, 0x9D).w1().with(HasFMA), fused(xmm64), order132},
 	VFNMADD213SD: {"VFNMADD213SD", avx(p66, map0F38, 0xAD).w1().with(HasFMA), fused(xmm64), order213},
 	VFNMADD231SD: {"VFNMADD231SD", avx(p66, map0F38, 0xBD).w1().with(HasFMA), fused(xmm64), order231},
+	VFNMSUB132PS: {"VFNMSUB132PS", avx(p66, map0F38, 0x9E).with(HasFMA), fused(vec), order132},
+	VFNMSUB213PS: {"VFNMSUB213PS", avx(p66, map0F38, 0xAE).with(HasFMA), fused(vec), order213},
+	VFNMSUB231PS: {"VFNMSUB231PS", avx(p66, map0F38, 0xBE).with(HasFMA), fused(vec), order231},
+	VFNMSUB132PD: {"VFNMSUB132PD", avx(p66, map0F38, 0x9E).w1().with(HasFMA), fused(vec), order132},
+	VFNMSUB213PD: {"VFNMSUB213PD", avx(p66, map0F38, 0xAE).w1().with(HasFMA), fused(vec), order213},
+	VFNMSUB231PD: {"VFNMSUB231PD", avx(p66, map0F38, 0xBE).w1().with(HasFMA), fused(vec), order231},
+	VFNMSUB132SS: {"VFNMSUB132SS", avx(p66, map0F38, 0x9F).with(HasFMA), fused(xmm32), order132},
+	VFNMSUB213SS: {"VFNMSUB213SS", avx(p66, map0F38, 0xAF).with(HasFMA), fused(xmm32), order213},
+	VFNMSUB231SS: {"VFNMSUB231SS", avx(p66, map0F38, 0xBF).with(HasFMA), fused(xmm32), order231},
+	VFNMSUB132SD: {"VFNMSUB132SD", avx(p66, map0F38, 0x9F).w1().with(HasFMA), fused(xmm64), order132},
+	VFNMSUB213SD: {"VFNMSUB213SD", avx(p66, map0F38, 0xAF).w1().with(HasFMA), fused(xmm64), order213},
+	VFNMSUB231SD: {"VFNMSUB231SD", avx(p66, map0F38, 0xBF).w1().with(HasFMA), fused(xmm64), order231},
 
 	// Conversions.
 	VCVTDQ2PS:   {"VCVTDQ2PS", avx(plain, map0F, 0x5B), vm, 0},

@@ -94,6 +94,9 @@ func folds(op mach.Op, size uint8, i int, v *mach.Value) bool {
 // argument that op reads; or 0 if it has no opinion.
 func vetSize(op mach.Op, size uint8) uint8 {
 	name := forms[op].name
+	if digit := strings.IndexAny(name, "123"); digit >= 0 {
+		name = name[:digit] // it reads no further
+	}
 	switch last := name[len(name)-1]; {
 	case last == '?':
 		return 0xff // some conditions end like a size
@@ -105,7 +108,7 @@ func vetSize(op mach.Op, size uint8) uint8 {
 		return 2
 	case last == 'L' || strings.HasSuffix(name, "SS"):
 		return 4
-	case last == 'Q' || strings.HasSuffix(name, "SD"):
+	case last == 'Q' || last == 'D':
 		return 8
 	}
 	return 0

@@ -215,6 +215,8 @@ func (s *selector) Absorbs(user, v ir.Value) bool {
 			op == ir.Add && (u == ir.And || u == ir.Store) || op == ir.And && (u == ir.Eq || u == ir.Ne)
 	case op == ir.PackSatS || op == ir.PackSatU:
 		return u == ir.Shuffle || u == ir.PackSatS || u == ir.PackSatU || u == ir.Bitcast
+	case op == ir.MaskGtS:
+		return u == ir.Blend && f.Is(f.Arg(v, 0), 0) && t.Elem != ir.I16
 	case op == ir.And:
 		return u == ir.AnySet
 	case op == ir.Sub || op == ir.Or:

@@ -216,6 +216,10 @@ func (s *selector) compareFloats(op mach.Op, size int, test ir.FloatTest, x, y i
 }
 
 func (s *selector) blend(n node) mach.Reg {
+	// VBLENDV reads only the signs, so a test for negative lanes is not needed.
+	if s.Pending(n.x) == ir.MaskGtS && !s.f.Is(n.y, 0) && !s.f.Is(n.z, 0) {
+		return s.def(n.op, n.size, s.reg(n.z), s.rm(n.y, n.op, n.size), s.reg(s.f.Arg(n.x, 1)))
+	}
 	if !s.f.IsConst(n.x) {
 		return s.blendBy(s.Reg(n.x), n)
 	}

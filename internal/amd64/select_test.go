@@ -112,7 +112,11 @@ func (m maker) operand(t ir.Type, constOK bool) ir.Value {
 }
 
 func (m maker) mask(t ir.Type) ir.Value {
-	return m.Do(ir.MaskGtS, m.operand(t.AsInt(), true), m.operand(t.AsInt(), true))
+	x := m.Zero(t.AsInt())
+	if m.r.IntN(3) > 0 {
+		x = m.operand(t.AsInt(), true)
+	}
+	return m.Do(ir.MaskGtS, x, m.operand(t.AsInt(), true))
 }
 
 // run returns the values from the function, and tries it on edge values.
@@ -120,6 +124,9 @@ func (m maker) run(t *testing.T, trials int, results ...ir.Value) {
 	t.Helper()
 	m.Return(results...)
 	f := m.Finish()
+	if err := ir.Verify(f); err != nil {
+		t.Fatal(err)
+	}
 	l := compileAndLoad(t, f, 3*m.r.IntN(2))
 	for range trials {
 		var args [][]ir.Bits
@@ -148,6 +155,26 @@ func (m maker) apply(c opCase) ir.Value {
 		}
 	case ir.Blend, ir.AnySet, ir.AllSet:
 		in.Args[0] = m.mask(t)
+	case ir.FMA:
+		for i, x := range in.Args[:3] {
+			if m.r.IntN(2) == 0 {
+				in.Args[i] = m.Do(ir.FNeg, x)
+			}
+		}
+	case ir.SumBytes:
+		x, y := in.Args[0], m.operand(t, true)
+		in.Args[0] = []ir.Value{x, m.Do(ir.Sub, m.Do(ir.MaxU, x, y), m.Do(ir.MinU, x, y)), m.Do(ir.Or, m.Do(ir.SubSatU, x, y), m.Do(ir.SubSatU, y, x))}[m.r.IntN(3)]
+	case ir.Add, ir.And, ir.Or:
+		if x, by := in.Args[0], m.r.Int64N(5); t.Elem >= ir.I32 && !t.IsVector() && by > 0 {
+			in.Args[0], *y = m.DoConst(ir.Shl, x, by), m.DoConst(ir.ShrU, x, int64(t.Elem.Bits())-by)
+			if c.op == ir.And {
+				in.Args[0], *y = x, m.DoConst(ir.Add, x, -1)
+			}
+		}
+	case ir.Splat:
+		if lanes := 2 << m.r.IntN(2); m.r.IntN(3) == 0 {
+			in.Args[0] = m.Extract(m.operand(t.Elem.Vector(lanes), false), m.r.IntN(lanes))
+		}
 	case ir.Extract, ir.Insert:
 		in.Imm = m.r.Int64N(int64(t.Lanes()))
 	case ir.MaskF:

@@ -43,7 +43,8 @@ func (s *selector) fma(n node) mach.Reg {
 	}
 	if s.Pending(n.x) == ir.FNeg {
 		n.x, n.op = s.f.Arg(n.x, 0), n.op+VFNMADD231PS-VFMADD231PS
-	} else if s.Pending(n.z) == ir.FNeg {
+	}
+	if s.Pending(n.z) == ir.FNeg {
 		n.z, n.op = s.f.Arg(n.z, 0), n.op+VFMSUB231PS-VFMADD231PS
 	}
 	if !s.folds(n.y, n.op, n.size) {

@@ -1,46 +1,88 @@
 package regalloc
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
 )
 
-// Positions number a block's parameters, then each instruction, then its ending.
-const (
-	never = math.MaxInt32 // the position of a use that does not exist
-	far   = 1 << 32       // the distance added for leaving a loop
-)
-
-// A use is a position at which a value is read.
-type use struct {
-	pos int32
-	hot int32 // the first position from here on that is not cold or on a way out of a loop
-}
-
-// liveness holds a set per block of the values that are live on entry. Only
-// values that cross a block's edge have a bit, and those with a home never do.
-// Bits are given in the order of definition, so the values defined before a loop
-// are a prefix.
+// liveness numbers the values that cross the edge of a block, leaving out those
+// with a home. It does so in the order of definition, so the values defined before
+// a block or a loop are a prefix.
 type liveness struct {
 	globals []mach.Reg
-	words   int
-	sets    []uint64 // one per block, then one per class, then the rooted values
+	kinds   []wordKinds // by word
+	// The set being built, and which of its words are not zero.
+	dense   []uint64
+	touched []int32
+	arena   []word
 }
 
-func (l *liveness) set(i int32) []uint64 { return l.sets[int(i)*l.words:][:l.words] }
+// A liveSet is the words of a bit set that are not zero, in order. So its cost
+// follows what is live, not the size of the function.
+type liveSet []word
 
-func (a *allocator) classSet(c mach.Class) []uint64 {
-	return a.set(int32(len(a.blocks)) + int32(c))
+type word struct {
+	index int32
+	bits  uint64
 }
 
-func (a *allocator) pointerSet() []uint64 { return a.classSet(mach.NumClasses) }
+// wordKinds says which of 64 values are of each class, and which have a root.
+type wordKinds struct {
+	class  [mach.NumClasses]uint64
+	rooted uint64
+}
+
+// below returns the bits of w that are among the first n of the set.
+func (w word) below(n int32) uint64 {
+	return w.bits & (1<<min(max(n-64*w.index, 0), 64) - 1)
+}
+
+func (l *liveness) include(w word) {
+	if l.dense[w.index] == 0 {
+		l.touched = append(l.touched, w.index)
+	}
+	l.dense[w.index] |= w.bits
+}
+
+// finish returns the first n bits of the set being built, and empties it.
+func (l *liveness) finish(n int32) liveSet {
+	start := len(l.arena)
+	slices.Sort(l.touched)
+	for _, i := range l.touched {
+		if kept := (word{i, l.dense[i]}).below(n); kept != 0 {
+			l.arena = append(l.arena, word{i, kept})
+		}
+		l.dense[i] = 0
+	}
+	l.touched = l.touched[:0]
+	return l.arena[start:]
+}
+
+// count returns how many values of each class are among the first n bits of set.
+func (l *liveness) count(set liveSet, n int32) (counts [mach.NumClasses]int32) {
+	for _, w := range set {
+		for c, class := range l.kinds[w.index].class {
+			counts[c] += int32(bits.OnesCount64(w.below(n) & class))
+		}
+	}
+	return counts
+}
 
 func (a *allocator) liveIn(b *mach.Block, v mach.Reg) bool {
-	g := a.values[v].global
-	return g >= 0 && a.set(b.Index)[g>>6]>>(g&63)&1 != 0
+	g, set := a.values[v].global, a.blocks[b.Index].live
+	if g < 0 {
+		return false
+	}
+	for len(set) > 1 {
+		if half := len(set) / 2; set[half].index <= g>>6 {
+			set = set[half:]
+		} else {
+			set = set[:half]
+		}
+	}
+	return len(set) == 1 && set[0].index == g>>6 && set[0].bits>>(g&63)&1 != 0
 }
 
 func (a *allocator) liveOut(b *mach.Block, v mach.Reg) bool {
@@ -52,132 +94,49 @@ func (a *allocator) liveOut(b *mach.Block, v mach.Reg) bool {
 	return false
 }
 
-// countLive counts the values of class c among the first n bits of set.
-func (a *allocator) countLive(set []uint64, c mach.Class, n int32) (count int32) {
-	for i, class := range a.classSet(c)[:(n+63)/64] {
-		w := set[i] & class
-		if rest := n - int32(i)*64; rest < 64 {
-			w &= 1<<rest - 1
+func (a *allocator) includeLiveIn(blocks ...*mach.Block) {
+	for _, b := range blocks {
+		for _, w := range a.blocks[b.Index].live {
+			a.include(w)
 		}
-		count += int32(bits.OnesCount64(w))
 	}
-	return count
+}
+
+func (a *allocator) countLiveOut(b *mach.Block) [mach.NumClasses]int32 {
+	all := int32(len(a.globals))
+	a.includeLiveIn(b.Succs...)
+	return a.count(a.finish(all), all)
 }
 
 func (a *allocator) eachPointerIn(b *mach.Block, visit func(mach.Reg)) {
-	pointers := a.pointerSet()
-	for i, w := range a.set(b.Index) {
-		for w &= pointers[i]; w != 0; w &= w - 1 {
-			visit(a.globals[i*64+bits.TrailingZeros64(w)])
+	for _, w := range a.blocks[b.Index].live {
+		for set := w.bits & a.kinds[w.index].rooted; set != 0; set &= set - 1 {
+			visit(a.globals[int(w.index)*64+bits.TrailingZeros64(set)])
 		}
 	}
-}
-
-// eachReg calls visit for each virtual register that in reads or writes.
-func eachReg(m *mach.Machine, in *mach.Inst, visit func(v mach.Reg, role mach.Role)) {
-	for i, role := range m.Roles(in) {
-		o := &in.Args[i]
-		if o.Kind != mach.Register {
-			role = 0
-		}
-		if o.Reg != 0 {
-			visit(o.Reg, role)
-		}
-		if o.Index != 0 {
-			visit(o.Index, 0)
-		}
-	}
-}
-
-// analyze finds uses, liveness, pressure and hints, and returns the number of instructions.
-func (a *allocator) analyze() (size int) {
-	a.values = make([]value, len(a.f.Values))
-	a.blocks = make([]block, len(a.f.Blocks))
-	a.loops = make([]loop, len(a.f.Loops))
-	for v := range a.values {
-		a.values[v] = value{def: -1, global: -1, slot: mach.Reg(v), at: mach.NoPReg, prefers: mach.NoPReg}
-	}
-	size = a.number()
-	a.findLiveness()
-	out := make([]uint64, a.words)
-	for _, b := range slices.Backward(a.f.Blocks) {
-		a.scanBackward(b, out)
-	}
-	for _, l := range a.f.Loops {
-		a.shareSlots(l)
-	}
-	return size
-}
-
-// number gives out positions and live bits, and makes room for each value's uses.
-func (a *allocator) number() (size int) {
-	var pos, total int32
-	defined := make([]mach.Reg, 0, len(a.values))
-	for _, b := range a.f.Blocks {
-		start := pos
-		visit := func(v mach.Reg, role mach.Role) {
-			s := &a.values[v]
-			if role&mach.Def != 0 {
-				s.def, defined = pos, append(defined, v)
-				return
-			}
-			s.end++
-			if 0 <= s.def && s.def < start {
-				s.global = 0
-			}
-		}
-		for _, p := range b.Params {
-			visit(p, mach.Def)
-		}
-		for i := range b.Insts {
-			pos++
-			eachReg(a.m, &b.Insts[i], visit)
-		}
-		for _, v := range b.Args {
-			visit(v, 0)
-		}
-		a.blocks[b.Index].start, a.blocks[b.Index].end = start, pos+1
-		pos += 2
-		size += len(b.Insts)
-	}
-	a.globals = defined[:0]
-	for _, v := range defined {
-		if s := &a.values[v]; s.global == 0 {
-			s.global, a.globals = int32(len(a.globals)), append(a.globals, v)
-		}
-	}
-	for v := range a.values {
-		s := &a.values[v]
-		total += s.end
-		s.next, s.end = total, total
-	}
-	a.uses = make([]use, total)
-	return size
-}
-
-// globalsBefore counts the live bits of the values defined before pos.
-func (a *allocator) globalsBefore(pos int32) int32 {
-	n, _ := slices.BinarySearchFunc(a.globals, pos, func(v mach.Reg, pos int32) int { return int(a.values[v].def - pos) })
-	return int32(n)
 }
 
 // findLiveness needs no fixed point: one backward pass is right but for back
 // edges, and what is live into a header is live wherever the loop can go round.
 func (a *allocator) findLiveness() {
-	a.words = (len(a.globals) + 63) / 64
-	a.sets = make([]uint64, (len(a.blocks)+int(mach.NumClasses)+1)*a.words)
+	words := (len(a.globals) + 63) / 64
+	a.kinds, a.dense, a.arena = make([]wordKinds, words), make([]uint64, words), make([]word, 0, 4*len(a.blocks))
 	for g, v := range a.globals {
-		a.classSet(a.f.Values[v].Class)[g>>6] |= 1 << (g & 63)
+		a.kinds[g>>6].class[a.f.Values[v].Class] |= 1 << (g & 63)
 		if a.f.Values[v].Root != 0 {
-			a.pointerSet()[g>>6] |= 1 << (g & 63)
+			a.kinds[g>>6].rooted |= 1 << (g & 63)
 		}
 	}
+	visit := func(v mach.Reg, _ mach.Role) {
+		if g := a.values[v].global; g >= 0 {
+			a.include(word{g >> 6, 1 << (g & 63)})
+		}
+	}
+	before := int32(len(a.globals))
 	for _, b := range slices.Backward(a.f.Blocks) {
-		set := a.set(b.Index)
-		visit := func(v mach.Reg, _ mach.Role) {
-			if g := a.values[v].global; g >= 0 {
-				set[g>>6] |= 1 << (g & 63)
-			}
+		info := &a.blocks[b.Index]
+		for before > 0 && a.values[a.globals[before-1]].def >= info.start {
+			before--
 		}
 		for i := range b.Insts {
 			eachReg(a.m, &b.Insts[i], visit)
@@ -185,160 +144,14 @@ func (a *allocator) findLiveness() {
 		for _, v := range b.Args {
 			visit(v, 0)
 		}
-		a.flowInto(b)
+		a.includeLiveIn(b.Succs...)
+		info.earlier, info.live = before, a.finish(before)
 	}
 	for _, l := range a.f.Loops {
 		for _, b := range slices.Backward(a.f.Blocks[l.First : l.Last+1]) {
-			a.flowInto(b)
+			a.includeLiveIn(b)
+			a.includeLiveIn(b.Succs...)
+			a.blocks[b.Index].live = a.finish(a.blocks[b.Index].earlier)
 		}
 	}
-}
-
-// flowInto adds to b's live set what its successors need and earlier blocks define.
-func (a *allocator) flowInto(b *mach.Block) {
-	set := a.set(b.Index)
-	for _, s := range b.Succs {
-		for i, w := range a.set(s.Index) {
-			set[i] |= w
-		}
-	}
-	if n := a.globalsBefore(a.blocks[b.Index].start); int(n>>6) < len(set) {
-		set[n>>6] &= 1<<(n&63) - 1
-		clear(set[n>>6+1:])
-	}
-}
-
-// scanBackward records the uses, hints and peak pressure of b. out is scratch.
-func (a *allocator) scanBackward(b *mach.Block, out []uint64) {
-	info := &a.blocks[b.Index]
-	clear(out)
-	for _, s := range b.Succs {
-		for i, w := range a.set(s.Index) {
-			out[i] |= w
-		}
-	}
-	var live [mach.NumClasses]int32
-	for c := range live {
-		live[c] = a.countLive(out, mach.Class(c), int32(len(a.globals)))
-	}
-	isLive := func(v mach.Reg) bool {
-		s := &a.values[v]
-		return s.next < s.end && a.uses[s.next].pos <= info.end || a.liveOut(b, v)
-	}
-	pos := info.end
-	read := func(v mach.Reg, role mach.Role) {
-		if role&mach.Def != 0 {
-			return
-		}
-		s := &a.values[v]
-		if s.def >= 0 && !isLive(v) {
-			live[a.f.Values[v].Class]++
-		}
-		u := use{pos, pos}
-		if b.Cold || b.Leaves {
-			if u.hot = never; s.next < s.end {
-				u.hot = a.uses[s.next].hot
-			}
-		}
-		s.next--
-		a.uses[s.next] = u
-	}
-	raise := func(extra [mach.NumClasses]int32) {
-		for c := range live {
-			info.peak[c] = max(info.peak[c], live[c]+extra[c])
-		}
-	}
-	for i, v := range b.Args {
-		read(v, 0)
-		a.flow(v, b.Succs[0].Params[i], b.Succs[0].Index <= b.Index && !b.Cold)
-	}
-	for i := len(b.Insts) - 1; i >= 0; i-- {
-		in := &b.Insts[i]
-		pos--
-		raise([mach.NumClasses]int32{})
-		var extra [mach.NumClasses]int32 // results that cannot reuse an input's register
-		for j, role := range a.m.Roles(in) {
-			v := in.Args[j].Reg
-			if r := role.Fixed(); r != mach.NoPReg {
-				info.fixed.add(r)
-				if role&mach.Def == 0 && a.values[v].def >= 0 {
-					a.values[v].prefers = r
-				}
-			}
-			if role&mach.Def == 0 {
-				continue
-			}
-			c := a.f.Values[v].Class
-			if isLive(v) {
-				live[c]--
-			}
-			if role&mach.Tied != 0 {
-				src := in.Args[j+1].Reg
-				if a.values[src].def >= 0 && !isLive(src) {
-					a.flow(src, a.values[v].flowsTo, a.values[v].hot)
-				} else if len(a.m.Shapes[in.Op].Alts) == 0 {
-					extra[c]++
-				}
-			} else if role&mach.Early != 0 || role.Fixed() != mach.NoPReg || !isLive(v) {
-				extra[c]++
-			}
-		}
-		eachReg(a.m, in, read)
-		raise(extra)
-	}
-	raise([mach.NumClasses]int32{})
-}
-
-// flow notes that v would like the register of param. Back edges have the first claim.
-func (a *allocator) flow(v, param mach.Reg, back bool) {
-	if s := &a.values[v]; s.def >= 0 && v != param && (s.flowsTo == 0 || back && !s.hot) {
-		s.flowsTo, s.hot = param, back
-	}
-}
-
-// nextUse returns the first use of v after the current position.
-func (a *allocator) nextUse(v mach.Reg) use {
-	s := &a.values[v]
-	for s.next < s.end && a.uses[s.next].pos <= a.pos {
-		s.next++
-	}
-	if s.next == s.end {
-		return use{never, never}
-	}
-	return a.uses[s.next]
-}
-
-// isLive reports whether v, which has no home, is read after the current position.
-func (a *allocator) isLive(v mach.Reg) bool {
-	return a.nextUse(v).pos <= a.blocks[a.block.Index].end || a.liveOut(a.block, v)
-}
-
-// isDone reports whether v's register can be forgotten after the current
-// position: v is dead, or it is in memory and this trip of the loop is over for it.
-func (a *allocator) isDone(v mach.Reg) bool {
-	l := a.block.Loop
-	if a.values[v].def >= 0 && !a.isLive(v) {
-		return true
-	}
-	if a.isInvariant(v, l) {
-		return !a.isResident(v, l) && a.nextUse(v).pos > a.blocks[l.Last].end
-	}
-	return a.values[v].def < 0 && a.nextUse(v).pos == never
-}
-
-// distance estimates how long it is until v is next needed in a register.
-func (a *allocator) distance(v mach.Reg) int64 {
-	u := a.nextUse(v)
-	next := u.hot
-	if a.block.Cold || u.pos <= a.blocks[a.block.Index].end {
-		next = u.pos
-	}
-	var exits int64
-	for l := a.block.Loop; l != nil && next > a.blocks[l.Last].end; l = l.Parent {
-		if a.isResident(v, l) {
-			return exits + int64(a.blocks[l.Last].end+1-a.pos)
-		}
-		exits += far
-	}
-	return exits + int64(next-a.pos)
 }

@@ -130,14 +130,14 @@ func (a *allocator) weigh(l *mach.Loop) (pressure [mach.NumClasses]int32, fixed 
 			add(p, 1)
 		}
 	}
-	invariants := a.globalsBefore(start)
 	for _, b := range a.f.Blocks[l.First : l.Last+1] {
 		if b.Cold && !header.Cold || b.Leaves && b.Loop == l {
 			continue
 		}
 		info := &a.blocks[b.Index]
+		invariants := a.count(info.live, a.blocks[l.First].earlier)
 		for c := range pressure {
-			pressure[c] = max(pressure[c], info.peak[c]-a.countLive(a.set(b.Index), mach.Class(c), invariants))
+			pressure[c] = max(pressure[c], info.peak[c]-invariants[c])
 			fixed[c] |= info.fixed[c]
 		}
 		trips := int32(1) << (3 * min(b.Depth()-l.Depth, 6))

@@ -92,7 +92,9 @@ type value struct {
 }
 
 type block struct {
-	start, end  int32 // the positions of the parameters and of the ending
+	start, end  int32   // the positions of the parameters and of the ending
+	live        liveSet // on entry
+	earlier     int32   // how many live bits belong to the blocks before
 	peak        [mach.NumClasses]int32
 	fixed       regSet // registers that its instructions demand
 	entry, exit []binding
@@ -110,6 +112,13 @@ type regSet [mach.NumClasses]uint32
 func (s *regSet) add(r mach.PReg)      { s[r.Class()] |= 1 << r.Num() }
 func (s *regSet) remove(r mach.PReg)   { s[r.Class()] &^= 1 << r.Num() }
 func (s *regSet) has(r mach.PReg) bool { return r != mach.NoPReg && s[r.Class()]>>r.Num()&1 != 0 }
+
+func (s *regSet) count() (n int) {
+	for _, set := range s {
+		n += bits.OnesCount32(set)
+	}
+	return n
+}
 
 // all yields the registers of a copy of s.
 func (s regSet) all(yield func(mach.PReg) bool) {
@@ -301,6 +310,9 @@ func (a *allocator) newMove(dst, src mach.Operand) mach.Inst {
 // recordYield notes what a poll must preserve. Registers are saved in their
 // values' own slots, so every live pointer ends up in one.
 func (a *allocator) recordYield(y *mach.Yield) {
+	n := a.used.count()
+	moves := make([]mach.Inst, 2*n)
+	y.Save, y.Restore = moves[:0:n], moves[n:n]
 	for r := range a.used.all {
 		v := a.holds[r]
 		if !a.f.Values[v].HasHome() {
