@@ -25,6 +25,10 @@ type Target struct {
 	VectorBytes  int // the size of a vector register
 	VectorRegs   int
 
+	// What some CPUs of the tier do so slowly that it pays to avoid it on all.
+	SlowGathers      bool // scalar loads and inserts beat an unmasked gather
+	SlowMaskedStores bool // it pays to test for all lanes on, and for none, first
+
 	scalar, vector  nativeOps
 	conversions     []conversion // of vectors; scalars have them all but UToF
 	masked, gathers elemSet

@@ -1,0 +1,374 @@
+package legal
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/target"
+)
+
+// split cuts vectors into registers.
+//
+// Ops that only move bytes (Shuffle, Bitcast, Narrow, and ZExt of scattered lanes) emit nothing:
+// they note where each byte of their result is. So chains of them compose, and when an op needs
+// registers, each is assembled straight from those that hold its bytes (see assemble.go).
+//
+// A lanewise op does not care which lane is where, so it takes its operands in whatever order they
+// are cheapest to have (see vector.go), and its result keeps that order. Lanes are put straight only
+// for memory and regions. Most moves between the blocks of a register then merge or cancel: fields
+// that are taken apart, computed on and interleaved again never leave their blocks.
+func split(f *ir.Func, t *target.Target) *ir.Func {
+	c := ir.NewCopier(f.Sibling(), f)
+	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), loadLanes: pieceLanes(f, t)}
+	c.Hook = s.lower
+	return c.Func()
+}
+
+type splitter struct {
+	assembler
+	c         *ir.Copier
+	src       *ir.Func
+	vectors   []*vector
+	loadLanes []int
+}
+
+// pieceLanes returns, for each vector, the lanes of the pieces that all its users take it in, or
+// else those of a register. A load in such pieces folds into the extensions that use it.
+func pieceLanes(f *ir.Func, t *target.Target) []int {
+	lanes := make([]int, f.NumValues())
+	for _, v := range slices.Backward(slices.Collect(f.All(f.Body...))) {
+		for _, x := range f.Args(v) {
+			if !f.Type(x).IsVector() {
+				continue
+			}
+			whole := registerLanes(t, f.Type(x))
+			want := whole
+			if f.Op(v).IsLanewise() {
+				want = min(want, registerLanes(t, f.Type(v)))
+			} else if isAlignedSlice(f, v) {
+				want = min(want, max(lanes[v], 2))
+			}
+			if lanes[x] != 0 && lanes[x] != want {
+				want = whole
+			}
+			lanes[x] = want
+		}
+	}
+	return lanes
+}
+
+func isAlignedSlice(f *ir.Func, v ir.Value) bool {
+	if f.Op(v) != ir.Shuffle || f.Arg(v, 0) != f.Arg(v, 1) {
+		return false
+	}
+	order := f.Order(v)
+	for k, from := range order {
+		if from != order[0]+k {
+			return false
+		}
+	}
+	return order[0]%len(order) == 0
+}
+
+func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
+	f := s.src
+	in := f.At(v)
+	x := in.Args[0]
+	switch {
+	case isControl(in.Op):
+		recodeControl(c, s, v)
+	case in.Op == ir.Return:
+		var results []ir.Value
+		for _, x := range f.Args(v) {
+			results = append(results, s.give(x, ir.None)...)
+		}
+		s.Return(results...)
+	case in.Op.IsMemory() && f.Accessed(v).IsVector():
+		s.access(v)
+	case in.Type.IsVector():
+		s.vectors[v] = s.compute(v)
+	case f.Type(x).IsVector():
+		c.Set(v, s.summarise(in, s.vector(x)))
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *splitter) give(x, _ ir.Value) []ir.Value {
+	if !s.src.Type(x).IsVector() {
+		return []ir.Value{s.c.Get(x)}
+	}
+	return s.registers(s.vector(x), nil)
+}
+
+func (s *splitter) take(slot ir.Value, values []ir.Value) int {
+	typ := s.src.Type(slot)
+	s.c.SetAll([]ir.Value{slot}, values[:1])
+	if !typ.IsVector() {
+		return 1
+	}
+	n := typ.Lanes() / registerLanes(s.t, typ)
+	s.vectors[slot] = &vector{typ: typ, parts: values[:n]}
+	return n
+}
+
+// vector returns how v is held.
+func (s *splitter) vector(v ir.Value) *vector {
+	if s.vectors[v] == nil {
+		f, typ := s.src, s.src.Type(v)
+		if x, ok := f.Bits(v); ok {
+			s.vectors[v] = s.uniform(typ, s.ConstBits(typ.Elem.Vector(registerLanes(s.t, typ)), x))
+		} else if f.IsConst(v) {
+			x := &vector{typ: typ, anyOrder: true}
+			for lanes := range slices.Chunk(f.Lanes(v), registerLanes(s.t, typ)) {
+				x.parts = append(x.parts, s.ConstLanes(typ.Elem, lanes))
+			}
+			s.vectors[v] = x
+		} else { // a parameter of the function
+			s.vectors[v] = &vector{typ: typ, parts: []ir.Value{s.c.Get(v)}}
+		}
+	}
+	return s.vectors[v]
+}
+
+func (s *splitter) compute(v ir.Value) *vector {
+	f, in := s.src, s.src.At(v)
+	typ := in.Type
+	switch {
+	case in.Op == ir.Splat:
+		return s.uniform(typ, s.Splat(s.c.Get(in.Args[0]), registerLanes(s.t, typ)))
+	case in.Op == ir.Bitcast && !f.Type(in.Args[0]).IsVector():
+		return &vector{typ: typ, parts: []ir.Value{s.Bitcast(typ.Elem, s.c.Get(in.Args[0]))}}
+	}
+	x := s.vector(in.Args[0])
+	switch in.Op {
+	case ir.Bitcast:
+		return s.reinterpret(x, typ)
+	case ir.Shuffle:
+		return s.shuffle(typ, x, s.vector(in.Args[1]), f.Order(v))
+	case ir.Narrow:
+		return s.resized(x, typ, 0, origin{})
+	case ir.ZExt, ir.SExt:
+		return s.extend(in, x)
+	case ir.PackSatS, ir.PackSatU:
+		return s.pack(in, x, s.vector(in.Args[1]))
+	case ir.Insert:
+		order := s.orderOf(x)
+		parts, n := slices.Clone(s.registers(x, order)), registerLanes(s.t, typ)
+		k := order.place(int(in.Imm))
+		parts[k/n] = s.Insert(parts[k/n], s.c.Get(in.Args[1]), k%n)
+		return &vector{typ: typ, parts: parts, order: order}
+	case ir.Lookup, ir.Permute:
+		table, index := s.registers(x, nil)[0], s.vector(in.Args[1])
+		out := &vector{typ: typ, order: s.orderOf(index)}
+		for _, part := range s.registers(index, out.order) {
+			out.parts = append(out.parts, s.Do(in.Op, table, part))
+		}
+		return out
+	}
+	// To MulAddPairs and SumBytes, each group of lanes is one lane.
+	var operands []*vector
+	for _, arg := range f.Args(v) {
+		x := s.vector(arg)
+		if x.typ.Lanes() != typ.Lanes() {
+			x = s.reinterpret(x, typ)
+		}
+		operands = append(operands, x)
+	}
+	return s.lanewise(in, operands...)
+}
+
+func (s *splitter) lanewise(in *ir.Instr, operands ...*vector) *vector {
+	lanes := min(registerLanes(s.t, in.Type), registerLanes(s.t, operands[0].typ))
+	out := &vector{typ: in.Type, order: s.commonOrder(operands...), parts: make([]ir.Value, in.Type.Lanes()/lanes)}
+	var pieces [ir.MaxArgs][]ir.Value
+	for i, x := range operands {
+		pieces[i] = s.pieces(x, out.order, lanes)
+	}
+	for k := range out.parts {
+		part := *in
+		part.Type = in.Type.Elem.Vector(lanes)
+		for i := range operands {
+			part.Args[i] = s.Bitcast(s.src.Type(in.Args[i]).Elem, pieces[i][k])
+		}
+		out.parts[k] = s.Emit(part)
+	}
+	out.isUniform = !slices.ContainsFunc(operands, func(x *vector) bool { return !x.isUniform })
+	out.anyOrder = out.isUniform
+	return out
+}
+
+func (s *splitter) reinterpret(x *vector, typ ir.Type) *vector {
+	if x.parts == nil || x.typ.Lanes() != typ.Lanes() {
+		return &vector{typ: typ, bytes: s.bytesOf(x)}
+	}
+	out := &vector{typ: typ, order: x.order, isUniform: x.isUniform, anyOrder: x.anyOrder}
+	for _, part := range x.parts {
+		out.parts = append(out.parts, s.Bitcast(typ.Elem, part))
+	}
+	return out
+}
+
+func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
+	size, from := typ.Elem.Size(), slices.Concat(s.bytesOf(x), s.bytesOf(y))
+	bytes := make([]origin, typ.Size())
+	for k, lane := range lanes {
+		if lane != ir.DontCare {
+			copy(bytes[k*size:], from[lane*size:][:size])
+		}
+	}
+	return &vector{typ: typ, bytes: bytes}
+}
+
+// resized returns a typ whose lanes hold as much as fits of those of x, from byte at on, and fill elsewhere.
+func (s *splitter) resized(x *vector, typ ir.Type, at int, fill origin) *vector {
+	from, to := x.typ.Elem.Size(), typ.Elem.Size()
+	source, bytes := s.bytesOf(x), slices.Repeat([]origin{fill}, typ.Size())
+	for k := range typ.Lanes() {
+		copy(bytes[k*to+at:(k+1)*to], source[k*from:][:from])
+	}
+	return &vector{typ: typ, bytes: bytes}
+}
+
+// extend uses the target's extension on lanes that lie side by side. Lanes that are spread out already,
+// as a field of a struct is, would have to be brought together for that, so they are widened where they are.
+func (s *splitter) extend(in *ir.Instr, x *vector) *vector {
+	typ := in.Type
+	spare := typ.Elem.Size() - x.typ.Elem.Size()
+	switch {
+	case x.parts != nil && (x.order == nil || in.Op == ir.SExt), s.liesInRuns(x, registerLanes(s.t, typ)):
+	case in.Op == ir.ZExt:
+		return s.resized(x, typ, 0, zeroByte)
+	case s.t.Has(ir.ShrS, typ):
+		top := s.resized(x, typ, spare, origin{})
+		out := &vector{typ: typ, order: s.orderOf(top)}
+		for _, part := range s.registers(top, out.order) {
+			out.parts = append(out.parts, s.DoConst(ir.ShrS, part, int64(8*spare)))
+		}
+		return out
+	}
+	return s.lanewise(in, x)
+}
+
+// liesInRuns reports whether x has yet to be assembled, and each piece of that many lanes is a slice of a register.
+func (s *splitter) liesInRuns(x *vector, lanes int) bool {
+	if x.parts != nil {
+		return false
+	}
+	for piece := range slices.Chunk(s.orderOf(x).arrange(x.bytes, x.typ.Elem.Size()), lanes*x.typ.Elem.Size()) {
+		if !isRun(piece) {
+			return false
+		}
+	}
+	return true
+}
+
+// pack packs within blocks, and notes the order that this leaves the lanes in.
+func (s *splitter) pack(in *ir.Instr, x, y *vector) *vector {
+	both := &vector{typ: x.typ.Elem.Vector(in.Type.Lanes()), bytes: slices.Concat(s.bytesOf(x), s.bytesOf(y))}
+	before, lanes := s.orderOf(both), registerLanes(s.t, x.typ)
+	perBlock := min(lanes, blockBytes/x.typ.Elem.Size())
+	out, after := &vector{typ: in.Type}, laneOrder{}
+	pieces := s.pieces(both, before, lanes)
+	for i := 0; i < len(pieces); i += 2 {
+		out.parts = append(out.parts, s.packBlocks(in.Op, pieces[i], pieces[i+1]))
+		for k := range 2 * lanes {
+			after = append(after, before.lane(i*lanes+packedFrom(k, lanes, perBlock)))
+		}
+	}
+	out.order = after.orNil()
+	return out
+}
+
+func (s *splitter) access(v ir.Value) {
+	f, in := s.src, s.src.At(v)
+	typ := f.Accessed(v)
+	lanes, isGather := registerLanes(s.t, typ), f.Type(in.Args[ir.ArgIndex]).IsVector()
+	var order laneOrder
+	switch {
+	case isGather:
+		index := s.vector(in.Args[ir.ArgIndex])
+		lanes, order = min(lanes, registerLanes(s.t, index.typ)), s.orderOf(index)
+	case f.Type(in.Args[ir.ArgMask]).IsVector():
+	case in.Op == ir.Load:
+		lanes = max(s.loadLanes[v], 2)
+	default:
+		if x := s.vector(in.Args[ir.ArgValue]); x.parts != nil && x.order == nil && !x.isUniform {
+			lanes = s.Type(x.parts[0]).Lanes()
+		}
+	}
+	var pieces [ir.MaxArgs][]ir.Value
+	for i, x := range in.Args {
+		if f.Type(x).IsVector() {
+			pieces[i] = s.pieces(s.vector(x), order, lanes)
+		} else {
+			pieces[i] = slices.Repeat([]ir.Value{s.c.Get(x)}, typ.Lanes()/lanes)
+		}
+	}
+	out := &vector{typ: typ, order: order}
+	for k := range typ.Lanes() / lanes {
+		part := *in
+		for i := range part.Args {
+			part.Args[i] = pieces[i][k]
+		}
+		if in.Op == ir.Load {
+			part.Type = typ.Elem.Vector(lanes)
+		}
+		if !isGather {
+			part.Imm += int64(k * lanes * typ.Elem.Size())
+		}
+		out.parts = append(out.parts, s.Emit(part))
+	}
+	s.vectors[v] = out
+}
+
+// summarise lowers an op that makes a scalar from the vector x.
+func (s *splitter) summarise(in *ir.Instr, x *vector) ir.Value {
+	switch in.Op {
+	case ir.Extract:
+		return s.extract(x, int(in.Imm))
+	case ir.AnySet:
+		return s.Do(in.Op, combine(s.Builder, ir.Or, s.inAnyOrder(x)))
+	case ir.AllSet:
+		return s.Do(in.Op, combine(s.Builder, ir.And, s.inAnyOrder(x)))
+	case ir.SignBits:
+		var sets []ir.Value
+		for k, part := range s.registers(x, nil) {
+			set := s.Do(ir.SignBits, s.withSameSigns(part))
+			sets = append(sets, s.DoConst(ir.Shl, set, int64(k*s.Type(part).Lanes())))
+		}
+		return combine(s.Builder, ir.Or, sets)
+	}
+	return s.Bitcast(in.Type.Elem, s.registers(x, nil)[0])
+}
+
+func (s *splitter) inAnyOrder(x *vector) []ir.Value {
+	if x.parts != nil {
+		return x.parts
+	}
+	return s.registers(x, s.orderOf(x))
+}
+
+// withSameSigns looks through an op that only spreads the sign bits.
+func (s *splitter) withSameSigns(x ir.Value) ir.Value {
+	switch in := s.At(x); {
+	case in.Op == ir.ShrS:
+		return in.Args[0]
+	case in.Op == ir.MaskGtS && s.Is(in.Args[0], 0):
+		return in.Args[1]
+	}
+	return x
+}
+
+// extract takes a lane from the register that it is in, by way of the block, which other lanes may share.
+func (s *splitter) extract(x *vector, k int) ir.Value {
+	e := x.typ.Elem
+	lane := s.bytesOf(x)[k*e.Size():][:e.Size()]
+	reg, at := lane[0].reg, lane[0].at
+	if !isRun(lane) || at%e.Size() != 0 {
+		n := registerLanes(s.t, x.typ)
+		reg, at = s.registers(x, nil)[k/n], k%n*e.Size()
+	}
+	return s.Extract(s.Bitcast(e, reg), at/e.Size())
+}
