@@ -1,0 +1,248 @@
+package gofront
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weftsimd/weft/internal/diag"
+)
+
+// A source is a package as its author wrote it: weft's own files are left out, and a stub stands
+// for each function that they would declare.
+type source struct {
+	*listing
+	loader    *loader
+	files     []*file
+	generated []string
+
+	names     map[string]bool // declared at the top level; a method is "Type.name"
+	kernels   []*Kernel
+	misplaced diag.Refusals // what is wrong with the directives
+	errors    diag.Refusals // what is wrong with the Go
+
+	checking bool
+	types    *types.Package
+	info     *types.Info
+	funcs    map[string]*ast.FuncDecl // by the same names; a kernel also by its generated one
+}
+
+type file struct {
+	path  string // as refusals show it
+	text  []byte
+	built bool // in the host's build, and not a test
+	ast   *ast.File
+}
+
+// sizes are the same on every target.
+var sizes = types.SizesFor("gc", "amd64")
+
+// stubFile is the file name of the stubs. Their errors repeat those of the kernels.
+const stubFile = "<stub>"
+
+// read reads every Go file in a package's directory, built or not.
+func (l *loader) read(li *listing) (*source, error) {
+	entries, err := os.ReadDir(li.Dir)
+	if err != nil {
+		return nil, err
+	}
+	src := &source{listing: li, loader: l}
+	for _, e := range entries {
+		name, ext := e.Name(), filepath.Ext(e.Name())
+		mayBeOurs := strings.HasPrefix(name, "weft_gen") && (ext == ".go" || ext == ".s")
+		built := slices.Contains(li.GoFiles, name) || slices.Contains(li.CgoFiles, name)
+		if e.IsDir() || name[0] == '.' || name[0] == '_' || ext != ".go" && !mayBeOurs || li.Standard && !built {
+			continue
+		}
+		path := filepath.Join(li.Dir, name)
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if rel, err := filepath.Rel(l.dir, path); err == nil && len(rel) < len(path) {
+			path = rel
+		}
+		if mayBeOurs && bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte(Header)) {
+			src.generated = append(src.generated, name)
+		} else if ext == ".go" {
+			src.files = append(src.files, &file{path: path, text: text, built: built})
+		}
+	}
+	return src, nil
+}
+
+// mentionsWeft reports whether the package may have a directive, even a mistyped one.
+func (s *source) mentionsWeft() bool {
+	return slices.ContainsFunc(s.files, func(f *file) bool { return bytes.Contains(bytes.ToLower(f.text), []byte("weft")) })
+}
+
+func (s *source) built() (files []*ast.File) {
+	for _, f := range s.files {
+		if f.built {
+			files = append(files, f.ast)
+		}
+	}
+	return files
+}
+
+// parse parses the files, and reads their directives.
+func (s *source) parse() {
+	s.names = map[string]bool{}
+	for _, f := range s.files {
+		var err error
+		f.ast, err = parser.ParseFile(s.loader.fset, f.path, f.text, parser.ParseComments|parser.SkipObjectResolution)
+		if list, ok := errors.AsType[scanner.ErrorList](err); ok && f.built {
+			at := s.loader.fset.File(f.ast.FileStart).Pos(list[0].Pos.Offset)
+			s.errors = append(s.errors, diag.Refusal{Pos: s.loader.position(at), What: "syntax error", Why: list[0].Msg})
+		}
+	}
+	s.files = slices.DeleteFunc(s.files, func(f *file) bool { return !f.built && isNeverBuilt(f.ast) })
+	for _, f := range s.files {
+		if f.built || !strings.HasSuffix(f.ast.Name.Name, "_test") {
+			s.collectNames(f.ast)
+		}
+	}
+	if len(s.errors) == 0 {
+		for _, f := range s.files {
+			s.readDirectives(f)
+		}
+	}
+}
+
+func (s *source) collectNames(f *ast.File) {
+	for _, d := range f.Decls {
+		switch d := d.(type) {
+		case *ast.FuncDecl:
+			s.names[funcKey(d, d.Name.Name)] = true
+		case *ast.GenDecl:
+			for _, spec := range d.Specs {
+				for _, id := range specNames(spec) {
+					s.names[id.Name] = true
+				}
+			}
+		}
+	}
+}
+
+func specNames(spec ast.Spec) []*ast.Ident {
+	switch spec := spec.(type) {
+	case *ast.ValueSpec:
+		return spec.Names
+	case *ast.TypeSpec:
+		return []*ast.Ident{spec.Name}
+	}
+	return nil
+}
+
+// funcKey returns name, qualified by the receiver's type if d is a method.
+func funcKey(d *ast.FuncDecl, name string) string {
+	if d.Recv.NumFields() > 0 {
+		for n := range ast.Preorder(d.Recv.List[0].Type) {
+			if id, ok := n.(*ast.Ident); ok {
+				return id.Name + "." + name
+			}
+		}
+	}
+	return name
+}
+
+// addStub declares the function that will be generated for k. It goes in k's own file, whose
+// imports its signature needs.
+func (s *source) addStub(f *file, k *Kernel) {
+	tf := s.loader.fset.File(f.ast.FileStart)
+	text := func(from, to token.Pos) []byte { return f.text[tf.Offset(from):tf.Offset(to)] }
+	d := k.Decl
+	stub := fmt.Sprintf("package p; %s%s%s { for {} }", text(d.Pos(), d.Name.Pos()), k.Name, text(d.Name.End(), d.Type.End()))
+	if parsed, err := parser.ParseFile(s.loader.fset, stubFile, stub, parser.SkipObjectResolution); err == nil {
+		f.ast.Decls = append(f.ast.Decls, parsed.Decls...)
+	}
+}
+
+func (s *source) cgoImport() token.Pos {
+	for _, f := range s.files {
+		for _, spec := range f.ast.Imports {
+			if spec.Path.Value == `"C"` {
+				return spec.Pos()
+			}
+		}
+	}
+	return token.NoPos
+}
+
+// Import makes a source the importer of its own imports.
+func (s *source) Import(path string) (*types.Package, error) {
+	if mapped, ok := s.ImportMap[path]; ok {
+		path = mapped
+	}
+	return s.loader.importPackage(path)
+}
+
+// check type-checks the package, once.
+func (s *source) check() {
+	if s.types != nil || len(s.errors) > 0 {
+		return
+	}
+	config := types.Config{Importer: s, Sizes: sizes, FakeImportC: true, Error: s.typeError}
+	if s.Module != nil && s.Module.GoVersion != "" {
+		config.GoVersion = "go" + s.Module.GoVersion
+	}
+	s.info = &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
+		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{},
+	}
+	s.checking = true
+	s.types, _ = config.Check(s.ImportPath, s.loader.fset, s.built(), s.info)
+	s.checking = false
+
+	s.funcs = map[string]*ast.FuncDecl{}
+	for _, f := range s.built() {
+		for _, d := range f.Decls {
+			if d, ok := d.(*ast.FuncDecl); ok {
+				s.funcs[funcKey(d, d.Name.Name)] = d
+			}
+		}
+	}
+	for _, k := range s.kernels {
+		s.funcs[funcKey(k.Decl, k.Name)] = k.Decl
+	}
+}
+
+func (s *source) typeError(err error) {
+	e, _ := errors.AsType[types.Error](err)
+	at := s.loader.position(e.Pos)
+	if at.File == stubFile {
+		// Only a clash of the generated name is news.
+		i := slices.IndexFunc(s.kernels, func(k *Kernel) bool {
+			return strings.HasPrefix(e.Msg, k.Name+" already declared") || strings.HasSuffix(e.Msg, "same name "+k.Name)
+		})
+		if i < 0 {
+			return
+		}
+		at = s.loader.position(s.kernels[i].Decl.Pos())
+	}
+	if !strings.HasPrefix(e.Msg, "\t") { // which continues the error before
+		s.errors = append(s.errors, diag.Refusal{Pos: at, What: "type error", Why: strings.Join(strings.Fields(e.Msg), " ")})
+	}
+}
+
+// fileAt returns the file that holds pos.
+func (s *source) fileAt(pos token.Pos) *file {
+	for _, f := range s.files {
+		if f.ast.FileStart <= pos && pos <= f.ast.FileEnd {
+			return f
+		}
+	}
+	return nil
+}
+
+func (f *file) isTest() bool { return strings.HasSuffix(f.path, "_test.go") }
