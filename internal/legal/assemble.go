@@ -240,17 +240,3 @@ func (a assembler) emit(want []origin) ir.Value {
 		}
 	})
 }
-
-// packedFrom returns the lane of two registers of that many lanes that packing them within blocks puts at place.
-func packedFrom(place, lanes, perBlock int) int {
-	half := place / perBlock
-	return half%2*lanes + half/2*perBlock + place%perBlock
-}
-
-// packBlocks packs each block of x and the same of y into that block of the result.
-// A back end makes a PackSat by doing just this and then shuffling, and the two shuffles cancel.
-func (a assembler) packBlocks(op ir.Op, x, y ir.Value) ir.Value {
-	typ, packed := a.Type(x), a.Do(op, x, y)
-	perBlock := min(typ.Lanes(), blockBytes/typ.Elem.Size())
-	return a.Shuffle(packed, packed, 2*typ.Lanes(), func(k int) int { return packedFrom(k, typ.Lanes(), perBlock) })
-}

@@ -9,27 +9,23 @@ import (
 // inBlocks assembles bytes that stay in their blocks, or move as whole blocks.
 // Each rule leaves fewer sources, or larger units, to the next.
 func (a assembler) inBlocks(want []origin) ir.Value {
-	sources, hasZeros := sourcesOf(want), slices.Contains(want, zeroByte)
+	sources := sourcesOf(want)
 	if len(sources) < 2 {
 		return a.assemble(want)
 	}
+	isPair := len(sources) == 2 && !slices.Contains(want, zeroByte)
 	if every(want, staysInBlock) && !every(want, staysInPlace) {
-		if x, ok := a.byGrouping(want, sources); ok {
-			return x
+		rules := []func([]origin, []ir.Value) (ir.Value, bool){a.byGrouping, a.bySpreading, a.byBlending, a.byUnpacking}
+		if isPair {
+			rules = rules[:1] // a back end knows its own shuffles of two registers best
 		}
-		if x, ok := a.byPacking(want); ok {
-			return x
-		}
-		if len(sources) > 2 || hasZeros {
-			if x, ok := a.byBlending(want); ok {
-				return x
-			}
-			if x, ok := a.byUnpacking(want, sources); ok {
+		for _, rule := range rules {
+			if x, ok := rule(want, sources); ok {
 				return x
 			}
 		}
 	}
-	if len(sources) == 2 && !hasZeros {
+	if isPair {
 		return a.emit(want)
 	}
 	return a.byMerging(want, sources)
@@ -42,17 +38,13 @@ func (a assembler) fromOne(want []origin, x ir.Value) ir.Value {
 		return a.emit(want)
 	}
 	if inPlace {
-		keep := make([]ir.Bits, len(want))
-		for place, o := range want {
-			if o != zeroByte {
-				keep[place] = ir.I8.Ones()
-			}
-		}
-		e := intOfSize(a.Type(x).Elem.Size())
-		return a.Do(ir.And, a.Bitcast(e, x), a.Bitcast(e, a.ConstLanes(ir.I8, keep)))
+		return a.cleared(x, want)
 	}
 	first := slices.IndexFunc(want, func(o origin) bool { return o.reg != ir.None })
 	down := want[first].at - first
+	if len(want) > blockBytes && -blockBytes < down && down < 0 && want[0] == zeroByte && isShift(want, x, len(want), down) {
+		return a.shiftUp(x, -down)
+	}
 	for e := ir.I16; e <= ir.I64 && e.Size() < len(want) && !a.Type(x).Elem.IsFloat(); e++ {
 		if !isShift(want, x, e.Size(), down) {
 			continue
@@ -63,6 +55,33 @@ func (a assembler) fromOne(want []origin, x ir.Value) ir.Value {
 		return a.DoConst(ir.ShrU, a.Bitcast(e, x), int64(8*down))
 	}
 	return a.emit(want)
+}
+
+// cleared returns x with zero where want has it.
+func (a assembler) cleared(x ir.Value, want []origin) ir.Value {
+	keep := make([]ir.Bits, len(want))
+	for place, o := range want {
+		if o != zeroByte {
+			keep[place] = ir.I8.Ones()
+		}
+	}
+	e := a.Type(x).AsInt().Elem
+	return a.Do(ir.And, a.Bitcast(e, x), a.Bitcast(e, a.ConstLanes(ir.I8, keep)))
+}
+
+// shiftUp shifts all of x up by less than a block. Each block takes its first bytes from the one below.
+func (a assembler) shiftUp(x ir.Value, by int) ir.Value {
+	bytes := slices.Repeat([]origin{zeroByte}, a.Type(x).Size())
+	for place := blockBytes; place < len(bytes); place++ {
+		bytes[place] = origin{x, place - blockBytes}
+	}
+	below := a.emit(bytes)
+	for place := range bytes {
+		if bytes[place] = (origin{x, place - by}); place%blockBytes < by {
+			bytes[place] = origin{below, place - by + blockBytes}
+		}
+	}
+	return a.emit(bytes)
 }
 
 // isShift reports whether want is x with each lane of the given size shifted down by that many bytes.
@@ -79,68 +98,78 @@ func isShift(want []origin, x ir.Value, size, down int) bool {
 	return true
 }
 
-// byGrouping takes one small field of many from each source by first sorting every source by field,
-// which serves the other fields too, and leaves whole words to move.
+// byGrouping applies when each source fills one equal group of every block with a small field, as in
+// deinterleaving by a power of two. It shuffles each source into such groups, with the neighbouring
+// fields in the other ones, which leaves a transpose.
 func (a assembler) byGrouping(want []origin, sources []ir.Value) (ir.Value, bool) {
-	unit, fields := unitOf(want), len(sources)
-	stride := unit * fields
-	if unit >= wordBytes || fields < 4 || blockBytes%stride != 0 {
+	groups := len(sources)
+	if len(want) < blockBytes || blockBytes%groups != 0 || groups == blockBytes {
 		return ir.None, false
 	}
-	groupBytes, field := blockBytes/fields, want[0].at%stride/unit
-	grouped := func(at int) int {
-		within := at % blockBytes
-		return at - within + within%stride/unit*groupBytes + within/stride*unit + at%unit
+	groupBytes := blockBytes / groups
+	unit := 1
+	for unit < groupBytes && isRun(want[:2*unit]) {
+		unit *= 2
 	}
-	if !every(want, func(place int, o origin) bool {
-		return a.Type(o.reg).Size() == len(want) && o.at%stride/unit == field && grouped(o.at)%groupBytes == place%groupBytes
+	field := want[0].at / unit % groups
+	if unit >= min(groupBytes, wordBytes) || slices.Contains(want, origin{}) || !every(want, func(place int, o origin) bool {
+		return o.reg == sources[place%blockBytes/groupBytes] && o.at/unit%groups == field && a.Type(o.reg).Size() >= len(want)
 	}) {
 		return ir.None, false
 	}
-	sorted := make([]ir.Value, fields)
+	grouped := make([]ir.Value, groups)
+	for i := range sources {
+		bytes := make([]origin, len(want))
+		for place := range bytes {
+			group := place % blockBytes / groupBytes
+			if bytes[place] = want[place+(i-group)*groupBytes]; bytes[place] != zeroByte {
+				bytes[place].at += (group - field) * unit
+			}
+		}
+		grouped[i] = a.assemble(bytes)
+	}
+	transposed := make([]origin, len(want))
+	for place := range transposed {
+		group := place % blockBytes / groupBytes
+		transposed[place] = origin{grouped[group], place + (field-group)*groupBytes}
+	}
+	return a.inBlocks(transposed), true
+}
+
+// bySpreading applies when an odd number of sources take turns, as in interleaving. Stepping by that
+// number around a block reaches each place once, so one shuffle of a source suits every block of the result.
+func (a assembler) bySpreading(want []origin, sources []ir.Value) (ir.Value, bool) {
+	unit, stride := unitOf(want), len(sources)
+	if stride%2 == 0 || len(want) < blockBytes || stride*unit > blockBytes {
+		return ir.None, false
+	}
+	spread := func(at, first int) int { return at&^(blockBytes-1) + (first+at/unit*unit*stride+at%unit)%blockBytes }
+	firsts := make([]int, stride)
+	for place, o := range want {
+		if o.reg != ir.None {
+			firsts[slices.Index(sources, o.reg)] = (place - spread(o.at, 0)) & (blockBytes - 1)
+		}
+	}
+	if !every(want, func(place int, o origin) bool {
+		i, inTurn := slices.Index(sources, o.reg), place%blockBytes < unit || want[place-unit].reg != o.reg
+		return inTurn && spread(o.at, firsts[i]) == place && a.Type(o.reg).Size() >= len(want)
+	}) {
+		return ir.None, false
+	}
+	placed := make([]ir.Value, stride)
 	for i, x := range sources {
 		bytes := make([]origin, len(want))
 		for at := range bytes {
-			bytes[grouped(at)] = origin{x, at}
+			bytes[spread(at, firsts[i])] = origin{x, at}
 		}
-		sorted[i] = a.emit(bytes)
+		placed[i] = a.assemble(bytes)
 	}
-	want = moved(want, func(_ int, o origin) origin { return origin{sorted[slices.Index(sources, o.reg)], grouped(o.at)} })
-	if unitOf(want) <= unit {
-		return a.byMerging(want, sourcesOf(want)), true
-	}
-	return a.inBlocks(want), true
-}
-
-// byPacking applies when small units fill the two halves of each block from different sources,
-// and are spread out there. It widens them with zeros, often by a mask or a shift, and packs.
-func (a assembler) byPacking(want []origin) (ir.Value, bool) {
-	const half = blockBytes / 2
-	if len(want) < blockBytes || unitOf(want) >= wordBytes {
-		return ir.None, false
-	}
-	unit := 2
-	for pair := range slices.Chunk(want, 2) {
-		if pair[0].reg != ir.None && pair[1].reg != ir.None && !isRun(pair) {
-			unit = 1
-		}
-	}
-	var wide [2][]origin
-	for place := 0; place < len(want); place += unit {
-		side := &wide[place/half%2]
-		*side = append(append(*side, want[place:][:unit]...), zeroByte, zeroByte)[:len(*side)+2*unit]
-	}
-	low, high := sourcesOf(wide[0]), sourcesOf(wide[1])
-	if len(low) != len(high) || isRun(want[:2*unit]) || slices.ContainsFunc(low, func(x ir.Value) bool { return slices.Contains(high, x) }) {
-		return ir.None, false
-	}
-	e := intOfSize(2 * unit)
-	return a.packBlocks(ir.PackSatU, a.Bitcast(e, a.inBlocks(wide[0])), a.Bitcast(e, a.inBlocks(wide[1]))), true
+	return a.inBlocks(moved(want, func(place int, o origin) origin { return origin{placed[slices.Index(sources, o.reg)], place} })), true
 }
 
 // byBlending applies when no two sources are read at the same place, as with an odd stride.
 // It blends them, and then shuffles once.
-func (a assembler) byBlending(want []origin) (ir.Value, bool) {
+func (a assembler) byBlending(want []origin, _ []ir.Value) (ir.Value, bool) {
 	blend := make([]origin, max(len(want), blockBytes))
 	if !every(want, func(_ int, o origin) bool {
 		free := blend[o.at].isOpen() || blend[o.at] == o
@@ -210,5 +239,5 @@ func (a assembler) byMerging(want []origin, sources []ir.Value) ir.Value {
 	if others == zeroByte {
 		return a.Do(ir.Or, a.Bitcast(ir.I8, halves[0]), a.Bitcast(ir.I8, halves[1]))
 	}
-	return a.emit(moved(want, func(place int, o origin) origin { return origin{halves[sideOf(o)], place} }))
+	return a.inBlocks(moved(want, func(place int, o origin) origin { return origin{halves[sideOf(o)], place} }))
 }

@@ -167,15 +167,11 @@ func (m *memory) store(a access) {
 		m.native(a)
 	case lanes == 1:
 		m.when(a.mask, func() { m.native(a.unmasked()) })
-	case lanes > maxBits:
-		first, second := m.part(a, 0, lanes/2), m.part(a, lanes/2, lanes/2)
-		m.store(first)
-		if a.op == ir.StorePacked {
-			second.at = m.elementsAt(a.at, a.typ.Elem).address(m.countLanes(m.Slice(a.mask, 0, lanes/2)))
-		}
-		m.store(second)
 	case a.op == ir.StorePacked:
 		m.storePacked(a)
+	case lanes > maxBits:
+		m.store(m.part(a, 0, lanes/2))
+		m.store(m.part(a, lanes/2, lanes/2))
 	case masks && !m.t.SlowMaskedStores:
 		m.native(a)
 	case m.IsConst(a.mask) && m.isIndexed(a):

@@ -13,9 +13,19 @@ import "github.com/weftsimd/weft/internal/ir"
 // maxGroupLanes keeps a table of shuffles to 256 rows.
 const maxGroupLanes = 8
 
+// maxGroups is how many groups can wait in registers, with their places.
+const maxGroups = 8
+
 func (m *memory) storePacked(a access) {
 	e := a.typ.Elem
 	n := min(a.typ.Lanes(), maxGroupLanes, m.tableLanes(e))
+	if half := a.typ.Lanes() / 2; a.typ.Lanes() > n*maxGroups {
+		second := m.part(a, half, half)
+		m.store(m.part(a, 0, half))
+		second.at = m.elementsAt(a.at, e).address(m.countLanes(m.Slice(a.mask, 0, half)))
+		m.store(second)
+		return
+	}
 	set := m.Do(ir.MaskBits, a.mask)
 	total := m.Do(ir.PopCount, set)
 	local := array{ir.Address{Buffer: m.Local(a.typ.Size())}, e}
@@ -26,41 +36,44 @@ func (m *memory) storePacked(a access) {
 			m.storeEachBit(a, set)
 			return
 		}
-		m.packGroups(a, set, n, local, func(int, ir.Value, ir.Value) {})
-		counts := m.Splat(m.Convert(ir.Narrow, intOfSize(e.Size()), total), n)
+		m.packGroups(a.value, set, n, local)
+		counts := m.Splat(m.Convert(ir.Narrow, a.typ.AsInt().Elem, total), n)
 		m.Store(a.at, m.Load(e.Vector(n), local.start, ir.None), m.Do(ir.LtS, m.Ramp(m.Type(counts), 1), counts))
 	})
 	m.Else()
 	if n == a.typ.Lanes() {
 		m.native(a.unmasked())
 	} else {
+		// The Local is read back across several stores, which must reach the cache first. They go
+		// before the others, to give them time.
+		groups, places := m.packGroups(a.value, set, n, local)
 		to, last := m.elementsAt(a.at, e), m.DoConst(ir.Add, total, int64(-n))
-		m.packGroups(a, set, n, local, func(first int, group, at ir.Value) {
-			if first > 0 {
+		for i, at := range places[:len(places)-1] {
+			if i > 0 {
 				at = m.Do(ir.Select, m.Do(ir.LtS, last, at), last, at)
 			}
-			if first+n < a.typ.Lanes() {
-				m.Store(to.address(at), group, ir.None)
-			}
-		})
+			m.Store(to.address(at), groups[i], ir.None)
+		}
 		m.Store(to.address(last), m.Load(e.Vector(n), local.address(last), ir.None), ir.None)
 	}
 	m.End()
 }
 
-// packGroups packs a into local, n lanes at a time, and shows each group and its place to also.
-func (m *memory) packGroups(a access, set ir.Value, n int, local array, also func(first int, group, at ir.Value)) {
-	at := m.I64(0)
-	for first := 0; first < a.typ.Lanes(); first += n {
+// packGroups packs the lanes of x that are in set into local, n at a time.
+// It returns each group, and the place where it went.
+func (m *memory) packGroups(x, set ir.Value, n int, local array) (groups, places []ir.Value) {
+	at, lanes := m.I64(0), m.Type(x).Lanes()
+	for first := 0; first < lanes; first += n {
 		bits := m.DoConst(ir.ShrU, set, int64(first))
-		if first+n < a.typ.Lanes() {
+		if first+n < lanes {
 			bits = m.DoConst(ir.And, bits, lowBits(n))
 		}
-		group := m.toFront(m.Slice(a.value, first, n), bits)
+		group := m.toFront(m.Slice(x, first, n), bits)
 		m.Store(local.address(at), group, ir.None)
-		also(first, group, at)
+		groups, places = append(groups, group), append(places, at)
 		at = m.Do(ir.Add, at, m.Do(ir.PopCount, bits))
 	}
+	return groups, places
 }
 
 // toFront returns group with the lanes that bits names moved to the front.

@@ -266,6 +266,11 @@ func (g *generator) integer(e ir.Elem) ir.Value {
 			x := g.DoConst(ir.MaxS, g.value(from), one(g, 0, -limit, -1))
 			return g.Convert(ir.Narrow, e, g.DoConst(one(g, ir.MinS, ir.MinS, ir.MinU), x, one(g, limit-1, 2*limit-1, 100)))
 		}
+	case 8:
+		if e < ir.I64 {
+			wide := func() ir.Value { return g.Convert(ir.ZExt, e+1, g.value(e)) }
+			return g.Convert(ir.Narrow, e, g.DoConst(ir.ShrU, g.Do(ir.Add, wide(), wide()), 1))
+		}
 	case 6:
 		if x, ok := g.regrouped(e); ok {
 			return x

@@ -24,6 +24,10 @@ func (m *masker) choose(k mask, x, y ir.Value) ir.Value {
 	case e == ints && m.IsConst(x) && m.IsConst(y) && m.Is(m.Do(ir.Sub, x, y), 1):
 		return with(ir.Sub, y)
 	}
+	// Spelled as a comparison, a sign test is free where a blend reads only the signs.
+	if m.Op(k.bits) == ir.ShrS {
+		k.bits = m.Do(ir.MaskGtS, m.Zero(m.Type(k.bits)), m.Arg(k.bits, 0))
+	}
 	return m.Do(ir.Blend, k.bits, x, y)
 }
 

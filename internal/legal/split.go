@@ -19,7 +19,8 @@ import (
 // that are taken apart, computed on and interleaved again never leave their blocks.
 func split(f *ir.Func, t *target.Target) *ir.Func {
 	c := ir.NewCopier(f.Sibling(), f)
-	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), loadLanes: pieceLanes(f, t)}
+	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), unpacks: findUnpacks(f, t)}
+	s.loadLanes = pieceLanes(f, t, s.unpacks)
 	c.Hook = s.lower
 	return c.Func()
 }
@@ -29,45 +30,8 @@ type splitter struct {
 	c         *ir.Copier
 	src       *ir.Func
 	vectors   []*vector
+	unpacks   []bool
 	loadLanes []int
-}
-
-// pieceLanes returns, for each vector, the lanes of the pieces that all its users take it in, or
-// else those of a register. A load in such pieces folds into the extensions that use it.
-func pieceLanes(f *ir.Func, t *target.Target) []int {
-	lanes := make([]int, f.NumValues())
-	for _, v := range slices.Backward(slices.Collect(f.All(f.Body...))) {
-		for _, x := range f.Args(v) {
-			if !f.Type(x).IsVector() {
-				continue
-			}
-			whole := registerLanes(t, f.Type(x))
-			want := whole
-			if f.Op(v).IsLanewise() {
-				want = min(want, registerLanes(t, f.Type(v)))
-			} else if isAlignedSlice(f, v) {
-				want = min(want, max(lanes[v], 2))
-			}
-			if lanes[x] != 0 && lanes[x] != want {
-				want = whole
-			}
-			lanes[x] = want
-		}
-	}
-	return lanes
-}
-
-func isAlignedSlice(f *ir.Func, v ir.Value) bool {
-	if f.Op(v) != ir.Shuffle || f.Arg(v, 0) != f.Arg(v, 1) {
-		return false
-	}
-	order := f.Order(v)
-	for k, from := range order {
-		if from != order[0]+k {
-			return false
-		}
-	}
-	return order[0]%len(order) == 0
 }
 
 func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
@@ -150,6 +114,9 @@ func (s *splitter) compute(v ir.Value) *vector {
 	case ir.Narrow:
 		return s.resized(x, typ, 0, origin{})
 	case ir.ZExt, ir.SExt:
+		if s.unpacks[v] {
+			return s.unpack(x, typ)
+		}
 		return s.extend(in, x)
 	case ir.PackSatS, ir.PackSatU:
 		return s.pack(in, x, s.vector(in.Args[1]))
@@ -196,88 +163,6 @@ func (s *splitter) lanewise(in *ir.Instr, operands ...*vector) *vector {
 	}
 	out.isUniform = !slices.ContainsFunc(operands, func(x *vector) bool { return !x.isUniform })
 	out.anyOrder = out.isUniform
-	return out
-}
-
-func (s *splitter) reinterpret(x *vector, typ ir.Type) *vector {
-	if x.parts == nil || x.typ.Lanes() != typ.Lanes() {
-		return &vector{typ: typ, bytes: s.bytesOf(x)}
-	}
-	out := &vector{typ: typ, order: x.order, isUniform: x.isUniform, anyOrder: x.anyOrder}
-	for _, part := range x.parts {
-		out.parts = append(out.parts, s.Bitcast(typ.Elem, part))
-	}
-	return out
-}
-
-func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
-	size, from := typ.Elem.Size(), slices.Concat(s.bytesOf(x), s.bytesOf(y))
-	bytes := make([]origin, typ.Size())
-	for k, lane := range lanes {
-		if lane != ir.DontCare {
-			copy(bytes[k*size:], from[lane*size:][:size])
-		}
-	}
-	return &vector{typ: typ, bytes: bytes}
-}
-
-// resized returns a typ whose lanes hold as much as fits of those of x, from byte at on, and fill elsewhere.
-func (s *splitter) resized(x *vector, typ ir.Type, at int, fill origin) *vector {
-	from, to := x.typ.Elem.Size(), typ.Elem.Size()
-	source, bytes := s.bytesOf(x), slices.Repeat([]origin{fill}, typ.Size())
-	for k := range typ.Lanes() {
-		copy(bytes[k*to+at:(k+1)*to], source[k*from:][:from])
-	}
-	return &vector{typ: typ, bytes: bytes}
-}
-
-// extend uses the target's extension on lanes that lie side by side. Lanes that are spread out already,
-// as a field of a struct is, would have to be brought together for that, so they are widened where they are.
-func (s *splitter) extend(in *ir.Instr, x *vector) *vector {
-	typ := in.Type
-	spare := typ.Elem.Size() - x.typ.Elem.Size()
-	switch {
-	case x.parts != nil && (x.order == nil || in.Op == ir.SExt), s.liesInRuns(x, registerLanes(s.t, typ)):
-	case in.Op == ir.ZExt:
-		return s.resized(x, typ, 0, zeroByte)
-	case s.t.Has(ir.ShrS, typ):
-		top := s.resized(x, typ, spare, origin{})
-		out := &vector{typ: typ, order: s.orderOf(top)}
-		for _, part := range s.registers(top, out.order) {
-			out.parts = append(out.parts, s.DoConst(ir.ShrS, part, int64(8*spare)))
-		}
-		return out
-	}
-	return s.lanewise(in, x)
-}
-
-// liesInRuns reports whether x has yet to be assembled, and each piece of that many lanes is a slice of a register.
-func (s *splitter) liesInRuns(x *vector, lanes int) bool {
-	if x.parts != nil {
-		return false
-	}
-	for piece := range slices.Chunk(s.orderOf(x).arrange(x.bytes, x.typ.Elem.Size()), lanes*x.typ.Elem.Size()) {
-		if !isRun(piece) {
-			return false
-		}
-	}
-	return true
-}
-
-// pack packs within blocks, and notes the order that this leaves the lanes in.
-func (s *splitter) pack(in *ir.Instr, x, y *vector) *vector {
-	both := &vector{typ: x.typ.Elem.Vector(in.Type.Lanes()), bytes: slices.Concat(s.bytesOf(x), s.bytesOf(y))}
-	before, lanes := s.orderOf(both), registerLanes(s.t, x.typ)
-	perBlock := min(lanes, blockBytes/x.typ.Elem.Size())
-	out, after := &vector{typ: in.Type}, laneOrder{}
-	pieces := s.pieces(both, before, lanes)
-	for i := 0; i < len(pieces); i += 2 {
-		out.parts = append(out.parts, s.packBlocks(in.Op, pieces[i], pieces[i+1]))
-		for k := range 2 * lanes {
-			after = append(after, before.lane(i*lanes+packedFrom(k, lanes, perBlock)))
-		}
-	}
-	out.order = after.orNil()
 	return out
 }
 

@@ -2,6 +2,7 @@ package legal
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -11,9 +12,10 @@ import (
 type vector struct {
 	typ   ir.Type
 	parts []ir.Value // of one type, with typ's element; a register each, or less
-	order laneOrder  // of the lanes in parts
+	order laneOrder  // of the lanes in parts, or the best one for them
 	bytes []origin   // in the order of the lanes
 
+	isOrdered bool // order has been found, though there are no parts
 	isUniform bool // its lanes are all equal
 	anyOrder  bool // it costs nothing to have in another order
 }
@@ -133,12 +135,16 @@ func (s *splitter) commonOrder(operands ...*vector) (order laneOrder) {
 	return order
 }
 
-// orderOf returns the order in which x is cheapest to have. For one that is yet to be assembled, that is
-// the order in which its lanes lie now, changed so that each stays in the same block of a register.
+// orderOf returns the order in which x is cheapest to have.
 func (s *splitter) orderOf(x *vector) laneOrder {
-	if x.parts != nil {
-		return x.order
+	if x.parts == nil && !x.isOrdered {
+		x.order, x.isOrdered = s.naturalOrder(x), true
 	}
+	return x.order
+}
+
+// naturalOrder is the order in which the lanes of x lie now, changed so that each stays in the same block of a register.
+func (s *splitter) naturalOrder(x *vector) laneOrder {
 	size := x.typ.Elem.Size()
 	starts, ok := laneStarts(x.bytes, size)
 	if !ok {
@@ -179,7 +185,8 @@ func laneStarts(bytes []origin, size int) (starts []origin, ok bool) {
 		starts, seen[lane[i]] = append(starts, lane[i]), true
 		counts[lane[i].block()]++
 	}
-	return starts, !slices.ContainsFunc(starts, func(o origin) bool { return counts[o.block()] != counts[starts[0].block()] })
+	isUneven := func(o origin) bool { return counts[o.block()] != counts[starts[0].block()] }
+	return starts, bits.OnesCount(uint(len(sourcesOf(starts)))) == 1 && !slices.ContainsFunc(starts, isUneven)
 }
 
 // keepInBlocks reorders the lanes of one register so that each is in the block it starts in, if they fit.
