@@ -19,9 +19,10 @@ import (
 
 // Run returns f made legal for t. It takes what package expand gives: Block, If and Loop regions,
 // and only lanewise ops that t has. Parameters and results must have legal types already.
+// What it gives has dead code, for [ir.Clean] to drop.
 func Run(f *ir.Func, t *target.Target) *ir.Func {
 	f = ir.Clean(choosePacks(lowerMemory(f, t), t))
-	return ir.Clean(split(lowerMasks(f, t), t))
+	return split(lowerMasks(f, t), t)
 }
 
 // blockBytes is the part of a register within which shuffles and packs are cheap, and the size of a Lookup's table.

@@ -50,7 +50,7 @@ func legalise(f *ir.Func, t *target.Target) (*ir.Func, error) {
 	if err := ir.Verify(g); err != nil {
 		return g, err
 	}
-	return g, legal.Check(g, t)
+	return ir.Clean(g), legal.Check(g, t)
 }
 
 // agree checks that g stores what f does, to just the same bytes.

@@ -10,11 +10,11 @@ import "github.com/weftsimd/weft/internal/ir"
 // before the end, and a final store repairs that stretch, from a Local that the groups were also
 // written to. This needs no branch but one, on there being a whole group's worth to store.
 
-// maxGroupLanes keeps a table of shuffles to 256 rows.
-const maxGroupLanes = 8
-
-// maxGroups is how many groups can wait in registers, with their places.
-const maxGroups = 8
+const (
+	maxGroupLanes   = 8 // keeps a table of shuffles to 256 rows
+	maxGroups       = 8 // can wait in registers, with their places
+	maxMaskedGroups = 2 // with more, less than a group's worth is so sparse that a loop beats a masked store
+)
 
 func (m *memory) storePacked(a access) {
 	e := a.typ.Elem
@@ -32,7 +32,7 @@ func (m *memory) storePacked(a access) {
 
 	m.If(m.DoConst(ir.LtS, total, int64(n)), 0)
 	m.when(m.DoConst(ir.Ne, set, 0), func() {
-		if !m.t.MasksMemory(e) {
+		if !m.t.MasksMemory(e) || a.typ.Lanes() > maxMaskedGroups*n {
 			m.storeEachBit(a, set)
 			return
 		}

@@ -54,8 +54,10 @@ func packDown(b *ir.Builder, op ir.Op, to ir.Elem, x ir.Value) ir.Value {
 	if typ.Elem.Size() > 2*to.Size() {
 		x = packDown(b, ir.PackSatS, ir.I16, x)
 	}
-	if half := typ.Lanes() / 2; half > 1 {
+	if half := typ.Lanes() / 2; b.Type(x).Size() > blockBytes {
 		return b.Do(op, b.Slice(x, 0, half), b.Slice(x, half, half))
 	}
+	// Packing less than whole blocks would leave gaps to close.
+	x = withLanes(b, x, blockBytes/b.Type(x).Elem.Size())
 	return b.Slice(b.Do(op, x, x), 0, typ.Lanes())
 }

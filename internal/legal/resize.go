@@ -86,11 +86,18 @@ func (s *splitter) liesInRuns(x *vector, lanes int) bool {
 
 // pack packs within blocks, and notes the order that this leaves the lanes in.
 func (s *splitter) pack(in *ir.Instr, x, y *vector) *vector {
+	if x == y && x.typ.Size() <= blockBytes {
+		part := s.registers(x, nil)[0]
+		return &vector{typ: in.Type, parts: []ir.Value{s.Do(in.Op, part, part)}}
+	}
 	both := &vector{typ: x.typ.Elem.Vector(in.Type.Lanes()), bytes: slices.Concat(s.bytesOf(x), s.bytesOf(y))}
 	before, lanes := s.orderOf(both), registerLanes(s.t, x.typ)
 	perBlock := min(lanes, blockBytes/x.typ.Elem.Size())
 	out, after := &vector{typ: in.Type}, laneOrder{}
-	pieces := s.pieces(both, before, lanes)
+	pieces := s.registers(both, before)
+	if len(pieces) == 1 {
+		pieces = []ir.Value{s.Slice(pieces[0], 0, lanes), s.Slice(pieces[0], lanes, lanes)}
+	}
 	for i := 0; i < len(pieces); i += 2 {
 		out.parts = append(out.parts, s.packBlocks(in.Op, pieces[i], pieces[i+1]))
 		for k := range 2 * lanes {
