@@ -7,10 +7,16 @@ import "github.com/weftsimd/weft/internal/ir"
 
 // choose returns x where k is true, and y elsewhere.
 func (m *masker) choose(k mask, x, y ir.Value) ir.Value {
+	e, ints := m.Type(x).Elem, m.Type(k.bits).Elem
+	if m.Is(x, 0) {
+		k, x, y = k.not(), y, x
+	}
+	if m.Is(x, -1) && m.Is(y, 0) {
+		return m.Bitcast(e, m.plain(k))
+	}
 	if k.inverted {
 		x, y = y, x
 	}
-	e, ints := m.Type(x).Elem, m.Type(k.bits).Elem
 	with := func(op ir.Op, x ir.Value) ir.Value { return m.Bitcast(e, m.Do(op, m.Bitcast(ints, x), k.bits)) }
 	switch {
 	case m.Is(y, 0):
