@@ -163,21 +163,23 @@ func (a assembler) fillBlock(bytes []origin, block origin) {
 // interleaving. It makes that block at its sources' position, and the same at every other
 // position, where some other register of the result will want it.
 func (a assembler) blocksLast(want []origin) (ir.Value, bool) {
+	sources := sourcesOf(want[:blockBytes])
+	if len(sources) < 2 || !slices.ContainsFunc(want[blockBytes:], func(o origin) bool { return slices.Contains(sources, o.reg) }) {
+		return ir.None, false
+	}
+	size := max(a.Type(sources[0]).Size(), blockBytes)
 	for block := range slices.Chunk(want, blockBytes) {
 		blocks := blocksOf(block)
 		if len(blocks) < 2 || slices.ContainsFunc(blocks, func(o origin) bool {
-			return o.at != blocks[0].at || a.Type(o.reg).Size() != len(want)
+			return o.at != blocks[0].at || max(a.Type(o.reg).Size(), blockBytes) != size
 		}) {
 			return ir.None, false
 		}
 	}
-	if first := want[:blockBytes]; !slices.ContainsFunc(sourcesOf(want[blockBytes:]), func(x ir.Value) bool { return slices.Contains(sourcesOf(first), x) }) {
-		return ir.None, false
-	}
 	bytes := make([]origin, len(want))
 	for first := 0; first < len(want); first += blockBytes {
 		block := want[first:][:blockBytes]
-		everywhere := moved(slices.Repeat(block, len(want)/blockBytes), func(place int, o origin) origin {
+		everywhere := moved(slices.Repeat(block, size/blockBytes), func(place int, o origin) origin {
 			return origin{o.reg, place&^(blockBytes-1) + o.at%blockBytes}
 		})
 		a.fillBlock(bytes[first:], origin{a.inBlocks(everywhere), blocksOf(block)[0].at})

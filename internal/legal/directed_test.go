@@ -126,6 +126,18 @@ func TestOpsChosen(t *testing.T) {
 			b = sext i32x8 odd
 			r = add a, b
 			store out[0], r`, "add:1 and:1 shrs:1"},
+		{"short records are read as one register", `
+			a = load i16x8 in[0]
+			b = load i16x8 in[16]
+			odd = shuffle i16x8 a, b, [1 3 5 7 9 11 13 15]
+			r = zext i32x8 odd
+			store out[0], r`, "shru:1"},
+		{"loads are not joined across a store", `
+			a = load i16x8 out[0]
+			store out[16], n
+			b = load i16x8 out[16]
+			r = shuffle i16x8 a, b, [0 8 1 9 2 10 3 11]
+			store out[32], r`, "shuffle:1"},
 		{"a short string is a table", `
 			x = load i8x32 in[0]
 			low = and x, 15

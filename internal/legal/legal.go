@@ -1,12 +1,13 @@
 // Package legal fits vector IR to a target's registers and memory instructions, as package target
-// defines. It works from IR to IR, so the interpreter can run what it makes, in four steps:
+// defines. It works from IR to IR, so the interpreter can run what it makes, in five steps:
 //
 //   - lowerMemory replaces the accesses that the target lacks, while conditions are still Bool.
 //   - choosePacks turns narrowing into saturating packs where that is exact.
+//   - joinAccesses merges short loads and stores whose lanes are shuffled.
 //   - lowerMasks turns Bool vectors into integer masks.
 //   - split cuts vectors into registers, and plans the shuffles between them.
 //
-// The first three work on whole vectors, and say Slice or Concat when they mean a part: split makes
+// The first four work on whole vectors, and say Slice or Concat when they mean a part: split makes
 // those free wherever they fall on the edge of a register.
 package legal
 
@@ -22,7 +23,7 @@ import (
 // What it gives has dead code, for [ir.Clean] to drop.
 func Run(f *ir.Func, t *target.Target) *ir.Func {
 	f = ir.Clean(choosePacks(lowerMemory(f, t), t))
-	return split(lowerMasks(f, t), t)
+	return split(lowerMasks(joinAccesses(f, t), t), t)
 }
 
 // blockBytes is the part of a register within which shuffles and packs are cheap, and the size of a Lookup's table.

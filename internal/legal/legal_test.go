@@ -16,10 +16,16 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random function")
-	functions = flag.Uint64("functions", 200, "how many random functions to try on each target")
+	functions = flag.Uint64("functions", 150, "how many random functions to try on each target")
 )
 
-var targets = []*target.Target{target.AVX2, target.AVX2.Plain()}
+var targets = []*target.Target{target.AVX2, target.AVX2.Plain(), widened(*target.AVX2)}
+
+// widened returns t with registers of four blocks, and fast gathers and masked stores.
+func widened(t target.Target) *target.Target {
+	t.Name, t.VectorBytes, t.SlowGathers, t.SlowMaskedStores = "wide-"+t.Name, 64, false, false
+	return &t
+}
 
 // An outcome is what a func(in, out ptr, n i64) does to out.
 type outcome struct {

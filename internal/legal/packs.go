@@ -11,8 +11,9 @@ import (
 //
 // A pack is exact when the value's range fits, and then it also does the work of a clamp to the
 // limits at which it saturates. A value that does not fit is masked first, unless it is in one
-// register: that, like narrowing from 64 bits, is left to a shuffle.
+// register or is to be shuffled anyway: those, like narrowing from 64 bits, are left to split.
 func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
+	unshuffled := findUnshuffled(f)
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
 		b, to := c.B, f.Type(v).Elem
 		if f.Op(v) != ir.Narrow || !f.Type(v).IsVector() || to == ir.I32 {
@@ -27,7 +28,7 @@ func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
 			c.Set(v, packDown(b, ir.PackSatS, to, unclamped(b, x, -limit, limit-1)))
 		case r.FitsUnsigned(to):
 			c.Set(v, packDown(b, ir.PackSatU, to, unclamped(b, x, 0, 2*limit-1)))
-		case b.Type(x).Size() > t.VectorBytes:
+		case b.Type(x).Size() > t.VectorBytes && unshuffled[v]:
 			c.Set(v, packDown(b, ir.PackSatU, to, b.DoConst(ir.And, x, 2*limit-1)))
 		default:
 			return false

@@ -360,8 +360,13 @@ func (g *generator) rearranged(e ir.Elem) ir.Value {
 		}
 	case 6, 7, 8:
 		fields := make([]ir.Value, one(g, 2, 2, 3, 4, 4, 5, 8))
+		at, adjacent := ir.Address{Buffer: one(g, g.in, g.out)}, e != ir.Bool && g.IntN(2) == 0
 		for i := range fields {
-			fields[i] = g.leaf(e)
+			if adjacent {
+				fields[i] = g.Load(g.typ(e), at.Plus(int64(i*g.typ(e).Size())), ir.None)
+			} else {
+				fields[i] = g.leaf(e)
+			}
 		}
 		field := g.IntN(len(fields))
 		return pickLanes(g.Builder, fields, func(k int) int { return k*len(fields) + field })

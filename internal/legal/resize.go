@@ -20,7 +20,14 @@ func (s *splitter) reinterpret(x *vector, typ ir.Type) *vector {
 }
 
 func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
-	size, from := typ.Elem.Size(), slices.Concat(s.bytesOf(x), s.bytesOf(y))
+	// The rules for an odd stride count on the lanes of each source being straight.
+	operands := [...]*vector{x, y}
+	for i, operand := range operands {
+		if gap := gapBetween(lanes, i*x.typ.Lanes(), x.typ.Lanes()); gap > 0 && gap&(gap-1) != 0 {
+			operands[i] = &vector{typ: operand.typ, parts: s.registers(operand, nil)}
+		}
+	}
+	size, from := typ.Elem.Size(), slices.Concat(s.bytesOf(operands[0]), s.bytesOf(operands[1]))
 	bytes := make([]origin, typ.Size())
 	for k, lane := range lanes {
 		if lane != ir.DontCare {
@@ -28,6 +35,18 @@ func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
 		}
 	}
 	return &vector{typ: typ, bytes: bytes}
+}
+
+// gapBetween returns how far apart a shuffle puts the first two of the n lanes from first on that it takes,
+// if they are neighbours. Otherwise it returns zero.
+func gapBetween(order []int, first, n int) int {
+	isOurs := func(lane int) bool { return first <= lane && lane < first+n }
+	if i := slices.IndexFunc(order, isOurs); i >= 0 {
+		if gap := 1 + slices.IndexFunc(order[i+1:], isOurs); order[i+gap] == order[i]+1 {
+			return gap
+		}
+	}
+	return 0
 }
 
 // resized returns a typ whose lanes hold as much as fits of those of x, from byte at on, and fill elsewhere.

@@ -177,7 +177,7 @@ func (s *splitter) access(v ir.Value) {
 		lanes, order = min(lanes, registerLanes(s.t, index.typ)), s.orderOf(index)
 	case f.Type(in.Args[ir.ArgMask]).IsVector():
 	case in.Op == ir.Load:
-		lanes = max(s.loadLanes[v], 2)
+		lanes = min(lanes, max(s.loadLanes[v], 2))
 	default:
 		if x := s.vector(in.Args[ir.ArgValue]); x.parts != nil && x.order == nil && !x.isUniform {
 			lanes = s.Type(x.parts[0]).Lanes()

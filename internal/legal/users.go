@@ -68,12 +68,15 @@ func pieceLanes(f *ir.Func, t *target.Target, unpacks []bool) []int {
 			if !f.Type(x).IsVector() {
 				continue
 			}
-			whole := registerLanes(t, f.Type(x))
-			want := whole
-			if f.Op(v).IsLanewise() && !unpacks[v] {
+			whole := t.VectorBytes / f.Type(x).Elem.Size()
+			want := registerLanes(t, f.Type(x))
+			switch {
+			case f.Op(v).IsLanewise() && f.Op(v) != ir.Narrow && !unpacks[v]:
 				want = min(want, registerLanes(t, f.Type(v)))
-			} else if isAlignedSlice(f, v) {
-				want = min(want, max(lanes[v], 2))
+			case isAlignedSlice(f, v) && lanes[v] != 0:
+				want = lanes[v]
+			case f.Op(v) == ir.Shuffle:
+				want = whole
 			}
 			if lanes[x] != 0 && lanes[x] != want {
 				want = whole
