@@ -106,7 +106,7 @@ func (p *Package) translateUnit(k *Kernel, loop ast.Stmt, stack []ast.Node, thor
 			revised = &revision{change: skip, pos: t.statement.Pos()}
 		}
 		if revisions[*revised] {
-			return nil, append(refusals, t.internalError("a revision did not help"))
+			return nil, append(refusals, InternalError(p.Position(t.pos), "a revision did not help"))
 		}
 		revisions[*revised] = true
 	}
@@ -122,7 +122,7 @@ func (t *translator) attempt(stack []ast.Node) (revised *revision, refused *diag
 		case diag.Refusal:
 			refused = &why
 		default:
-			r := t.internalError(fmt.Sprint(why))
+			r := InternalError(t.pkg.Position(t.pos), fmt.Sprint(why))
 			refused, t.statement, t.inHeader = &r, nil, false
 		}
 	}()
@@ -141,6 +141,7 @@ func (t *translator) attempt(stack []ast.Node) (revised *revision, refused *diag
 	return nil, nil
 }
 
-func (t *translator) internalError(why string) diag.Refusal {
-	return diag.Refusal{Pos: t.pkg.Position(t.pos), What: "internal error", Why: why, Fix: "please report this as a bug in weft"}
+// InternalError reports a fault of weft's own that came to light at a place in the user's source.
+func InternalError(at diag.Pos, why string) diag.Refusal {
+	return diag.Refusal{Pos: at, What: "internal error", Why: why, Fix: "please report this as a bug in weft"}
 }

@@ -1,0 +1,81 @@
+package gogen
+
+import (
+	_ "embed"
+	"go/ast"
+	"go/types"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/weftsimd/weft/internal/gofront"
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// harness is the code that all of a package's fuzz tests share. It is a test file here too.
+//
+//go:embed harness_test.go
+var harness string
+
+var (
+	harnessImports = map[string]string{
+		"fmt": "fmt", "math": "math", "rand": "math/rand", "reflect": "reflect",
+		"runtime": "runtime", "strings": "strings", "testing": "testing", "time": "time", "unsafe": "unsafe",
+	}
+	harnessName = regexp.MustCompile(`\bweftFuzz\w*|\b[a-z]+\.[A-Z]`)
+)
+
+// fuzzTests returns the file that compares each kernel with its plain function.
+func (o *output) fuzzTests() *goFile {
+	f := o.newGoFile("")
+	for _, k := range o.Kernels {
+		name, prefix := k.Name, ""
+		if k.Decl.Recv != nil {
+			recv := ast.Unparen(k.Decl.Recv.List[0].Type)
+			name, prefix = strings.TrimLeft(types.ExprString(recv), "*")+name, "("+types.ExprString(recv)+")."
+		}
+		first, size := utf8.DecodeRuneInString(name)
+		t := f.names.own("f")
+		f.printf("\nfunc %s(%s *%s.F) {\n%s{plain: %s, generated: %s%s}.run(%[2]s)\n}\n",
+			f.names.fresh("FuzzWeft"+string(unicode.ToUpper(first))+name[size:]), t, f.imported("testing", "testing"),
+			f.names.own("weftFuzz"), prefix+k.Decl.Name.Name, prefix+k.Name, latitude(k))
+	}
+	_, code, _ := strings.Cut(strings.ReplaceAll(harness, "\r\n", "\n"), "\n)\n")
+	f.body.WriteString(harnessName.ReplaceAllStringFunc(code, func(match string) string {
+		name, member, qualified := strings.Cut(match, ".")
+		if !qualified {
+			return f.names.own(name)
+		} else if path, ok := harnessImports[name]; ok {
+			return f.imported(path, name) + "." + member
+		}
+		return match
+	}))
+	return f
+}
+
+// latitude returns the fields of the harness that say where the contract lets k differ from Go.
+func latitude(k *gofront.Kernel) (fields string) {
+	has := func(match func(*ir.Instr) bool) bool {
+		for _, u := range k.Units {
+			for v := range u.Func.All(u.Func.Body...) {
+				if match(u.Func.At(v)) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	if has(func(in *ir.Instr) bool { return in.Op.IsApproximate() || in.Op != ir.FToI && in.Flags&ir.Fast != 0 }) {
+		fields += ", inexact: true"
+	} else if has(func(in *ir.Instr) bool { return in.Op == ir.FMul }) {
+		fields += ", multiplies: true"
+	}
+	if has(func(in *ir.Instr) bool { return in.Op == ir.FToI || in.Op == ir.Bitcast }) {
+		fields += ", converts: true"
+	}
+	if has(func(in *ir.Instr) bool { return in.Flags&ir.Independent != 0 }) {
+		fields += ", independent: true"
+	}
+	return fields
+}

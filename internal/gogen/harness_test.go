@@ -1,0 +1,288 @@
+package gogen
+
+import (
+	"fmt"
+	"math"
+	"math/rand"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+	"unsafe"
+)
+
+// A weftFuzz compares a generated function with the plain one, on arguments made up from their types.
+type weftFuzz struct {
+	plain, generated interface{}
+
+	inexact     bool // it is fast, or calls functions such as math.Exp
+	multiplies  bool // it multiplies floats, and Go may fuse that with an addition where weft does not
+	converts    bool // it turns floats into integers or bits, which Go leaves open for NaN and out of range
+	independent bool // its indexes must not repeat
+}
+
+const weftFuzzSeeds = 160
+
+func (k weftFuzz) run(f *testing.F) {
+	k.inexact = k.inexact || k.multiplies && weftFuzzMulAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
+	completed, endless := false, false
+	for seed := int64(0); seed < weftFuzzSeeds; seed++ {
+		size := uint8(seed % 80)
+		f.Add(seed, size, []byte(nil))
+		if !completed && !endless && size > 4 {
+			out := k.call(k.plain, seed, size, nil)
+			completed, endless = out != nil && out.panicked == "", out == nil
+		}
+	}
+	f.Fuzz(func(t *testing.T, seed int64, size uint8, data []byte) {
+		if endless {
+			t.Skip("the plain function did not finish on an earlier input")
+		}
+		want := k.call(k.plain, seed, size, data)
+		if endless = want == nil; endless {
+			t.Skip("the plain function does not finish on this input")
+		}
+		if k.compare(want, k.call(k.plain, seed, size, data)) != "" {
+			t.Skip("the plain function does not repeat its own answer")
+		}
+		if diff := k.compare(want, k.call(k.generated, seed, size, data)); diff != "" {
+			t.Errorf("with size %d: %s", size, diff)
+		}
+	})
+	if !completed && !f.Failed() {
+		f.Skip("no input got past the kernel's bounds checks, so only its panics were compared; test it with arguments that suit it")
+	}
+}
+
+//go:noinline
+func weftFuzzMulAdd(x, y, z float64) float64 { return x*y + z }
+
+// A weftFuzzOutcome is what a call left behind.
+type weftFuzzOutcome struct {
+	args, results []reflect.Value
+	panicked      string
+}
+
+// call returns nil if the function takes too long.
+func (k weftFuzz) call(function interface{}, seed int64, size uint8, data []byte) *weftFuzzOutcome {
+	fn, out := reflect.ValueOf(function), new(weftFuzzOutcome)
+	in := &weftFuzzInput{Rand: rand.New(rand.NewSource(seed)), kernel: k, size: int(size), data: data}
+	in.wild, in.uneven = in.Intn(2) == 0, in.Intn(2) == 0
+	for i := 0; i < fn.Type().NumIn(); i++ {
+		out.args = append(out.args, reflect.New(fn.Type().In(i)).Elem())
+		in.fill(out.args[i], 0, false)
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			cause := recover()
+			if err, ok := cause.(runtime.Error); ok {
+				out.panicked = strings.SplitN(err.Error(), " [", 2)[0] // the kind, without the numbers
+			} else if cause != nil {
+				out.panicked = fmt.Sprintf("%T(%[1]v)", cause)
+			}
+		}()
+		if fn.Type().IsVariadic() {
+			out.results = fn.CallSlice(out.args)
+		} else {
+			out.results = fn.Call(out.args)
+		}
+	}()
+	limit := time.NewTimer(5 * time.Second)
+	defer limit.Stop()
+	select {
+	case <-done:
+		return out
+	case <-limit.C:
+		return nil
+	}
+}
+
+// A weftFuzzInput makes arguments. The same seed gives the same ones.
+type weftFuzzInput struct {
+	*rand.Rand
+	kernel weftFuzz
+	size   int
+	data   []byte // the fuzzer's choice of the first elements
+	wild   bool   // elements take any value, not only those that could be indexes
+	uneven bool   // slices differ in length
+}
+
+// weftFuzzDepth is how many pointers and slices deep arguments are filled and compared.
+const weftFuzzDepth = 3
+
+func (in *weftFuzzInput) length(depth int) int {
+	n := in.size
+	if in.uneven && depth == 0 {
+		return []int{n, n, n + 1, 2 * n, 4*n + 8, n*n + 256}[in.Intn(6)]
+	} else if depth > 1 {
+		return n % 8
+	}
+	return n
+}
+
+func (in *weftFuzzInput) bits(size uintptr) (x uint64) {
+	if len(in.data) < int(size) {
+		return []uint64{0, 1, math.MaxUint64, 1 << (8*size - 1), in.Uint64(), in.Uint64(), in.Uint64(), in.Uint64()}[in.Intn(8)]
+	}
+	for i, b := range in.data[:size] {
+		x |= uint64(b) << (8 * i)
+	}
+	in.data = in.data[size:]
+	return x
+}
+
+// integer keeps a wide argument that is not an element small, since it may count iterations.
+func (in *weftFuzzInput) integer(size uintptr, isElement bool) uint64 {
+	switch {
+	case in.wild && (isElement || size <= 2):
+		return in.bits(size)
+	case isElement && in.size > 0:
+		return uint64(in.Intn(in.size))
+	}
+	return uint64([]int{in.size, 1 + in.Intn(4), 1 + in.Intn(in.size+1)}[in.Intn(3)])
+}
+
+func (in *weftFuzzInput) float(size uintptr) float64 {
+	switch {
+	case in.kernel.inexact || in.kernel.converts:
+		return 0.125 + 0.875*in.Float64()
+	case !in.wild:
+		return 4 * in.NormFloat64()
+	case in.Intn(8) == 0:
+		return math.Inf(in.Intn(2) - 1)
+	case size == 4:
+		return float64(math.Float32frombits(uint32(in.bits(size))))
+	}
+	return math.Float64frombits(in.bits(size))
+}
+
+func (in *weftFuzzInput) fill(v reflect.Value, depth int, isElement bool) {
+	v = reflect.NewAt(v.Type(), unsafe.Pointer(v.UnsafeAddr())).Elem() // which can be set even if it is unexported
+	switch size, kind := v.Type().Size(), v.Kind(); {
+	case kind == reflect.Bool:
+		v.SetBool(in.Intn(2) == 0)
+	case v.CanInt():
+		v.SetInt(int64(in.integer(size, isElement)))
+	case v.CanUint():
+		v.SetUint(in.integer(size, isElement))
+	case v.CanFloat():
+		v.SetFloat(in.float(size))
+	case v.CanComplex():
+		v.SetComplex(complex(in.float(size/2), in.float(size/2)))
+	case kind == reflect.Struct:
+		for i := 0; i < v.NumField(); i++ {
+			in.fill(v.Field(i), depth, isElement)
+		}
+	case kind == reflect.Array:
+		in.fillElements(v, depth)
+	case depth == weftFuzzDepth:
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		in.fill(v.Elem(), depth+1, isElement)
+	case kind == reflect.Slice:
+		n := in.length(depth)
+		v.Set(reflect.MakeSlice(v.Type(), n, n))
+		in.fillElements(v, depth+1)
+	case kind == reflect.String:
+		text := make([]byte, in.length(depth))
+		in.fillElements(reflect.ValueOf(text), depth+1)
+		v.SetString(string(text))
+	}
+}
+
+func (in *weftFuzzInput) fillElements(v reflect.Value, depth int) {
+	for i, distinct := range in.Perm(v.Len()) {
+		if elem := v.Index(i); in.kernel.independent && (elem.CanInt() || elem.CanUint()) && distinct>>(8*elem.Type().Size()-1) == 0 {
+			elem.Set(reflect.ValueOf(distinct).Convert(elem.Type()))
+		} else if in.kernel.independent && (elem.CanInt() || elem.CanUint()) {
+			elem.Set(reflect.ValueOf(-1).Convert(elem.Type()))
+		} else {
+			in.fill(elem, depth, true)
+		}
+	}
+}
+
+// A weftFuzzDiff counts the values that it compares, and describes the first that differs.
+type weftFuzzDiff struct {
+	inexact          bool
+	compared, differ int
+	first            string
+}
+
+// compare returns how got differs from want, or "" if it does so no more than is allowed.
+func (k weftFuzz) compare(want, got *weftFuzzOutcome) string {
+	switch {
+	case got == nil:
+		return "it does not finish"
+	case got.panicked != want.panicked:
+		return fmt.Sprintf("got panic %q, want %q", got.panicked, want.panicked)
+	case want.panicked != "":
+		return ""
+	}
+	d := &weftFuzzDiff{inexact: k.inexact}
+	for i := range want.results {
+		d.walk(fmt.Sprint("result ", i+1), want.results[i], got.results[i], 0)
+	}
+	for i := range want.args {
+		d.walk(fmt.Sprint("argument ", i+1), want.args[i], got.args[i], 0)
+	}
+	// A last digit that differs may now and then send an iteration down another branch.
+	if k.inexact && d.differ <= d.compared/100 {
+		return ""
+	}
+	return d.first
+}
+
+func (d *weftFuzzDiff) note(same bool, path string, want, got interface{}) {
+	if d.compared++; !same {
+		if d.differ++; d.first == "" {
+			d.first = fmt.Sprintf("%s is %v, want %v", path, got, want)
+		}
+	}
+}
+
+func (d *weftFuzzDiff) sameFloat(want, got float64, size uintptr) bool {
+	tolerance := 1e-9
+	if size == 4 {
+		tolerance = 1e-3
+	}
+	return math.Float64bits(want) == math.Float64bits(got) || math.IsNaN(want) && math.IsNaN(got) ||
+		d.inexact && math.Abs(want-got) <= tolerance*(1+math.Abs(want))
+}
+
+func (d *weftFuzzDiff) walk(path string, want, got reflect.Value, depth int) {
+	switch size, kind := want.Type().Size(), want.Kind(); {
+	case want.CanInt():
+		d.note(want.Int() == got.Int() || d.inexact && uint64(want.Int()-got.Int()+1) <= 2, path, want, got)
+	case want.CanUint():
+		d.note(want.Uint() == got.Uint() || d.inexact && want.Uint()-got.Uint()+1 <= 2, path, want, got)
+	case want.CanFloat():
+		d.note(d.sameFloat(want.Float(), got.Float(), size), path, want, got)
+	case want.CanComplex():
+		w, g := want.Complex(), got.Complex()
+		d.note(d.sameFloat(real(w), real(g), size/2) && d.sameFloat(imag(w), imag(g), size/2), path, w, g)
+	case kind == reflect.Bool || kind == reflect.String:
+		d.note(want.Equal(got), path, want, got)
+	case kind == reflect.Struct:
+		for i := 0; i < want.NumField(); i++ {
+			d.walk(path+"."+want.Type().Field(i).Name, want.Field(i), got.Field(i), depth)
+		}
+	case depth > weftFuzzDepth:
+	case kind == reflect.Array || kind == reflect.Slice:
+		d.note(want.Len() == got.Len(), "the length of "+path, want.Len(), got.Len())
+		if kind == reflect.Slice {
+			depth++
+		}
+		for i := 0; i < want.Len() && i < got.Len(); i++ {
+			d.walk(fmt.Sprintf("%s[%d]", path, i), want.Index(i), got.Index(i), depth)
+		}
+	case kind != reflect.Pointer && kind != reflect.Interface:
+	case want.IsNil() || got.IsNil() || want.Elem().Type() != got.Elem().Type():
+		d.note(want.IsNil() && got.IsNil(), path, want, got)
+	default:
+		d.walk(path, want.Elem(), got.Elem(), depth+1)
+	}
+}
