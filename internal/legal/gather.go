@@ -124,8 +124,8 @@ func (m *memory) scatter(a access) {
 func (m *memory) laneIndex(a access, k int) ir.Value {
 	extend, index := m.unextended(a.at.Index)
 	typ := m.Type(index)
-	if a.reloadIndex && m.Op(index) == ir.Load && !m.Type(m.Arg(index, ir.ArgIndex)).IsVector() && m.Is(m.Arg(index, ir.ArgMask), 1) {
-		return m.Convert(extend, ir.I64, m.Load(typ.Elem.Scalar(), m.Address(index).Plus(int64(k*typ.Elem.Size())), ir.None))
+	if m.Op(index) == ir.Load && m.Address(index) == a.indexAt {
+		return m.Convert(extend, ir.I64, m.Load(typ.Elem.Scalar(), a.indexAt.Plus(int64(k*typ.Elem.Size())), ir.None))
 	}
 	perWord := ir.I64.Size() / typ.Elem.Size()
 	if typ.Lanes() < perWord {
@@ -142,20 +142,20 @@ func (m *memory) laneIndex(a access, k int) ir.Value {
 	return m.DoConst(ir.ShrU, word, shift)
 }
 
-// canReloadIndex reports whether the index of v is loaded for v alone, with no store in between.
+// indexAddress returns where the index of v can be read again, if it is loaded for v alone with no store in between.
 // With another user, such as a bounds check, reading it twice could let a racing write defeat that check.
-func (m *memory) canReloadIndex(v ir.Value) bool {
+func (m *memory) indexAddress(c *ir.Copier, v ir.Value) ir.Address {
 	f, index := m.src, m.src.Arg(v, ir.ArgIndex)
 	if op := f.Op(index); (op == ir.ZExt || op == ir.SExt) && m.uses[index] == 1 {
 		index = f.Arg(index, 0)
 	}
-	if f.Op(index) != ir.Load || !f.Type(index).IsVector() || m.uses[index] != 1 {
-		return false
+	if f.Op(index) != ir.Load || m.uses[index] != 1 || !f.Is(f.Arg(index, ir.ArgMask), 1) || f.Type(f.Arg(index, ir.ArgIndex)).IsVector() {
+		return ir.Address{}
 	}
 	for between := index; between < v; between++ {
 		if op := f.Op(between); op.IsStore() || op.IsRegion() {
-			return false
+			return ir.Address{}
 		}
 	}
-	return true
+	return c.Address(index)
 }

@@ -37,8 +37,8 @@ type access struct {
 	value ir.Value // of a store
 	safe  bool     // a load is in bounds whatever its mask and branch
 
-	bounds      interval // bytes of the buffer that can be read, if any are known
-	reloadIndex bool     // the index may be read from memory again, a lane at a time
+	bounds  interval   // bytes of the buffer that can be read, if any are known
+	indexAt ir.Address // where a gather's index may be read again, if anywhere
 }
 
 func (m *memory) lower(c *ir.Copier, v ir.Value) bool {
@@ -73,10 +73,10 @@ func (m *memory) describe(c *ir.Copier, v ir.Value) access {
 	if in.Op == ir.Load {
 		a.safe = m.Is(in.Args[ir.ArgSafe], 1)
 		a.bounds = readable(m.src, m.src.Arg(v, ir.ArgBuffer), a.safe || a.mask == ir.None)
+		a.indexAt = m.indexAddress(c, v)
 	} else {
 		a.value = in.Args[ir.ArgValue]
 	}
-	a.reloadIndex = in.Op == ir.Load && m.canReloadIndex(v)
 	return a
 }
 
