@@ -8,6 +8,7 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/legal"
 	"github.com/weftsimd/weft/internal/opt"
+	"github.com/weftsimd/weft/internal/spmd"
 	"github.com/weftsimd/weft/internal/target"
 	"github.com/weftsimd/weft/internal/vmath"
 )
@@ -17,33 +18,73 @@ type Options struct {
 	Target *target.Target
 	Verify bool                          // check the function after every pass
 	Trace  func(pass string, f *ir.Func) // if set, is shown the function after every pass
+	Report func(spmd.Report)             // if set, is told what became of each marked loop
 }
 
+// A pass returns a new function that does what f does. What it leaves dead is removed after it.
 type pass struct {
 	name string
 	run  func(f *ir.Func, o *Options) (*ir.Func, error)
-}
-
-func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
-	return func(f *ir.Func, _ *Options) (*ir.Func, error) { return ir.Clean(run(f)), nil }
-}
-
-func targeted(run func(*ir.Func, *target.Target) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
-	return func(f *ir.Func, o *Options) (*ir.Func, error) { return ir.Clean(run(f, o.Target)), nil }
+	skip func(f *ir.Func) bool // whether there is plainly nothing to do
 }
 
 var passes = []pass{
-	{"clean", plain(func(f *ir.Func) *ir.Func { return f })},
-	{"maths", plain(vmath.Expand)},
-	{"loops", plain(opt.LowerLoops)},
-	{"expand", targeted(expand.Run)},
-	{"legal", targeted(legal.Run)},
+	{"clean", plain(func(f *ir.Func) *ir.Func { return f }), nil},
+	{"maths", plain(vmath.Expand), lacks(func(in *ir.Instr) bool { return in.Op.IsApproximate() })},
+
+	{"counters", plain(spmd.Counters), lacksLanes},
+	{"speculate", plain(spmd.Speculate), lacksLanes},
+	{"separate", plain(spmd.Separate), lacksLanes},
+	{"uncount", plain(spmd.Uncount), lacksLanes},
+	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
+	{"narrow", plain(spmd.Narrow), lacksLanes},
+	{"widen", widen, lacksLanes},
+
+	{"contract", plain(opt.Contract), lacks(func(in *ir.Instr) bool { return in.Op == ir.FMul && in.Flags&ir.Fast != 0 })},
+	{"loops", plain(opt.LowerLoops), lacks(func(in *ir.Instr) bool { return in.Op.IsLoop() })},
+	{"expand", targeted(expand.Run), nil},
+	{"legal", targeted(legal.Run), nil},
+	{"move", plain(opt.Move), lacks(func(in *ir.Instr) bool { return in.Op.IsRegion() })},
 }
+
+func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
+	return func(f *ir.Func, _ *Options) (*ir.Func, error) { return run(f), nil }
+}
+
+func targeted(run func(*ir.Func, *target.Target) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
+	return func(f *ir.Func, o *Options) (*ir.Func, error) { return run(f, o.Target), nil }
+}
+
+func widen(f *ir.Func, o *Options) (*ir.Func, error) {
+	f, reports, err := spmd.Widen(f, o.Target)
+	for _, r := range reports {
+		if o.Report != nil {
+			o.Report(r)
+		}
+	}
+	return f, err
+}
+
+func lacks(has func(*ir.Instr) bool) func(*ir.Func) bool {
+	return func(f *ir.Func) bool {
+		for v := range f.All(f.Body...) {
+			if has(f.At(v)) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+var lacksLanes = lacks(func(in *ir.Instr) bool { return in.Flags&ir.InLanes != 0 })
 
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the
 // error is a diag.Refusals.
 func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 	for _, p := range passes {
+		if p.skip != nil && p.skip(f) {
+			continue
+		}
 		var err error
 		if f, err = p.run(f, &o); err != nil {
 			return nil, err
@@ -53,9 +94,12 @@ func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 				return nil, fmt.Errorf("after %s: %w", p.name, err)
 			}
 		}
-		if o.Trace != nil {
+		if f = ir.Clean(f); o.Trace != nil {
 			o.Trace(p.name, f)
 		}
+	}
+	if o.Verify {
+		return f, legal.Check(f, o.Target)
 	}
 	return f, nil
 }

@@ -1,0 +1,160 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// An accessKind is how the lanes of a step reach memory.
+type accessKind uint8
+
+const (
+	broadcast   accessKind = iota // one element for all
+	contiguous                    // also backwards
+	interleaved                   // whole vectors, and shuffles
+	packed
+	private
+	scattered // a gather or a scatter
+	serially
+)
+
+// strideOf returns the bytes between the elements that neighbouring lanes reach.
+func (a *analysis) strideOf(v ir.Value) (stride int64, ok bool) {
+	at := a.f.Address(v)
+	sh := a.shapes.Of(at.Index)
+	return sh.Stride * at.Scale, !sh.Varying && -maxStride < sh.Stride && sh.Stride < maxStride
+}
+
+func (a *analysis) kindOf(v ir.Value) accessKind {
+	stride, affine := a.strideOf(v)
+	size, isLoad := int64(a.f.Accessed(v).Size()), a.f.Op(v) == ir.Load
+	switch {
+	case a.serial[v]:
+		return serially
+	case a.isPrivate(v):
+		return private
+	case affine && stride == 0 && isLoad:
+		return broadcast
+	case affine && (stride == size || stride == -size):
+		return contiguous
+	case a.groups[v] != nil, isLoad && a.loadsWhole(v):
+		return interleaved
+	}
+	if c, ok := a.cursorOf(a.poly(a.f.Address(v).Index)); ok && !isLoad && c.scale*a.f.Address(v).Scale == size && c.packs(a.f, when(a.f, a.f.Arg(v, ir.ArgMask), true)) {
+		return packed
+	}
+	return scattered
+}
+
+func (s *step) access(v ir.Value) {
+	f, b := s.f, s.b
+	t, at := f.Accessed(v).Elem.Vector(s.lanes), s.f.Address(v)
+	at.Buffer = s.c.Get(at.Buffer)
+	mask, arrange := s.on(f.Arg(v, ir.ArgMask)), func(x ir.Value) ir.Value { return x }
+	op, safe := f.Op(v), false
+	switch kind := s.kindOf(v); {
+	case kind == broadcast:
+		s.loadOnce(v)
+		return
+	case kind == private:
+		s.accessPrivate(v, mask)
+		return
+	case kind == interleaved && op == ir.Store:
+		s.storeInterleaved(v, mask)
+		return
+	case kind == interleaved && s.count == ir.None:
+		s.c.Set(v, s.loadInterleaved(v))
+		return
+	case kind == contiguous:
+		at.Index = s.c.Get(at.Index)
+		if stride, _ := s.strideOf(v); stride < 0 {
+			at = at.Plus(stride * int64(s.lanes-1))
+			arrange = func(x ir.Value) ir.Value { return b.Shuffle(x, x, s.lanes, func(k int) int { return s.lanes - 1 - k }) }
+		}
+	case kind == packed:
+		c, _ := s.cursorOf(s.poly(at.Index))
+		op, at.Index = ir.StorePacked, b.DoConst(ir.Add, s.cursorStart(c), c.scale*c.ahead)
+	default:
+		if safe = op == ir.Load && f.Is(f.Arg(v, ir.ArgSafe), 1) && inBoundsByRange(f, f.Address(v), t.Elem.Size()); safe && s.count == ir.None {
+			mask = s.all(true)
+		}
+		at = s.gatherAddress(at)
+	}
+	if op != ir.Load {
+		b.Emit(b.Access(op, at, arrange(mask), arrange(s.vector(f.Arg(v, ir.ArgValue)))))
+		return
+	}
+	in := b.Access(op, at, arrange(mask), b.Bool(safe && s.count == ir.None))
+	in.Type, in.Flags = t, f.At(v).Flags
+	s.c.Set(v, arrange(b.Emit(in)))
+}
+
+// loadOnce reads the one element that all lanes want, if any does.
+func (s *step) loadOnce(v ir.Value) {
+	b, in := s.b, *s.f.At(v)
+	in.Args = b.Access(ir.Load, s.c.Address(v), ir.None, b.Bool(false)).Args
+	s.c.Set(v, b.IfElse(s.anyOn(s.f.Arg(v, ir.ArgMask)), 0,
+		func() []ir.Value { return []ir.Value{b.Emit(in)} },
+		func() []ir.Value { return []ir.Value{b.Zero(in.Type)} })[0])
+	if s.shapes.Varies(v) { // its index moves, but by a multiple of 2^64 bytes
+		s.c.Set(v, b.Splat(s.c.Get(v), s.lanes))
+	}
+}
+
+// gatherAddress moves what the lanes' indexes share to the buffer, and narrows the rest if it can.
+func (s *step) gatherAddress(at ir.Address) ir.Address {
+	f, b, index := s.f, s.b, at.Index
+	shared := b.I64(0)
+	if sh := s.shapes.Of(index); !sh.Varying {
+		shared, at.Index = s.c.Get(index), b.Ramp(ir.I64.Vector(s.lanes), sh.Stride)
+	} else {
+		for f.Op(index) == ir.Add && s.parents[index] == s.region && !s.serial[index] && !s.done[index] && slices.ContainsFunc(f.Args(index), s.shapes.IsUniform) {
+			i := slices.IndexFunc(f.Args(index), s.shapes.IsUniform)
+			shared, index = b.Do(ir.Add, shared, s.c.Get(f.Arg(index, i))), f.Arg(index, 1-i)
+		}
+		at.Index = s.vector(index)
+	}
+	at.Buffer = b.Do(ir.PtrAdd, at.Buffer, b.DoConst(ir.Mul, shared, at.Scale))
+	if b.Range(at.Index).FitsSigned(ir.I32) {
+		at.Index = b.Convert(ir.Narrow, ir.I32, at.Index)
+	}
+	return at
+}
+
+// accessPrivate reaches a buffer that each lane has its own copy of. If all its elements are of one
+// size, the copies of an element lie side by side, so that a uniform index reaches a whole vector.
+func (s *step) accessPrivate(v, mask ir.Value) {
+	f, b, root := s.f, s.b, s.root(v)
+	t, at, lanes := f.Accessed(v).Elem.Vector(s.lanes), f.Address(v), int64(s.lanes)
+	size, index := int64(t.Elem.Size()), at.Index
+	sideBySide := !slices.ContainsFunc(s.instrs, func(w ir.Value) bool {
+		return s.isPrivate(w) && s.root(w) == root && (int64(f.Accessed(w).Size()) != size || f.Address(w).Scale%size != 0 && !f.IsConst(f.Address(w).Index) || f.Address(w).Offset%size != 0)
+	})
+	at.Buffer = s.c.Get(root)
+	between := f.At(root).Imm
+	if sideBySide {
+		at.Scale, at.Offset, between = at.Scale*lanes, at.Offset*lanes, size
+	}
+	if !sideBySide || !s.shapes.IsUniform(index) {
+		offsets := b.DoConst(ir.Mul, b.Convert(ir.Narrow, ir.I32, s.vector(index)), at.Scale)
+		at.Index, at.Scale = b.Do(ir.Add, offsets, b.Ramp(ir.I32.Vector(s.lanes), between)), 1
+		if f.Op(v) == ir.Load {
+			s.c.Set(v, b.Load(t, at, mask))
+		} else {
+			b.Store(at, s.vector(f.Arg(v, ir.ArgValue)), mask)
+		}
+		return
+	}
+	// No one else can see the lanes that are off, so a blend does for a mask.
+	at.Index = s.c.Get(index)
+	inBounds := b.Do(ir.Or, b.Bool(inBoundsByRange(f, ir.Address{Buffer: root, Index: index, Scale: at.Scale / lanes, Offset: at.Offset / lanes}, int(size))), s.anyOn(f.Arg(v, ir.ArgMask)))
+	results := b.IfElse(inBounds, 0, func() []ir.Value {
+		old := b.Load(t, at, ir.None)
+		if f.Op(v) == ir.Store {
+			b.Store(at, b.Do(ir.Select, s.vector(f.Arg(v, ir.ArgMask)), s.vector(f.Arg(v, ir.ArgValue)), old), ir.None)
+		}
+		return []ir.Value{old}
+	}, func() []ir.Value { return []ir.Value{b.Zero(t)} })
+	s.c.SetAll([]ir.Value{v}, results)
+}

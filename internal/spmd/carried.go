@@ -1,0 +1,141 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/shape"
+)
+
+// An analysis is what Widen learns about a predicated Attempt before it emits anything.
+type analysis struct {
+	*loop
+	shapes *shape.Shapes
+
+	sums  []*sum
+	picks []*pick
+	bails set // instructions besides Require that must give up rather than trap or go on
+
+	schedule
+	accesses []*footprint
+	hazards  []hazard // what is left to test at run time
+}
+
+// A sum is a carried value that each iteration combines with its terms.
+type sum struct {
+	chain
+	slot    int
+	op      ir.Op
+	terms   []sumTerm
+	running bool // the iterations read it, so each lane needs the total of those before it
+}
+
+type sumTerm struct {
+	op    ir.Op // of op's family
+	flags ir.Flags
+	x     ir.Value
+}
+
+func (s *sum) operands() []ir.Value {
+	xs := make([]ir.Value, len(s.terms))
+	for i, t := range s.terms {
+		xs[i] = t.x
+	}
+	return xs
+}
+
+// counts returns the condition under which a sum grows by one, if that is all that it does.
+func (s *sum) counts(f *ir.Func) (cond ir.Value, truth, ok bool) {
+	cond, truth, ok = indicator(f, s.terms[0].x)
+	return cond, truth, ok && len(s.terms) == 1 && s.terms[0].op == ir.Add
+}
+
+// classify sorts the carried values into sums and picks, and refuses any that is neither.
+func (a *analysis) classify() (refusals diag.Refusals) {
+	var rest []int
+	for slot := range a.carried {
+		if s, ok := a.sumOf(slot); ok {
+			a.sums = append(a.sums, s)
+		} else {
+			rest = append(rest, slot)
+		}
+	}
+	for _, slot := range a.findPicks(rest) {
+		refusals = append(refusals, a.refuseCarried(slot))
+	}
+	return refusals
+}
+
+// sumOf recognises the form that Separate leaves, as the builder may have regrouped it.
+func (a *analysis) sumOf(slot int) (*sum, bool) {
+	f, p := a.f, a.carried[slot]
+	s, tainted := &sum{chain: chain{p, a.newSet()}, slot: slot}, a.dependents(p)
+	s.has[p] = true
+	for v := a.next()[slot]; v != p; {
+		op := f.Op(v)
+		family := families[op]
+		if family == ir.Invalid || op == ir.FMA || s.op != ir.Invalid && family != s.op || !family.Associates() && f.At(v).Flags&ir.Fast == 0 {
+			return nil, false
+		}
+		i := a.updated(v, tainted)
+		if i < 0 {
+			return nil, false
+		}
+		s.op, s.has[v], s.terms = family, true, append(s.terms, sumTerm{op, f.At(v).Flags, f.Arg(v, 1-i)})
+		v = f.Arg(v, i)
+	}
+	s.running = len(a.outsideReaders(s.chain)) > 0 || a.handsOver(s.chain)
+	return s, len(s.terms) > 0 && (!s.running || s.op == ir.Add)
+}
+
+// runningSum returns the running sum that v is the parameter of, if any.
+func (a *analysis) runningSum(v ir.Value) *sum {
+	if i := slices.IndexFunc(a.sums, func(s *sum) bool { return s.running && s.param == v }); i >= 0 {
+		return a.sums[i]
+	}
+	return nil
+}
+
+// A cursor is an integer that is scale times a running sum which never shrinks, plus a uniform
+// rest, plus scale times the terms that the iteration has added so far.
+type cursor struct {
+	*sum
+	scale   int64
+	rest    poly
+	ahead   int64 // the most that those terms come to
+	maxStep int64 // the most that all the terms do
+}
+
+func (a *analysis) cursorOf(p poly) (c cursor, ok bool) {
+	for _, v := range p.atoms() {
+		if s := a.runningSum(v); s != nil {
+			c.sum = s
+		}
+	}
+	if c.sum == nil {
+		return c, false
+	}
+	slope, rest := p.along(c.param)
+	if c.scale, ok = slope.asConst(); !ok || c.scale <= 0 || c.scale >= maxStride {
+		return c, false
+	}
+	for _, t := range c.terms {
+		most := a.f.Range(t.x).UMax
+		if t.op != ir.Add || most >= maxStride {
+			return c, false
+		}
+		c.maxStep += int64(most)
+		if slope, others := rest.along(t.x); slices.Equal(slope, constant(c.scale)) {
+			rest, c.ahead = others, c.ahead+int64(most)
+		}
+	}
+	c.rest = rest
+	return c, rest.only(a.shapes.IsUniform)
+}
+
+// packs reports whether c steps by one exactly where cond holds.
+func (c cursor) packs(f *ir.Func, cond condition) bool {
+	grows, truth, ok := c.counts(f)
+	return ok && slices.Equal(when(f, grows, truth), cond)
+}

@@ -1,0 +1,41 @@
+package spmd
+
+import "github.com/weftsimd/weft/internal/ir"
+
+// opCosts gives roughly how many simple instructions an op is worth on one register, where that is not one.
+var opCosts = map[ir.Op]int{
+	ir.DivS: 12, ir.DivU: 12, ir.RemS: 14, ir.RemU: 14, ir.MulHiS: 4, ir.MulHiU: 4,
+	ir.PopCount: 6, ir.LeadingZeros: 8, ir.TrailingZeros: 8,
+	ir.FDiv: 8, ir.FSqrt: 10, ir.FMin: 3, ir.FMax: 3,
+	ir.Span: 0, ir.Bitcast: 0, ir.Local: 0, ir.Data: 0, ir.Break: 0, ir.Continue: 0, ir.Block: 0,
+}
+
+const (
+	laneByLaneCost = 16 // of a gather or scatter
+	loopCost       = 100
+)
+
+// cost estimates the vector instructions that v needs, not counting what a region holds.
+// Only what varies is computed in vectors.
+func (l *loop) cost(v ir.Value, varies func(ir.Value) bool) int {
+	f, op := l.f, l.f.Op(v)
+	switch {
+	case op.IsLoop():
+		return loopCost
+	case op.IsMemory() && varies(f.Arg(v, ir.ArgIndex)):
+		return laneByLaneCost
+	case op.IsPure() && !varies(v):
+		return 0
+	}
+	if cost, ok := opCosts[op]; ok {
+		return cost
+	}
+	return 1
+}
+
+func (l *loop) costOf(body []ir.Value, varies func(ir.Value) bool) (total int) {
+	for v := range l.f.All(body...) {
+		total += l.cost(v, varies)
+	}
+	return total
+}

@@ -1,0 +1,63 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// Counters replaces each integer that grows by the same amount in every iteration, of a marked loop
+// or of a counted loop inside one, by a function of that loop's counter. The lanes then need
+// nothing from each other to know it, and an index made from it is affine.
+//
+//	for i = 0, n (j = a) { use j; continue(j+2) }  =>  for i = 0, n { use a+2*i }
+func Counters(f *ir.Func) *ir.Func {
+	return rewriteLoops(f, ir.For, func(c *ir.Copier, l *loop) {
+		c.Hook = func(c *ir.Copier, v ir.Value) bool {
+			if f.Op(v) == ir.For {
+				l.closeCounters(c, v)
+			}
+			return f.Op(v) == ir.For
+		}
+		l.closeCounters(c, l.region)
+	})
+}
+
+// evenStep returns what every iteration adds to the parameter p, if nothing in l can change that.
+func (l *loop) evenStep(p ir.Value) (step poly, ok bool) {
+	if !l.f.Type(p).Elem.IsInt() || l.f.Type(p).IsVector() {
+		return nil, false
+	}
+	for i, next := range l.f.Incoming(p)[1:] {
+		this := l.poly(next).minus(atom(p))
+		if i > 0 && !slices.Equal(this, step) {
+			return nil, false
+		}
+		step, ok = this, true
+	}
+	return step, ok && step.only(func(v ir.Value) bool { return !l.holds(v) })
+}
+
+func (l *loop) closeCounters(c *ir.Copier, v ir.Value) {
+	f, b, r := l.f, c.B, l.f.Region(v)
+	params, first, results := f.Carried(v)
+	from, to := c.Get(r.Args[0]), c.Get(r.Args[1])
+	// setAt gives each of values that steps evenly what it is when the counter is there.
+	setAt := func(values []ir.Value, counter ir.Value) {
+		for i, p := range params {
+			if step, ok := l.evenStep(p); ok && b.Reachable() {
+				trips := b.Resize(ir.ZExt, f.Type(p).Elem, b.Do(ir.Sub, counter, from))
+				c.Set(values[i], b.Do(ir.Add, c.Get(first[i]), b.Do(ir.Mul, trips, step.emit(c, f.Type(p)))))
+			}
+		}
+	}
+	flags := choose(v == l.region, f.At(v).Flags, f.At(v).Flags&ir.Brief)
+	region, counter, carried := b.For(ir.For, flags, from, to, c.GetAll(first)...)
+	c.Set(v, region)
+	c.Set(r.Params[0], counter)
+	c.SetAll(params, carried)
+	setAt(params, counter)
+	c.Body(r.Body)
+	c.SetAll(results, b.End())
+	setAt(results, b.Do(ir.MaxS, from, to))
+}

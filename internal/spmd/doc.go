@@ -1,0 +1,19 @@
+// Package spmd runs the iterations of marked loops in SIMD lanes.
+//
+// It rests on one idea: vector code only ever runs iterations in which nothing unusual happens.
+// Whenever a lane would leave the loop or fail a check, or memory overlaps in a way that matters,
+// the vector code gives up before it has stored anything, and a scalar copy of the loop carries on
+// from there. So exits and traps happen exactly as they are written, and need no masks.
+//
+// Each step is a pass from IR to IR that the interpreter can run:
+//
+//   - [Counters] replaces variables that step evenly by functions of the loop's counter.
+//   - [Speculate] splits a loop into an Attempt and the scalar loop that finishes it. It finds the
+//     range of iterations in which the affine checks pass, and keeps fixed places in registers.
+//   - [Separate] brings reductions, however they are spelled, into one form.
+//   - [Uncount] gives an inner loop whose trip count differs between lanes an ordinary exit.
+//   - [Predicate] replaces the branches that lanes take differently by masks, still on scalars.
+//   - [Narrow] moves integer arithmetic into the smallest elements that give the same answer.
+//   - [Widen] decides what may pass between iterations, through values and through memory, and
+//     refuses the rest. It then chooses a number of lanes and makes the vector loops.
+package spmd

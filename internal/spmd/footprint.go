@@ -1,0 +1,140 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// A footprint says which bytes a memory op touches, as the counter i and those of inner loops go.
+type footprint struct {
+	v, root ir.Value
+	span    ir.Value // the Span that bounds it, if there is one and it never changes
+	size    int64
+	writes  bool
+	roams   bool // the root itself changes within the loop
+	address poly // in bytes from the root
+
+	// If regular, address is base + stride*i + the sum over inner of pitch*counter, and all of
+	// base, stride, the pitches and the inner loops' bounds are invariant.
+	regular      bool
+	base, stride poly
+	inner        []sweep
+}
+
+// A sweep is how far an access moves with each trip of an inner loop.
+type sweep struct {
+	loop  ir.Value
+	pitch poly
+}
+
+// maxStride keeps products of strides and trip counts from wrapping.
+const maxStride = 1 << 20
+
+func (l *loop) footprint(v ir.Value, invariant func(ir.Value) bool) *footprint {
+	f, at := l.f, l.f.Address(v)
+	fp := &footprint{v: v, root: l.root(v), size: int64(f.Accessed(v).Size()), writes: f.Op(v).IsStore()}
+	fp.address = l.poly(at.Index).scaled(at.Scale).plus(constant(at.Offset))
+	for buffer := at.Buffer; buffer != fp.root; buffer = f.Arg(buffer, 0) {
+		if f.Op(buffer) == ir.PtrAdd {
+			fp.address = fp.address.plus(l.poly(f.Arg(buffer, 1)))
+		}
+	}
+	if f.Op(at.Buffer) == ir.Span && invariant(at.Buffer) {
+		fp.span = at.Buffer
+	}
+	fp.roams = !invariant(fp.root)
+	fp.stride, fp.base = fp.address.along(l.counter)
+	fp.regular = !fp.roams && fp.stride.only(invariant)
+	for r := l.parents[v]; r != l.region; r = l.parents[r] {
+		if f.Op(r) != ir.For {
+			continue
+		}
+		region := f.Region(r)
+		if pitch, rest := fp.base.along(region.Params[0]); len(pitch) > 0 {
+			fp.base, fp.inner = rest, append(fp.inner, sweep{r, pitch})
+			fp.regular = fp.regular && pitch.only(invariant) && invariant(region.Args[0]) && invariant(region.Args[1])
+		}
+	}
+	fp.regular = fp.regular && fp.base.only(invariant)
+	return fp
+}
+
+// line returns the stride of an access that moves by a constant with i, and by nothing else.
+func (fp *footprint) line() (stride int64, ok bool) {
+	stride, ok = fp.stride.asConst()
+	return stride, ok && fp.regular && len(fp.inner) == 0 && -maxStride < stride && stride < maxStride
+}
+
+func (fp *footprint) isLine() bool {
+	_, ok := fp.line()
+	return ok
+}
+
+func (fp *footprint) samePlace(other *footprint) bool {
+	return fp.root == other.root && fp.size == other.size && slices.Equal(fp.address, other.address)
+}
+
+// footprints returns those of the accesses that iterations, or other memory, can interfere with.
+func (l *loop) footprints(invariant func(ir.Value) bool) (all []*footprint) {
+	for _, v := range l.instrs {
+		if l.f.Op(v).IsMemory() && !l.isPrivate(v) && !l.readsFixed(v) {
+			all = append(all, l.footprint(v, invariant))
+		}
+	}
+	return all
+}
+
+func (l *loop) readsFixed(v ir.Value) bool {
+	return l.f.At(v).Flags&ir.Fixed != 0 || l.f.Op(l.root(v)) == ir.Data
+}
+
+// neverMeet reports whether two accesses plainly have no byte in common, in any two iterations.
+func (l *loop) neverMeet(x, y *footprint) bool {
+	f := l.f
+	if x.root != y.root {
+		return f.Op(x.root) == ir.Local || f.Op(y.root) == ir.Local
+	}
+	if x.roams {
+		return false
+	}
+	if x.span != ir.None && y.span != ir.None && f.Arg(x.span, 0) == f.Arg(y.span, 0) {
+		before := func(p, q ir.Value) bool { return f.Range(f.Arg(p, 2)).Max <= f.Range(f.Arg(q, 1)).Min }
+		if before(x.span, y.span) || before(y.span, x.span) {
+			return true
+		}
+	}
+	// Different fields of one array stay apart, whatever their indexes. That takes addresses that
+	// do not wrap, unless the period divides 2^64; those of accesses that are in bounds never do.
+	restX, atX := x.address.split()
+	restY, atY := y.address.split()
+	var period int64
+	for _, t := range slices.Concat(restX, restY) {
+		period = gcd(period, t.coef)
+	}
+	if period == 0 {
+		return atY-atX >= x.size || atX-atY >= y.size
+	}
+	if scale := gcd(f.Address(x.v).Scale, f.Address(y.v).Scale); period&(period-1) != 0 {
+		period = max(period&-period, gcd(period, scale))
+	}
+	gap := ((atY-atX)%period + period) % period
+	return x.size <= gap && gap+y.size <= period
+}
+
+func gcd(x, y int64) int64 {
+	for y != 0 {
+		x, y = y, x%y
+	}
+	return max(x, -x)
+}
+
+// bufferName returns what the source calls the memory of an access.
+func (l *loop) bufferName(access ir.Value) string {
+	for _, v := range []ir.Value{l.f.Arg(access, ir.ArgBuffer), l.root(access)} {
+		if name := l.f.Text(v); name != "" && l.f.Op(v) != ir.Data {
+			return name
+		}
+	}
+	return "memory"
+}

@@ -1,0 +1,171 @@
+package spmd
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// maxFields is the most elements that a stride may span for its accesses to use whole vectors.
+const maxFields = 8
+
+// fields returns how many elements of its own size the stride of v spans, if that is few and whole.
+func (a *analysis) fields(v ir.Value) (n int, ok bool) {
+	stride, affine := a.strideOf(v)
+	size := int64(a.f.Accessed(v).Size())
+	return int(stride / size), affine && stride > size && stride%size == 0 && stride/size <= maxFields && !a.isPrivate(v) && !a.serial[v]
+}
+
+// areSiblings reports whether two accesses differ only in their offsets and in how they type their bytes.
+func (a *analysis) areSiblings(v, w ir.Value) bool {
+	x, y := a.f.Address(v), a.f.Address(w)
+	size := int64(a.f.Accessed(v).Size())
+	return a.f.Op(v) == a.f.Op(w) && a.root(v) == a.root(w) && a.f.Op(x.Buffer) != ir.PtrAdd && a.f.Op(y.Buffer) != ir.PtrAdd &&
+		x.Index == y.Index && x.Scale == y.Scale && size == int64(a.f.Accessed(w).Size()) && (x.Offset-y.Offset)%size == 0 &&
+		a.f.Arg(v, ir.ArgMask) == a.f.Arg(w, ir.ArgMask)
+}
+
+// loadsWhole reports whether a strided load may read all that lies between its lanes' elements. It
+// may if it is in bounds in every iteration, since those bytes are then part of the same object.
+func (a *analysis) loadsWhole(v ir.Value) bool {
+	_, ok := a.fields(v)
+	return ok && a.f.Is(a.f.Arg(v, ir.ArgSafe), 1) && a.f.Is(a.f.Arg(v, ir.ArgMask), 1) && a.footprint(v, a.isInvariant).isLine()
+}
+
+// recordOf returns the offsets of the first and last of the fields that are loaded along with v.
+func (a *analysis) recordOf(v ir.Value) (first, last int64) {
+	stride, _ := a.strideOf(v)
+	var offsets []int64
+	for _, w := range a.instrs {
+		if a.f.Op(w) == ir.Load && a.areSiblings(v, w) && a.loadsWhole(w) {
+			offsets = append(offsets, a.f.At(w).Imm)
+		}
+	}
+	slices.Sort(offsets)
+	first, last = offsets[0], offsets[0]
+	for _, offset := range offsets {
+		if offset-first >= stride {
+			if offset > a.f.At(v).Imm {
+				break
+			}
+			first = offset
+		}
+		last = offset
+	}
+	return first, last
+}
+
+// readsPastItself reports whether v's whole vectors end after the last lane's last field.
+func (a *analysis) readsPastItself(v ir.Value) bool {
+	if a.f.Op(v) != ir.Load || !a.loadsWhole(v) {
+		return false
+	}
+	stride, _ := a.strideOf(v)
+	first, last := a.recordOf(v)
+	return last+int64(a.f.Type(v).Size())-first < stride
+}
+
+// loadInterleaved loads all the fields of the lanes' records, which siblings then share, and takes one.
+func (s *step) loadInterleaved(v ir.Value) ir.Value {
+	b, e, at := s.b, s.f.Type(v).Elem, s.c.Address(v)
+	n, _ := s.fields(v)
+	first, _ := s.recordOf(v)
+	field := int(at.Offset-first) / e.Size()
+	at.Offset = first
+	load := func(t ir.Type, at ir.Address) ir.Value {
+		in := b.Access(ir.Load, at, ir.None, b.Bool(false))
+		in.Type, in.Flags = t, s.f.At(v).Flags&ir.Fixed
+		return b.Emit(in)
+	}
+	// A small record is one wider integer, and halving that takes only shifts and packs.
+	if record := n * e.Bits(); e.Bits() < 32 && bits.OnesCount(uint(record)) == 1 && record <= 64 {
+		x := load(ir.Int(record).Vector(s.lanes), at)
+		for half := record / 2; half >= e.Bits(); half /= 2 {
+			x = b.Convert(ir.Narrow, ir.Int(half), b.DoConst(ir.ShrU, x, int64(field*e.Bits()&half)))
+		}
+		return x
+	}
+	parts := make([]ir.Value, n)
+	for i := range parts {
+		parts[i] = load(e.Vector(s.lanes), at.Plus(int64(i*s.lanes*e.Size())))
+	}
+	return shuffleMany(b, parts, func(k int) int { return k*n + field })
+}
+
+// shuffleMany returns a vector like each of parts, whose lane k is lane from(k) of all of them in a row.
+func shuffleMany(b *ir.Builder, parts []ir.Value, from func(k int) int) ir.Value {
+	lanes := b.Type(parts[0]).Lanes()
+	if len(parts) <= 2 {
+		return b.Shuffle(parts[0], parts[len(parts)-1], lanes, from)
+	}
+	half := (len(parts) + 1) / 2
+	inFirst := func(k int) bool { return from(k) < half*lanes }
+	low := shuffleMany(b, parts[:half], func(k int) int { return choose(inFirst(k), from(k), ir.DontCare) })
+	high := shuffleMany(b, parts[half:], func(k int) int { return choose(inFirst(k), ir.DontCare, from(k)-half*lanes) })
+	return b.Shuffle(low, high, lanes, func(k int) int {
+		return choose(from(k) == ir.DontCare, ir.DontCare, choose(inFirst(k), k, lanes+k))
+	})
+}
+
+// A storeGroup is stores that between them write every field of a record. They wait for the last.
+type storeGroup struct {
+	members []ir.Value // by offset
+	last    ir.Value
+}
+
+func (a *analysis) groupStores() {
+	a.groups = map[ir.Value]*storeGroup{}
+	a.groupStoresIn(a.body)
+	for _, v := range a.instrs {
+		if a.f.Op(v).IsRegion() {
+			a.groupStoresIn(a.f.Region(v).Body)
+			a.groupStoresIn(a.f.Region(v).Else)
+		}
+	}
+}
+
+func (a *analysis) groupStoresIn(body []ir.Value) {
+	f := a.f
+	for i, v := range body {
+		if f.Op(v) != ir.Store || a.groups[v] != nil {
+			continue
+		}
+		n, ok := a.fields(v)
+		g := &storeGroup{}
+		for _, w := range body[i:] {
+			if !ok || len(g.members) == n || f.Op(w).IsRegion() && a.jumpsOut(w, always) {
+				break
+			}
+			if f.Op(w) == ir.Store && a.areSiblings(v, w) && !a.serial[w] && a.after[w] == a.after[v] {
+				g.members, g.last = append(g.members, w), w
+			}
+		}
+		slices.SortFunc(g.members, func(x, y ir.Value) int { return cmp.Compare(f.At(x).Imm, f.At(y).Imm) })
+		complete := ok && len(g.members) == n && !a.separate.hasAny(g.members...)
+		for k, w := range g.members {
+			complete = complete && a.groups[w] == nil && f.At(w).Imm == f.At(g.members[0]).Imm+int64(k*f.Accessed(w).Size())
+		}
+		for _, w := range choose(complete, g.members, nil) {
+			a.groups[w] = g
+		}
+	}
+}
+
+func (s *step) storeInterleaved(v, mask ir.Value) {
+	f, b, g := s.f, s.b, s.groups[v]
+	if v != g.last {
+		return
+	}
+	e, at, n := f.Accessed(v).Elem, s.c.Address(g.members[0]), len(g.members)
+	fields := make([]ir.Value, n)
+	for i, w := range g.members {
+		fields[i] = b.Bitcast(e, s.vector(f.Arg(w, ir.ArgValue)))
+	}
+	for part := range n {
+		record := func(k int) int { return (part*s.lanes + k) / n }
+		x := shuffleMany(b, fields, func(k int) int { return (part*s.lanes+k)%n*s.lanes + record(k) })
+		b.Store(at.Plus(int64(part*s.lanes*e.Size())), x, b.Shuffle(mask, mask, s.lanes, record))
+	}
+}

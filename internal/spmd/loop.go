@@ -1,0 +1,251 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// A set holds values of one function.
+type set []bool
+
+func (s set) add(vs ...ir.Value) {
+	for _, v := range vs {
+		s[v] = true
+	}
+}
+
+func (s set) addAll(other set) {
+	for v, has := range other {
+		s[v] = s[v] || has
+	}
+}
+
+func (s set) hasAny(vs ...ir.Value) bool {
+	return slices.ContainsFunc(vs, func(v ir.Value) bool { return s[v] })
+}
+
+// A loop is a For or Attempt that is to run in lanes, with what its passes need to find their way in it.
+type loop struct {
+	f       *ir.Func
+	region  ir.Value
+	body    []ir.Value
+	counter ir.Value
+
+	carried, first, results []ir.Value
+
+	instrs  []ir.Value // all that it holds, in order
+	values  []ir.Value // those, and the parameters and results of the regions among them
+	order   []int      // where each of values is in instrs, counting from 1; 0 outside
+	parents []ir.Value
+	users   [][]ir.Value // the inverse of needs, once something has asked for it
+	polys   map[ir.Value]poly
+}
+
+func newLoop(f *ir.Func, region ir.Value) *loop {
+	r := f.Region(region)
+	l := &loop{f: f, region: region, body: r.Body, counter: r.Params[0], order: make([]int, f.NumValues()), parents: f.Parents(), polys: map[ir.Value]poly{}}
+	l.carried, l.first, l.results = f.Carried(region)
+	l.instrs = slices.Collect(f.All(r.Body...))
+	for i, v := range l.instrs {
+		held := []ir.Value{v}
+		if f.Op(v).IsRegion() {
+			held = slices.Concat(held, f.Region(v).Params, f.Region(v).Results)
+		}
+		for _, x := range held {
+			l.order[x] = i + 1
+		}
+		l.values = append(l.values, held...)
+	}
+	return l
+}
+
+// rewriteLoops copies f, leaving each outermost loop of the given op that runs in lanes to rewrite.
+// A mark inside such a loop means nothing.
+func rewriteLoops(f *ir.Func, op ir.Op, rewrite func(c *ir.Copier, l *loop)) *ir.Func {
+	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
+		if f.Op(v) != op || f.At(v).Flags&ir.InLanes == 0 {
+			return false
+		}
+		hook := c.Hook
+		c.Hook = nil
+		rewrite(c, newLoop(f, v))
+		c.Hook = hook
+		return true
+	})
+}
+
+// reopen starts the copy of the loop, whose body the caller then fills.
+func (l *loop) reopen(c *ir.Copier) ir.Value {
+	in, r := l.f.At(l.region), l.f.Region(l.region)
+	region, counter, carried := c.B.For(in.Op, in.Flags, c.Get(r.Args[0]), c.Get(r.Args[1]), c.GetAll(l.first)...)
+	c.Set(l.region, region)
+	c.Set(l.counter, counter)
+	c.SetAll(l.carried, carried)
+	return region
+}
+
+// close ends what reopen started.
+func (l *loop) close(c *ir.Copier) { c.SetAll(l.f.Region(l.region).Results, c.B.End()) }
+
+func (l *loop) newSet() set { return make(set, l.f.NumValues()) }
+
+func (l *loop) is(flag ir.Flags) bool { return l.f.At(l.region).Flags&flag != 0 }
+
+// holds reports whether v is defined anew in each iteration.
+func (l *loop) holds(v ir.Value) bool { return l.order[v] != 0 || l.parents[v] == l.region }
+
+// within reports whether v is region or lies in it.
+func (l *loop) within(v, region ir.Value) bool {
+	for v != ir.None && v != region {
+		v = l.parents[v]
+	}
+	return v != ir.None
+}
+
+// top returns the instruction of the loop's own body that holds or gives v.
+func (l *loop) top(v ir.Value) ir.Value {
+	for v = l.instrs[l.order[v]-1]; l.parents[v] != l.region; {
+		v = l.parents[v]
+	}
+	return v
+}
+
+// innerLoop returns the outermost loop that is inside l and holds v, if any.
+func (l *loop) innerLoop(v ir.Value) (outermost ir.Value) {
+	for r := l.parents[v]; r != l.region; r = l.parents[r] {
+		if l.f.Op(r).IsLoop() {
+			outermost = r
+		}
+	}
+	return outermost
+}
+
+// isPrivate reports whether v is a memory op on a buffer that each iteration has for itself.
+func (l *loop) isPrivate(v ir.Value) bool {
+	if !l.f.Op(v).IsMemory() {
+		return false
+	}
+	root := l.root(v)
+	return l.f.Op(root) == ir.Local && l.holds(root)
+}
+
+func (l *loop) root(access ir.Value) ir.Value { return l.f.Root(l.f.Arg(access, ir.ArgBuffer)) }
+
+// next returns what the body, which must end in its only continue, hands to the next iteration.
+func (l *loop) next() []ir.Value { return l.f.Args(l.body[len(l.body)-1]) }
+
+func (l *loop) isJoin(v ir.Value) bool {
+	return l.order[v] != 0 && (l.f.Op(v) == ir.Param || l.f.Op(v) == ir.Result)
+}
+
+// inputs returns the values that v is computed from, leaving control aside.
+func (l *loop) inputs(v ir.Value) []ir.Value {
+	switch op := l.f.Op(v); {
+	case l.isJoin(v):
+		return l.f.Incoming(v)
+	case op == ir.If:
+		return l.f.Args(v)
+	case op.IsCounted():
+		return l.f.Args(v)[:2]
+	case op.IsRegion() || op.IsJump():
+		return nil
+	}
+	return l.f.Args(v)
+}
+
+// needs returns all that must run for v to have its value: its inputs, the regions around it, the
+// jumps of a region, and the stores that a load of private memory may see.
+func (l *loop) needs(v ir.Value) []ir.Value {
+	if l.order[v] == 0 {
+		return nil
+	}
+	f, needs := l.f, slices.Clone(l.inputs(v))
+	if l.parents[v] != l.region {
+		needs = append(needs, l.parents[v])
+	}
+	switch op := f.Op(v); {
+	case l.isJoin(v):
+		needs = append(needs, f.Target(v))
+	case op.IsRegion():
+		needs = append(needs, f.Region(v).Jumps...)
+	case op == ir.Load && l.isPrivate(v):
+		for _, w := range l.instrs {
+			if f.Op(w) == ir.Store && l.root(w) == l.root(v) {
+				needs = append(needs, w)
+			}
+		}
+	}
+	return needs
+}
+
+func (l *loop) usersOf(v ir.Value) []ir.Value {
+	if l.users == nil {
+		l.users = make([][]ir.Value, l.f.NumValues())
+		for _, user := range l.values {
+			for _, x := range l.needs(user) {
+				l.users[x] = append(l.users[x], user)
+			}
+		}
+	}
+	return l.users[v]
+}
+
+// readers returns the values that have v as an input.
+func (l *loop) readers(v ir.Value) []ir.Value {
+	return slices.DeleteFunc(slices.Clone(l.usersOf(v)), func(user ir.Value) bool { return !slices.Contains(l.inputs(user), v) })
+}
+
+// closure returns the seeds and all that edges lead to from them.
+func (l *loop) closure(edges func(ir.Value) []ir.Value, seeds ...ir.Value) set {
+	reached, work := l.newSet(), slices.Clone(seeds)
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		if work = work[:len(work)-1]; !reached[v] {
+			reached[v], work = true, append(work, edges(v)...)
+		}
+	}
+	return reached
+}
+
+// slice returns the seeds with all that they need.
+func (l *loop) slice(seeds ...ir.Value) set { return l.closure(l.needs, seeds...) }
+
+// dependents returns the seeds with all that needs them.
+func (l *loop) dependents(seeds ...ir.Value) set { return l.closure(l.usersOf, seeds...) }
+
+// those returns the instructions of the loop that have the property.
+func (l *loop) those(has func(v ir.Value) bool) (found []ir.Value) {
+	for _, v := range l.instrs {
+		if has(v) {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// contains reports whether any instruction in body has the property.
+func (l *loop) contains(body []ir.Value, has func(v ir.Value) bool) bool {
+	for v := range l.f.All(body...) {
+		if has(v) {
+			return true
+		}
+	}
+	return false
+}
+
+// jumpsOut reports whether region holds a jump to a target outside it that has the property.
+func (l *loop) jumpsOut(region ir.Value, has func(target ir.Value) bool) bool {
+	return l.contains([]ir.Value{region}, func(v ir.Value) bool {
+		return l.f.Op(v).IsJump() && !l.within(l.f.Target(v), region) && has(l.f.Target(v))
+	})
+}
+
+func (l *loop) isCheck(v ir.Value) bool { return l.f.Op(v) == ir.Check || l.f.Op(v) == ir.Require }
+
+func choose[T any](c bool, yes, no T) T {
+	if c {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,417 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/shape"
+)
+
+// Predicate removes from each Attempt the branches that lanes would take differently. The result is
+// still scalar code with the same meaning, in which every branch that is left is uniform, so it
+// stays right when each value is replaced by a vector.
+//
+//	if c { store p, x; r = a } else { r = b }  =>  store p, x if c;  r = select c, a, b
+//
+// A mask says whether the iteration is still on the path. A jump to a region that diverges parks
+// its lanes: it blends their values into the region's results and switches them off. Nothing else
+// needs a blend, not even the parameters of a loop, since parked lanes never read them again.
+// Costly code is skipped when no lane is on, and a loop ends then.
+func Predicate(f *ir.Func) (*ir.Func, error) {
+	var refusals diag.Refusals
+	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
+		p := &predicator{loop: l, c: c, b: c.B, shapes: shape.OfLoop(f, l.region), joins: map[exit]*join{}, exits: map[ir.Value]func(){}, someOn: true}
+		if v, ok := p.varyingPointer(); ok {
+			refusals = append(refusals, l.refuseVaryingPointer(v))
+			c.Copy(l.region)
+			return
+		}
+		p.joined = l.closure(l.readers, slices.DeleteFunc(slices.Clone(l.values), func(v ir.Value) bool { return !l.isJoin(v) })...)
+		region := l.reopen(c)
+		p.mask = c.B.NewVar("mask", c.B.Bool(true))
+		p.list(l.body[:len(l.body)-1], nil)
+		c.B.Continue(region, c.GetAll(l.next())...)
+		l.close(c)
+	})
+	return out, refusals.Err()
+}
+
+// skipCost is the cost from which code is worth a test of whether any lane wants it.
+const skipCost = 14
+
+type predicator struct {
+	*loop
+	c        *ir.Copier
+	b        *ir.Builder
+	shapes   *shape.Shapes
+	joined   set // depends on a join, so that it may be anything in lanes that are off
+	mask     ir.Var
+	someOn   bool // the mask is known to be on in some lane
+	joins    map[exit]*join
+	memory   []known
+	versions set
+	exits    map[ir.Value]func() // by loop: see list
+}
+
+// An exit is one way out of a region's body: Break or Continue.
+type exit struct {
+	region ir.Value
+	jump   ir.Op
+}
+
+// A join collects the lanes that take an exit at different times, and what they bring.
+type join struct {
+	arrived  ir.Var
+	values   []ir.Var
+	defaults []ir.Value // what each value starts as; None if the first lanes to arrive may set it
+}
+
+func (p *predicator) varyingPointer() (ir.Value, bool) {
+	i := slices.IndexFunc(p.values, func(v ir.Value) bool { return p.f.Type(v).Elem == ir.Ptr && !p.shapes.IsUniform(v) })
+	if i >= 0 {
+		return p.values[i], true
+	}
+	i = slices.IndexFunc(p.carried, func(v ir.Value) bool { return p.f.Type(v).Elem == ir.Ptr })
+	if i >= 0 {
+		return p.carried[i], true
+	}
+	return ir.None, false
+}
+
+func (p *predicator) on() ir.Value { return p.b.Get(p.mask) }
+
+func (p *predicator) setMask(mask ir.Value, someOn bool) {
+	p.b.Set(p.mask, mask)
+	p.someOn = someOn || p.b.Is(mask, 1)
+}
+
+func (p *predicator) anyOn() ir.Value {
+	if p.someOn {
+		return p.b.Bool(true)
+	}
+	return p.b.Do(ir.Any, p.on())
+}
+
+// list copies instructions under the mask. If they are the body of a region that is still a real
+// branch, leave jumps out of it; that is only done when no lane is on.
+func (p *predicator) list(body []ir.Value, leave func()) {
+	b := p.b
+	for i, v := range body {
+		if !b.Reachable() {
+			return
+		}
+		before := p.on()
+		b.Pos = p.f.At(v).Pos
+		p.instr(v)
+		rest := body[i+1:]
+		switch {
+		case b.Is(p.on(), 0) && leave != nil:
+			leave()
+			return
+		case b.Is(p.on(), 0):
+			p.discard(rest)
+			return
+		case p.someOn || p.on() == before || len(rest) == 0 || !p.worthSkipping(rest) && !p.endsTrip(rest):
+		case leave != nil:
+			b.If(b.Not(p.anyOn()), 0)
+			leave()
+			b.End()
+			p.someOn = true
+		case p.worthSkipping(rest) && p.parents[v] != p.region:
+			p.skippable(rest, 0)
+			return
+		}
+	}
+}
+
+// discard gives the values of instructions that no lane gets to something, in case they are asked for.
+func (p *predicator) discard(body []ir.Value) {
+	for _, v := range body {
+		values := []ir.Value{v}
+		if p.f.Op(v).IsRegion() {
+			values = p.f.Region(v).Results
+		}
+		for _, x := range values {
+			if p.f.Type(x).Elem != ir.Void {
+				p.c.Set(x, p.b.Zero(p.f.Type(x)))
+			}
+		}
+	}
+}
+
+// endsTrip reports whether body ends by repeating its loop, where the mask has to be tested anyway.
+func (p *predicator) endsTrip(body []ir.Value) bool {
+	last := body[len(body)-1]
+	return p.f.Op(last) == ir.Continue && p.f.Target(last) == p.parents[last]
+}
+
+// worthSkipping reports whether body should be branched around when no lane is on. Scattered stores
+// stay in line, since packing and histograms are recognised there.
+func (p *predicator) worthSkipping(body []ir.Value) bool {
+	return p.costOf(body, p.shapes.Varies) >= skipCost && !slices.ContainsFunc(body, func(v ir.Value) bool {
+		return !p.f.Op(v).IsLoop() && p.contains([]ir.Value{v}, func(w ir.Value) bool {
+			return p.f.Op(w) == ir.Store && !p.isPrivate(w) && p.shapes.Varies(p.f.Arg(w, ir.ArgIndex))
+		})
+	})
+}
+
+// skippable copies body, which ends by parking its lanes, inside a test for some lane being on.
+func (p *predicator) skippable(body []ir.Value, flags ir.Flags) {
+	p.branch(body, func() {
+		p.b.If(p.anyOn(), flags)
+		p.someOn = true
+		p.list(body, nil)
+		p.b.End()
+	})
+	p.setMask(p.b.Bool(false), false)
+}
+
+func (p *predicator) instr(v ir.Value) {
+	switch op := p.f.Op(v); {
+	case op.IsJump():
+		p.jump(v)
+	case op.IsLoop():
+		p.branch([]ir.Value{v}, func() { p.loopRegion(v) })
+	case op.IsRegion() && p.shapes.Diverges(v, ir.Break):
+		p.divergent(v)
+	case op.IsRegion():
+		p.branch([]ir.Value{v}, func() { p.uniform(v) })
+	case op.IsMemory():
+		p.access(v)
+	case p.isCheck(v):
+		p.check(v, p.f.Arg(v, 0))
+	default:
+		p.c.Copy(v)
+	}
+}
+
+// check copies a Check or Require. Each part of a Require stands alone, so that Widen can order
+// them apart: a later load may rely on just one.
+func (p *predicator) check(v, cond ir.Value) {
+	b, in := p.b, p.c.Mapped(v)
+	if p.f.Op(v) == ir.Require && p.f.Op(cond) == ir.And && p.carriesPartly(cond) {
+		p.check(v, p.f.Arg(cond, 0))
+		p.check(v, p.f.Arg(cond, 1))
+		return
+	}
+	in.Args[0] = p.c.Get(cond)
+	if !p.someOn || !p.shapes.IsUniform(cond) {
+		in.Args[0] = b.Do(ir.Or, b.Not(p.on()), in.Args[0])
+	}
+	b.Emit(in)
+}
+
+func (p *predicator) carriesPartly(cond ir.Value) bool { return p.slice(cond).hasAny(p.carried...) }
+
+func (p *predicator) jump(v ir.Value) {
+	b, to := p.b, exit{p.f.Target(v), p.f.Op(v)}
+	args := p.c.GetAll(p.f.Args(v))
+	j := p.joins[to]
+	switch {
+	case j != nil:
+		first := b.Is(b.Get(j.arrived), 0)
+		for i, x := range args {
+			if j.defaults[i] == ir.None && first {
+				b.Set(j.values[i], x)
+			} else if x != j.defaults[i] {
+				b.Set(j.values[i], b.Do(ir.Select, p.on(), x, b.Get(j.values[i])))
+			}
+		}
+		b.Set(j.arrived, b.Do(ir.Or, b.Get(j.arrived), p.on()))
+		p.setMask(b.Bool(false), false)
+	case to.jump == ir.Break:
+		b.Break(p.c.Get(to.region), args...)
+	default:
+		p.repeat(to.region, args)
+	}
+}
+
+// openJoin must be called inside a block that the caller ends after closeJoin.
+func (p *predicator) openJoin(to exit, values []ir.Value) {
+	j := &join{arrived: p.b.NewVar("", p.b.Bool(false))}
+	for _, v := range values {
+		start, exact := p.origin(v, to)
+		j.values = append(j.values, p.b.NewVar(p.f.Text(v), start))
+		j.defaults = append(j.defaults, choose(exact, start, ir.None))
+	}
+	p.joins[to] = j
+}
+
+// closeJoin returns the joined values, and switches on the lanes that have arrived: if no lane went
+// elsewhere, those that were on at the start.
+func (p *predicator) closeJoin(to exit, entry ir.Value, someOn, leaks bool) []ir.Value {
+	j := p.joins[to]
+	values := make([]ir.Value, len(j.values))
+	for i, x := range j.values {
+		values[i] = p.b.Get(x)
+	}
+	p.setMask(choose(leaks, p.b.Get(j.arrived), entry), someOn && !leaks)
+	return values
+}
+
+// origin returns what v, a join, should be in lanes that have not arrived. An earlier version of the
+// same variable saves a blend and keeps its chain whole; exact is false if there is none.
+func (p *predicator) origin(v ir.Value, to exit) (start ir.Value, exact bool) {
+	available := func(x ir.Value) bool {
+		return !p.within(p.parents[x], to.region) || to.jump == ir.Continue && p.f.Op(x) == ir.Param && p.f.Target(x) == to.region
+	}
+	seen, best := p.newSet(), ir.None
+	for work := p.f.Incoming(v); len(work) > 0; work = work[1:] {
+		switch x := work[0]; {
+		case seen[x]:
+		case available(x):
+			if best == ir.None || !p.isVersion(best) && p.isVersion(x) {
+				best = x
+			}
+		case p.isJoin(x):
+			work = append(work, p.f.Incoming(x)...)
+		case p.f.Op(x) == ir.Select:
+			work = append(work, p.f.Args(x)[1:]...)
+		case isExtreme(p.f.Op(x)):
+			work = append(work, slices.DeleteFunc(slices.Clone(p.f.Args(x)), func(a ir.Value) bool { return available(a) && !p.isVersion(a) })...)
+		}
+		seen[work[0]] = true
+	}
+	if best == ir.None || p.shapes.IsUniform(v) && !p.shapes.IsUniform(best) {
+		return p.b.Zero(p.f.Type(v)), false
+	}
+	return p.c.Get(best), true
+}
+
+// isVersion reports whether v may be a version of a carried variable.
+func (p *predicator) isVersion(v ir.Value) bool {
+	if p.versions == nil {
+		p.versions = p.closure(func(v ir.Value) []ir.Value {
+			return slices.DeleteFunc(p.readers(v), func(r ir.Value) bool { return !p.isJoin(r) && p.f.Op(r) != ir.Select && !isExtreme(p.f.Op(r)) })
+		}, p.carried...)
+	}
+	return p.versions[v]
+}
+
+// leaks reports whether lanes can leave region by parking at a join outside it.
+func (p *predicator) leaks(region ir.Value) bool {
+	return p.contains([]ir.Value{region}, func(v ir.Value) bool {
+		target := p.f.Target(v)
+		return p.f.Op(v).IsJump() && !p.within(target, region) && p.joins[exit{target, p.f.Op(v)}] != nil
+	})
+}
+
+// leaver returns how a real region is left when no lane is on, and so no result matters.
+func (p *predicator) leaver(v, region ir.Value, results []ir.Value) func() {
+	values := make([]ir.Value, len(results))
+	for i, r := range results {
+		values[i], _ = p.origin(r, exit{v, ir.Break})
+	}
+	return func() {
+		p.setMask(p.b.Bool(false), false)
+		p.b.Break(region, values...)
+	}
+}
+
+// divergent runs all of a Block, or both arms of an If, one after the other.
+func (p *predicator) divergent(v ir.Value) {
+	b, r, to := p.b, p.f.Region(v), exit{v, ir.Break}
+	entry, someOn, flags := p.on(), p.someOn, p.f.At(v).Flags
+	block := b.Block()
+	p.openJoin(to, r.Results)
+	if p.f.Op(v) == ir.Block {
+		p.list(r.Body, nil)
+	} else {
+		cond := p.c.Get(r.Args[0])
+		p.arm(r.Body, b.Do(ir.And, entry, cond), flags&ir.Unlikely != 0)
+		p.arm(r.Else, b.Do(ir.AndNot, entry, cond), flags&ir.Likely != 0)
+	}
+	b.Break(block, p.closeJoin(to, entry, someOn, p.leaks(v))...)
+	p.c.SetAll(r.Results, b.End())
+}
+
+func (p *predicator) arm(body []ir.Value, mask ir.Value, rare bool) {
+	p.setMask(mask, false)
+	switch {
+	case p.b.Is(mask, 0):
+	case rare && len(body) > 1:
+		p.skippable(body, ir.Unlikely)
+	case p.worthSkipping(body):
+		p.skippable(body, 0)
+	default:
+		p.list(body, nil)
+	}
+}
+
+// uniform copies a Block or If that lanes leave together.
+func (p *predicator) uniform(v ir.Value) {
+	b, r, someOn := p.b, p.f.Region(v), p.someOn
+	if p.f.Op(v) == ir.If {
+		p.c.Set(v, b.If(p.c.Get(r.Args[0]), p.f.At(v).Flags))
+	} else {
+		p.c.Set(v, b.Block())
+	}
+	leave, memory := p.leaver(v, p.c.Get(v), r.Results), slices.Clone(p.memory)
+	p.list(r.Body, leave)
+	if p.f.Op(v) == ir.If {
+		b.Else()
+		p.someOn, p.memory = someOn, memory
+		p.list(r.Else, leave)
+	}
+	p.c.SetAll(r.Results, b.End())
+	p.someOn = someOn && !p.leaks(v)
+}
+
+// loopRegion copies a loop, which runs for as long as any lane is in it.
+func (p *predicator) loopRegion(v ir.Value) {
+	f, b, r := p.f, p.b, p.f.Region(v)
+	params, first, _ := f.Carried(v)
+	breaks, continues := exit{v, ir.Break}, exit{v, ir.Continue}
+	entry, someOn, parks := p.on(), p.someOn, p.shapes.Diverges(v, ir.Break)
+
+	outer := b.Block()
+	if parks {
+		p.openJoin(breaks, r.Results)
+	}
+	block := b.Block()
+	leave := p.leaver(v, block, choose(parks, nil, r.Results))
+	p.exits[v] = leave
+	b.If(b.Not(p.anyOn()), 0)
+	leave()
+	b.End()
+
+	var region ir.Value
+	var carried []ir.Value
+	if f.Op(v) == ir.For {
+		var counter ir.Value
+		region, counter, carried = b.For(ir.For, f.At(v).Flags&ir.Brief, p.c.Get(r.Args[0]), p.c.Get(r.Args[1]), p.c.GetAll(first)...)
+		p.c.Set(r.Params[0], counter)
+	} else {
+		region, carried = b.Loop(p.c.GetAll(first)...)
+	}
+	p.c.Set(v, region)
+	p.c.SetAll(params, carried)
+	leaks := p.leaks(v)
+	p.setMask(choose(leaks || parks, p.on(), entry), true)
+	if p.shapes.Diverges(v, ir.Continue) {
+		trip := p.on()
+		p.openJoin(continues, params)
+		p.list(r.Body, nil)
+		p.repeat(v, p.closeJoin(continues, trip, true, leaks || parks))
+	} else {
+		p.list(r.Body, leave)
+	}
+	b.Break(block, b.End()...)
+	results := b.End()
+	if parks {
+		results = p.closeJoin(breaks, entry, someOn, leaks)
+	} else {
+		p.setMask(choose(leaks, p.on(), entry), someOn && !leaks)
+	}
+	b.Break(outer, results...)
+	p.c.SetAll(r.Results, b.End())
+}
+
+// repeat starts the next trip of a loop, unless no lane is left in it.
+func (p *predicator) repeat(loop ir.Value, args []ir.Value) {
+	p.b.If(p.b.Not(p.anyOn()), 0)
+	p.exits[loop]()
+	p.b.End()
+	p.b.Continue(p.c.Get(loop), args...)
+}

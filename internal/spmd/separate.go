@@ -1,0 +1,218 @@
+package spmd
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// Separate gives each Attempt a single continue, and each variable that is only ever combined with
+// other values by one associative op the form p op x, where x does not depend on p:
+//
+//	if c { s = s + a } else { s = s - b + 1 }  =>  s + (if c { a } else { 1 - b })
+//
+// Branches, inner loops and inlined helpers make no difference, since only the flow of values is
+// followed. An integer sum may also be read on the way; Widen then gives each lane its own total.
+//
+// A flag that can flip only one way, but that steers the loop, is assumed not to flip: the Attempt
+// gives up where it does, and is retried a little further on.
+func Separate(f *ir.Func) *ir.Func {
+	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
+		b, region := c.B, l.reopen(c)
+		carried := c.GetAll(l.carried)
+		sums, latched := make([]*separation, len(carried)), make([]bool, len(carried))
+		for i, p := range l.carried {
+			if r, ok := l.reductionOf(p); ok {
+				sums[i] = &separation{r, l.newShadow(b, r.chain, neutral(b, r.op, f.Type(p)), c.Get), b.NewVar("", carried[i])}
+			} else if latched[i] = l.isLatch(i); latched[i] {
+				c.Set(p, c.Get(l.first[i]))
+			}
+		}
+		c.Hook = func(c *ir.Copier, v ir.Value) bool {
+			for i, s := range sums {
+				if s != nil {
+					s.follow(c, v, i)
+				}
+			}
+			return false
+		}
+		next := c.BodyAsBlock(l.region)
+		for i := range next {
+			if s := sums[i]; s != nil {
+				b.Pos = f.At(s.at).Pos
+				next[i] = b.Emit(ir.Instr{Op: s.op, Flags: f.At(s.at).Flags, Args: [ir.MaxArgs]ir.Value{carried[i], b.Get(s.total)}})
+			} else if latched[i] {
+				b.Do(ir.Require, b.Not(b.Do(ir.Xor, next[i], c.Get(l.first[i]))))
+				next[i] = carried[i]
+			}
+		}
+		b.Continue(region, next...)
+		l.close(c)
+	})
+}
+
+// families gives the op by which each op that may update a reduction combines its parts.
+var families = map[ir.Op]ir.Op{
+	ir.Add: ir.Add, ir.Sub: ir.Add, ir.Mul: ir.Mul,
+	ir.And: ir.And, ir.AndNot: ir.And, ir.Or: ir.Or, ir.Xor: ir.Xor,
+	ir.MinS: ir.MinS, ir.MinU: ir.MinU, ir.MaxS: ir.MaxS, ir.MaxU: ir.MaxU,
+	ir.FAdd: ir.FAdd, ir.FSub: ir.FAdd, ir.FMA: ir.FAdd, ir.FMul: ir.FMul, ir.FMin: ir.FMin, ir.FMax: ir.FMax,
+}
+
+// neutral returns the t that op leaves its other operand alone with.
+func neutral(b *ir.Builder, op ir.Op, t ir.Type) ir.Value {
+	switch op {
+	case ir.Mul:
+		return b.Const(t, 1)
+	case ir.And, ir.MinU:
+		return b.Const(t, -1)
+	case ir.MinS:
+		return b.ConstBits(t, t.Elem.SignBit()-1)
+	case ir.MaxS, ir.FAdd:
+		return b.ConstBits(t, t.Elem.SignBit())
+	case ir.FMul:
+		return b.ConstFloat(t, 1)
+	case ir.FMin, ir.FMax:
+		return b.ConstFloat(t, math.Inf(choose(op == ir.FMin, 1, -1)))
+	}
+	return b.Zero(t)
+}
+
+// updated returns which operand of v, an op of some family, is a version of the variable that
+// tainted flows from, or -1 unless there is just one and it is in a place that associates.
+func (l *loop) updated(v ir.Value, tainted set) int {
+	args, op := l.f.Args(v), l.f.Op(v)
+	i := slices.IndexFunc(args, func(a ir.Value) bool { return tainted[a] })
+	if i < 0 || tainted.hasAny(args[i+1:]...) || op == ir.FMA && i != 2 || !op.Commutes() && i != 0 {
+		return -1
+	}
+	return i
+}
+
+// A reduction is a variable that is only ever combined with other values by one op.
+type reduction struct {
+	chain
+	op ir.Op
+	at ir.Value // one of the updates
+}
+
+func (l *loop) isReduction(p ir.Value) bool {
+	_, ok := l.reductionOf(p)
+	return ok
+}
+
+func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
+	f, tainted := l.f, l.closure(l.readers, p)
+	r.chain = chain{p, l.newSet()}
+	isA := func(op ir.Op, at ir.Value) bool {
+		if r.op == ir.Invalid {
+			r.op, r.at = op, at
+		}
+		return r.op == op
+	}
+	var follow func(v ir.Value) bool
+	all := func(vs []ir.Value) bool { return !slices.ContainsFunc(vs, func(v ir.Value) bool { return !follow(v) }) }
+	follow = func(v ir.Value) bool {
+		op := f.Op(v)
+		switch {
+		case r.has[v]:
+			return true
+		case op == ir.Const && f.Type(v).Elem == ir.Bool:
+			// Setting a flag is or-ing it with true.
+			return isA(choose(f.Is(v, 1), ir.Or, ir.And), l.region)
+		case !tainted[v] && !(l.isJoin(v) && f.Type(v).Elem == ir.Bool):
+			return false
+		}
+		r.has[v] = true
+		switch {
+		case v == p:
+			return true
+		case l.isJoin(v):
+			return len(f.Incoming(v)) > 0 && all(f.Incoming(v))
+		case op == ir.Select:
+			return all(f.Args(v)[1:])
+		case families[op] == ir.Invalid || !families[op].Associates() && f.At(v).Flags&ir.Fast == 0:
+			return false
+		}
+		i := l.updated(v, tainted)
+		return i >= 0 && isA(families[op], v) && follow(f.Arg(v, i))
+	}
+	if !all(f.Incoming(p)[1:]) || r.op == ir.Invalid {
+		return r, false
+	}
+	return r, r.op == ir.Add || len(l.outsideReaders(r.chain)) == 0 && !l.handsOver(r.chain)
+}
+
+// outsideReaders returns what reads a version of a variable other than to make the next.
+func (l *loop) outsideReaders(ch chain) (readers []ir.Value) {
+	for _, v := range append([]ir.Value{ch.param}, l.values...) {
+		if !ch.has[v] {
+			continue
+		}
+		for _, r := range l.readers(v) {
+			if (!ch.has[r] || l.f.Op(r) == ir.Select && l.f.Arg(r, 0) == v) && !slices.Contains(readers, r) {
+				readers = append(readers, r)
+			}
+		}
+	}
+	return readers
+}
+
+// handsOver reports whether a version of a variable becomes another variable's next value.
+func (l *loop) handsOver(ch chain) bool {
+	return slices.ContainsFunc(l.carried, func(q ir.Value) bool { return q != ch.param && ch.has.hasAny(l.f.Incoming(q)[1:]...) })
+}
+
+// A separation shadows a reduction with what the iteration has contributed so far.
+type separation struct {
+	reduction
+	shadow *shadow
+	total  ir.Var
+}
+
+// follow is called before v is copied; the reduction is in the given slot of the loop's parameters.
+func (s *separation) follow(c *ir.Copier, v ir.Value, slot int) {
+	f, sh := c.Src, s.shadow
+	sh.before(v, always)
+	switch {
+	case f.Op(v) == ir.Continue && f.Target(v) == sh.l.region:
+		c.B.Set(s.total, sh.of(f.Args(v)[slot]))
+	case s.has[v]:
+		in := c.Mapped(v)
+		for i, a := range f.Args(v) {
+			if s.has[a] && (in.Op != ir.Select || i > 0) {
+				in.Args[i] = sh.of(a)
+			}
+		}
+		if in.Op == ir.FMA && f.Type(v).Elem.SignBit() == bitsOf(c.B, in.Args[2]) {
+			in.Op, in.Args[2] = ir.FMul, ir.None // which leaves the sum free to fuse with it again
+		}
+		sh.values[v] = c.B.Emit(in)
+	}
+}
+
+func bitsOf(b *ir.Builder, v ir.Value) ir.Bits {
+	x, ok := b.Bits(v)
+	return choose(ok, x, 0)
+}
+
+// isLatch reports whether the carried value in a slot is a Bool that, once it has one of its two
+// values, keeps it. It finds out by letting the builder fold the body for that value.
+func (l *loop) isLatch(slot int) bool {
+	f, p := l.f, l.carried[slot]
+	if f.Type(p).Elem != ir.Bool || len(l.readers(p)) == 0 {
+		return false
+	}
+	return slices.ContainsFunc([]bool{false, true}, func(stuck bool) bool {
+		c := ir.NewCopier(f.Sibling(), f)
+		for v := range ir.Value(f.NumValues()) {
+			if l.order[v] == 0 && f.Type(v).Elem != ir.Void && !f.IsConst(v) {
+				c.Set(v, c.B.Param("", f.Type(v), 0))
+			}
+		}
+		c.Set(p, c.B.Bool(stuck))
+		next := c.BodyAsBlock(l.region)
+		return next != nil && next[slot] == c.B.Bool(stuck)
+	})
+}

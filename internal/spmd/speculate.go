@@ -1,0 +1,324 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// Speculate splits each marked loop into an Attempt, which will become vector code, and a scalar
+// loop that runs whatever iterations the Attempt leaves.
+//
+//	for.lanes i = 0, n { check i < len; if c { return }; S }
+//	  =>  done = attempt i = 0, min(n, len) { require !c; S };  for i = done, n { the old body }
+//
+// Before the Attempt goes all that a hoisting settles. If that finds anything amiss, such as a nil
+// pointer or a cell that overlaps other memory, the Attempt is skipped.
+func Speculate(f *ir.Func) *ir.Func {
+	return rewriteLoops(f, ir.For, func(c *ir.Copier, l *loop) {
+		b, r := c.B, f.Region(l.region)
+		s := &speculation{hoisting: newHoisting(c, l), from: c.Get(r.Args[0]), to: c.Get(r.Args[1]), state: c.GetAll(l.first)}
+		if !s.needsRetries() {
+			done, state := s.attempt()
+			c.SetAll(l.results, s.finish(done, s.to, state))
+			return
+		}
+		again, params := b.Loop(append([]ir.Value{s.from, b.I64(firstPatience)}, s.state...)...)
+		if lo, hi := b.Range(s.from).Min, max(b.Range(s.from).Max, b.Range(s.to).Max); lo <= hi {
+			b.Bound(params[0], lo, hi)
+		}
+		s.from, s.patience, s.state = params[0], params[1], params[2:]
+		done, state := s.attempt()
+		far := b.Do(ir.And, b.Do(ir.LtS, done, s.to), b.Do(ir.LtU, b.I64(scalarStretch), b.Do(ir.Sub, s.to, done)))
+		stop := b.Do(ir.Select, far, b.DoConst(ir.Add, done, scalarStretch), s.to)
+		state = s.finish(done, stop, state)
+		b.BreakIf(b.Not(far), 0, again, state...)
+		patience := b.DoConst(ir.MinU, b.DoConst(ir.Shl, s.patience, 1), ir.MaxLength)
+		b.Continue(again, append([]ir.Value{stop, patience}, state...)...)
+		c.SetAll(l.results, b.End())
+	})
+}
+
+const (
+	// firstPatience is how many trips an inner loop may make before the Attempt suspects that it is
+	// spinning in a lane that Go would never have reached. It doubles with each retry.
+	firstPatience = 1 << 16
+
+	// scalarStretch is how many iterations run one at a time before a retry.
+	scalarStretch = 32
+)
+
+type speculation struct {
+	*hoisting
+	from, to ir.Value
+	state    []ir.Value
+	patience ir.Value
+
+	fast    *ir.Copier // makes the Attempt
+	skip    ir.Value   // the block around it
+	count   ir.Value
+	extents *extents
+	stores  []*footprint
+}
+
+// needsRetries reports whether the Attempt may give up though the loop goes on for long: when a
+// flag flips, or an inner loop runs out of patience.
+func (s *speculation) needsRetries() bool {
+	return slices.ContainsFunc(s.carried, func(p ir.Value) bool { return s.f.Type(p).Elem == ir.Bool && !s.isReduction(p) }) ||
+		slices.ContainsFunc(s.cells, func(c *cell) bool { return c.flag && c.load != ir.None }) ||
+		slices.ContainsFunc(s.instrs, s.maySpin)
+}
+
+// maySpin reports whether v is a loop that a lane may never leave, while an earlier lane waits to
+// leave the marked loop, or to fail a check, after it.
+func (s *speculation) maySpin(v ir.Value) bool {
+	f := s.f
+	if !f.Op(v).IsLoop() || f.Op(v) == ir.For && f.Range(f.Args(v)[0]).Min >= -ir.MaxLength && f.Range(f.Args(v)[1]).Max <= ir.MaxLength {
+		return false
+	}
+	start := choose(s.innerLoop(v) != ir.None, s.innerLoop(v), v)
+	return slices.ContainsFunc(s.instrs[s.order[start]:], func(w ir.Value) bool {
+		return !s.within(w, v) && (s.isExit(w) || f.Op(w) == ir.Check && !s.isProved(f.Arg(w, 0)))
+	})
+}
+
+func (l *loop) isExit(v ir.Value) bool {
+	return l.f.Op(v).IsJump() && !l.within(l.f.Target(v), l.region)
+}
+
+// finish makes the scalar loop.
+func (s *speculation) finish(from, to ir.Value, state []ir.Value) []ir.Value {
+	c, b := s.c, s.c.B
+	b.Pos = s.f.At(s.region).Pos
+	region, counter, carried := b.For(ir.For, 0, from, to, state...)
+	c.Set(s.region, region)
+	c.Set(s.counter, counter)
+	c.SetAll(s.carried, carried)
+	c.Body(s.body)
+	return b.End()
+}
+
+func (s *speculation) giveUpUnless(ok ir.Value) {
+	s.c.B.BreakIf(s.c.B.Not(ok), 0, s.skip, append([]ir.Value{s.from}, s.state...)...)
+}
+
+// attempt makes the Attempt and what goes before it, and returns how far it got.
+func (s *speculation) attempt() (done ir.Value, state []ir.Value) {
+	b := s.c.B
+	s.fast, s.skip = s.c.Fork(), b.Block()
+	s.giveUpUnless(b.Do(ir.LtS, s.from, s.to))
+	s.count = b.Do(ir.Sub, s.to, s.from)
+	s.settle()
+	b.Pos = s.f.At(s.region).Pos
+	s.guardCells()
+
+	end := b.Do(ir.Add, s.from, s.count)
+	if b.Range(end).Max > b.Range(s.to).Max {
+		end = b.Do(ir.MinS, end, s.to) // no different, but it keeps the counter's range
+	}
+	region, counter, carried := b.For(ir.Attempt, s.f.At(s.region).Flags, s.from, end, s.state...)
+	s.fast.Set(s.region, region)
+	s.fast.Set(s.counter, counter)
+	s.fast.SetAll(s.carried, carried)
+	s.fast.Hook = s.copy
+	s.fast.Body(s.body)
+	b.Pos = s.f.At(s.region).Pos
+	results := b.End()
+	s.writeBack()
+	b.Break(s.skip, results...)
+	results = b.End()
+	return results[0], results[1:]
+}
+
+// settle computes the invariants and establishes the assumptions, each before what relies on it.
+func (s *speculation) settle() {
+	c, b := s.fast, s.c.B
+	c.Set(s.counter, s.from)
+	for _, v := range s.instrs {
+		b.Pos = s.f.At(v).Pos
+		for _, cond := range s.assumes[v] {
+			if bound, ok := s.boundOf(cond); ok {
+				s.limit(bound)
+			} else {
+				s.giveUpUnless(c.Get(cond))
+			}
+			c.Set(cond, b.Bool(true))
+		}
+		cell := s.cellOf[v]
+		if s.invariant[v] && !s.proved[v] || s.invariant[v] && c.Get(v) == ir.None || cell != nil && cell.load == v {
+			c.Copy(v)
+		}
+	}
+}
+
+// limit shortens the Attempt to the iterations in which a bound holds: it must hold in the first,
+// and then does until the sides meet or one of them wraps.
+func (s *speculation) limit(bd bound) {
+	b := s.c.B
+	low, high := bd.sides[0].emit(s.fast, i64), bd.sides[1].emit(s.fast, i64)
+	s.giveUpUnless(b.Do(bd.op, low, high))
+	atMost := func(room ir.Value, speed int64) {
+		if speed > 0 {
+			s.count = b.Do(ir.MinU, s.count, b.DoConst(ir.Add, b.DoConst(ir.DivU, room, speed), 1))
+		}
+	}
+	atMost(b.DoConst(ir.Sub, b.Do(ir.Sub, high, low), choose[int64](bd.op == ir.LtU, 1, 0)), bd.strides[0]-bd.strides[1])
+	atMost(low, -bd.strides[0])
+	atMost(b.Not(high), bd.strides[1])
+}
+
+func (s *speculation) guardCells() {
+	c, b, accesses := s.fast, s.c.B, s.accesses()
+	s.extents = newExtents(c, s.from, s.count, accesses)
+	for _, cell := range s.cells {
+		own := accesses[slices.IndexFunc(accesses, func(fp *footprint) bool { return fp.v == cell.v })]
+		for _, rival := range s.rivals(cell, accesses) {
+			if !s.is(ir.Independent) || rival.root == cell.root {
+				s.giveUpUnless(s.extents.apart(own, rival))
+			}
+		}
+		if !cell.stored {
+			continue
+		}
+		value := b.Zero(s.f.Accessed(cell.v))
+		if cell.load != ir.None {
+			value = c.Get(cell.load)
+		}
+		cell.value = b.NewVar(s.bufferName(cell.v), cell.fromMemory(b, value))
+		cell.dirty = b.NewVar("stored", b.Bool(false))
+	}
+	if !s.is(ir.Independent) && slices.ContainsFunc(accesses, func(fp *footprint) bool { return fp.roams }) {
+		for _, fp := range accesses {
+			if fp.writes && fp.isMeasurable() {
+				s.extents.measure(s.extents.of[fp])
+				s.stores = append(s.stores, fp)
+			}
+		}
+	}
+}
+
+func (c *cell) fromMemory(b *ir.Builder, x ir.Value) ir.Value {
+	if c.flag {
+		return b.DoConst(ir.Ne, x, 0)
+	}
+	return x
+}
+
+func (c *cell) inMemory(b *ir.Builder) ir.Value {
+	if c.flag {
+		return b.Do(ir.Select, b.Get(c.value), b.Const(ir.I8.Scalar(), 1), b.Zero(ir.I8.Scalar()))
+	}
+	return b.Get(c.value)
+}
+
+// writeBack stores the cells that some iteration has stored to, and no others.
+func (s *speculation) writeBack() {
+	b := s.c.B
+	for _, cell := range s.cells {
+		if cell.stored {
+			b.If(b.Get(cell.dirty), 0)
+			b.Store(s.fast.Address(cell.v), cell.inMemory(b), ir.None)
+			b.End()
+		}
+	}
+}
+
+// unsignedOps gives the cheaper op for a dividend that is not negative.
+var unsignedOps = map[ir.Op]ir.Op{ir.DivS: ir.DivU, ir.RemS: ir.RemU, ir.ShrS: ir.ShrU}
+
+// copy is the hook that makes the body of the Attempt.
+func (s *speculation) copy(c *ir.Copier, v ir.Value) bool {
+	f, b := s.f, c.B
+	switch op, cell := f.Op(v), s.cellOf[v]; {
+	case s.invariant[v] || s.proved[v]:
+	case cell != nil && op == ir.Load:
+		c.Set(v, cell.inMemory(b))
+	case cell != nil:
+		b.Set(cell.value, cell.fromMemory(b, c.Get(f.Arg(v, ir.ArgValue))))
+		b.Set(cell.dirty, b.Bool(true))
+	case op == ir.Check:
+		return s.isProved(f.Arg(v, 0))
+	case op == ir.Load:
+		s.guardRoaming(v)
+		in := c.Mapped(v)
+		in.Args[ir.ArgSafe] = b.Bool(s.isProved(f.Arg(v, ir.ArgSafe)))
+		c.Set(v, b.Emit(in))
+	case unsignedOps[op] != ir.Invalid && s.natural[f.Arg(v, 0)] && f.Range(f.Arg(v, 1)).Min >= 0:
+		c.Set(v, b.Do(unsignedOps[op], c.GetAll(f.Args(v))...))
+	case s.isExit(v):
+		b.Do(ir.Require, b.Bool(false))
+		b.Continue(c.Get(s.region), c.GetAll(s.carried)...)
+	case op == ir.If:
+		return s.copyExit(v)
+	case s.maySpin(v):
+		s.copyPatiently(v)
+	default:
+		return false
+	}
+	return true
+}
+
+// copyExit replaces an If of which one arm can only leave the loop by its other arm.
+func (s *speculation) copyExit(v ir.Value) bool {
+	c, b, r := s.fast, s.c.B, s.f.Region(v)
+	stays, arm := c.Get(r.Args[0]), r.Body
+	switch {
+	case s.leaves(r.Body) && s.leaves(r.Else):
+		b.Do(ir.Require, b.Bool(false))
+		b.Continue(c.Get(s.region), c.GetAll(s.carried)...)
+		return true
+	case s.leaves(r.Body):
+		stays, arm = b.Not(stays), r.Else
+	case !s.leaves(r.Else):
+		return false
+	}
+	b.Do(ir.Require, stays)
+	c.Set(v, b.Block())
+	c.Body(arm)
+	c.SetAll(r.Results, b.End())
+	return true
+}
+
+func (s *speculation) copyPatiently(v ir.Value) {
+	c, b, r := s.fast, s.c.B, s.f.Region(v)
+	if s.f.Op(v) == ir.For {
+		from, to := c.Get(r.Args[0]), c.Get(r.Args[1])
+		b.Do(ir.Require, b.Do(ir.LeU, b.Do(ir.Sub, b.Do(ir.MaxS, from, to), from), s.patience))
+		c.Copy(v)
+		return
+	}
+	block := b.Block()
+	trips := b.NewVar("trips", s.patience)
+	region, params := b.Loop(c.GetAll(r.Args)...)
+	c.Set(v, region)
+	c.SetAll(r.Params, params)
+	b.Set(trips, b.DoConst(ir.Sub, b.Get(trips), 1))
+	b.Do(ir.Require, b.DoConst(ir.Ne, b.Get(trips), 0))
+	c.Body(r.Body)
+	b.Break(block, b.End()...)
+	c.SetAll(r.Results, b.End())
+}
+
+// guardRoaming makes sure, where a load's buffer is only known inside the loop, that no store of
+// another iteration reaches it. Reading the very element that this iteration will store is fine.
+func (s *speculation) guardRoaming(v ir.Value) {
+	c, b, buffer := s.fast, s.c.B, s.f.Arg(v, ir.ArgBuffer)
+	if len(s.stores) == 0 || s.isPrivate(v) || s.readsFixed(v) || s.f.Op(buffer) != ir.Span {
+		return
+	}
+	load := s.footprint(v, s.isInvariant)
+	if !load.roams {
+		return
+	}
+	root := c.Get(load.root)
+	start, bytes := spanBytes(b, c.Get(buffer))
+	for _, store := range s.stores {
+		ok := s.extents.clearOf(s.extents.of[store], root, start, bytes)
+		stride, isLine := store.line()
+		if isLine && slices.Equal(load.address, store.address) && max(stride, -stride) >= max(load.size, store.size) &&
+			s.order[v] < s.order[store.v] && s.innerLoop(store.v) == ir.None {
+			ok = b.Do(ir.Or, ok, b.DoConst(ir.Eq, b.Do(ir.PtrDiff, root, c.Get(store.root)), 0))
+		}
+		b.Do(ir.Require, ok)
+	}
+}

@@ -1,0 +1,253 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// A step emits the code for one vector of iterations.
+type step struct {
+	*widening
+	c      *ir.Copier // a varying value's copy is a vector; any other's is its lane 0
+	lanes  int
+	count  ir.Value // how many lanes are iterations; None if all are
+	active ir.Value // those lanes
+	quit   ir.Value // the region to leave when giving up
+
+	runs    set // what is being emitted; nil for all
+	dry     bool
+	done    set
+	shadows []*shadow         // by pick: whether the lane has assigned it
+	totals  map[*sum]ir.Value // what the step adds to each running sum
+}
+
+func (w *widening) newStep(lanes int, count, quit ir.Value) *step {
+	b := w.b
+	s := &step{widening: w, c: w.outer.Fork(), lanes: lanes, count: count, quit: quit, done: w.newSet(), totals: map[*sum]ir.Value{}}
+	s.active = s.all(true)
+	if count != ir.None {
+		e := s.laneElem()
+		s.active = b.Do(ir.LtS, b.Ramp(e.Vector(lanes), 1), b.Splat(b.Convert(ir.Narrow, e, count), lanes))
+	}
+	s.c.Hook = s.instr
+	return s
+}
+
+func (s *step) all(truth bool) ir.Value { return s.b.Splat(s.b.Bool(truth), s.lanes) }
+
+// laneElem returns the integer of which the step's lanes fill a register, but no wider than an I32.
+func (s *step) laneElem() ir.Elem { return ir.Int(min(max(8*s.target.VectorBytes/s.lanes, 8), 32)) }
+
+func (s *step) run(accumulators []ir.Var) {
+	b, c := s.b, s.c
+	scope := b.Block()
+	c.Set(s.counter, b.Get(s.position))
+	s.startPicks()
+	s.dry = true
+	for _, r := range s.rounds {
+		s.runs = r.runs
+		c.Body(s.body)
+		for _, top := range s.body {
+			s.done[top] = s.done[top] || r.done[top]
+		}
+		for _, sum := range r.sums {
+			s.scan(sum)
+		}
+	}
+	s.runs, s.dry = nil, false
+	part := func(has func(ir.Value) bool) []ir.Value {
+		return slices.DeleteFunc(slices.Clone(s.body[:len(s.body)-1]), func(v ir.Value) bool { return !has(v) })
+	}
+	c.Body(part(func(v ir.Value) bool { return !s.serial[v] && !s.after[v] }))
+	s.runSerially(part(func(v ir.Value) bool { return s.serial[v] }))
+	c.Body(part(func(v ir.Value) bool { return s.after[v] }))
+
+	if b.Reachable() {
+		for i, sum := range s.sums {
+			s.accumulate(sum, accumulators[i])
+		}
+		s.commitPicks()
+		b.Pos = s.f.At(s.region).Pos
+		b.Set(s.position, b.Do(ir.Add, b.Get(s.position), s.iterations()))
+	}
+	b.Break(scope)
+	b.End()
+}
+
+func (s *step) iterations() ir.Value {
+	return choose(s.count == ir.None, s.b.I64(int64(s.lanes)), s.count)
+}
+
+func (s *step) wanted(v ir.Value) bool { return s.runs == nil || s.runs[v] }
+
+// vector returns all the lanes of v.
+func (s *step) vector(v ir.Value) ir.Value {
+	x, sh := s.c.Get(v), s.shapes.Of(v)
+	if sh.Varying {
+		return x
+	}
+	x = s.b.Splat(x, s.lanes)
+	if sh.Stride != 0 {
+		x = s.b.Do(ir.Add, x, s.b.Ramp(s.b.Type(x), sh.Stride))
+	}
+	return x
+}
+
+// lane returns one lane of v; k is an I64.
+func (s *step) lane(v, k ir.Value) ir.Value {
+	b, x, sh := s.b, s.c.Get(v), s.shapes.Of(v)
+	switch t := s.f.Type(v); {
+	case sh.Varying && t.Elem == ir.Bool:
+		return bitOf(b, b.Do(ir.MaskBits, x), k)
+	case sh.Varying:
+		return b.Do(ir.Pick, x, k)
+	case sh.Stride != 0:
+		return b.Do(ir.Add, x, b.DoConst(ir.Mul, b.Resize(ir.ZExt, t.Elem, k), sh.Stride))
+	}
+	return x
+}
+
+func bitOf(b *ir.Builder, bits, k ir.Value) ir.Value {
+	return b.DoConst(ir.Ne, b.DoConst(ir.And, b.Do(ir.ShrU, bits, b.DoConst(ir.And, k, 63)), 1), 0)
+}
+
+// on returns the lanes that are iterations and in which the Bool v is true.
+func (s *step) on(v ir.Value) ir.Value { return s.b.Do(ir.And, s.vector(v), s.active) }
+
+func (s *step) anyOn(v ir.Value) ir.Value {
+	if s.shapes.IsUniform(v) {
+		return s.c.Get(v)
+	}
+	return s.b.Do(ir.Any, s.on(v))
+}
+
+// instr is the copier's hook.
+func (s *step) instr(c *ir.Copier, v ir.Value) bool {
+	f, op := s.f, s.f.Op(v)
+	if s.done[v] || !s.wanted(v) || s.isSpine(v) {
+		return true
+	}
+	for _, sh := range s.shadows {
+		sh.before(v, s.wanted)
+	}
+	switch {
+	case op.IsRegion():
+		s.innerRegion(v)
+	case op == ir.Break:
+		s.b.Break(c.Get(f.Target(v)), s.columns(f.Args(v), f.Region(f.Target(v)).Results)...)
+	case op == ir.Continue:
+		params, _, _ := f.Carried(f.Target(v))
+		s.b.Continue(c.Get(f.Target(v)), s.columns(f.Args(v), params)...)
+	case s.isCheck(v):
+		if s.dry || !s.verified[v] {
+			s.check(v)
+		}
+	case op.IsMemory():
+		s.access(v)
+	case op == ir.Local:
+		c.Set(v, s.b.Local(int(f.At(v).Imm)*s.lanes))
+	case op == ir.Any:
+		c.Set(v, s.anyOn(f.Arg(v, 0)))
+	case s.shapes.Varies(v):
+		c.Set(v, s.lanewise(v))
+		s.followPicks(v)
+	default:
+		return false
+	}
+	return true
+}
+
+// columns returns values in the shapes of the joins that they go to.
+func (s *step) columns(values, joins []ir.Value) []ir.Value {
+	out := make([]ir.Value, len(values))
+	for i, v := range values {
+		t, varies := s.f.Type(v), s.shapes.Varies(joins[i])
+		switch {
+		case !s.wanted(joins[i]):
+			out[i] = s.b.Zero(t.Elem.Vector(choose(varies, s.lanes, 1)))
+		case varies:
+			out[i] = s.vector(v)
+		default:
+			out[i] = s.c.Get(v)
+		}
+	}
+	return out
+}
+
+func (s *step) innerRegion(v ir.Value) {
+	f, b, c, r := s.f, s.b, s.c, s.f.Region(v)
+	params, first, results := f.Carried(v)
+	var carried []ir.Value
+	switch op := f.Op(v); op {
+	case ir.Block:
+		c.Set(v, b.Block())
+	case ir.If:
+		c.Set(v, b.If(c.Get(r.Args[0]), f.At(v).Flags))
+	case ir.Loop:
+		var loop ir.Value
+		loop, carried = b.Loop(s.columns(first, params)...)
+		c.Set(v, loop)
+	default:
+		// A round may want a result without the parameter that goes with it.
+		if s.runs != nil {
+			for i := range params {
+				s.runs[params[i]] = s.runs[params[i]] || s.runs[results[i]]
+			}
+		}
+		var loop, counter ir.Value
+		loop, counter, carried = b.For(op, f.At(v).Flags, c.Get(r.Args[0]), c.Get(r.Args[1]), s.columns(first, params)...)
+		c.Set(v, loop)
+		c.Set(r.Params[0], counter)
+	}
+	c.SetAll(params, carried)
+	c.Body(r.Body)
+	if f.Op(v) == ir.If {
+		b.Else()
+		c.Body(r.Else)
+	}
+	c.SetAll(r.Results, b.End())
+}
+
+func (s *step) lanewise(v ir.Value) ir.Value {
+	f, b, in := s.f, s.b, *s.f.At(v)
+	if x := s.fromRamp(v); x != ir.None {
+		return x
+	}
+	in.Type = in.Type.Elem.Vector(s.lanes)
+	for i, a := range f.Args(v) {
+		in.Args[i] = s.vector(a)
+	}
+	return b.Emit(in)
+}
+
+// fromRamp computes an op on an affine and a uniform integer from scalars and the lanes' numbers,
+// where that needs less than the affine value's own vector would.
+func (s *step) fromRamp(v ir.Value) ir.Value {
+	f, b, op := s.f, s.b, s.f.Op(v)
+	x, y := f.Arg(v, 0), f.Arg(v, 1)
+	if op != ir.Mul && !(ir.Eq <= op && op <= ir.LeU) || s.shapes.Varies(x) || s.shapes.Varies(y) {
+		return ir.None
+	}
+	t, dx, dy := f.Type(x).Elem.Vector(s.lanes), s.shapes.Of(x).Stride, s.shapes.Of(y).Stride
+	if op == ir.Mul {
+		if dx != 0 && dy != 0 {
+			return ir.None
+		}
+		steps := b.Do(ir.Mul, b.Ramp(t, dx+dy), b.Splat(s.c.Get(choose(dx == 0, x, y)), s.lanes))
+		return b.Do(ir.Add, b.Splat(b.Do(ir.Mul, s.c.Get(x), s.c.Get(y)), s.lanes), steps)
+	}
+	// Where neither side can wrap, lane k compares k*(dx-dy) with y-x, which may be clamped.
+	lowest := choose[int64](op == ir.LtU || op == ir.LeU, 0, -1<<61)
+	modest := func(v ir.Value) bool { return f.Range(v).Min >= lowest && f.Range(v).Max < 1<<61 }
+	if t.Elem != ir.I64 || !modest(x) || !modest(y) || max(dx, -dx, dy, -dy) >= maxStride {
+		return ir.None
+	}
+	e, reach := s.laneElem(), max(dx-dy, dy-dx)*int64(s.lanes-1)+1
+	for reach >= int64(e.SignBit()) {
+		e++
+	}
+	gap := b.DoConst(ir.MaxS, b.DoConst(ir.MinS, b.Do(ir.Sub, s.c.Get(y), s.c.Get(x)), reach), -reach)
+	op = choose(op == ir.LtU, ir.LtS, choose(op == ir.LeU, ir.LeS, op))
+	return b.Do(op, b.Ramp(e.Vector(s.lanes), dx-dy), b.Splat(b.Convert(ir.Narrow, e, gap), s.lanes))
+}

@@ -1,0 +1,142 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/shape"
+	"github.com/weftsimd/weft/internal/target"
+)
+
+// Widen turns each predicated Attempt into loops over vectors, and reports what it did with each.
+// Uniform and affine values stay scalars, which stand for lane 0, until a vector of them is needed.
+// If a loop passes something between iterations that lanes cannot, the error is a diag.Refusals.
+func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
+	var refusals diag.Refusals
+	var reports []Report
+	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
+		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
+		refused := a.classify()
+		if len(refused) == 0 {
+			if refusal := a.settleMemory(); refusal != nil {
+				refused = append(refused, *refusal)
+			}
+		}
+		if refusals = append(refusals, refused...); len(refused) > 0 {
+			c.Copy(l.region)
+			return
+		}
+		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t)}
+		w.emit()
+		reports = append(reports, w.report())
+	})
+	return out, reports, refusals.Err()
+}
+
+type widening struct {
+	*analysis
+	target *target.Target
+	outer  *ir.Copier
+	b      *ir.Builder
+	stages []stage
+	tests  int // of overlap
+
+	position ir.Var // the first iteration that has not run
+	end      ir.Value
+	state    []ir.Var // the carried values, but for what accumulators hold
+}
+
+func (w *widening) emit() {
+	b, c, r := w.b, w.outer, w.f.Region(w.region)
+	from := c.Get(r.Args[0])
+	w.end = c.Get(r.Args[1])
+	all := b.Block()
+	w.position = b.NewVar("i", from)
+	for i, p := range w.carried {
+		w.state = append(w.state, b.NewVar(w.f.Text(p), c.Get(w.first[i])))
+	}
+	vectors := b.Block()
+	b.BreakIf(b.Do(ir.LeS, w.end, from), 0, vectors)
+	if last := w.stages[len(w.stages)-1]; !last.masked {
+		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(last.lanes)), 0, vectors)
+	}
+	first := c.Fork()
+	first.Set(w.counter, from)
+	first.SetAll(w.carried, c.GetAll(w.first))
+	tests := &overlapTests{w.analysis, first, b, int64(w.stages[0].lanes), newExtents(first, from, w.remaining(), w.accesses)}
+	for _, ok := range tests.emit() {
+		w.tests++
+		b.BreakIf(b.Not(ok), 0, vectors)
+	}
+	for _, st := range w.stages {
+		w.stage(st)
+	}
+	b.End()
+	results := []ir.Value{b.Get(w.position)}
+	for _, v := range w.state {
+		results = append(results, b.Get(v))
+	}
+	b.Break(all, results...)
+	c.SetAll(r.Results, b.End())
+}
+
+func (w *widening) remaining() ir.Value { return w.b.Do(ir.Sub, w.end, w.b.Get(w.position)) }
+
+func (w *widening) stage(st stage) {
+	b := w.b
+	b.Pos = w.f.At(w.region).Pos
+	// A strided load may read up to the next iteration's element, so there has to be one.
+	spare := choose(slices.ContainsFunc(w.instrs, w.readsPastItself), 1, 0)
+	block := b.Block()
+	if !st.masked {
+		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(st.lanes+spare)), 0, block)
+	}
+	accumulators := w.newAccumulators(st.lanes)
+	if st.unroll > 1 {
+		unrolled := b.Block()
+		sets := [][]ir.Var{accumulators}
+		for range st.unroll - 1 {
+			sets = append(sets, w.newAccumulators(st.lanes))
+		}
+		w.repeat(st.lanes, spare, sets, 0)
+		for _, extra := range sets[1:] {
+			w.mergeAccumulators(accumulators, extra)
+		}
+		b.Break(unrolled)
+		b.End()
+	}
+	w.repeat(st.lanes, spare, [][]ir.Var{accumulators}, choose(st.unroll > 1, ir.Brief, 0))
+	if st.masked {
+		quit := b.Block()
+		b.BreakIf(b.Do(ir.LeU, b.I64(int64(st.lanes)), b.DoConst(ir.Sub, w.remaining(), 1)), 0, quit)
+		w.newStep(st.lanes, w.remaining(), quit).run(accumulators)
+		b.End()
+	}
+	w.foldAccumulators(accumulators)
+	b.End()
+}
+
+// repeat makes a loop of one step for each set of accumulators.
+func (w *widening) repeat(lanes, spare int, sets [][]ir.Var, flags ir.Flags) {
+	b, stride := w.b, int64(lanes*len(sets)+spare)
+	quit := b.Block()
+	b.BreakIf(b.DoConst(ir.LtU, w.remaining(), stride), 0, quit)
+	last := b.DoConst(ir.Sub, w.end, stride)
+	loop, _ := b.Loop()
+	// A narrower stage only gets the rest of a vector, or one that it will give up in too.
+	if lanes < w.stages[0].lanes && !slices.ContainsFunc(w.instrs, func(v ir.Value) bool { return w.isCheck(v) || w.bails[v] }) {
+		flags = ir.Brief
+	}
+	b.At(loop).Flags = flags
+	if bounds := w.f.Range(w.counter); bounds.Min <= bounds.Max {
+		b.Bound(b.Get(w.position), bounds.Min, bounds.Max)
+	}
+	for _, accumulators := range sets {
+		w.newStep(lanes, ir.None, quit).run(accumulators)
+	}
+	b.Pos = w.f.At(w.region).Pos
+	b.BreakIf(b.Do(ir.LtS, last, b.Get(w.position)), 0, quit)
+	b.End()
+	b.End()
+}

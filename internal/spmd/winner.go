@@ -1,0 +1,70 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// Between steps a pick is a scalar. A step only tests whether some lane has assigned it, which for
+// a best value soon becomes rare, and then takes the winning lane's.
+
+func (s *step) startPicks() {
+	b := s.b
+	for _, p := range s.picks {
+		for _, q := range append([]*pick{p}, p.companions...) {
+			s.c.Set(q.param, b.Splat(b.Get(s.state[q.slot]), s.lanes))
+		}
+		s.shadows = append(s.shadows, s.newShadow(b, p.chain, s.all(false), func(ir.Value) ir.Value { return s.all(true) }))
+	}
+}
+
+// followPicks is called when v has been computed, and notes the lanes in which it is a new version.
+func (s *step) followPicks(v ir.Value) {
+	f, b := s.f, s.b
+	for i, p := range s.picks {
+		if !p.has[v] {
+			continue
+		}
+		sh, at := s.shadows[i], slices.IndexFunc(p.sites, func(at site) bool { return at.v == v })
+		if f.Op(v) == ir.Select {
+			sh.values[v] = b.Do(ir.Select, s.vector(f.Arg(v, 0)), sh.of(f.Arg(v, 1)), sh.of(f.Arg(v, 2)))
+		} else {
+			test := p.sites[at].test
+			better := b.Do(test.op, s.vector(test.x), s.vector(test.y))
+			sh.values[v] = b.Do(ir.Or, sh.of(p.sites[at].old), choose(test.truth, better, b.Not(better)))
+		}
+		if s.bails[v] && (s.dry || !s.verified[v]) {
+			x, y := s.vector(p.sites[at].value), s.vector(p.sites[at].old)
+			b.BreakIf(b.Do(ir.Any, b.Do(ir.Or, b.Do(ir.FNe, x, x), b.Do(ir.FNe, y, y))), ir.Unlikely, s.quit)
+		}
+	}
+}
+
+func (s *step) commitPicks() {
+	b := s.b
+	for i, p := range s.picks {
+		next, isBest := s.next()[p.slot], p.order.less != ir.Invalid
+		b.Pos = s.f.At(next).Pos
+		assigned := b.Do(ir.And, s.shadows[i].of(next), s.active)
+		b.If(b.Do(ir.Any, assigned), choose(isBest, ir.Unlikely, 0))
+		if isBest {
+			values := b.Do(ir.Select, s.active, s.vector(next), s.vector(p.param))
+			best := b.Splat(b.Reduce(p.order.combiner(), values, 1), s.lanes)
+			assigned = b.Do(ir.And, assigned, b.Do(choose(p.order.less == ir.FLt, ir.FEq, ir.Eq), values, best))
+		}
+		bits := b.Do(ir.MaskBits, assigned)
+		winner := b.Do(ir.TrailingZeros, bits)
+		if !isBest || p.order.lastWins {
+			winner = b.Do(ir.Sub, b.I64(63), b.Do(ir.LeadingZeros, bits))
+		}
+		for _, q := range append([]*pick{p}, p.companions...) {
+			value := s.next()[q.slot]
+			if len(q.sites) == 1 && s.parents[q.sites[0].v] == s.region && !s.serial[q.sites[0].v] && !slices.ContainsFunc(s.values, func(v ir.Value) bool { return q.has[v] && s.isJoin(v) }) {
+				value = q.sites[0].value // the winner has assigned it, so no blend is needed
+			}
+			b.Set(s.state[q.slot], s.lane(value, winner))
+		}
+		b.End()
+	}
+}
