@@ -2,7 +2,8 @@ package irrun
 
 import (
 	"fmt"
-	"runtime/debug"
+	"runtime"
+	"strings"
 	"unsafe"
 
 	"github.com/weftsimd/weft/internal/amd64"
@@ -50,7 +51,7 @@ func Compile(f *ir.Func) (p *Program, err error) {
 	stage, last := "the first pass", f
 	defer func() {
 		if r := recover(); r != nil {
-			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
+			err = fmt.Errorf("panic: %v\n%s", r, panicSite())
 		}
 		if _, refused := err.(diag.Refusals); err != nil && !refused {
 			err = &Failure{stage, err, last}
@@ -79,6 +80,19 @@ func Compile(f *ir.Func) (p *Program, err error) {
 		p.builds = append(p.builds, b)
 	}
 	return p, nil
+}
+
+// panicSite lists the innermost calls that led to the panic which is being recovered.
+func panicSite() string {
+	var calls [8]uintptr
+	var text strings.Builder
+	frames := runtime.CallersFrames(calls[:runtime.Callers(4, calls[:])])
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		fmt.Fprintf(&text, "\t%s:%d\n", frame.File, frame.Line)
+	}
+	return text.String()
 }
 
 // Assembly returns the machine code as Go assembly.

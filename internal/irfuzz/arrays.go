@@ -1,0 +1,165 @@
+package irfuzz
+
+import (
+	"fmt"
+
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/irrun"
+)
+
+// An array is a slice as a front end would present it: a pointer, a length, and a check at each access.
+// It is only ever read as its own element, so it may hold any NaN.
+type array struct {
+	elem            ir.Elem
+	pointer, length value
+	perTrip, extra  int // it needs perTrip elements for each iteration, and that many more
+
+	// The stores of one iteration go to the stride elements that start at stride*i, or at
+	// stride*(n-1-i). A stride of zero means that the array is not written that way.
+	stride   int
+	reversed bool
+}
+
+const trapIndex = 9
+
+// array declares one. At run time it may be too short, or overlap an earlier one.
+func (g *generator) array(e ir.Elem) *array {
+	a, length := &array{elem: e}, 0
+	a.length = g.param("len", i64, "length", func(in *inputs) ir.Bits {
+		if length = a.perTrip*in.trips + a.extra; in.IntN(50) == 0 {
+			length = in.IntN(length + 1)
+		}
+		return ir.Bits(length)
+	})
+	a.pointer = g.param("a", pointer, "", func(in *inputs) ir.Bits {
+		for i := range in.Buffers {
+			if b := &in.Buffers[i]; b.Elem == e && in.IntN(12) == 0 {
+				first := []int{0, 0, 1, 2, 7, 33, len(b.Lanes)}[in.IntN(7)]
+				b.Lanes = append(b.Lanes, in.lanes(e, max(first+length-len(b.Lanes), 0))...)
+				return irrun.Pointer(i, first*e.Size())
+			}
+		}
+		return irrun.Pointer(in.buffer(e, length), 0)
+	})
+	return a
+}
+
+func (a *array) needs(perTrip, extra int) {
+	a.perTrip, a.extra = max(a.perTrip, perTrip), max(a.extra, extra)
+}
+
+// A slot is an element whose index has been checked.
+type slot struct {
+	place  string
+	inside value
+}
+
+func (g *generator) slot(a *array, index value) slot {
+	inside := g.do(ir.LtU, index, a.length)
+	g.line("check %v, %v, %v, %d", inside, index, a.length, trapIndex)
+	buffer := g.define(pointer, "span %v, 0, %v", a.pointer, g.doConst(ir.Mul, a.length, a.elem.Size()))
+	return slot{fmt.Sprintf("%v[%v*%d]", buffer, index, a.elem.Size()), inside}
+}
+
+func (g *generator) read(a *array, s slot) value {
+	return g.define(a.elem.Scalar(), "load %v %s safe %v", a.elem, s.place, s.inside)
+}
+
+func (g *generator) write(s slot, x value) { g.line("store %s, %v", s.place, x) }
+
+// along returns the index stride*i + offset, or the same counted from the end.
+func (g *generator) along(a *array, stride, offset int, reversed bool) value {
+	a.needs(stride, max(offset-stride+1, 0))
+	index := g.loop.counter
+	if reversed {
+		index = g.do(ir.Sub, g.doConst(ir.Sub, g.loop.trips, 1), index)
+	}
+	if stride != 1 {
+		index = g.doConst(ir.Mul, index, stride)
+	}
+	if offset != 0 {
+		index = g.doConst(ir.Add, index, offset)
+	}
+	return index
+}
+
+// computed returns an index that depends on anything, and the number of elements that it can reach.
+func (g *generator) computed() (index value, reach int) {
+	reach = pick(g, 4, 8, 16, 32, 64, 128)
+	x := g.doConst(ir.And, g.value(g.intElem().Scalar()), reach-1)
+	return g.convert(pick(g, ir.ZExt, ir.SExt), ir.I64, x), reach
+}
+
+func (g *generator) anywhere(a *array) slot {
+	index, reach := g.computed()
+	a.needs(0, reach)
+	return g.slot(a, index)
+}
+
+// among returns one of arrays that has the element e, or adds one.
+func (g *generator) among(arrays *[]*array, e ir.Elem) *array {
+	for _, a := range *arrays {
+		if a.elem == e && !g.oneIn(3) {
+			return a
+		}
+	}
+	*arrays = append(*arrays, g.array(e))
+	return (*arrays)[len(*arrays)-1]
+}
+
+// own returns one of the elements that belong to this iteration, in an array that is written.
+func (g *generator) own(e ir.Elem) (*array, slot) {
+	a := g.among(&g.loop.outputs, e)
+	if a.stride == 0 {
+		a.stride, a.reversed = pick(g, 1, 1, 1, 1, 1, 2, 3, 4), g.oneIn(8)
+	}
+	return a, g.slot(a, g.along(a, a.stride, g.below(a.stride), a.reversed))
+}
+
+func (g *generator) storeElement(x value) {
+	_, s := g.own(x.t.Elem)
+	g.write(s, x)
+}
+
+// element loads an e, in one of the ways that the vectoriser tells apart.
+func (g *generator) element(e ir.Elem) (v value) {
+	from := func(index func(a *array) value) func() {
+		return func() {
+			a := g.among(&g.loop.inputs, e)
+			v = g.read(a, g.slot(a, index(a)))
+		}
+	}
+	g.oneOf(
+		option{10, from(func(a *array) value { return g.along(a, 1, pick(g, 0, 0, 0, 1, 2), false) })},
+		option{3, from(func(a *array) value { return g.along(a, pick(g, 2, 3, 4, 5, 8), g.below(4), false) })},
+		option{1, from(func(a *array) value { return g.along(a, pick(g, 1, 1, 2), 0, true) })},
+		option{1, from(func(a *array) value {
+			return g.convert(pick(g, ir.SExt, ir.ZExt), ir.I64, g.convert(ir.Narrow, pick(g, ir.I32, ir.I8), g.along(a, 1, 0, false)))
+		})},
+		option{1, from(func(a *array) value {
+			return g.doConst(pick(g, ir.ShrU, ir.DivS, ir.RemS), g.along(a, 1, 0, false), 1+g.below(4))
+		})},
+		option{1, from(func(a *array) value { return g.do(ir.Add, g.along(a, pick(g, 1, 4), 3, false), g.nudge(a)) })},
+		option{1, from(g.nudge)},
+		option{2, func() {
+			a := g.among(&g.loop.inputs, e)
+			v = g.read(a, g.anywhere(a))
+		}},
+		option{2, func() { v = g.read(g.own(e)) }},
+		option{1, func() {
+			index, reach := g.computed()
+			table := g.define(pointer, "span %v, 0, %d", g.data(reach*e.Size()), reach*e.Size())
+			v = g.define(e.Scalar(), "load.fixed %v %v[%v*%d] safe true", e, table, index, e.Size())
+		}},
+	)
+	return v
+}
+
+// nudge returns a small index that is often the same in all lanes.
+func (g *generator) nudge(a *array) value {
+	a.needs(0, 8)
+	if g.oneIn(2) {
+		return g.few(i64)
+	}
+	return g.param("k", i64, "", func(in *inputs) ir.Bits { return ir.Bits(in.IntN(4)) })
+}
