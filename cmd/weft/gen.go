@@ -7,12 +7,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/gogen"
 )
 
 var genCommand = &command{
-	name: "gen", args: "[-check] [-test] [packages]", summary: "generate SIMD code for the kernels in packages",
+	name: "gen", args: "[-check] [-test] [-targets list] [packages]", summary: "generate SIMD code for the kernels in packages",
 	help: `Gen writes a function for each kernel in the named packages (by default, the one in
 the current directory) into files named weft_gen*.go and weft_gen*.s. It removes
 those files from a package that has no kernels left, and touches no others.
@@ -32,6 +33,8 @@ exits with status 1.`,
 		var opts gogen.Options
 		check := flags.Bool("check", false, "write nothing, and exit with status 1 if a generated file is not up to date")
 		flags.BoolVar(&opts.Test, "test", false, "also write weft_gen_test.go, with a fuzz test that compares each kernel with its\nGo function; later runs keep it up to date until it is deleted")
+		opts.Tiers = backend.Tiers
+		flags.Var(&opts.Tiers, "targets", "the `list` of instruction sets to write code for; other CPUs run the Go function")
 		return func(patterns []string) error {
 			_, changes, err := generate(patterns, opts)
 			if err != nil {

@@ -9,8 +9,8 @@
 //
 // # Running
 //
-// A "run" line is run in the interpreter as written, again after every pass, and as machine code.
-// Before the arrow come the arguments:
+// A "run" line is run in the interpreter as written and, for every tier, again after every pass and
+// as machine code. Before the arrow come the arguments:
 //
 //	7, -0.5, true    scalars, as in IR text
 //	[1 2 3 4]        a vector; a shorter list repeats
@@ -24,9 +24,9 @@
 //
 // # Looking
 //
-//	; avx2: patterns          the assembly
+//	; avx2: patterns          the assembly for the tier of that name
 //	; avx2 loop: patterns     its hottest loop: of the innermost, the one with the most vector code
-//	; after PASS: patterns    the IR; the first pass, "clean", shows what the builder simplifies
+//	; after PASS: patterns    the IR for AVX2; the first pass, "clean", shows what the builder simplifies
 //	; refuse: text            compiling must be refused with a message that contains the text
 //
 // A pattern is a whole word, or any text in double quotes. It must appear; with ! before it, it must
@@ -36,11 +36,14 @@
 package filetest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/irrun"
@@ -89,17 +92,27 @@ func Parse(file, text string) ([]Test, error) {
 
 // Check returns an error for each line of the test that does not hold.
 func (t Test) Check() error {
-	p, err := irrun.Compile(t.Func)
 	var errs []error
-	for _, d := range t.directives {
-		if problem := t.check(d, p, err); problem != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", d.place, problem))
-			if problem == err {
-				break
+	for _, tier := range backend.Tiers {
+		directives := slices.DeleteFunc(slices.Clone(t.directives), func(d directive) bool { return !d.concerns(tier) })
+		if len(directives) == 0 {
+			continue
+		}
+		p, err := irrun.CompileFor(t.Func, tier)
+		for _, d := range directives {
+			if problem := t.check(d, p, err); problem != nil {
+				errs = append(errs, fmt.Errorf("%s: %w (for %s)", d.place, problem, tier.Name))
+				if problem == err {
+					break
+				}
 			}
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (d directive) concerns(tier *backend.Tier) bool {
+	return d.kind == "run" || d.kind == "refuse" || tier == cmp.Or(backend.Named(strings.TrimSuffix(d.kind, " loop")), backend.AVX2)
 }
 
 func (t Test) check(d directive, p *irrun.Program, compileErr error) error {
@@ -113,9 +126,9 @@ func (t Test) check(d directive, p *irrun.Program, compileErr error) error {
 		return errors.New("it was not refused")
 	case d.kind == "run":
 		return run(p, d.text)
-	case d.kind == "avx2":
+	case d.kind == p.Tier.Name:
 		return instructions(p.Assembly()).match(d.text)
-	case d.kind == "avx2 loop":
+	case d.kind == p.Tier.Name+" loop":
 		loop, ok := instructions(p.Assembly()).hottestLoop()
 		if !ok {
 			return fmt.Errorf("there is no loop in\n%s", p.Assembly())

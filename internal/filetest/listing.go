@@ -44,8 +44,8 @@ func instructions(assembly string) (l listing) {
 
 var (
 	coldLabel = regexp.MustCompile(`^(cold|yield)\d+:`)
-	jump      = regexp.MustCompile(`^\tJ\w+ (\w+)$`)
-	vectorReg = regexp.MustCompile(`\bY\d+\b|^\tVP`)
+	jump      = regexp.MustCompile(`^\t(?:J\w+|B\w{0,2}) (\w+)$`)
+	vectorReg = regexp.MustCompile(`\b[YZ]\d+\b|^\tVP|\b[Vv]\d+\.`)
 )
 
 // hottestLoop returns the innermost loop that has the most vector instructions, or the first of them.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/mach"
@@ -121,7 +122,7 @@ func (f *goFile) slotType(s mach.Slot) string {
 
 // fallback returns the file for builds without assembly.
 func (o *output) fallback() *goFile {
-	f := o.newGoFile(fallbackConstraint())
+	f := o.newGoFile(o.fallbackConstraint())
 	for _, k := range o.Kernels {
 		f.kernel(k, nil)
 	}
@@ -133,8 +134,11 @@ func (o *output) fallback() *goFile {
 func (o *output) native(arch *architecture) *goFile {
 	f := o.newGoFile(arch.constraint())
 	for _, t := range arch.tiers {
-		cpu := f.imported(gofront.CPUPackage, "cpu") + "."
-		f.printf("\nvar %s = %s\n", f.gate(t), cpu+strings.Join(t.features, " && "+cpu))
+		var features []string
+		for _, feature := range t.Gate {
+			features = append(features, f.imported(gofront.CPUPackage, "cpu")+"."+feature.Name)
+		}
+		f.printf("\nvar %s = %s\n", f.gate(t), strings.Join(features, " && "))
 	}
 	var traps []int64
 	for _, k := range o.Kernels {
@@ -155,7 +159,7 @@ func (o *output) native(arch *architecture) *goFile {
 }
 
 // gate returns the variable that says whether the CPU has a tier.
-func (f *goFile) gate(t *tier) string { return f.names.own("weftHas" + t.suffix()) }
+func (f *goFile) gate(t *backend.Tier) string { return f.names.own("weftHas" + suffix(t)) }
 
 func (f *goFile) declare(r *routine) {
 	list := func(slots []mach.Slot) string {
@@ -165,6 +169,6 @@ func (f *goFile) declare(r *routine) {
 		}
 		return strings.Join(fields, ", ")
 	}
-	l := r.layout
+	l := r.Layout()
 	f.printf("\n//go:noescape\nfunc %s(%s) (%s)\n", r.name, list(slices.Concat(l.Params, l.Keeps)), list(slices.Concat(l.Results, l.Traps)))
 }

@@ -13,10 +13,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/compile"
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/regalloc"
 )
 
 const (
@@ -26,7 +28,8 @@ const (
 
 // Options adjust what is generated.
 type Options struct {
-	Test bool // also write fuzz tests; a package that has them keeps them up to date anyway
+	Test  bool         // also write fuzz tests; a package that has them keeps them up to date anyway
+	Tiers backend.List // those to write code for; all of them if empty
 }
 
 // Generate returns the changes that bring the packages' generated files up to date.
@@ -35,7 +38,7 @@ func Generate(pkgs []*gofront.Package, opts Options) ([]Change, error) {
 	var refusals diag.Refusals
 	outputs := make([]*output, len(pkgs))
 	for i, p := range pkgs {
-		outputs[i] = newOutput(p)
+		outputs[i] = newOutput(p, opts.Tiers)
 		refusals = append(refusals, p.Refusals...)
 	}
 	if refusals = append(refusals, compileAll(outputs)...); len(refusals) > 0 {
@@ -59,23 +62,22 @@ func Generate(pkgs []*gofront.Package, opts Options) ([]Change, error) {
 // An output is the generated code of one package.
 type output struct {
 	*gofront.Package
-	names      *names
-	assemblers map[*architecture]assembler
-	routines   map[*gofront.Unit]map[*tier]*routine
-	refusals   diag.Refusals
+	names         *names
+	architectures []*architecture
+	routines      map[*gofront.Unit]map[*backend.Tier]*routine
+	refusals      diag.Refusals
 }
 
-func newOutput(p *gofront.Package) *output {
-	o := &output{Package: p, assemblers: map[*architecture]assembler{}, routines: map[*gofront.Unit]map[*tier]*routine{}}
-	for _, arch := range architectures {
-		o.assemblers[arch] = arch.newAssembler()
+func newOutput(p *gofront.Package, tiers backend.List) *output {
+	if len(tiers) == 0 {
+		tiers = backend.Tiers
 	}
-	return o
+	return &output{Package: p, architectures: architectures(tiers), routines: map[*gofront.Unit]map[*backend.Tier]*routine{}}
 }
 
 // A routine is a unit compiled for one tier.
 type routine struct {
-	program
+	backend.Program
 	name   string
 	inputs []gofront.Input
 	traps  []int64 // the codes that it may return
@@ -93,7 +95,7 @@ func compileAll(outputs []*output) diag.Refusals {
 	for _, o := range outputs {
 		for _, k := range o.Kernels {
 			for _, u := range k.Units {
-				routines := map[*tier]*routine{}
+				routines := map[*backend.Tier]*routine{}
 				o.routines[u] = routines
 				turns <- struct{}{}
 				wg.Go(func() {
@@ -110,10 +112,10 @@ func compileAll(outputs []*output) diag.Refusals {
 	return refusals
 }
 
-func (o *output) compileUnit(u *gofront.Unit, routines map[*tier]*routine) diag.Refusals {
-	for _, arch := range architectures {
+func (o *output) compileUnit(u *gofront.Unit, routines map[*backend.Tier]*routine) diag.Refusals {
+	for _, arch := range o.architectures {
 		for _, t := range arch.tiers {
-			r, err := compileFor(u, t, o.assemblers[arch])
+			r, err := compileFor(u, t)
 			if refusals, ok := errors.AsType[diag.Refusals](err); ok {
 				return refusals
 			} else if err != nil {
@@ -125,13 +127,13 @@ func (o *output) compileUnit(u *gofront.Unit, routines map[*tier]*routine) diag.
 	return nil
 }
 
-func compileFor(u *gofront.Unit, t *tier, asm assembler) (r *routine, err error) {
+func compileFor(u *gofront.Unit, t *backend.Tier) (r *routine, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	f, err := compile.Lower(u.Func, compile.Options{Target: t.target, Verify: true})
+	f, err := compile.Lower(u.Func, compile.Options{Target: t.Target, Verify: true})
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +144,7 @@ func compileFor(u *gofront.Unit, t *tier, asm assembler) (r *routine, err error)
 			r.traps = append(r.traps, in.Imm)
 		}
 	}
-	r.program, err = asm.compile(f, t)
+	r.Program, err = t.Compile(f, regalloc.Options{Check: true})
 	return r, err
 }
 
@@ -154,7 +156,7 @@ func (o *output) files(opts Options) (map[string][]byte, error) {
 	}
 	o.names = newNames(o.Package)
 	goFiles := map[string]*goFile{fallbackFile: o.fallback()}
-	for _, arch := range architectures {
+	for _, arch := range o.architectures {
 		base := "weft_gen_" + arch.goarch
 		files[base+".s"] = o.assembly(arch)
 		goFiles[base+".go"] = o.native(arch)

@@ -1,24 +1,25 @@
 package irrun
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"strings"
 	"unsafe"
 
-	"github.com/weftsimd/weft/internal/amd64"
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/compile"
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/interp"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
 	"github.com/weftsimd/weft/internal/regalloc"
-	"github.com/weftsimd/weft/internal/target"
 )
 
-// A Program is a function at every stage of its compilation for AVX2.
+// A Program is a function at every stage of its compilation for one tier.
 type Program struct {
 	Source *ir.Func
+	Tier   *backend.Tier
 	Stages []Stage
 	builds []build // with all registers, then with as few as will do
 }
@@ -31,7 +32,7 @@ type Stage struct {
 
 type build struct {
 	name string
-	code *amd64.Program
+	code backend.Program
 	fn   *jit.Func // nil where machine code cannot run
 }
 
@@ -44,10 +45,15 @@ type Failure struct {
 
 func (f *Failure) Error() string { return fmt.Sprintf("%s: %v\n%v", f.Stage, f.Err, f.Func) }
 
-// Compile compiles f, which may take and return vectors, with the verifier and the register
+// Compile is CompileFor the best tier that this machine has, or else AVX2.
+func Compile(f *ir.Func) (*Program, error) {
+	return CompileFor(f, cmp.Or(backend.Host(), backend.AVX2))
+}
+
+// CompileFor compiles f, which may take and return vectors, with the verifier and the register
 // allocator's checker on. The error is a diag.Refusals or a *Failure.
-func Compile(f *ir.Func) (p *Program, err error) {
-	p = &Program{Source: f}
+func CompileFor(f *ir.Func, t *backend.Tier) (p *Program, err error) {
+	p = &Program{Source: f, Tier: t}
 	stage, last := "the first pass", f
 	defer func() {
 		if r := recover(); r != nil {
@@ -60,19 +66,19 @@ func Compile(f *ir.Func) (p *Program, err error) {
 	trace := func(pass string, f *ir.Func) {
 		p.Stages, stage, last = append(p.Stages, Stage{pass, f}), "the pass after "+pass, f
 	}
-	legal, err := compile.Lower(throughMemory(f), compile.Options{Target: target.AVX2, Verify: true, Trace: trace})
+	legal, err := compile.Lower(throughMemory(f), compile.Options{Target: t.Target, Verify: true, Trace: trace})
 	if err != nil {
 		return nil, err
 	}
 	for _, regs := range []int{0, regalloc.MinRegs} {
-		if stage = "amd64"; regs != 0 {
-			stage = fmt.Sprintf("amd64 with %d registers", regs)
+		if stage = t.Name; regs != 0 {
+			stage = fmt.Sprintf("%s with %d registers", t.Name, regs)
 		}
 		b := build{name: stage}
-		if b.code, err = amd64.Compile(legal, amd64.Options{Regs: regs, Check: true}); err != nil {
+		if b.code, err = t.Compile(legal, regalloc.Options{Regs: regs, Check: true}); err != nil {
 			return nil, err
 		}
-		if jit.Available() {
+		if t.Runs() {
 			if b.fn, err = jit.Load(b.code.Code(), b.code.Frame()); err != nil {
 				return nil, err
 			}
@@ -97,14 +103,12 @@ func panicSite() string {
 
 // Assembly returns the machine code as Go assembly.
 func (p *Program) Assembly() string {
-	var file amd64.File
-	file.Add(p.Source.Name, p.builds[0].code, nil)
-	return string(file.Bytes())
+	return p.Tier.Assembly(p.Source.Name, p.builds[0].code, nil)
 }
 
 func (p *Program) legal() *ir.Func { return p.Stages[len(p.Stages)-1].Func }
 
-// Run calls the machine code, or interprets the last stage where jit.Available is false.
+// Run calls the machine code, or interprets the last stage where that cannot run.
 func (p *Program) Run(c Call) (Outcome, error) {
 	return callThroughMemory(p.Source, c, func(c Call) (Outcome, error) {
 		if b := p.builds[0]; b.fn != nil {

@@ -1,0 +1,29 @@
+package backend
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/weftsimd/weft/internal/amd64"
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/regalloc"
+	"github.com/weftsimd/weft/internal/target"
+)
+
+// Tiers lists every tier. Those of one GOARCH are together, the best first, and a CPU that has one
+// has all that follow.
+var Tiers = List{AVX2}
+
+// AVX2 is the tier of most amd64 CPUs.
+var AVX2 = &Tier{
+	Target: target.AVX2,
+	Gate: []Feature{
+		{"X86.HasAVX2", cpu.X86.HasAVX2}, {"X86.HasFMA", cpu.X86.HasFMA}, {"X86.HasBMI1", cpu.X86.HasBMI1},
+		{"X86.HasBMI2", cpu.X86.HasBMI2}, {"X86.HasPOPCNT", cpu.X86.HasPOPCNT},
+	},
+	Compile: compiler(func(f *ir.Func, o regalloc.Options) (*amd64.Program, error) {
+		return amd64.Compile(f, amd64.Options{Regs: o.Regs, Check: o.Check})
+	}),
+	NewFile: newAMD64File,
+}
+
+func newAMD64File() File { return file[*amd64.Program]{new(amd64.File)} }
