@@ -102,6 +102,8 @@ func (a assembler) assemble(want []origin) ir.Value {
 		return a.Zero(ir.I8.Vector(len(want)))
 	case !slices.ContainsFunc(sources, func(x ir.Value) bool { return !a.IsConst(x) }):
 		return a.constant(want)
+	case len(sources) == 1 && a.Type(sources[0]).Size() <= blockBytes && len(want) > blockBytes && unitOf(want) < wordBytes:
+		return a.blocksFirst(want)
 	case len(sources) == 1:
 		return a.fromOne(want, sources[0])
 	case every(want, staysInBlock), unitOf(want) == blockBytes:

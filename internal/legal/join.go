@@ -10,10 +10,11 @@ import (
 
 // joinAccesses makes one access of neighbouring short ones whose lanes are shuffled, as the fields of
 // small records are. Eight RGBA pixels are then one register, in which each channel is a shift or a mask
-// away, rather than four pieces of one. Only accesses with nothing but pure ops between them are
-// joined, and they cover just the bytes that they did before.
+// away, rather than four pieces of one. Likewise, gathers of neighbouring fields become one of wider
+// elements. Only accesses with nothing but pure ops between them are joined, and they cover just
+// the bytes that they did before.
 func joinAccesses(f *ir.Func, t *target.Target) *ir.Func {
-	j := &joiner{f: f, t: t, runs: make([][]ir.Value, f.NumValues()), unshuffled: findUnshuffled(f)}
+	j := &joiner{f: f, t: t, runs: make([][]ir.Value, f.NumValues()), unshuffled: usedByOthers(f, ir.Shuffle)}
 	j.scan(f.Body)
 	if !j.found {
 		return f
@@ -22,6 +23,8 @@ func joinAccesses(f *ir.Func, t *target.Target) *ir.Func {
 		switch run := j.runs[v]; {
 		case run == nil:
 			return false
+		case isGather(f, v) && v == slices.Min(run):
+			j.gather(c, run)
 		case f.Op(v) == ir.Load && v == slices.Min(run):
 			j.load(c, run)
 		case f.Op(v) == ir.Store && v == slices.Max(run):
@@ -29,17 +32,6 @@ func joinAccesses(f *ir.Func, t *target.Target) *ir.Func {
 		}
 		return true
 	})
-}
-
-// findUnshuffled marks the values that have some user other than a Shuffle.
-func findUnshuffled(f *ir.Func) []bool {
-	unshuffled := make([]bool, f.NumValues())
-	for v := range f.All(f.Body...) {
-		for _, x := range f.Args(v) {
-			unshuffled[x] = unshuffled[x] || f.Op(v) != ir.Shuffle
-		}
-	}
-	return unshuffled
 }
 
 type joiner struct {
@@ -75,14 +67,32 @@ func (j *joiner) scan(body []ir.Value) {
 // isShort reports whether v is an access that is worth joining.
 func (j *joiner) isShort(v ir.Value) bool {
 	f := j.f
+	if isGather(f, v) {
+		a := access{typ: f.Type(v), at: f.Address(v), bounds: readable(f, f.Arg(v, ir.ArgBuffer), true)}
+		_, _, isTable := a.reach(f.Range(a.at.Index))
+		return !isTable && a.typ.Elem.Size() < ir.I64.Size()
+	}
 	isShuffled := f.Op(v) == ir.Load && !j.unshuffled[v] || f.Op(v) == ir.Store && f.Op(f.Arg(v, ir.ArgValue)) == ir.Shuffle
 	return isShuffled && f.Accessed(v).Size() < j.t.VectorBytes && f.Is(f.Arg(v, ir.ArgMask), 1) && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector()
 }
 
+func isGather(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.Load && f.Type(f.Arg(v, ir.ArgIndex)).IsVector()
+}
+
+// extent returns how many consecutive bytes v accesses.
+func (j *joiner) extent(v ir.Value) int {
+	if isGather(j.f, v) {
+		return j.f.Type(v).Elem.Size()
+	}
+	return j.f.Accessed(v).Size()
+}
+
 // follows reports whether next is like v, and starts where it ends.
 func (j *joiner) follows(v, next ir.Value) bool {
-	f, typ := j.f, j.f.Accessed(v)
-	return f.Accessed(next) == typ && f.Address(next) == f.Address(v).Plus(int64(typ.Size()))
+	f := j.f
+	return f.Accessed(next) == f.Accessed(v) && f.Arg(next, ir.ArgMask) == f.Arg(v, ir.ArgMask) &&
+		f.Address(next) == f.Address(v).Plus(int64(j.extent(v)))
 }
 
 func (j *joiner) findRuns(group []ir.Value) {
@@ -90,17 +100,18 @@ func (j *joiner) findRuns(group []ir.Value) {
 		p, q := j.f.Address(v), j.f.Address(w)
 		return cmp.Or(cmp.Compare(p.Buffer, q.Buffer), cmp.Compare(p.Index, q.Index), cmp.Compare(p.Offset, q.Offset))
 	})
-	// An odd number of short fields is interleaved a block at a time, so there is no gain in storing more.
-	isStore, limit := j.f.Op(group[0]) == ir.Store, j.t.VectorBytes
-	if isStore && len(group)%2 != 0 {
-		limit = blockBytes
-	}
+	isStore, isOdd := j.f.Op(group[0]) == ir.Store, len(group)%2 != 0
 	for len(group) > 0 {
-		n := 1
-		for n < len(group) && j.follows(group[n-1], group[n]) && n*j.f.Accessed(group[0]).Size() < limit {
+		first, limit, n := group[0], j.t.VectorBytes, 1
+		if isGather(j.f, first) {
+			limit = ir.I64.Size()
+		} else if isStore && isOdd {
+			limit = blockBytes // such fields are interleaved a block at a time
+		}
+		for n < len(group) && j.follows(group[n-1], group[n]) && n*j.extent(first) < limit {
 			n++
 		}
-		if isStore {
+		if isStore || isGather(j.f, first) {
 			n = 1 << log2(n)
 		}
 		if n > 1 {
@@ -128,6 +139,22 @@ func (j *joiner) load(c *ir.Copier, run []ir.Value) {
 			}
 			return k
 		}))
+	}
+}
+
+func (j *joiner) gather(c *ir.Copier, run []ir.Value) {
+	b, typ := c.B, j.f.Type(run[0])
+	in := c.Mapped(slices.Min(run))
+	in.Imm = j.f.At(run[0]).Imm
+	in.Type = typ.Of(intOfSize(len(run) * typ.Elem.Size()))
+	for _, v := range run {
+		if in.Flags &= j.f.At(v).Flags; !j.f.Is(j.f.Arg(v, ir.ArgSafe), 1) {
+			in.Args[ir.ArgSafe] = b.Bool(false)
+		}
+	}
+	all := b.Bitcast(typ.Elem, b.Emit(in))
+	for i, v := range run {
+		c.Set(v, b.Shuffle(all, all, typ.Lanes(), func(k int) int { return k*len(run) + i }))
 	}
 }
 

@@ -1,9 +1,9 @@
 // Package legal fits vector IR to a target's registers and memory instructions, as package target
 // defines. It works from IR to IR, so the interpreter can run what it makes, in five steps:
 //
+//   - joinAccesses merges short accesses to neighbouring fields.
 //   - lowerMemory replaces the accesses that the target lacks, while conditions are still Bool.
 //   - choosePacks turns narrowing into saturating packs where that is exact.
-//   - joinAccesses merges short loads and stores whose lanes are shuffled.
 //   - lowerMasks turns Bool vectors into integer masks.
 //   - split cuts vectors into registers, and plans the shuffles between them.
 //
@@ -22,8 +22,8 @@ import (
 // and only lanewise ops that t has. Parameters and results must have legal types already.
 // What it gives has dead code, for [ir.Clean] to drop.
 func Run(f *ir.Func, t *target.Target) *ir.Func {
-	f = ir.Clean(choosePacks(lowerMemory(f, t), t))
-	return split(lowerMasks(joinAccesses(f, t), t), t)
+	f = ir.Clean(choosePacks(lowerMemory(joinAccesses(f, t), t), t))
+	return split(lowerMasks(f, t), t)
 }
 
 // blockBytes is the part of a register within which shuffles and packs are cheap, and the size of a Lookup's table.

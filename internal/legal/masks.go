@@ -109,6 +109,12 @@ func (m *masker) at(v ir.Value, e ir.Elem) mask {
 	case ir.Splat:
 		return mask{bits: m.Splat(m.lane(m.c.Get(f.Arg(v, 0)), e), f.Type(v).Lanes())}
 	}
+	// Several bits of one short value are often tested, and then it is the value that is widened once.
+	if op, wide := f.Op(v), f.Type(v).Of(e); (op == ir.Eq || op == ir.Ne) && e > m.widths[v] && wide.Size() <= m.t.VectorBytes && m.t.Has(ir.ShrS, wide) {
+		if x, bit, whenSet, ok := m.bitTest(op, m.c.Get(f.Arg(v, 0)), m.c.Get(f.Arg(v, 1))); ok {
+			return mask{m.spreadBit(m.Convert(ir.ZExt, e, x), bit), !whenSet}
+		}
+	}
 	return mask{m.convert(m.masks[v].bits, e), m.masks[v].inverted}
 }
 
@@ -226,7 +232,6 @@ var floatTests = map[ir.Op]ir.FloatTest{ir.FEq: ir.TestEq, ir.FNe: ir.TestNe, ir
 
 func (m *masker) compare(op ir.Op, x, y ir.Value) mask {
 	typ := m.Type(x)
-	top := int64(typ.Elem.Bits() - 1)
 	switch op {
 	case ir.Ne:
 		return m.compare(ir.Eq, x, y).not()
@@ -238,21 +243,33 @@ func (m *masker) compare(op ir.Op, x, y ir.Value) mask {
 		return k.not()
 	case ir.LtS:
 		if m.Is(y, 0) && m.t.Has(ir.ShrS, typ) {
-			return mask{bits: m.DoConst(ir.ShrS, x, top)}
+			return mask{bits: m.spreadBit(x, typ.Elem.Bits()-1)}
 		}
 		return mask{bits: m.Do(ir.MaskGtS, y, x)}
 	case ir.Eq:
-		bit, ok := m.Bits(m.Arg(x, 1))
-		if m.Op(x) != ir.And || !ok || bits.OnesCount64(bit) != 1 || !m.Is(y, 0) && y != m.Arg(x, 1) {
+		tested, bit, whenSet, ok := m.bitTest(op, x, y)
+		switch {
+		case !ok:
 			return mask{bits: m.Do(ir.MaskEq, x, y)}
+		case m.t.Has(ir.ShrS, typ):
+			return mask{m.spreadBit(tested, bit), !whenSet}
 		}
-		if !m.t.Has(ir.ShrS, typ) {
-			return mask{m.Do(ir.MaskEq, x, m.Arg(x, 1)), m.Is(y, 0)}
-		}
-		atTop := m.DoConst(ir.Shl, m.Arg(x, 0), top-int64(bits.TrailingZeros64(bit)))
-		return mask{m.DoConst(ir.ShrS, atTop, top), m.Is(y, 0)}
+		return mask{m.Do(ir.MaskEq, x, m.Arg(x, 1)), !whenSet}
 	}
 	return mask{bits: m.Emit(ir.Instr{Op: ir.MaskF, Args: [ir.MaxArgs]ir.Value{x, y}, Imm: int64(floatTests[op])})}
+}
+
+// bitTest recognises x op y, for Eq or Ne, as a test of one bit, and says whether it holds when that is set.
+func (m *masker) bitTest(op ir.Op, x, y ir.Value) (tested ir.Value, bit int, whenSet, ok bool) {
+	only, isConst := m.Bits(m.Arg(x, 1))
+	ok = m.Op(x) == ir.And && isConst && bits.OnesCount64(only) == 1 && (m.Is(y, 0) || y == m.Arg(x, 1))
+	return m.Arg(x, 0), bits.TrailingZeros64(only), m.Is(y, 0) == (op == ir.Ne), ok
+}
+
+// spreadBit copies one bit of each lane to all the others.
+func (m *masker) spreadBit(x ir.Value, bit int) ir.Value {
+	top := m.Type(x).Elem.Bits() - 1
+	return m.DoConst(ir.ShrS, m.DoConst(ir.Shl, x, int64(top-bit)), int64(top))
 }
 
 // maskBits packs a mask until that costs more than taking the bits of each register.

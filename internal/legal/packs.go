@@ -11,12 +11,13 @@ import (
 //
 // A pack is exact when the value's range fits, and then it also does the work of a clamp to the
 // limits at which it saturates. A value that does not fit is masked first, unless it is in one
-// register or is to be shuffled anyway: those, like narrowing from 64 bits, are left to split.
+// register or is only to be moved again. Those are left to split, as are narrowing from 64 bits, and
+// fields, which share their shuffles.
 func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
-	unshuffled := findUnshuffled(f)
+	computedOn, fields := usedByOthers(f, ir.Shuffle, ir.ZExt), findFields(f)
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
 		b, to := c.B, f.Type(v).Elem
-		if f.Op(v) != ir.Narrow || !f.Type(v).IsVector() || to == ir.I32 {
+		if f.Op(v) != ir.Narrow || !f.Type(v).IsVector() || to == ir.I32 || fields[v] {
 			return false
 		}
 		x, r := c.Get(f.Arg(v, 0)), f.Range(f.Arg(v, 0))
@@ -28,7 +29,7 @@ func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
 			c.Set(v, packDown(b, ir.PackSatS, to, unclamped(b, x, -limit, limit-1)))
 		case r.FitsUnsigned(to):
 			c.Set(v, packDown(b, ir.PackSatU, to, unclamped(b, x, 0, 2*limit-1)))
-		case b.Type(x).Size() > t.VectorBytes && unshuffled[v]:
+		case b.Type(x).Size() > t.VectorBytes && computedOn[v]:
 			c.Set(v, packDown(b, ir.PackSatU, to, b.DoConst(ir.And, x, 2*limit-1)))
 		default:
 			return false

@@ -247,7 +247,7 @@ func (g *generator) float(e ir.Elem) ir.Value {
 
 func (g *generator) integer(e ir.Elem) ir.Value {
 	from := one(g, ints...)
-	switch g.IntN(10) {
+	switch g.IntN(11) {
 	case 0:
 		return g.Do(ir.Select, g.value(ir.Bool), g.operand(e), g.operand(e))
 	case 1:
@@ -270,6 +270,15 @@ func (g *generator) integer(e ir.Elem) ir.Value {
 		if e < ir.I64 {
 			wide := func() ir.Value { return g.Convert(ir.ZExt, e+1, g.value(e)) }
 			return g.Convert(ir.Narrow, e, g.DoConst(ir.ShrU, g.Do(ir.Add, wide(), wide()), 1))
+		}
+	case 9:
+		if from > e { // two fields of one record
+			record := g.Load(g.typ(from), g.address(g.in), ir.None)
+			field := func() ir.Value {
+				x := g.Convert(ir.Narrow, one(g, ints[:from-ir.I8]...), g.DoConst(ir.ShrU, record, int64(8*g.IntN(from.Size()))))
+				return g.Resize(one(g, ir.ZExt, ir.SExt), e, x)
+			}
+			return g.Do(ir.Sub, field(), field())
 		}
 	case 6:
 		if x, ok := g.regrouped(e); ok {
@@ -333,7 +342,13 @@ func (g *generator) gathered(e ir.Elem) ir.Value {
 	}
 	in := g.Access(ir.Load, at, g.optionalMask(), g.Bool(g.IntN(4) == 0))
 	in.Type = g.typ(e)
-	return g.Emit(in)
+	x := g.Emit(in)
+	for fields := g.IntN(5); at.Buffer == g.in && fields > 0; fields-- { // and some next to it
+		in.Imm += one[int64](g, 1, 1, 1, -2) * int64(e.Size())
+		ints := in.Type.AsInt().Elem
+		x = g.Bitcast(e, g.Do(ir.Sub, g.Bitcast(ints, g.Emit(in)), g.Bitcast(ints, x)))
+	}
+	return x
 }
 
 func (g *generator) rearranged(e ir.Elem) ir.Value {

@@ -24,7 +24,7 @@ func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
 	operands := [...]*vector{x, y}
 	for i, operand := range operands {
 		if gap := gapBetween(lanes, i*x.typ.Lanes(), x.typ.Lanes()); gap > 0 && gap&(gap-1) != 0 {
-			operands[i] = &vector{typ: operand.typ, parts: s.registers(operand, nil)}
+			operands[i] = s.straightened(operand)
 		}
 	}
 	size, from := typ.Elem.Size(), slices.Concat(s.bytesOf(operands[0]), s.bytesOf(operands[1]))
@@ -49,12 +49,12 @@ func gapBetween(order []int, first, n int) int {
 	return 0
 }
 
-// resized returns a typ whose lanes hold as much as fits of those of x, from byte at on, and fill elsewhere.
-func (s *splitter) resized(x *vector, typ ir.Type, at int, fill origin) *vector {
+// resized returns a typ whose lanes hold as much as fits of those of x, moved up by that many bytes, and fill elsewhere.
+func (s *splitter) resized(x *vector, typ ir.Type, up int, fill origin) *vector {
 	from, to := x.typ.Elem.Size(), typ.Elem.Size()
 	source, bytes := s.bytesOf(x), slices.Repeat([]origin{fill}, typ.Size())
 	for k := range typ.Lanes() {
-		copy(bytes[k*to+at:(k+1)*to], source[k*from:][:from])
+		copy(bytes[k*to:][max(up, 0):to], source[k*from:][max(-up, 0):from])
 	}
 	return &vector{typ: typ, bytes: bytes}
 }

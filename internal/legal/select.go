@@ -64,6 +64,9 @@ func (m *masker) changeWhere(k mask, changed, old ir.Value) (ir.Value, bool) {
 	switch op {
 	case ir.FNeg:
 		typ := m.Type(k.bits)
+		if m.Op(k.bits) == ir.ShrS {
+			k.bits = m.Arg(k.bits, 0) // only the sign matters
+		}
 		signs := m.keep(k, m.ConstBits(typ, typ.Elem.SignBit()))
 		return m.Bitcast(f.Type(old).Elem, m.Do(ir.Xor, m.Bitcast(typ.Elem, m.c.Get(old)), signs)), true
 	case ir.Add, ir.Sub, ir.Or, ir.Xor, ir.AndNot, ir.AddSatS, ir.AddSatU, ir.SubSatS, ir.SubSatU:

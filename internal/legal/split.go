@@ -19,7 +19,8 @@ import (
 // that are taken apart, computed on and interleaved again never leave their blocks.
 func split(f *ir.Func, t *target.Target) *ir.Func {
 	c := ir.NewCopier(f.Sibling(), f)
-	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), unpacks: findUnpacks(f, t)}
+	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), fields: findFields(f), lasting: findLasting(f)}
+	s.unpacks = findUnpacks(f, t, s.fields)
 	s.loadLanes = pieceLanes(f, t, s.unpacks)
 	c.Hook = s.lower
 	return c.Func()
@@ -30,6 +31,8 @@ type splitter struct {
 	c         *ir.Copier
 	src       *ir.Func
 	vectors   []*vector
+	fields    []bool
+	lasting   []bool
 	unpacks   []bool
 	loadLanes []int
 }
@@ -55,6 +58,10 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 		c.Set(v, s.summarise(in, s.vector(x)))
 	default:
 		return false
+	}
+	// What a loop computes from lanes out of order would have to be put straight in every iteration.
+	if x := s.vectors[v]; x != nil && s.lasting[v] && (x.parts == nil || x.order != nil) {
+		s.vectors[v] = s.straightened(x)
 	}
 	return true
 }
@@ -113,6 +120,10 @@ func (s *splitter) compute(v ir.Value) *vector {
 		return s.shuffle(typ, x, s.vector(in.Args[1]), f.Order(v))
 	case ir.Narrow:
 		return s.resized(x, typ, 0, origin{})
+	case ir.ShrU:
+		if by, _ := f.Int(in.Args[1]); s.fields[v] {
+			return s.resized(x, typ, -int(by)/8, zeroByte)
+		}
 	case ir.ZExt, ir.SExt:
 		if s.unpacks[v] {
 			return s.unpack(x, typ)
@@ -169,10 +180,10 @@ func (s *splitter) lanewise(in *ir.Instr, operands ...*vector) *vector {
 func (s *splitter) access(v ir.Value) {
 	f, in := s.src, s.src.At(v)
 	typ := f.Accessed(v)
-	lanes, isGather := registerLanes(s.t, typ), f.Type(in.Args[ir.ArgIndex]).IsVector()
+	lanes := registerLanes(s.t, typ)
 	var order laneOrder
 	switch {
-	case isGather:
+	case isGather(f, v):
 		index := s.vector(in.Args[ir.ArgIndex])
 		lanes, order = min(lanes, registerLanes(s.t, index.typ)), s.orderOf(index)
 	case f.Type(in.Args[ir.ArgMask]).IsVector():
@@ -200,7 +211,7 @@ func (s *splitter) access(v ir.Value) {
 		if in.Op == ir.Load {
 			part.Type = typ.Elem.Vector(lanes)
 		}
-		if !isGather {
+		if !isGather(f, v) {
 			part.Imm += int64(k * lanes * typ.Elem.Size())
 		}
 		out.parts = append(out.parts, s.Emit(part))

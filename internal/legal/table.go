@@ -47,11 +47,17 @@ func (in interval) covers(index ir.Range, a access) bool {
 // maxTableBytes is as far as a Lookup's index goes before it reads as negative.
 const maxTableBytes = 128
 
+// reach returns the least and greatest index of a lane that is on, and whether they are close enough for a table.
+func (a access) reach(index ir.Range) (least, greatest int64, isTable bool) {
+	least, greatest = a.bounds.indexes(a)
+	least, greatest = max(least, index.Min), min(greatest, index.Max)
+	return least, greatest, least <= greatest && greatest-least < int64(maxTableBytes/a.typ.Elem.Size())
+}
+
 func (m *memory) gatherFromTable(a access) (ir.Value, bool) {
-	e, r := a.typ.Elem, m.Range(a.at.Index)
-	least, greatest := a.bounds.indexes(a)
-	least, greatest = max(least, r.Min), min(greatest, r.Max)
-	if least > greatest || greatest-least >= int64(maxTableBytes/e.Size()) {
+	e := a.typ.Elem
+	least, greatest, isTable := a.reach(m.Range(a.at.Index))
+	if !isTable {
 		return ir.None, false
 	}
 	// Each register of table costs about as much as two lanes that are loaded one by one.

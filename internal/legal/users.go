@@ -7,12 +7,57 @@ import (
 	"github.com/weftsimd/weft/internal/target"
 )
 
-// This file looks ahead for split, where the best way to make a value depends on its users.
+// This file looks ahead, where the best way to make a value depends on its users.
+
+// usedByOthers marks the values that have some user whose op is none of ops.
+func usedByOthers(f *ir.Func, ops ...ir.Op) []bool {
+	used := make([]bool, f.NumValues())
+	for v := range f.All(f.Body...) {
+		for _, x := range f.Args(v) {
+			used[x] = used[x] || !slices.Contains(ops, f.Op(v))
+		}
+	}
+	return used
+}
+
+// findFields marks the values that only take bytes out of a loaded vector, or another such value,
+// that has several users. They are fields of records that were loaded as wide integers.
+func findFields(f *ir.Func) []bool {
+	fields, uses := make([]bool, f.NumValues()), f.Uses()
+	var isLoaded func(v ir.Value) bool
+	isLoaded = func(v ir.Value) bool { return f.Op(v) == ir.Load || takesBytes(f, v) && isLoaded(f.Arg(v, 0)) }
+	for v := range f.All(f.Body...) {
+		x := f.Arg(v, 0)
+		fields[v] = takesBytes(f, v) && (fields[x] || uses[x] > 1 && isLoaded(x))
+	}
+	return fields
+}
+
+// takesBytes reports whether v keeps some whole bytes of each lane of a vector, at the low end.
+func takesBytes(f *ir.Func, v ir.Value) bool {
+	typ := f.Type(v)
+	by, isConst := f.Bits(f.Arg(v, 1))
+	return typ.IsVector() && (f.Op(v) == ir.Narrow || f.Op(v) == ir.ShrU && isConst && by%8 == 0 && by < ir.Bits(typ.Elem.Bits()))
+}
+
+// findLasting marks the values that are used in or after a loop that they come before.
+func findLasting(f *ir.Func) []bool {
+	lasting, latest := make([]bool, f.NumValues()), ir.None
+	for v := range f.All(f.Body...) {
+		for _, x := range f.Args(v) {
+			lasting[x] = lasting[x] || x < latest
+		}
+		if f.Op(v) == ir.Loop {
+			latest = v
+		}
+	}
+	return lasting
+}
 
 // findUnpacks marks the zero extensions that are best done within blocks. That leaves the lanes out of
 // order, in just the way that a pack within blocks undoes. So it pays if all that is computed from them
 // is packed again, and meets no other wide values than those extended in the same way.
-func findUnpacks(f *ir.Func, t *target.Target) []bool {
+func findUnpacks(f *ir.Func, t *target.Target, fields []bool) []bool {
 	// Values that must have their lanes in the same order form a web. The web of None needs them straight.
 	webs := make([]ir.Value, f.NumValues())
 	for v := range webs {
@@ -46,7 +91,9 @@ func findUnpacks(f *ir.Func, t *target.Target) []bool {
 				join(x, v)
 			}
 		}
-		if op == ir.ZExt && typ.Size() == 2*from.Size() && from.Size() >= t.VectorBytes && f.Op(f.Arg(v, 0)) != ir.Shuffle {
+		x := f.Arg(v, 0)
+		isScattered := f.Op(x) == ir.Shuffle || f.Op(x) == ir.Narrow || fields[x]
+		if op == ir.ZExt && typ.Size() == 2*from.Size() && from.Size() >= t.VectorBytes && !isScattered {
 			extensions = append(extensions, v)
 		} else if !keepsOrder {
 			join(v, ir.None)

@@ -102,6 +102,10 @@ func (s *splitter) registers(x *vector, order laneOrder) []ir.Value {
 	return s.pieces(x, order, registerLanes(s.t, x.typ))
 }
 
+func (s *splitter) straightened(x *vector) *vector {
+	return &vector{typ: x.typ, parts: s.registers(x, nil), anyOrder: x.anyOrder}
+}
+
 // pieces returns x in the given order, cut into vectors of that many lanes.
 func (s *splitter) pieces(x *vector, order laneOrder, lanes int) (pieces []ir.Value) {
 	e := x.typ.Elem
