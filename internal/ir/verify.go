@@ -103,7 +103,8 @@ func (v *verifier) instr(x Value) {
 	f, in := v.f, v.f.At(x)
 	sig, types := &ops[in.Op].sig, f.argTypes(in)
 	lanes := in.Type.Lanes()
-	if !v.require(in.Op > Result && sig.accepts(in.Type, types), x, fmt.Sprintf("%v cannot give %v from %v", in.Op, in.Type, types[:sig.arity])) {
+	if in.Op <= Result || !sig.accepts(in.Type, types) {
+		v.require(false, x, fmt.Sprintf("%v cannot give %v from %v", in.Op, in.Type, slices.Clone(types[:sig.arity])))
 		return
 	}
 	v.require(in.Type.Elem == Void || bits.OnesCount(uint(lanes)) == 1 && lanes <= MaxLanes, x, "the number of lanes is not a power of two")
@@ -135,7 +136,9 @@ func (v *verifier) roots(at Value, values []Value) {
 }
 
 func (v *verifier) match(at Value, values []Value, want []Type) {
-	v.require(slices.Equal(v.f.Types(values), want), at, fmt.Sprintf("got %v, want %v", v.f.Types(values), want))
+	if got := v.f.Types(values); !slices.Equal(got, want) {
+		v.require(false, at, fmt.Sprintf("got %v, want %v", got, want))
+	}
 	v.roots(at, values)
 }
 
