@@ -110,10 +110,8 @@ func (t *translator) byAddress(v *types.Var, fixed bool) *variable {
 // If it is kept, the leaves that the loop assigns become results.
 func (t *translator) byValue(v *types.Var, kept bool) *variable {
 	mutated, ls := t.frame.mutated[v], t.leaves(v.Type())
-	if t.planned(keepInMemory, v.Pos()) || hasArray(v.Type()) ||
-		slices.ContainsFunc(ls, func(l leaf) bool {
-			return l.hidden || kept && l.kind <= complexKind && l.kind != opaqueKind && !t.canSpell(l.typ, false)
-		}) {
+	outOfReach := func(l leaf) bool { return l.hidden || kept && l.kind.isNumber() && !t.canSpell(l.typ, false) }
+	if t.planned(keepInMemory, v.Pos()) || hasArray(v.Type()) || slices.ContainsFunc(ls, outOfReach) {
 		return t.byAddress(v, !mutated)
 	}
 	val := make(value, len(ls))
@@ -224,7 +222,7 @@ func (t *translator) returnedLocals(s *ast.ReturnStmt) (vars []*types.Var) {
 // canCarry reports whether Go can declare v and fill it from results.
 func (t *translator) canCarry(v *types.Var) bool {
 	return t.canSpell(v.Type(), false) && !slices.ContainsFunc(t.leaves(v.Type()), func(l leaf) bool {
-		return l.kind != scalarKind && l.kind != complexKind || l.hidden || !t.canSpell(l.typ, false)
+		return !l.kind.isNumber() || l.hidden || !t.canSpell(l.typ, false)
 	})
 }
 

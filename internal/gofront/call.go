@@ -250,6 +250,9 @@ func (t *translator) builtin(e *ast.CallExpr, name string) value {
 		return nil
 	case "len", "cap":
 		return scalar(t.length(e.Args[0], name == "cap"))
+	case "Sizeof": // which is not constant in generic code
+		t.leaves(t.typeOf(e.Args[0]))
+		return scalar(b.I64(sizes.Sizeof(t.typeOf(e.Args[0]))))
 	case "min", "max", "real", "imag", "complex":
 	case "append":
 		t.refuse("cannot append in a marked loop", "it may have to allocate", "make the slice long enough first, then write out[n] = v; n++")

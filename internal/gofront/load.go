@@ -87,9 +87,9 @@ func (l *loader) findPackages(patterns []string) ([]*Package, error) {
 		if src.mentionsWeft() {
 			src.parse()
 			p.Refusals = src.misplaced
-			l.roots[li.ImportPath] = len(src.kernels) > 0
-			if len(src.kernels) == 0 {
-				delete(l.roots, li.ImportPath)
+			if len(src.kernels) > 0 {
+				l.roots[li.ImportPath] = true
+			} else {
 				p.Refusals = append(p.Refusals, src.errors...)
 			}
 		}

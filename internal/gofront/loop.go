@@ -173,8 +173,12 @@ func (t *translator) rangeLoop(l *loop, s *ast.RangeStmt) {
 }
 
 // rangeSubject evaluates what a loop ranges over. Nothing else can see the array behind a slice
-// literal, so that need not be in memory.
+// literal, or the copy that []byte(s) makes, so neither needs memory.
 func (t *translator) rangeSubject(e ast.Expr) (value, types.Type) {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && t.info().Types[call.Fun].IsType() &&
+		kindOf(t.typeOf(call.Args[0])) == stringKind && sizes.Sizeof(elemType(t.typeOf(e))) == 1 {
+		return t.evaluate(call.Args[0]), t.typeOf(e)
+	}
 	if lit, ok := ast.Unparen(e).(*ast.CompositeLit); ok && kindOf(t.typeOf(e)) == sliceKind {
 		array := arrayFor(t.info(), lit, t.typeOf(e))
 		t.hoist(e)

@@ -2,6 +2,7 @@ package gofront
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -171,7 +172,7 @@ func (t *translator) element(seq sequence, i index, text string) place {
 		}
 	}
 	if len(p.choices) == 0 { // the check always fails
-		return t.declare("", seq.elem, 0, t.zero(seq.elem), true).place()
+		return t.declare("", seq.elem, token.NoPos, t.zero(seq.elem), true).place()
 	}
 	return p
 }

@@ -21,7 +21,8 @@ const (
 	sliceKind
 )
 
-func (k kind) isRef() bool { return k >= pointerKind }
+func (k kind) isNumber() bool { return k == scalarKind || k == complexKind }
+func (k kind) isRef() bool    { return k >= pointerKind }
 
 // An array is taken apart if it has at most this many elements and leaves.
 const (

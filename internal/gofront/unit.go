@@ -122,7 +122,7 @@ func (t *translator) attempt(stack []ast.Node) (revised *revision, refused *diag
 		case diag.Refusal:
 			refused = &why
 		default:
-			r := InternalError(t.pkg.Position(t.pos), fmt.Sprint(why))
+			r := InternalError(t.pkg.Position(t.pos), DescribePanic(why).Error())
 			refused, t.statement, t.inHeader = &r, nil, false
 		}
 	}()
@@ -139,9 +139,4 @@ func (t *translator) attempt(stack []ast.Node) (revised *revision, refused *diag
 		panic(err)
 	}
 	return nil, nil
-}
-
-// InternalError reports a fault of weft's own that came to light at a place in the user's source.
-func InternalError(at diag.Pos, why string) diag.Refusal {
-	return diag.Refusal{Pos: at, What: "internal error", Why: why, Fix: "please report this as a bug in weft"}
 }

@@ -130,7 +130,7 @@ func (o *output) compileUnit(u *gofront.Unit, routines map[*backend.Tier]*routin
 func compileFor(u *gofront.Unit, t *backend.Tier) (r *routine, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
+			err = gofront.DescribePanic(cause)
 		}
 	}()
 	f, err := compile.Lower(u.Func, compile.Options{Target: t.Target, Verify: true})

@@ -22,13 +22,16 @@ type weftFuzz struct {
 	independent bool // its indexes must not repeat
 }
 
-const weftFuzzSeeds = 160
+const (
+	weftFuzzSizes = 80
+	weftFuzzSeeds = 2 * weftFuzzSizes
+)
 
 func (k weftFuzz) run(f *testing.F) {
 	k.inexact = k.inexact || k.multiplies && weftFuzzMulAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
-	completed, endless := false, false
+	var completed, endless, failed bool
 	for seed := int64(0); seed < weftFuzzSeeds; seed++ {
-		size := uint8(seed % 80)
+		size := uint8(seed % weftFuzzSizes)
 		f.Add(seed, size, []byte(nil))
 		if !completed && !endless && size > 4 {
 			out := k.call(k.plain, seed, size, nil)
@@ -36,8 +39,8 @@ func (k weftFuzz) run(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, seed int64, size uint8, data []byte) {
-		if endless {
-			t.Skip("the plain function did not finish on an earlier input")
+		if endless || failed {
+			t.Skip("an earlier input failed or did not finish")
 		}
 		want := k.call(k.plain, seed, size, data)
 		if endless = want == nil; endless {
@@ -47,10 +50,15 @@ func (k weftFuzz) run(f *testing.F) {
 			t.Skip("the plain function does not repeat its own answer")
 		}
 		if diff := k.compare(want, k.call(k.generated, seed, size, data)); diff != "" {
-			t.Errorf("with size %d: %s", size, diff)
+			failed = strings.Contains(t.Name(), "seed#") // the fuzzer must be able to repeat its own finds
+			t.Errorf("with size %d: %s", size%weftFuzzSizes, diff)
 		}
 	})
-	if !completed && !f.Failed() {
+	switch {
+	case f.Failed():
+	case endless:
+		f.Skip("the plain function did not finish on one input, so the later ones were not tried")
+	case !completed:
 		f.Skip("no input got past the kernel's bounds checks, so only its panics were compared; test it with arguments that suit it")
 	}
 }
@@ -67,7 +75,7 @@ type weftFuzzOutcome struct {
 // call returns nil if the function takes too long.
 func (k weftFuzz) call(function interface{}, seed int64, size uint8, data []byte) *weftFuzzOutcome {
 	fn, out := reflect.ValueOf(function), new(weftFuzzOutcome)
-	in := &weftFuzzInput{Rand: rand.New(rand.NewSource(seed)), kernel: k, size: int(size), data: data}
+	in := &weftFuzzInput{Rand: rand.New(rand.NewSource(seed)), kernel: k, size: int(size) % weftFuzzSizes, data: data}
 	in.wild, in.uneven = in.Intn(2) == 0, in.Intn(2) == 0
 	for i := 0; i < fn.Type().NumIn(); i++ {
 		out.args = append(out.args, reflect.New(fn.Type().In(i)).Elem())
@@ -113,14 +121,18 @@ type weftFuzzInput struct {
 // weftFuzzDepth is how many pointers and slices deep arguments are filled and compared.
 const weftFuzzDepth = 3
 
-func (in *weftFuzzInput) length(depth int) int {
-	n := in.size
-	if in.uneven && depth == 0 {
-		return []int{n, n, n + 1, 2 * n, 4*n + 8, n*n + 256}[in.Intn(6)]
-	} else if depth > 1 {
+// length chooses how many elements of a kind a slice or string has.
+func (in *weftFuzzInput) length(depth int, elem reflect.Kind) int {
+	switch n := in.size; {
+	case depth > 1:
 		return n % 8
+	case !in.uneven || elem == reflect.Slice || elem == reflect.String || depth > 0:
+		return n
+	case in.kernel.independent:
+		return []int{n, n + 1, 3 * n}[in.Intn(3)] // few enough for bytes to be distinct
+	default:
+		return []int{n, n, n + 1, 2 * n, 4*n + 8, n*n + 256}[in.Intn(6)]
 	}
-	return n
 }
 
 func (in *weftFuzzInput) bits(size uintptr) (x uint64) {
@@ -183,11 +195,11 @@ func (in *weftFuzzInput) fill(v reflect.Value, depth int, isElement bool) {
 		v.Set(reflect.New(v.Type().Elem()))
 		in.fill(v.Elem(), depth+1, isElement)
 	case kind == reflect.Slice:
-		n := in.length(depth)
+		n := in.length(depth, v.Type().Elem().Kind())
 		v.Set(reflect.MakeSlice(v.Type(), n, n))
 		in.fillElements(v, depth+1)
 	case kind == reflect.String:
-		text := make([]byte, in.length(depth))
+		text := make([]byte, in.length(depth, reflect.Uint8))
 		in.fillElements(reflect.ValueOf(text), depth+1)
 		v.SetString(string(text))
 	}
@@ -195,10 +207,8 @@ func (in *weftFuzzInput) fill(v reflect.Value, depth int, isElement bool) {
 
 func (in *weftFuzzInput) fillElements(v reflect.Value, depth int) {
 	for i, distinct := range in.Perm(v.Len()) {
-		if elem := v.Index(i); in.kernel.independent && (elem.CanInt() || elem.CanUint()) && distinct>>(8*elem.Type().Size()-1) == 0 {
+		if elem := v.Index(i); in.kernel.independent && (elem.CanInt() || elem.CanUint()) {
 			elem.Set(reflect.ValueOf(distinct).Convert(elem.Type()))
-		} else if in.kernel.independent && (elem.CanInt() || elem.CanUint()) {
-			elem.Set(reflect.ValueOf(-1).Convert(elem.Type()))
 		} else {
 			in.fill(elem, depth, true)
 		}
@@ -224,10 +234,10 @@ func (k weftFuzz) compare(want, got *weftFuzzOutcome) string {
 	}
 	d := &weftFuzzDiff{inexact: k.inexact}
 	for i := range want.results {
-		d.walk(fmt.Sprint("result ", i+1), want.results[i], got.results[i], 0)
+		d.part("result %v", i+1, want.results[i], got.results[i], 0)
 	}
 	for i := range want.args {
-		d.walk(fmt.Sprint("argument ", i+1), want.args[i], got.args[i], 0)
+		d.part("argument %v", i+1, want.args[i], got.args[i], 0)
 	}
 	// A last digit that differs may now and then send an iteration down another branch.
 	if k.inexact && d.differ <= d.compared/100 {
@@ -236,10 +246,10 @@ func (k weftFuzz) compare(want, got *weftFuzzOutcome) string {
 	return d.first
 }
 
-func (d *weftFuzzDiff) note(same bool, path string, want, got interface{}) {
+func (d *weftFuzzDiff) note(same bool, want, got interface{}) {
 	if d.compared++; !same {
 		if d.differ++; d.first == "" {
-			d.first = fmt.Sprintf("%s is %v, want %v", path, got, want)
+			d.first = fmt.Sprintf(" is %v, want %v", got, want)
 		}
 	}
 }
@@ -253,36 +263,44 @@ func (d *weftFuzzDiff) sameFloat(want, got float64, size uintptr) bool {
 		d.inexact && math.Abs(want-got) <= tolerance*(1+math.Abs(want))
 }
 
-func (d *weftFuzzDiff) walk(path string, want, got reflect.Value, depth int) {
+// part compares a part of a value, and names it if it holds the first difference.
+func (d *weftFuzzDiff) part(format string, name interface{}, want, got reflect.Value, depth int) {
+	before := d.differ
+	if d.walk(want, got, depth); before == 0 && d.differ > 0 {
+		d.first = fmt.Sprintf(format, name) + d.first
+	}
+}
+
+func (d *weftFuzzDiff) walk(want, got reflect.Value, depth int) {
 	switch size, kind := want.Type().Size(), want.Kind(); {
 	case want.CanInt():
-		d.note(want.Int() == got.Int() || d.inexact && uint64(want.Int()-got.Int()+1) <= 2, path, want, got)
+		d.note(want.Int() == got.Int() || d.inexact && uint64(want.Int()-got.Int()+1) <= 2, want, got)
 	case want.CanUint():
-		d.note(want.Uint() == got.Uint() || d.inexact && want.Uint()-got.Uint()+1 <= 2, path, want, got)
+		d.note(want.Uint() == got.Uint() || d.inexact && want.Uint()-got.Uint()+1 <= 2, want, got)
 	case want.CanFloat():
-		d.note(d.sameFloat(want.Float(), got.Float(), size), path, want, got)
+		d.note(d.sameFloat(want.Float(), got.Float(), size), want, got)
 	case want.CanComplex():
 		w, g := want.Complex(), got.Complex()
-		d.note(d.sameFloat(real(w), real(g), size/2) && d.sameFloat(imag(w), imag(g), size/2), path, w, g)
+		d.note(d.sameFloat(real(w), real(g), size/2) && d.sameFloat(imag(w), imag(g), size/2), w, g)
 	case kind == reflect.Bool || kind == reflect.String:
-		d.note(want.Equal(got), path, want, got)
+		d.note(want.Equal(got), want, got)
 	case kind == reflect.Struct:
 		for i := 0; i < want.NumField(); i++ {
-			d.walk(path+"."+want.Type().Field(i).Name, want.Field(i), got.Field(i), depth)
+			d.part(".%v", want.Type().Field(i).Name, want.Field(i), got.Field(i), depth)
 		}
 	case depth > weftFuzzDepth:
 	case kind == reflect.Array || kind == reflect.Slice:
-		d.note(want.Len() == got.Len(), "the length of "+path, want.Len(), got.Len())
+		d.part("%v", "'s length", reflect.ValueOf(want.Len()), reflect.ValueOf(got.Len()), depth)
 		if kind == reflect.Slice {
 			depth++
 		}
 		for i := 0; i < want.Len() && i < got.Len(); i++ {
-			d.walk(fmt.Sprintf("%s[%d]", path, i), want.Index(i), got.Index(i), depth)
+			d.part("[%v]", i, want.Index(i), got.Index(i), depth)
 		}
 	case kind != reflect.Pointer && kind != reflect.Interface:
 	case want.IsNil() || got.IsNil() || want.Elem().Type() != got.Elem().Type():
-		d.note(want.IsNil() && got.IsNil(), path, want, got)
+		d.note(want.IsNil() && got.IsNil(), want, got)
 	default:
-		d.walk(path, want.Elem(), got.Elem(), depth+1)
+		d.walk(want.Elem(), got.Elem(), depth+1)
 	}
 }

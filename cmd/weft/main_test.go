@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/cpu"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"weft": main})
+}
+
+// TestScripts runs each script in a module of its own, which requires the x/sys that weft does.
+func TestScripts(t *testing.T) {
+	goOutput := func(args ...string) []string {
+		out, err := exec.Command("go", args...).Output()
+		if err != nil {
+			t.Fatalf("go %s: %v", strings.Join(args, " "), err)
+		}
+		return strings.Split(strings.TrimSpace(string(out)), "\n")
+	}
+	caches := goOutput("env", "GOCACHE", "GOMODCACHE")
+	goMod := "module example.com/m\n\ngo 1.26.0\n\nrequire " + goOutput("list", "-m", "golang.org/x/sys")[0] + "\n"
+	goSum, err := os.ReadFile("../../go.sum")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Setup: func(env *testscript.Env) error {
+			// With -trimpath, a build in a new directory finds the last one's work in the cache.
+			env.Vars = append(env.Vars, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-trimpath")
+			if err := os.WriteFile(filepath.Join(env.WorkDir, "go.sum"), goSum, 0o666); err != nil {
+				return err
+			}
+			return os.WriteFile(filepath.Join(env.WorkDir, "go.mod"), []byte(goMod), 0o666)
+		},
+		Condition: func(name string) (bool, error) {
+			return name == "simd" && runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2, nil
+		},
+	})
+}
+
+// status runs weft with the other arguments, and wants the first as its exit status.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec("weft", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
