@@ -17,12 +17,9 @@ var (
 
 func opsFrom(first, last ir.Op) []ir.Op { return ir.Ops()[first-1 : last] }
 
-const (
-	maxDepth = 3
-	maxLines = 150 // after which the program winds down
-)
+const maxDepth = 3
 
-func (g *generator) isFull() bool { return len(g.lines) > maxLines }
+func (g *generator) isFull() bool { return len(g.lines) > g.maxLines }
 
 func (g *generator) values(types []ir.Type) (values []value) {
 	for _, t := range types {

@@ -16,11 +16,12 @@ type generator struct {
 	params  []param
 	results []ir.Type
 
-	lanes  int     // of most vectors; 1 for a program of scalars
-	pool   []value // what is visible
-	owed   []value // what the open bodies must observe before they end
-	frames []*frame
-	depth  int // of the expression being made
+	maxLines int     // after which the program winds down
+	lanes    int     // of most vectors; 1 for a program of scalars
+	pool     []value // what is visible
+	owed     []value // what the open bodies must observe before they end
+	frames   []*frame
+	depth    int // of the expression being made
 
 	memory
 	loop *lanesLoop // nil in a program without one
@@ -174,6 +175,10 @@ func (g *generator) anyType() ir.Type {
 func generate(t *tape) *Program {
 	g := &generator{tape: t, lanes: 1}
 	seed := g.below(1 << 30)
+	// Small programs find more faults in a second, but some faults take a large one.
+	if g.maxLines = pick(g, 50, 35, 20); g.oneIn(30) {
+		g.maxLines = 150
+	}
 	g.oneOf(
 		option{2, g.plainFunction},
 		option{5, func() {
@@ -194,6 +199,9 @@ func generate(t *tape) *Program {
 }
 
 func (g *generator) plainFunction() {
+	g.maxLines *= 2 // it compiles to less than a loop in lanes, which is copied several times
 	g.repeat(1, 3, func() { g.results = append(g.results, g.anyType()) })
+	g.statement()
+	g.settle(0)
 	g.body(6, func() { g.line("return %s", join(g.values(g.results))) })
 }

@@ -170,6 +170,23 @@ func (g *generator) widenedSum() {
 	})
 }
 
+// varying returns a value that is not the same in all lanes.
+func (g *generator) varying(t ir.Type) value {
+	a := g.among(&g.loop.inputs, t.Elem)
+	x := g.read(a, g.slot(a, g.along(a, 1, 0, false)))
+	if g.oneIn(2) {
+		return g.add(x, g.value(t))
+	}
+	return x
+}
+
+func (g *generator) add(x, y value) value {
+	if x.t.Elem.IsFloat() {
+		return g.do(ir.FAdd, x, y)
+	}
+	return g.do(ir.Add, x, y)
+}
+
 // onlyIf writes then under a branch.
 func (g *generator) onlyIf(cond value, then func()) {
 	g.branch(cond, nil, func(fr *frame) {
@@ -190,7 +207,7 @@ func (g *generator) argExtreme() {
 		where = g.variable(integer(pick(g, i64, ir.I32.Scalar()), -1))
 	}
 	l.once = append(l.once, func() {
-		x := g.value(t)
+		x := g.varying(t)
 		left, right := x, l.state[best]
 		if greatest {
 			left, right = right, left
@@ -252,13 +269,11 @@ func (g *generator) scatter() {
 }
 
 func (g *generator) histogram() {
-	a, add := g.array(g.numberElem()), ir.Add
-	if a.elem.IsFloat() {
-		add = ir.FAdd
-	}
+	a, bins := g.array(g.numberElem()), pick(g, 4, 64)
+	a.needs(0, bins)
 	weight := g.operand(a.elem.Scalar())
-	s := g.anywhere(a)
-	g.write(s, g.do(add, g.read(a, s), weight))
+	s := g.slot(a, g.convert(ir.ZExt, ir.I64, g.doConst(ir.And, g.varying(g.intElem().Scalar()), bins-1)))
+	g.write(s, g.add(g.read(a, s), weight))
 }
 
 // fields writes every field of an element, as a struct is.
