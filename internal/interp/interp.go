@@ -82,6 +82,9 @@ func (m *machine) body(body []ir.Value) exit {
 		if m.steps--; m.steps == 0 {
 			return exit{err: ErrTooLong}
 		}
+		if host := m.memory.Host; host != nil && m.steps%pollSteps == 0 && !host.Poll() {
+			return exit{err: ErrTooLong}
+		}
 		switch in := f.At(v); {
 		case in.Op.IsJump():
 			return exit{op: in.Op, target: f.Target(v), args: m.read(f.Args(v))}

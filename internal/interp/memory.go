@@ -12,8 +12,24 @@ type Memory struct {
 	// OnStore, if set, is told of each element that is written.
 	OnStore func(address ir.Bits, size int)
 
+	// Host, if set, has the addresses from HostBase up. Attempts cannot undo its stores.
+	Host Host
+
 	objects [][]byte
 }
+
+// A Host lends a function memory of its own, and may stop it.
+type Host interface {
+	Load(address ir.Bits, e ir.Elem) ir.Bits
+	Store(address ir.Bits, e ir.Elem, x ir.Bits)
+	// Poll is called every pollSteps instructions. If it returns false, Run gives ErrTooLong.
+	Poll() bool
+}
+
+// HostBase is the first address that belongs to a Host.
+const HostBase = 1 << 62
+
+const pollSteps = 1 << 12
 
 // objectShift puts objects so far apart that no plausible index gets from one to the next.
 const objectShift = 40
@@ -67,6 +83,14 @@ func (m *machine) access(v ir.Value) error {
 			next++
 		} else if len(index) == 1 {
 			address += ir.Bits(k * size)
+		}
+		if host := m.memory.Host; host != nil && address >= HostBase {
+			if op.IsStore() {
+				host.Store(address, t.Elem, m.values[f.Arg(v, ir.ArgValue)][k])
+			} else if on {
+				m.values[v][k] = host.Load(address, t.Elem)
+			}
+			continue
 		}
 		bytes, err := m.memory.at(address, size)
 		switch {

@@ -11,32 +11,32 @@ func canRun() bool {
 }
 
 // call picks a trampoline by a switch: through a table of functions, args would escape.
-func call(trampoline int, code uintptr, args unsafe.Pointer) {
+func call(trampoline int, code uintptr, args unsafe.Pointer, done <-chan struct{}) (finished bool) {
 	switch trampoline {
 	case 0:
-		call512(code, args)
+		return call512(code, args, done)
 	case 1:
-		call4K(code, args)
+		return call4K(code, args, done)
 	case 2:
-		call32K(code, args)
+		return call32K(code, args, done)
 	case 3:
-		call256K(code, args)
+		return call256K(code, args, done)
 	default:
-		call2M(code, args)
+		return call2M(code, args, done)
 	}
 }
 
 //go:noescape
-func call512(code uintptr, args unsafe.Pointer)
+func call512(code uintptr, args unsafe.Pointer, done <-chan struct{}) (finished bool)
 
 //go:noescape
-func call4K(code uintptr, args unsafe.Pointer)
+func call4K(code uintptr, args unsafe.Pointer, done <-chan struct{}) (finished bool)
 
 //go:noescape
-func call32K(code uintptr, args unsafe.Pointer)
+func call32K(code uintptr, args unsafe.Pointer, done <-chan struct{}) (finished bool)
 
 //go:noescape
-func call256K(code uintptr, args unsafe.Pointer)
+func call256K(code uintptr, args unsafe.Pointer, done <-chan struct{}) (finished bool)
 
 //go:noescape
-func call2M(code uintptr, args unsafe.Pointer)
+func call2M(code uintptr, args unsafe.Pointer, done <-chan struct{}) (finished bool)

@@ -6,4 +6,4 @@ import "unsafe"
 
 func canRun() bool { return false }
 
-func call(int, uintptr, unsafe.Pointer) { panic(ErrUnavailable) }
+func call(int, uintptr, unsafe.Pointer, <-chan struct{}) bool { panic(ErrUnavailable) }

@@ -62,7 +62,24 @@ func Load(code []byte, frame int) (*Func, error) {
 // runtime keeps them alive and adjusts them if the stack moves. args does not escape.
 // A function that keeps a pointer to a local buffer across a yield needs the block
 // to be on the stack.
-func (f *Func) Call(args unsafe.Pointer) {
-	call(f.trampoline, uintptr(unsafe.Pointer(&f.code[0])), args)
+func (f *Func) Call(args unsafe.Pointer) { f.CallUntil(args, nil) }
+
+// CallUntil is Call, but does not resume the code after a yield once done is closed. The
+// scheduler asks for a yield every 10 ms or so, so this costs the code nothing.
+func (f *Func) CallUntil(args unsafe.Pointer, done <-chan struct{}) (finished bool) {
+	finished = call(f.trampoline, uintptr(unsafe.Pointer(&f.code[0])), args, done)
 	runtime.KeepAlive(f)
+	return finished
+}
+
+// isClosed is called by the trampolines.
+//
+//lint:ignore U1000 from assembly
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
 }
