@@ -151,6 +151,8 @@ func (b *Builder) simplifySelect(in *Instr) Value {
 		return b.Do(Select, b.Do(And, c, dx.Args[0]), dx.Args[1], y)
 	case dx.Op == Select && dx.Args[1] == y:
 		return b.Do(Select, b.Do(AndNot, c, dx.Args[0]), dx.Args[2], y)
+	case (dc.Op == Eq || dc.Op == Ne) && (dc.Args[0] == x && dc.Args[1] == y || dc.Args[0] == y && dc.Args[1] == x):
+		return choose(dc.Op == Eq, y, x)
 	case extremes[dc.Op][0] != Invalid:
 		return b.selectExtreme(dc, x, y)
 	}

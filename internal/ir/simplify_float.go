@@ -16,6 +16,8 @@ func (b *Builder) simplifyFloat(in *Instr) Value {
 		return x
 	case isConst && op == FDiv && hasExactReciprocal(e, c):
 		return with(FMul, x, b.ConstFloat(in.Type, 1/c))
+	case op == FSub && b.Is(x, int64(e.SignBit())):
+		return with(FNeg, y, None)
 	case (op == FAdd || op == FSub) && b.Op(y) == FNeg:
 		return with(choose(op == FAdd, FSub, FAdd), x, b.Arg(y, 0))
 	case op == FAdd && b.Op(x) == FNeg:

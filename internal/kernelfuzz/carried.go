@@ -94,7 +94,7 @@ func (g *generator) extremeAndIndex() []*node {
 		"if {E} := ?; {E} < {S} {\n{S}, {A} = {E}, {I}\n}",
 		"if {E} := ?; {E} > {S} {\n{A} = {I}\n{S} = {E}\n}",
 		"if {E} := ?; {S} > {E} {\n{S} = {E}\n{A} = {I}\n}",
-		"{E} := $\nif !({E} > {S}) {\ncontinue\n}\n{A}, {S} = {I}, {E}",
+		"{E} := $\nfor range 1 {\nif !({E} > {S}) {\ncontinue\n}\n{A}, {S} = {I}, {E}\n}",
 	}, "S", g.variable(t), "A", g.variableFrom(tInt, "-1"), "E", g.newName("e"), "I", g.i), g.value(t))
 }
 

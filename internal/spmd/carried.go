@@ -74,12 +74,8 @@ func (a *analysis) sumOf(slot int) (*sum, bool) {
 	s.has[p] = true
 	for v := a.next()[slot]; v != p; {
 		op := f.Op(v)
-		family := families[op]
-		if family == ir.Invalid || op == ir.FMA || s.op != ir.Invalid && family != s.op || !family.Associates() && f.At(v).Flags&ir.Fast == 0 {
-			return nil, false
-		}
-		i := a.updated(v, tainted)
-		if i < 0 {
+		family, i := a.update(v, tainted)
+		if !a.mayRegroup(v, family) || op == ir.FMA || s.op != ir.Invalid && family != s.op {
 			return nil, false
 		}
 		s.op, s.has[v], s.terms = family, true, append(s.terms, sumTerm{op, f.At(v).Flags, f.Arg(v, 1-i)})

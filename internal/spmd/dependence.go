@@ -23,11 +23,50 @@ type hazard struct {
 
 func (a *analysis) isInvariant(v ir.Value) bool { return !a.holds(v) }
 
+// findAccesses also notes which stores a load sees, where that takes no test: any to the same
+// private buffer, and earlier ones to the element that this iteration has to itself.
+func (a *analysis) findAccesses() {
+	a.accesses, a.sees = a.footprints(a.isInvariant), map[ir.Value][]ir.Value{}
+	for _, load := range a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Load && a.isPrivate(v) }) {
+		a.sees[load] = a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Store && a.root(v) == a.root(load) })
+	}
+	for _, load := range a.accesses {
+		for _, store := range a.accesses {
+			stride, isLine := load.line()
+			if isLine && stride != 0 && load.reach == load.size && !load.writes && store.writes && store.samePlace(load) && !a.exclusive(load.v, store.v) && (a.order[store.v] < a.order[load.v] || a.repeatTogether(load.v, store.v)) {
+				a.sees[load.v] = append(a.sees[load.v], store.v)
+			}
+		}
+	}
+}
+
+func (l *loop) repeatTogether(x, y ir.Value) bool {
+	return l.innerLoop(x) != ir.None && l.innerLoop(x) == l.innerLoop(y)
+}
+
+// exclusive reports whether no iteration makes both of two accesses.
+func (l *loop) exclusive(x, y ir.Value) bool {
+	f := l.f
+	if l.repeatTogether(x, y) {
+		return false
+	}
+	for r := l.parents[x]; r != l.region; r = l.parents[r] {
+		if otherwise := f.Region(r).Else; f.Op(r) == ir.If && l.within(y, r) && (l.order[x] < l.order[otherwise[0]]) != (l.order[y] < l.order[otherwise[0]]) {
+			return true
+		}
+	}
+	on := when(f, f.Arg(x, ir.ArgMask), true)
+	return slices.ContainsFunc(when(f, f.Arg(y, ir.ArgMask), true), func(t literal) bool {
+		t.truth = !t.truth
+		return slices.Contains(on, t)
+	})
+}
+
 // settleMemory finds a schedule whose hazards can all be tested for.
 func (a *analysis) settleMemory() *diag.Refusal {
-	a.accesses = a.footprints(a.isInvariant)
 	a.collides, a.separate = a.newSet(), a.newSet()
 	for {
+		a.stuck = nil
 		if refusal := a.arrange(); refusal != nil {
 			return refusal
 		}
@@ -45,7 +84,9 @@ func (a *analysis) settleMemory() *diag.Refusal {
 		}
 		// Moving a load or a store may settle other conflicts too, so going serial comes last.
 		if !a.mendAll(conflicts, a.reorder) && !a.mendAll(conflicts, a.serialise) {
-			return new(a.refuseHazard(conflicts[0]))
+			// Only loads in rounds can be left, which cannot go lane by lane.
+			a.stuck = new(a.tooLate(conflicts[0].first.v))
+			return a.checkCollisions()
 		}
 	}
 }
@@ -70,14 +111,14 @@ func (a *analysis) allHazards() (all []hazard) {
 
 // appendHazards lists the ways in which x and y, which the body has in that order, overtake each other.
 func (a *analysis) appendHazards(all []hazard, x, y *footprint) []hazard {
-	repeats := a.innerLoop(x.v) != ir.None && a.innerLoop(x.v) == a.innerLoop(y.v)
+	repeats := a.repeatTogether(x.v, y.v)
 	xEarly, xOnly := a.runsEarly(x.v)
 	yEarly, yOnly := a.runsEarly(y.v)
 	if xEarly {
-		all = append(all, hazard{x, y, repeats})
+		all = append(all, hazard{x, y, repeats && !slices.Contains(a.sees[x.v], y.v)})
 	}
 	if yEarly {
-		all = append(all, hazard{y, x, true})
+		all = append(all, hazard{y, x, !slices.Contains(a.sees[y.v], x.v) && !a.exclusive(x.v, y.v)})
 	}
 	switch {
 	case xOnly || yOnly || a.serial[x.v] && a.serial[y.v]:
@@ -115,9 +156,9 @@ func (a *analysis) decide(h hazard) (possible, known bool) {
 	x, y := h.first, h.second
 	if stride, ok := h.parallel(); ok && x.root == y.root {
 		if gap, ok := y.base.minus(x.base).asConst(); ok {
-			const widest = 8 // bytes in an element
-			for lanes := max(gap/stride-widest, h.nearest()); lanes <= gap/stride+widest; lanes++ {
-				possible = possible || -y.size < gap-stride*lanes && gap-stride*lanes < x.size
+			spread := max(x.reach, y.reach)/max(stride, -stride) + 1
+			for lanes := max(gap/stride-spread, h.nearest()); lanes <= gap/stride+spread; lanes++ {
+				possible = possible || -y.reach < gap-stride*lanes && gap-stride*lanes < x.reach
 			}
 			return possible, true
 		}
@@ -188,14 +229,11 @@ func (a *analysis) isUpdate(load *footprint) bool {
 		case op == ir.Select:
 			return flows[a.f.Arg(v, 0)]
 		default:
-			return families[op] == ir.Invalid && !isExtreme(op) || a.updated(v, flows) < 0 || a.mixesFamilies(v, flows)
+			family, i := a.update(v, flows)
+			before, _ := a.update(a.f.Arg(v, i), flows)
+			return family == ir.Invalid && !isExtreme(op) || before != ir.Invalid && before != family
 		}
 	})
-}
-
-func (a *analysis) mixesFamilies(v ir.Value, flows set) bool {
-	before := a.f.Op(a.f.Arg(v, a.updated(v, flows)))
-	return families[before] != ir.Invalid && families[before] != families[a.f.Op(v)]
 }
 
 func (a *analysis) readsBack(load *footprint) bool {

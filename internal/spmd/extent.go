@@ -36,7 +36,7 @@ func newExtents(c *ir.Copier, from, count ir.Value, accesses []*footprint) *exte
 		if isLine && (at <= -maxCount || at >= maxCount) {
 			base, at = fp.base, 0
 		}
-		e := &extent{root: fp.root, base: base, stride: stride, lo: at, hi: at + fp.size}
+		e := &extent{root: fp.root, base: base, stride: stride, lo: at, hi: at + fp.reach}
 		if !isLine {
 			e = &extent{root: fp.root, span: fp.span}
 		}

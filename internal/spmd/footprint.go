@@ -17,7 +17,9 @@ type footprint struct {
 
 	// If regular, address is base + stride*i + the sum over inner of pitch*counter, and all of
 	// base, stride, the pitches and the inner loops' bounds are invariant.
+	// What it touches is then somewhere within reach bytes from there.
 	regular      bool
+	reach        int64
 	base, stride poly
 	inner        []sweep
 }
@@ -56,14 +58,49 @@ func (l *loop) footprint(v ir.Value, invariant func(ir.Value) bool) *footprint {
 			fp.regular = fp.regular && pitch.only(invariant) && invariant(region.Args[0]) && invariant(region.Args[1])
 		}
 	}
+	fp.reach = fp.size
+	for _, x := range fp.base.atoms() {
+		slope, rest := fp.base.along(x)
+		step, isConst := slope.asConst()
+		if most := l.mostAt(x, v); !invariant(x) && isConst && 0 < step && step < maxStride && most < maxStride {
+			fp.base, fp.reach = rest, fp.reach+step*int64(most)
+		}
+	}
 	fp.regular = fp.regular && fp.base.only(invariant)
+	// Only a small index within an element is worth treating so, since a table has its Span.
+	if stride, ok := fp.stride.asConst(); fp.reach > fp.size && (len(fp.stride) == 0 || ok && fp.reach > max(stride, -stride)) {
+		fp.regular = false
+	}
 	return fp
+}
+
+// mostAt returns the most that x can be, as unsigned, wherever the given access happens.
+func (l *loop) mostAt(x, access ir.Value) uint64 {
+	f := l.f
+	most, on := f.Range(x).UMax, when(f, f.Arg(access, ir.ArgMask), true)
+	for _, v := range l.instrs[:l.order[access]] {
+		if f.Op(v) != ir.Check || l.parents[v] != l.region || most < maxStride {
+			continue
+		}
+		fails := when(f, f.Arg(v, 0), false)
+		i := slices.IndexFunc(fails, func(t literal) bool { return t.op == ir.LtU && t.x == x && t.y == ir.None && !t.truth })
+		if i >= 0 && slices.Equal(on, on.and(slices.Concat(fails[:i], fails[i+1:]))) {
+			most = fails[i].c - 1
+		}
+	}
+	return most
 }
 
 // line returns the stride of an access that moves by a constant with i, and by nothing else.
 func (fp *footprint) line() (stride int64, ok bool) {
 	stride, ok = fp.stride.asConst()
 	return stride, ok && fp.regular && len(fp.inner) == 0 && -maxStride < stride && stride < maxStride
+}
+
+// start returns the lowest address that a line may touch in the iteration with this counter.
+func (fp *footprint) start(counter ir.Value) poly {
+	stride, _ := fp.line()
+	return fp.base.plus(atom(counter).scaled(stride))
 }
 
 func (fp *footprint) isLine() bool {

@@ -38,7 +38,8 @@ type loop struct {
 	values  []ir.Value // those, and the parameters and results of the regions among them
 	order   []int      // where each of values is in instrs, counting from 1; 0 outside
 	parents []ir.Value
-	users   [][]ir.Value // the inverse of needs, once something has asked for it
+	users   [][]ir.Value            // the inverse of needs, once something has asked for it
+	sees    map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
 	polys   map[ir.Value]poly
 }
 
@@ -155,7 +156,7 @@ func (l *loop) inputs(v ir.Value) []ir.Value {
 }
 
 // needs returns all that must run for v to have its value: its inputs, the regions around it, the
-// jumps of a region, and the stores that a load of private memory may see.
+// jumps of a region, and the stores that a load is known to see.
 func (l *loop) needs(v ir.Value) []ir.Value {
 	if l.order[v] == 0 {
 		return nil
@@ -169,12 +170,8 @@ func (l *loop) needs(v ir.Value) []ir.Value {
 		needs = append(needs, f.Target(v))
 	case op.IsRegion():
 		needs = append(needs, f.Region(v).Jumps...)
-	case op == ir.Load && l.isPrivate(v):
-		for _, w := range l.instrs {
-			if f.Op(w) == ir.Store && l.root(w) == l.root(v) {
-				needs = append(needs, w)
-			}
-		}
+	case op == ir.Load:
+		needs = append(needs, l.sees[v]...)
 	}
 	return needs
 }

@@ -41,13 +41,12 @@ func (a *analysis) trailing(h hazard) (end poly, stride int64, ok bool) {
 		return nil, 0, false
 	}
 	if own, isLine := store.line(); isLine {
-		return store.address.plus(constant(store.size)), stride, 0 < own && own < stride
+		return store.start(a.counter).plus(constant(store.reach)), stride, 0 < own && own < stride
 	}
 	c, ok := a.cursorOf(store.address)
 	if !ok || !c.rest.only(a.isInvariant) || c.scale*c.maxStep > stride {
 		return nil, 0, false
 	}
-	// A store that only happens where the cursor has just stepped is never further ahead than that.
 	return atom(c.param).scaled(c.scale).plus(c.rest).plus(constant(c.scale*c.ahead + store.size)), stride, true
 }
 
@@ -96,7 +95,7 @@ func (o *overlapTests) widenBand(bands []*band, h hazard, stride int64) []*band 
 		gap, offset = gap.plus(constant(offset)), 0
 	}
 	near, far := stride*h.nearest(), stride*(o.lanes-1)
-	bd := &band{h.first.root, h.second.root, gap, stride, min(near, far) - h.second.size + 1 - offset, max(near, far) + h.first.size - 1 - offset}
+	bd := &band{h.first.root, h.second.root, gap, stride, min(near, far) - h.second.reach + 1 - offset, max(near, far) + h.first.reach - 1 - offset}
 	for _, old := range bands {
 		if old.first == bd.first && old.second == bd.second && old.stride == stride && slices.Equal(old.gap, gap) && bd.lo <= old.hi && old.lo <= bd.hi {
 			old.lo, old.hi = min(old.lo, bd.lo), max(old.hi, bd.hi)
@@ -113,7 +112,7 @@ func (o *overlapTests) test(h hazard) ir.Value {
 		ok = o.extents.apart(x, y)
 	}
 	if end, stride, trails := o.trailing(h); trails {
-		lead := x.address.plus(constant(stride * h.nearest())).minus(end)
+		lead := x.start(o.counter).plus(constant(stride * h.nearest())).minus(end)
 		ok = b.Do(ir.Or, ok, b.Do(ir.LeS, o.distance(x.root, y.root), lead.emit(o.c, i64)))
 	}
 	if h.canTile() {
@@ -135,7 +134,7 @@ func (o *overlapTests) tiles(x, y *footprint) ir.Value {
 	var starts, ends []ir.Value
 	for _, fp := range []*footprint{x, y} {
 		start := factor(fp.base.minus(x.base).emit(o.c, i64))
-		end := b.DoConst(ir.Add, start, fp.size)
+		end := b.DoConst(ir.Add, start, fp.reach)
 		for _, sw := range fp.inner {
 			pitch, bounds := factor(sw.pitch.emit(o.c, i64)), o.c.GetAll(o.f.Args(sw.loop)[:2])
 			first, last := b.Do(ir.Mul, pitch, factor(bounds[0])), b.Do(ir.Mul, pitch, b.DoConst(ir.Sub, factor(bounds[1]), 1))
@@ -167,7 +166,7 @@ func column(x, y *footprint) (pitch poly, width int64, ok bool) {
 	const reach = 8
 	for rows := int64(-reach); rows <= reach; rows++ {
 		if gap, isConst := y.base.minus(x.base).minus(pitch.scaled(rows)).asConst(); isConst && -maxStride < gap && gap < maxStride {
-			if covers := max(x.size, gap+y.size) - min(0, gap); !ok || covers < width {
+			if covers := max(x.reach, gap+y.reach) - min(0, gap); !ok || covers < width {
 				width, ok = covers, true
 			}
 		}

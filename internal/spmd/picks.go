@@ -50,6 +50,14 @@ func (o order) combiner() ir.Op {
 	}
 }
 
+// prefers returns whether a new value replaces an old one.
+func (o order) prefers(b *ir.Builder, value, old ir.Value) ir.Value {
+	if o.greatest {
+		value, old = old, value
+	}
+	return b.Do(o.less+choose[ir.Op](o.lastWins, 1, 0), value, old) // each < is followed by its <=
+}
+
 // findPicks classifies the given slots, and returns those that are no picks.
 func (a *analysis) findPicks(slots []int) (refused []int) {
 	var unread, keys []*pick
@@ -133,7 +141,10 @@ func (a *analysis) routing(p *pick, v ir.Value) condition {
 }
 
 // orderOf returns the order by which a literal lets value replace old.
-func orderOf(l literal, s site) (o order, ok bool) {
+func (a *analysis) orderOf(l literal, s site) (o order, ok bool) {
+	if c, isConst := a.f.Bits(s.value); isConst && l.y == ir.None && (l.op == ir.LtS || l.op == ir.LtU) {
+		return order{less: l.op, greatest: l.truth, lastWins: (l.c == c) != l.truth}, l.x == s.old && (l.c-c)&a.f.Type(s.old).Elem.Ones() <= 1
+	}
 	if l.op != ir.LtS && l.op != ir.LtU && l.op != ir.FLt && l.op != ir.FLe {
 		return o, false
 	}
@@ -161,7 +172,7 @@ func (a *analysis) testOf(s site) (literal, bool) {
 		candidates = append(candidates, literal{op: extreme.less, x: s.value, y: s.old, truth: true}, literal{op: extreme.less, x: s.old, y: s.value, truth: true})
 	}
 	for _, l := range candidates {
-		if o, ok := orderOf(l, s); ok && (!implied || o.less == extreme.less && o.greatest == extreme.greatest) {
+		if o, ok := a.orderOf(l, s); ok && (!implied || o.less == extreme.less && o.greatest == extreme.greatest) {
 			return l, true
 		}
 	}
@@ -174,7 +185,7 @@ func (a *analysis) isOrdered(p *pick) bool {
 	for i := range p.sites {
 		s := &p.sites[i]
 		test, ok := a.testOf(*s)
-		o, _ := orderOf(test, *s)
+		o, _ := a.orderOf(test, *s)
 		if !ok || i > 0 && o != p.order || tainted[s.value] ||
 			slices.ContainsFunc(s.cond, func(l literal) bool { return l != test && tainted.hasAny(l.x, l.y) }) {
 			return false

@@ -123,6 +123,9 @@ func (p *predicator) list(body []ir.Value, leave func()) {
 			return
 		}
 	}
+	if leave != nil && b.Reachable() { // all lanes have parked within the last region
+		leave()
+	}
 }
 
 // discard gives the values of instructions that no lane gets to something, in case they are asked for.
@@ -212,8 +215,9 @@ func (p *predicator) jump(v ir.Value) {
 	case j != nil:
 		first := b.Is(b.Get(j.arrived), 0)
 		for i, x := range args {
-			if j.defaults[i] == ir.None && first {
+			if first && (j.defaults[i] == ir.None || p.isCommon(v, i)) {
 				b.Set(j.values[i], x)
+				j.defaults[i] = ir.None
 			} else if x != j.defaults[i] {
 				b.Set(j.values[i], b.Do(ir.Select, p.on(), x, b.Get(j.values[i])))
 			}
@@ -225,6 +229,14 @@ func (p *predicator) jump(v ir.Value) {
 	default:
 		p.repeat(to.region, args)
 	}
+}
+
+// isCommon reports whether every jump like v gives the same value i, which then needs no blend.
+func (p *predicator) isCommon(v ir.Value, i int) bool {
+	f := p.f
+	return !slices.ContainsFunc(f.Region(f.Target(v)).Jumps, func(other ir.Value) bool {
+		return f.Op(other) == f.Op(v) && f.Args(other)[i] != f.Args(v)[i]
+	})
 }
 
 // openJoin must be called inside a block that the caller ends after closeJoin.

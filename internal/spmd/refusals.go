@@ -67,9 +67,6 @@ func (a *analysis) floatFamily(updates []ir.Value) (family ir.Op, at ir.Value) {
 
 func (a *analysis) refuseHazard(h hazard) diag.Refusal {
 	load, store := choose(h.first.writes, h.second, h.first), choose(h.first.writes, h.first, h.second)
-	if early, _ := a.runsEarly(load.v); early && h.sameLane {
-		return a.refuseExitOnMemory(load.v)
-	}
 	_, certain := a.decide(h)
 	refusal := diag.Refusal{
 		Pos:  a.placeOf(load.v),
@@ -84,12 +81,22 @@ func (a *analysis) refuseHazard(h hazard) diag.Refusal {
 	return refusal
 }
 
-func (a *analysis) refuseExitOnMemory(v ir.Value) diag.Refusal {
+// tooLate and tangled are no refusals: they say why a loop runs one iteration at a time.
+func (a *analysis) tooLate(v ir.Value) diag.Refusal {
 	return diag.Refusal{
 		Pos:  a.placeOf(v),
 		What: "cannot tell in time what this reads",
 		Why:  "it decides whether the loop ends or panics, or what a running sum adds, which must be known before anything is stored, but it reads memory that the loop stores to",
 		Fix:  "keep the stored value in a variable and use that, or make the test before the store",
+	}
+}
+
+func (a *analysis) tangled(at, param ir.Value) diag.Refusal {
+	return diag.Refusal{
+		Pos:  a.placeOf(at),
+		What: fmt.Sprintf("cannot tell which iteration sets %s last", a.nameOf(param)),
+		Why:  "it is set in the midst of other work that has to go one iteration at a time",
+		Fix:  "set it in an if statement of its own, at the top level of the loop",
 	}
 }
 

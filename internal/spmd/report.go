@@ -11,6 +11,7 @@ import (
 // A Report says what Widen made of one loop.
 type Report struct {
 	Pos          diag.Pos
+	Stuck        *diag.Refusal // if set, why the loop has one lane
 	Lanes        int
 	Unroll       int   // vectors in one trip of the main loop
 	Tail         []int // the lanes of the narrower steps that follow it

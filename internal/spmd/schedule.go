@@ -23,7 +23,8 @@ type schedule struct {
 	verified set // checks that a round has made
 	late     set // checks that run after a store, and so must trap
 	groups   map[ir.Value]*storeGroup
-	separate set // stores that must not wait for their group
+	stuck    *diag.Refusal // why no order will do, though the loop is one that the user may write
+	separate set           // stores that must not wait for their group
 }
 
 type round struct {
@@ -54,6 +55,10 @@ func (a *analysis) arrange() *diag.Refusal {
 			return slices.Contains(ready, s)
 		})
 		if len(ready) == 0 {
+			if i := slices.IndexFunc(pending, func(s *sum) bool { return unsettled.hasAny(s.operands()...) }); i >= 0 {
+				a.stuck = new(a.tooLate(a.next()[pending[i].slot]))
+				break
+			}
 			return new(a.refuseCarried(pending[0].slot))
 		}
 		a.addRound(terms, blocked, ready)
@@ -64,7 +69,7 @@ func (a *analysis) arrange() *diag.Refusal {
 	if a.findLate(); a.mustLookAhead() {
 		for _, v := range a.instrs {
 			if a.mustBail(v) && unsettled[v] {
-				return new(a.refuseExitOnMemory(v))
+				a.stuck = new(a.tooLate(v))
 			} else if (a.isCheck(v) || a.bails[v]) && !unsettled[v] {
 				roots = append(roots, v)
 			}
@@ -74,7 +79,13 @@ func (a *analysis) arrange() *diag.Refusal {
 		a.addRound(roots, unsettled, nil)
 		a.findLate()
 	}
-	return a.checkSerialOutputs()
+	// The serial part keeps no shadows.
+	for _, p := range a.picks {
+		if i := slices.IndexFunc(a.values, func(v ir.Value) bool { return a.serial[v] && p.has[v] }); i >= 0 {
+			a.stuck = new(a.tangled(a.values[i], p.param))
+		}
+	}
+	return nil
 }
 
 func (a *analysis) mustBail(v ir.Value) bool { return a.f.Op(v) == ir.Require || a.bails[v] }
@@ -154,7 +165,7 @@ func (a *analysis) findSerial() {
 		grown = false
 		for _, v := range a.values {
 			// What the serial part hands back are vectors, which suit no uniform value.
-			takesScalar := slices.ContainsFunc(a.needs(v), func(x ir.Value) bool { return a.serial[x] && !a.shapes.Varies(x) })
+			takesScalar := slices.ContainsFunc(a.needs(v), func(x ir.Value) bool { return a.serial[x] && !a.shapes.Varies(x) && a.f.Type(x).Elem != ir.Void })
 			sharesLocal := a.isLocal(v) && slices.ContainsFunc(members, func(m ir.Value) bool {
 				return a.isPrivate(m) && a.root(m) == choose(f.Op(v) == ir.Local, v, a.root(v))
 			})
@@ -188,16 +199,6 @@ func (a *analysis) isSpine(v ir.Value) bool {
 	return slices.ContainsFunc(a.sums, func(s *sum) bool { return !s.running && s.has[v] })
 }
 
-// checkSerialOutputs refuses picks that are assigned in the serial part, which has no shadows.
-func (a *analysis) checkSerialOutputs() *diag.Refusal {
-	for _, p := range a.picks {
-		if slices.ContainsFunc(a.values, func(v ir.Value) bool { return a.serial[v] && p.has[v] }) {
-			return new(a.refuseCarried(p.slot))
-		}
-	}
-	return nil
-}
-
 // compareTimes orders two accesses by when the body, after the rounds, makes them.
 func (a *analysis) compareTimes(x, y ir.Value) int {
 	part := func(v ir.Value) int { return choose(a.after[a.top(v)], 2, choose(a.serial[v], 1, 0)) }
@@ -210,10 +211,10 @@ func (a *analysis) compareTimes(x, y ir.Value) int {
 	return cmp.Or(cmp.Compare(part(x), part(y)), cmp.Compare(place(x), place(y)), cmp.Compare(a.order[x], a.order[y]))
 }
 
-// runsEarly reports whether v runs in a round, and whether that is the only time.
+// runsEarly reports whether v is a load that runs in a round, and whether that is the only time.
 func (a *analysis) runsEarly(v ir.Value) (early, only bool) {
 	for _, r := range a.rounds {
-		early, only = early || r.runs[v], only || r.done[a.top(v)]
+		early, only = early || r.runs[v] && a.f.Op(v) == ir.Load, only || r.done[a.top(v)]
 	}
 	return early, only
 }

@@ -54,7 +54,7 @@ func Separate(f *ir.Func) *ir.Func {
 
 // families gives the op by which each op that may update a reduction combines its parts.
 var families = map[ir.Op]ir.Op{
-	ir.Add: ir.Add, ir.Sub: ir.Add, ir.Mul: ir.Mul,
+	ir.Add: ir.Add, ir.Sub: ir.Add, ir.Mul: ir.Mul, ir.Shl: ir.Mul,
 	ir.And: ir.And, ir.AndNot: ir.And, ir.Or: ir.Or, ir.Xor: ir.Xor,
 	ir.MinS: ir.MinS, ir.MinU: ir.MinU, ir.MaxS: ir.MaxS, ir.MaxU: ir.MaxU,
 	ir.FAdd: ir.FAdd, ir.FSub: ir.FAdd, ir.FMA: ir.FAdd, ir.FMul: ir.FMul, ir.FMin: ir.FMin, ir.FMax: ir.FMax,
@@ -79,15 +79,31 @@ func neutral(b *ir.Builder, op ir.Op, t ir.Type) ir.Value {
 	return b.Zero(t)
 }
 
-// updated returns which operand of v, an op of some family, is a version of the variable that
-// tainted flows from, or -1 unless there is just one and it is in a place that associates.
-func (l *loop) updated(v ir.Value, tainted set) int {
+// absorbs reports whether op gives the constant c whatever it combines c with.
+func absorbs(f *ir.Func, op ir.Op, c ir.Value) bool {
+	sign := int64(f.Type(c).Elem.SignBit())
+	x, ok := map[ir.Op]int64{ir.Mul: 0, ir.And: 0, ir.MinU: 0, ir.Or: -1, ir.MaxU: -1, ir.MinS: sign, ir.MaxS: sign - 1}[op]
+	return ok && f.Is(c, x)
+}
+
+// update returns the family of v, and which of its operands is a version of the variable that tainted
+// flows from. The family is Invalid unless there is just one, in a place that associates.
+func (l *loop) update(v ir.Value, tainted set) (family ir.Op, operand int) {
 	args, op := l.f.Args(v), l.f.Op(v)
 	i := slices.IndexFunc(args, func(a ir.Value) bool { return tainted[a] })
-	if i < 0 || tainted.hasAny(args[i+1:]...) || op == ir.FMA && i != 2 || !op.Commutes() && i != 0 {
-		return -1
+	switch {
+	case i < 0 || tainted.hasAny(args[i+1:]...):
+	case op == ir.Sub && i == 1 && l.f.Is(args[0], 0): // how the builder multiplies by -1
+		return ir.Mul, i
+	case op == ir.FMA && i == 2, op != ir.FMA && (i == 0 || op.Commutes()):
+		return families[op], i
 	}
-	return i
+	return ir.Invalid, 0
+}
+
+// mayRegroup reports whether v, of the given family, may be done in another order.
+func (l *loop) mayRegroup(v ir.Value, family ir.Op) bool {
+	return family.Associates() || family != ir.Invalid && l.f.At(v).Flags&ir.Fast != 0
 }
 
 // A reduction is a variable that is only ever combined with other values by one op.
@@ -111,6 +127,7 @@ func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 		}
 		return r.op == op
 	}
+	var constants []ir.Value
 	var follow func(v ir.Value) bool
 	all := func(vs []ir.Value) bool { return !slices.ContainsFunc(vs, func(v ir.Value) bool { return !follow(v) }) }
 	follow = func(v ir.Value) bool {
@@ -118,10 +135,10 @@ func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 		switch {
 		case r.has[v]:
 			return true
-		case op == ir.Const && f.Type(v).Elem == ir.Bool:
-			// Setting a flag is or-ing it with true.
-			return isA(choose(f.Is(v, 1), ir.Or, ir.And), l.region)
-		case !tainted[v] && !(l.isJoin(v) && f.Type(v).Elem == ir.Bool):
+		case op == ir.Const:
+			constants = append(constants, v)
+			return f.Type(v).Elem != ir.Bool || isA(choose(f.Is(v, 1), ir.Or, ir.And), l.region)
+		case !tainted[v] && !l.isJoin(v) && (op != ir.Select || l.order[v] == 0):
 			return false
 		}
 		r.has[v] = true
@@ -132,13 +149,12 @@ func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 			return len(f.Incoming(v)) > 0 && all(f.Incoming(v))
 		case op == ir.Select:
 			return all(f.Args(v)[1:])
-		case families[op] == ir.Invalid || !families[op].Associates() && f.At(v).Flags&ir.Fast == 0:
-			return false
 		}
-		i := l.updated(v, tainted)
-		return i >= 0 && isA(families[op], v) && follow(f.Arg(v, i))
+		family, i := l.update(v, tainted)
+		return l.mayRegroup(v, family) && isA(family, v) && follow(f.Arg(v, i))
 	}
-	if !all(f.Incoming(p)[1:]) || r.op == ir.Invalid {
+	// Setting a flag is or-ing it with true, and the builder folds other ops to constants likewise.
+	if !all(f.Incoming(p)[1:]) || r.op == ir.Invalid || slices.ContainsFunc(constants, func(c ir.Value) bool { return !absorbs(f, r.op, c) }) {
 		return r, false
 	}
 	return r, r.op == ir.Add || len(l.outsideReaders(r.chain)) == 0 && !l.handsOver(r.chain)

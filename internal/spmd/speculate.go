@@ -315,7 +315,7 @@ func (s *speculation) guardRoaming(v ir.Value) {
 	for _, store := range s.stores {
 		ok := s.extents.clearOf(s.extents.of[store], root, start, bytes)
 		stride, isLine := store.line()
-		if isLine && slices.Equal(load.address, store.address) && max(stride, -stride) >= max(load.size, store.size) &&
+		if isLine && slices.Equal(load.address, store.address) && max(stride, -stride) >= max(load.size, store.reach) &&
 			s.order[v] < s.order[store.v] && s.innerLoop(store.v) == ir.None {
 			ok = b.Do(ir.Or, ok, b.DoConst(ir.Eq, b.Do(ir.PtrDiff, root, c.Get(store.root)), 0))
 		}

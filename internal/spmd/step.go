@@ -18,8 +18,9 @@ type step struct {
 	runs    set // what is being emitted; nil for all
 	dry     bool
 	done    set
-	shadows []*shadow         // by pick: whether the lane has assigned it
-	totals  map[*sum]ir.Value // what the step adds to each running sum
+	held    map[ir.Value]heldStore // by load
+	shadows []*shadow              // by pick: whether the lane has assigned it
+	totals  map[*sum]ir.Value      // what the step adds to each running sum
 }
 
 func (w *widening) newStep(lanes int, count, quit ir.Value) *step {
@@ -47,6 +48,7 @@ func (s *step) run(accumulators []ir.Var) {
 	s.dry = true
 	for _, r := range s.rounds {
 		s.runs = r.runs
+		s.holdStores()
 		c.Body(s.body)
 		for _, top := range s.body {
 			s.done[top] = s.done[top] || r.done[top]
@@ -143,8 +145,11 @@ func (s *step) instr(c *ir.Copier, v ir.Value) bool {
 		if s.dry || !s.verified[v] {
 			s.check(v)
 		}
+	case s.dry && s.isSharedStore(v):
+		s.hold(v)
 	case op.IsMemory():
 		s.access(v)
+		s.seeHeld(v)
 	case op == ir.Local:
 		c.Set(v, s.b.Local(int(f.At(v).Imm)*s.lanes))
 	case op == ir.Any:

@@ -53,19 +53,22 @@ func (s *step) accumulate(sum *sum, accumulator ir.Var) {
 	}
 	t := b.Type(b.Get(accumulator))
 	for _, term := range sum.terms {
-		var x ir.Value
+		var part ir.Value
 		if sum.op == ir.Add {
 			var scalar ir.Value
-			x, scalar = s.partialSums(term.x, s.active, t)
+			part, scalar = s.partialSums(term.x, s.active, t)
 			b.Set(state, b.Do(term.op, b.Get(state), scalar))
 		} else {
-			idle := neutral(b, sum.op, t.Elem.Vector(s.lanes))
-			if term.op != sum.op {
-				idle = b.Zero(b.Type(idle)) // subtracted, or cleared
+			x, idle := s.vector(term.x), neutral(b, sum.op, t.Elem.Vector(s.lanes))
+			switch term.op {
+			case ir.Shl, ir.AndNot, ir.FSub:
+				x = b.Do(term.op, idle, x)
+			case ir.Sub:
+				x = b.Neg(idle)
 			}
-			x = b.Reduce(choose(term.op == ir.AndNot, ir.Or, sum.op), b.Do(ir.Select, s.active, s.vector(term.x), idle), t.Lanes())
+			term.op, part = sum.op, b.Reduce(sum.op, b.Do(ir.Select, s.active, x, idle), t.Lanes())
 		}
-		b.Set(accumulator, b.Emit(ir.Instr{Op: term.op, Flags: term.flags, Args: [ir.MaxArgs]ir.Value{b.Get(accumulator), x}}))
+		b.Set(accumulator, b.Emit(ir.Instr{Op: term.op, Flags: term.flags, Args: [ir.MaxArgs]ir.Value{b.Get(accumulator), part}}))
 	}
 }
 

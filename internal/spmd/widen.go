@@ -17,6 +17,7 @@ func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
 	var reports []Report
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
+		a.findAccesses()
 		refused := a.classify()
 		if len(refused) == 0 {
 			if refusal := a.settleMemory(); refusal != nil {
@@ -25,6 +26,11 @@ func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
 		}
 		if refusals = append(refusals, refused...); len(refused) > 0 {
 			c.Copy(l.region)
+			return
+		}
+		if a.stuck != nil {
+			c.SetAll(f.Region(l.region).Results, c.GetAll(slices.Concat(f.Args(l.region)[:1], l.first)))
+			reports = append(reports, Report{Pos: f.Place(l.region), Lanes: 1, Unroll: 1, Stuck: a.stuck})
 			return
 		}
 		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t)}

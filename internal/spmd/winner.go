@@ -30,9 +30,7 @@ func (s *step) followPicks(v ir.Value) {
 		if f.Op(v) == ir.Select {
 			sh.values[v] = b.Do(ir.Select, s.vector(f.Arg(v, 0)), sh.of(f.Arg(v, 1)), sh.of(f.Arg(v, 2)))
 		} else {
-			test := p.sites[at].test
-			better := b.Do(test.op, s.vector(test.x), s.vector(test.y))
-			sh.values[v] = b.Do(ir.Or, sh.of(p.sites[at].old), choose(test.truth, better, b.Not(better)))
+			sh.values[v] = b.Do(ir.Or, sh.of(p.sites[at].old), p.order.prefers(b, s.vector(p.sites[at].value), s.vector(p.sites[at].old)))
 		}
 		if s.bails[v] && (s.dry || !s.verified[v]) {
 			x, y := s.vector(p.sites[at].value), s.vector(p.sites[at].old)
