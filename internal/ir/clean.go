@@ -4,16 +4,31 @@ import "slices"
 
 // Clean returns f without what is dead: unused values, regions that do nothing, and parameters and
 // results that are unused or always the same value. A Loop stays even then, since it may not end.
-// Copying lets the builder simplify further, so Clean repeats until the function stops shrinking.
+// Copying lets the builder simplify further, which leaves more dead, so Clean repeats until the
+// function stops shrinking and has no unused instruction.
 func Clean(f *Func) *Func {
-	for {
-		s := newSweep(f)
-		g := Rewrite(f, s.copy)
+	for spare := maxIdleSweeps; ; {
+		g := Rewrite(f, newSweep(f).copy)
 		if g.NumValues() >= f.NumValues() {
-			return g
+			if spare--; spare < 0 || !g.hasUnused() {
+				return g
+			}
 		}
 		f = g
 	}
+}
+
+// maxIdleSweeps makes Clean end even if every copy leaves something unused.
+const maxIdleSweeps = 4
+
+func (f *Func) hasUnused() bool {
+	uses := f.Uses()
+	for v := range f.All(f.Body...) {
+		if uses[v] == 0 && f.Type(v).Elem != Void {
+			return true
+		}
+	}
+	return false
 }
 
 type sweep struct {
