@@ -17,16 +17,20 @@ type magic struct {
 	shift  int64
 }
 
-// magicFor returns the magic number with the least shift, from minShift on, that divides all
-// numbers up to limit by d. The limit is at least d.
-func magicFor(d, limit uint64, minShift int64) magic {
-	// Rounding up does most harm to the largest dividend that is just below a multiple of d.
-	worst, divisor := new(big.Int).SetUint64(limit-(limit%d+1)%d), new(big.Int).SetUint64(d)
+// magicFor returns the magic number with the least shift, from minShift on, that divides by d all
+// numbers from -below to above. For a negative one it gives one less than the quotient.
+func magicFor(d, below, above uint64, minShift int64) magic {
 	var power, factor, excess big.Int
+	// Rounding up does most harm to the largest dividend that is just short of a multiple of d.
+	harm := func(limit uint64) int {
+		limit = max(limit, d-1)
+		worst := new(big.Int).SetUint64(limit - (limit%d+1)%d)
+		return worst.Mul(worst, &excess).CmpAbs(&power)
+	}
 	for shift := minShift; ; shift++ {
 		power.Lsh(big.NewInt(1), uint(shift))
-		factor.DivMod(power.Neg(&power), divisor, &excess)
-		if excess.Mul(&excess, worst).CmpAbs(&power) < 0 {
+		factor.DivMod(power.Neg(&power), new(big.Int).SetUint64(d), &excess)
+		if harm(above) < 0 && harm(below) <= 0 {
 			return magic{factor.Neg(&factor), shift}
 		}
 	}
@@ -109,7 +113,7 @@ func (e *expander) unsignedQuotient(a operation, d, limit uint64) ir.Value {
 	width := a.width()
 	inHalves := func() ir.Value { return e.Bitcast(a.t.Elem, e.doConst(ir.DivU, e.halves(a.x), int64(d))) }
 	fitsHalf := a.t.IsVector() && width >= 32 && e.fits(a.x, false, half(a.t.Elem))
-	switch m := magicFor(d, limit, 0); {
+	switch m := magicFor(d, 0, limit, 0); {
 	case fitsHalf && e.target.Has(ir.MulHiU, a.t.Of(half(a.t.Elem))):
 		return inHalves()
 	case m.productBits(limit) <= width && e.prefersLowProduct(a.t):
@@ -119,7 +123,7 @@ func (e *expander) unsignedQuotient(a operation, d, limit uint64) ir.Value {
 	case !a.t.IsVector() && width < 64:
 		return e.widened(a, ir.I64)
 	}
-	m := magicFor(d, limit, width)
+	m := magicFor(d, 0, limit, width)
 	if m.productBits(1) <= width {
 		return e.doConst(ir.ShrU, e.doConst(ir.MulHiU, a.x, m.low()), m.shift-width)
 	}
@@ -143,14 +147,15 @@ func (e *expander) divideSignedByConst(a operation) ir.Value {
 		return ir.None
 	}
 	width, limit := a.width(), e.magnitude(a.x, true)
+	below, above := uint64(-min(e.rangeOf(a.x).Min, 0)), uint64(max(e.rangeOf(a.x).Max, 0))
 	var floor ir.Value
-	switch m := magicFor(d, limit, 0); {
+	switch m := magicFor(d, below, above, 0); {
 	case m.productBits(limit) < width && e.prefersLowProduct(a.t):
 		floor = e.doConst(ir.ShrS, e.doConst(ir.Mul, a.x, m.low()), m.shift)
 	case !a.t.IsVector() && width < 64:
 		return e.widened(a, ir.I64)
 	default:
-		m = magicFor(d, limit, width)
+		m = magicFor(d, below, above, width)
 		high := e.doConst(ir.MulHiS, a.x, m.low())
 		if m.productBits(1) == width { // the factor was read as negative
 			high = e.do(ir.Add, high, a.x)

@@ -269,7 +269,7 @@ func TestDivisionNextToMultiples(t *testing.T) {
 		}
 		s := newSubject(t, text)
 		last := limit - limit%size
-		for _, x := range []ir.Bits{last - 1, last, last + 1, limit - 1, limit, size - 1, size, 0} {
+		for _, x := range []ir.Bits{last - size - 1, last - 1, last, last + 1, limit - 1, limit, size - 1, size, 0} {
 			for _, x := range []ir.Bits{x, -x} {
 				s.check(slices.Repeat([]ir.Bits{x << spare & e.Ones()}, lanes), slices.Repeat([]ir.Bits{d}, lanes))
 			}
