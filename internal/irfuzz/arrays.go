@@ -141,6 +141,11 @@ func (g *generator) element(e ir.Elem) (v value) {
 		})},
 		option{1, from(func(a *array) value { return g.do(ir.Add, g.along(a, pick(g, 1, 4), 3, false), g.nudge(a)) })},
 		option{1, from(g.nudge)},
+		option{1, from(func(a *array) value {
+			a.needs(3, 1)
+			return g.do(ir.Mul, g.loop.counter, g.nudge(a))
+		})},
+		option{1, func() { v = g.gatheredFields(e) }},
 		option{2, func() {
 			a := g.among(&g.loop.inputs, e)
 			v = g.read(a, g.anywhere(a))
@@ -155,11 +160,27 @@ func (g *generator) element(e ir.Elem) (v value) {
 	return v
 }
 
-// nudge returns a small index that is often the same in all lanes.
+// gatheredFields combines neighbouring elements from a computed place.
+func (g *generator) gatheredFields(e ir.Elem) value {
+	a, fields := g.among(&g.loop.inputs, e), 2+g.below(3)
+	index, reach := g.computed()
+	a.needs(0, reach*fields)
+	first := g.doConst(ir.Mul, index, pick(g, fields, 1))
+	sum := g.read(a, g.slot(a, first))
+	for field := 1; field < fields; field++ {
+		sum = g.add(g.add(sum, sum), g.read(a, g.slot(a, g.doConst(ir.Add, first, field))))
+	}
+	return sum
+}
+
+// nudge returns an index from 0 to 3, which is often the same in all lanes.
 func (g *generator) nudge(a *array) value {
 	a.needs(0, 8)
-	if g.oneIn(2) {
-		return g.few(i64)
+	switch counters := g.counters(); {
+	case len(counters) > 0 && !g.oneIn(3):
+		return pick(g, counters...)
+	case g.oneIn(2):
+		return g.doConst(ir.And, g.value(i64), 3)
 	}
 	return g.param("k", i64, "", func(in *inputs) ir.Bits { return ir.Bits(in.IntN(4)) })
 }

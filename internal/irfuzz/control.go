@@ -12,6 +12,7 @@ import (
 type frame struct {
 	label string
 	op    ir.Op
+	index value // its counter, if that stays from 0 to 3
 	// Each writes a jump to the region, and is nil while there may be none.
 	leave, repeat func()
 }
@@ -72,6 +73,15 @@ func (g *generator) loopDepth() (n int) {
 		n += when(fr.op.IsLoop(), 1)
 	}
 	return n
+}
+
+func (g *generator) counters() (indexes []value) {
+	for _, fr := range g.frames {
+		if fr.index.text != "" {
+			indexes = append(indexes, fr.index)
+		}
+	}
+	return indexes
 }
 
 // pressure keeps more values alive than there are registers.
@@ -248,7 +258,9 @@ func (g *generator) countedLoop() {
 	params, list := g.carry(g.values(types))
 	g.keep(g.region(ir.For, "", fmt.Sprintf(" %v = %v, %v %s", counter, from, to, list), types, func(fr *frame) {
 		g.enter(params)
-		g.offer(counter)
+		if g.offer(counter); from.text == "0" {
+			fr.index = counter
+		}
 		fr.repeat = func() { g.line("continue %s(%s)", fr.label, g.passing(types)) }
 		g.body(2, fr.repeat)
 	})...)

@@ -66,7 +66,7 @@ func (g *generator) outerLoop() {
 	params, list := g.carry(nil)
 	g.region(ir.For, "", fmt.Sprintf(" %v = 0, 2 %s", row, list), nil, func(fr *frame) {
 		g.enter(params)
-		g.offer(row)
+		fr.index = g.offer(row)
 		fr.repeat = func() { g.line("continue %s(%s)", fr.label, g.passing(nil)) }
 		g.markedLoop()
 		fr.repeat()
@@ -119,6 +119,9 @@ func (g *generator) lanesStatement() {
 		option{1, g.fields},
 		option{1, g.privateArray},
 		option{when(direct, 1), g.cell},
+		option{when(direct, 1), g.readAhead},
+		option{when(direct, 1), g.bitmap},
+		option{when(len(g.frames) < maxNesting, 1), g.row},
 	)
 }
 
@@ -126,6 +129,7 @@ func (g *generator) addState() {
 	g.oneOf(
 		option{5, g.reduction},
 		option{2, g.widenedSum},
+		option{1, g.floatSum},
 		option{2, g.argExtreme},
 		option{2, g.lastValue},
 		option{1, g.evenCounter},
@@ -167,6 +171,17 @@ func (g *generator) widenedSum() {
 			option{1, func() { x = g.convert(ir.ZExt, wide, g.do(ir.PopCount, g.value(narrow))) }},
 		)
 		l.state[k] = g.do(ir.Add, l.state[k], x)
+	})
+}
+
+// floatSum adds products of whole numbers so small that no order or fusion changes the answer.
+func (g *generator) floatSum() {
+	l, t := g.loop, g.floatElem().Scalar()
+	k := g.variable(literal(t, t.Elem.FromFloat(1)))
+	l.updates = append(l.updates, func() {
+		whole := func() value { return g.convert(ir.IToF, t.Elem, g.doConst(ir.And, g.value(ir.I32.Scalar()), 7)) }
+		product := g.define(t, "fmul.fast %v, %v", whole(), whole())
+		l.state[k] = g.define(t, "%v.fast %v, %v", pick(g, ir.FAdd, ir.FSub), l.state[k], product)
 	})
 }
 
@@ -250,60 +265,22 @@ func (g *generator) runningSum() {
 func (g *generator) packing() {
 	l, k := g.loop, g.variable(integer(i64, 0))
 	l.once = append(l.once, func() {
+		var arrays []*array
+		var kept []value
+		for range pick(g, 1, 1, 1, 2) {
+			a := g.array(g.numberElem())
+			a.needs(g.loopDepth(), 0)
+			if arrays = append(arrays, a); g.loopDepth() == 1 && g.oneIn(3) { // in place
+				kept = append(kept, g.offer(g.read(a, g.slot(a, g.along(a, 1, 0, false)))))
+			} else {
+				kept = append(kept, g.value(a.elem.Scalar()))
+			}
+		}
 		g.onlyIf(g.value(boolean), func() {
-			for range pick(g, 1, 1, 1, 2) {
-				a := g.array(g.numberElem())
-				a.needs(g.loopDepth(), 0)
-				x := g.value(a.elem.Scalar())
-				g.write(g.slot(a, l.state[k]), x)
+			for i, a := range arrays {
+				g.write(g.slot(a, l.state[k]), kept[i])
 			}
 			l.state[k] = g.doConst(ir.Add, l.state[k], 1)
 		})
 	})
-}
-
-func (g *generator) scatter() {
-	a := g.array(g.numberElem())
-	x := g.value(a.elem.Scalar())
-	g.write(g.anywhere(a), x)
-}
-
-func (g *generator) histogram() {
-	a, bins := g.array(g.numberElem()), pick(g, 4, 64)
-	a.needs(0, bins)
-	weight := g.operand(a.elem.Scalar())
-	s := g.slot(a, g.convert(ir.ZExt, ir.I64, g.doConst(ir.And, g.varying(g.intElem().Scalar()), bins-1)))
-	g.write(s, g.add(g.read(a, s), weight))
-}
-
-// fields writes every field of an element, as a struct is.
-func (g *generator) fields() {
-	a, n := g.array(g.numberElem()), 2+g.below(3)
-	for field, x := range g.values(slices.Repeat([]ir.Type{a.elem.Scalar()}, n)) {
-		g.write(g.slot(a, g.along(a, n, field, false)), x)
-	}
-}
-
-// privateArray writes and reads an array that belongs to one iteration.
-func (g *generator) privateArray() {
-	const length = 4
-	t := g.numberElem().Scalar()
-	size := t.Size()
-	local := g.define(pointer, "span %v, 0, %d", g.define(pointer, "local %d", length*size), length*size)
-	for k := range length {
-		g.line("store %v[%d], %v", local, k*size, g.existing(t))
-	}
-	g.line("store %v[%v*%d], %v", local, g.doConst(ir.And, g.value(i64), length-1), size, g.value(t))
-	g.keep(g.define(t, "load %v %v[%v*%d] safe true", t, local, g.doConst(ir.And, g.value(i64), length-1), size))
-}
-
-// cell reduces into, or stores to, one place in memory.
-func (g *generator) cell() {
-	a := g.array(g.numberElem())
-	a.needs(0, 1)
-	x, s := g.value(a.elem.Scalar()), g.slot(a, integer(i64, 0))
-	if g.oneIn(2) {
-		x = g.do(g.reducer(a.elem), g.read(a, s), x)
-	}
-	g.write(s, x)
 }
