@@ -28,7 +28,8 @@ type pass struct {
 	skip func(f *ir.Func) bool // whether there is plainly nothing to do
 }
 
-var passes = []pass{
+// vectorising leaves vector IR, which takes from the target only its numbers of lanes.
+var vectorising = []pass{
 	{"clean", plain(func(f *ir.Func) *ir.Func { return f }), nil},
 	{"maths", plain(vmath.Expand), lacks(func(in *ir.Instr) bool { return in.Op.IsApproximate() })},
 
@@ -42,6 +43,10 @@ var passes = []pass{
 
 	{"contract", plain(opt.Contract), lacks(func(in *ir.Instr) bool { return in.Op == ir.FMul && in.Flags&ir.Fast != 0 })},
 	{"loops", plain(opt.LowerLoops), lacks(func(in *ir.Instr) bool { return in.Op.IsLoop() })},
+}
+
+// legalising goes on from there to legal IR.
+var legalising = []pass{
 	{"expand", targeted(expand.Run), nil},
 	{"legal", targeted(legal.Run), nil},
 	{"move", plain(opt.Move), lacks(func(in *ir.Instr) bool { return in.Op.IsRegion() })},
@@ -81,6 +86,21 @@ var lacksLanes = lacks(func(in *ir.Instr) bool { return in.Flags&ir.InLanes != 0
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the
 // error is a diag.Refusals.
 func Lower(f *ir.Func, o Options) (*ir.Func, error) {
+	f, err := Vectorise(f, o)
+	if err == nil {
+		f, err = run(legalising, f, o)
+	}
+	if err == nil && o.Verify {
+		err = legal.Check(f, o.Target)
+	}
+	return f, err
+}
+
+// Vectorise is the first part of Lower, for a back end that does its own legalising. The result has
+// vectors of any size, no function from Exp to Hypot, and no region but Block, If and Loop.
+func Vectorise(f *ir.Func, o Options) (*ir.Func, error) { return run(vectorising, f, o) }
+
+func run(passes []pass, f *ir.Func, o Options) (*ir.Func, error) {
 	for _, p := range passes {
 		if p.skip != nil && p.skip(f) {
 			continue
@@ -97,9 +117,6 @@ func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 		if f = ir.Clean(f); o.Trace != nil {
 			o.Trace(p.name, f)
 		}
-	}
-	if o.Verify {
-		return f, legal.Check(f, o.Target)
 	}
 	return f, nil
 }
