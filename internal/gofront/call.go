@@ -164,7 +164,7 @@ func (t *translator) declOf(e *ast.CallExpr, c callee) (*source, *ast.FuncDecl) 
 	case src.fileAt(decl.Pos()).isConstrained():
 		t.refuse(what, "its file is built only for some systems or tags, and one assembly file serves them all", "move it to a file with no build constraint")
 	case t.lanes == ir.None && decl.Name.Name != c.fn.Name():
-		t.refuse(what, "outside the lanes it would lose its own", "call it before the loop")
+		t.refuse(what, "inlined into a loop's header, it would not run in lanes itself", "call it before the loop")
 	}
 	for f := t.frame; f != nil; f = f.caller {
 		if f.decl == decl {

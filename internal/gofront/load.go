@@ -4,16 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/importer"
 	"go/token"
 	"go/types"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/gcexportdata"
 
 	"github.com/weftsimd/weft/internal/diag"
 )
@@ -30,7 +30,7 @@ type loader struct {
 	fset     *token.FileSet
 	listings map[string]*listing
 	sources  map[string]*source
-	imported map[string]*types.Package
+	exports  types.Importer
 	roots    map[string]bool // the packages whose kernels are being translated
 }
 
@@ -43,8 +43,9 @@ func Load(dir string, patterns ...string) ([]*Package, error) {
 	}
 	l := &loader{
 		dir: dir, fset: token.NewFileSet(), listings: map[string]*listing{},
-		sources: map[string]*source{}, imported: map[string]*types.Package{}, roots: map[string]bool{},
+		sources: map[string]*source{}, roots: map[string]bool{},
 	}
+	l.exports = importer.ForCompiler(l.fset, "gc", l.openExport)
 	pkgs, err := l.findPackages(patterns)
 	if err != nil || len(l.roots) == 0 {
 		return pkgs, err
@@ -181,12 +182,12 @@ func (l *loader) importPackage(path string) (*types.Package, error) {
 	if path == "unsafe" {
 		return types.Unsafe, nil
 	}
-	if p := l.imported[path]; p != nil && p.Complete() {
-		return p, nil
-	}
 	isRoot := func(path string) bool { return l.roots[path] }
 	if li := l.listings[path]; li != nil && li.Export != "" && !isRoot(path) && !slices.ContainsFunc(li.Deps, isRoot) {
-		return l.readExport(li)
+		// This fails if the go command is newer than the Go that built weft, but the source may still do.
+		if p, err := l.exports.Import(path); err == nil {
+			return p, nil
+		}
 	}
 	src, err := l.sourceOf(path)
 	if err != nil {
@@ -195,17 +196,8 @@ func (l *loader) importPackage(path string) (*types.Package, error) {
 	return src.types, nil
 }
 
-func (l *loader) readExport(li *listing) (*types.Package, error) {
-	f, err := os.Open(li.Export)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	r, err := gcexportdata.NewReader(f)
-	if err != nil {
-		return nil, err
-	}
-	return gcexportdata.Read(r, l.fset, l.imported, li.ImportPath)
+func (l *loader) openExport(path string) (io.ReadCloser, error) {
+	return os.Open(l.listings[path].Export)
 }
 
 // position ignores line directives: a refusal is about the file that weft read.

@@ -13,9 +13,7 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
-// harness is the code that all of a package's fuzz tests share. It is a test file here too.
-//
-//go:embed harness_test.go
+//go:embed harness/harness.go
 var harness string
 
 var (

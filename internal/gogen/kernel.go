@@ -151,7 +151,7 @@ func (p *kernelPrinter) local(obj types.Object) string {
 }
 
 func (p *kernelPrinter) localName(name string) string {
-	if p.needed[name] {
+	if p.needed[name] && name != "_" {
 		return p.names.of("local "+name, name)
 	}
 	return name

@@ -1,4 +1,6 @@
-package gogen
+// Package harness is the code that a package's generated fuzz tests share. Nothing imports it: package
+// gogen copies all that follows the imports, and so it keeps to old Go and to names that begin with weftFuzz.
+package harness
 
 import (
 	"fmt"
