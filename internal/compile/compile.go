@@ -33,6 +33,8 @@ var vectorising = []pass{
 	{"clean", plain(func(f *ir.Func) *ir.Func { return f }), nil},
 	{"maths", plain(vmath.Expand), lacks(func(in *ir.Instr) bool { return in.Op.IsApproximate() })},
 
+	{"scalarise", plain(opt.Scalarise), lacks(func(in *ir.Instr) bool { return in.Type.IsVector() })},
+
 	{"counters", plain(spmd.Counters), lacksLanes},
 	{"speculate", plain(spmd.Speculate), lacksLanes},
 	{"separate", plain(spmd.Separate), lacksLanes},
@@ -42,7 +44,7 @@ var vectorising = []pass{
 	{"widen", widen, lacksLanes},
 
 	{"contract", plain(opt.Contract), lacks(func(in *ir.Instr) bool { return in.Op == ir.FMul && in.Flags&ir.Fast != 0 })},
-	{"loops", plain(opt.LowerLoops), lacks(func(in *ir.Instr) bool { return in.Op.IsLoop() })},
+	{"loops", plain(opt.LowerLoops), lacks(func(in *ir.Instr) bool { return in.Op.IsLoop() || in.Op == ir.Check })},
 }
 
 // legalising goes on from there to legal IR.
@@ -50,6 +52,7 @@ var legalising = []pass{
 	{"expand", targeted(expand.Run), nil},
 	{"legal", targeted(legal.Run), nil},
 	{"move", plain(opt.Move), lacks(func(in *ir.Instr) bool { return in.Op.IsRegion() })},
+	{"schedule", targeted(opt.Schedule), nil},
 }
 
 func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {

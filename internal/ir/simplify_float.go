@@ -14,6 +14,8 @@ func (b *Builder) simplifyFloat(in *Instr) Value {
 	switch {
 	case isConst && ((op == FMul || op == FDiv) && c == 1 || op == FSub && bits == 0 || op == FAdd && bits == e.SignBit()):
 		return x
+	case isConst && op == FMul && c == 2 && in.Flags&Fast == 0:
+		return with(FAdd, x, x)
 	case isConst && op == FDiv && hasExactReciprocal(e, c):
 		return with(FMul, x, b.ConstFloat(in.Type, 1/c))
 	case op == FSub && b.Is(x, int64(e.SignBit())):

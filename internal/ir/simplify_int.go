@@ -32,6 +32,8 @@ func (b *Builder) simplifyInt(in *Instr) Value {
 		return y
 	case op.Associates() && b.IsConst(y) && b.Op(x) == op && b.IsConst(b.Arg(x, 1)):
 		return b.Do(op, b.Arg(x, 0), b.Do(op, b.Arg(x, 1), y))
+	case MinS <= op && op <= MaxU && b.Op(y) == op && (b.Arg(y, 0) == x || b.Arg(y, 1) == x):
+		return y
 	case op == Sub && b.IsConst(y):
 		return b.Do(Add, x, b.Neg(y))
 	case op == AndNot && b.IsConst(y):

@@ -13,6 +13,13 @@ func LowerLoops(f *ir.Func) *ir.Func {
 		case ir.For:
 			lowerFor(c, v)
 			return true
+		case ir.Load:
+			// Nothing is moved on the strength of this operand any more, and it is not worth computing.
+			if in := c.Mapped(v); !c.B.IsConst(in.Args[ir.ArgSafe]) {
+				in.Args[ir.ArgSafe] = c.B.Bool(false)
+				c.Set(v, c.B.Emit(in))
+				return true
+			}
 		case ir.Continue:
 			if loop := f.Target(v); f.Op(loop) == ir.Loop && f.At(loop).Flags&ir.Brief == 0 {
 				c.B.Do(ir.Poll)

@@ -142,7 +142,8 @@ func (m *mover) hoist(h *home) {
 				m.hoist(inner)
 			}
 			to := h
-			if f.Op(v).IsPure() {
+			// A scalar condition is cheaper to test again than to keep.
+			if f.Op(v).IsPure() && !(f.Op(v).IsCompare() && !f.Type(v).IsVector()) {
 				to = m.outermost(v, h)
 			}
 			*to.body, m.homes[v] = append(*to.body, v), to

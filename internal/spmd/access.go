@@ -67,7 +67,7 @@ func (s *step) access(v ir.Value) {
 		s.c.Set(v, s.loadInterleaved(v))
 		return
 	case kind == contiguous:
-		at.Index = s.c.Get(at.Index)
+		at = s.firstLane(v)
 		if stride, _ := s.strideOf(v); stride < 0 {
 			at = at.Plus(stride * int64(s.lanes-1))
 			arrange = func(x ir.Value) ir.Value { return b.Shuffle(x, x, s.lanes, func(k int) int { return s.lanes - 1 - k }) }
@@ -88,6 +88,24 @@ func (s *step) access(v ir.Value) {
 	in := b.Access(op, at, arrange(mask), b.Bool(safe && s.count == ir.None))
 	in.Type, in.Flags = t, f.At(v).Flags
 	s.c.Set(v, arrange(b.Emit(in)))
+}
+
+// firstLane returns the address that lane 0 of an access reaches. What the loop does not change in
+// its index moves to the buffer, so that one register can index all of them.
+func (s *step) firstLane(v ir.Value) ir.Address {
+	at, b := s.c.Address(v), s.b
+	var fixed, moving poly
+	index, offset := s.poly(s.f.Address(v).Index).split()
+	for _, t := range index {
+		part := choose(poly{t}.only(s.isInvariant), &fixed, &moving)
+		*part = append(*part, t)
+	}
+	if len(fixed) == 0 || len(moving) != 1 || moving[0].factors[1] != ir.None || max(offset, -offset) >= maxStride {
+		return at
+	}
+	at.Buffer = b.Do(ir.PtrAdd, at.Buffer, b.DoConst(ir.Mul, fixed.emit(s.c, i64), at.Scale))
+	at.Index = moving.emit(s.c, i64)
+	return at.Plus(offset * at.Scale)
 }
 
 // loadOnce reads the one element that all lanes want, if any does.

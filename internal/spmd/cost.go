@@ -11,8 +11,9 @@ var opCosts = map[ir.Op]int{
 }
 
 const (
-	laneByLaneCost = 16 // of a gather or scatter
-	loopCost       = 100
+	laneByLaneCost    = 16 // of a gather or scatter
+	constDivisionCost = 3
+	loopCost          = 100
 )
 
 // cost estimates the vector instructions that v needs, not counting what a region holds.
@@ -26,6 +27,9 @@ func (l *loop) cost(v ir.Value, varies func(ir.Value) bool) int {
 		return laneByLaneCost
 	case op.IsPure() && !varies(v):
 		return 0
+	}
+	if ir.DivS <= op && op <= ir.RemU && f.IsConst(f.Arg(v, 1)) {
+		return constDivisionCost
 	}
 	if cost, ok := opCosts[op]; ok {
 		return cost

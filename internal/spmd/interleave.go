@@ -69,11 +69,11 @@ func (a *analysis) readsPastItself(v ir.Value) bool {
 
 // loadInterleaved loads all the fields of the lanes' records, which siblings then share, and takes one.
 func (s *step) loadInterleaved(v ir.Value) ir.Value {
-	b, e, at := s.b, s.f.Type(v).Elem, s.c.Address(v)
+	b, e, at := s.b, s.f.Type(v).Elem, s.firstLane(v)
 	n, _ := s.fields(v)
 	first, _ := s.recordOf(v)
-	field := int(at.Offset-first) / e.Size()
-	at.Offset = first
+	field := int(s.f.At(v).Imm-first) / e.Size()
+	at = at.Plus(first - s.f.At(v).Imm)
 	load := func(t ir.Type, at ir.Address) ir.Value {
 		in := b.Access(ir.Load, at, ir.None, b.Bool(false))
 		in.Type, in.Flags = t, s.f.At(v).Flags&ir.Fixed
@@ -158,7 +158,7 @@ func (s *step) storeInterleaved(v, mask ir.Value) {
 	if v != g.last {
 		return
 	}
-	e, at, n := f.Accessed(v).Elem, s.c.Address(g.members[0]), len(g.members)
+	e, at, n := f.Accessed(v).Elem, s.firstLane(g.members[0]), len(g.members)
 	fields := make([]ir.Value, n)
 	for i, w := range g.members {
 		fields[i] = b.Bitcast(e, s.vector(f.Arg(w, ir.ArgValue)))

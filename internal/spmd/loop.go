@@ -168,6 +168,9 @@ func (l *loop) needs(v ir.Value) []ir.Value {
 	switch op := f.Op(v); {
 	case l.isJoin(v):
 		needs = append(needs, f.Target(v))
+		if params, _, results := f.Carried(f.Target(v)); slices.Contains(results, v) {
+			needs = append(needs, params[slices.Index(results, v)]) // they are one column
+		}
 	case op.IsRegion():
 		needs = append(needs, f.Region(v).Jumps...)
 	case op == ir.Load:

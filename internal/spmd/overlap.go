@@ -67,21 +67,33 @@ type band struct {
 	lo, hi        int64
 }
 
-// emit returns conditions that together rule out every hazard among that many lanes.
-func (o *overlapTests) emit() (conds []ir.Value) {
+// An overlapTest passes if either of its conditions holds.
+type overlapTest struct{ apart, harmless ir.Value }
+
+// emit returns tests that together rule out every hazard among that many lanes.
+func (o *overlapTests) emit() (tests []overlapTest) {
 	var bands []*band
 	for _, h := range o.hazards {
 		if stride, ok := h.parallel(); ok {
 			bands = o.widenBand(bands, h, stride)
-		} else if cond := o.test(h); !slices.Contains(conds, cond) {
-			conds = append(conds, cond)
+			continue
 		}
+		// Where the buffers are apart, as they usually are, one test settles all their hazards.
+		apart := o.b.Bool(false)
+		if h.canBeApart() {
+			apart = o.extents.apart(h.first, h.second)
+		}
+		i := slices.IndexFunc(tests, func(t overlapTest) bool { return t.apart == apart })
+		if i < 0 {
+			i, tests = len(tests), append(tests, overlapTest{apart, o.b.Bool(true)})
+		}
+		tests[i].harmless = o.b.Do(ir.And, tests[i].harmless, o.harmless(h))
 	}
 	for _, bd := range bands {
 		distance := o.b.Do(ir.Add, o.distance(bd.first, bd.second), bd.gap.emit(o.c, i64))
-		conds = append(conds, o.b.Do(ir.LtU, o.b.I64(bd.hi-bd.lo), o.b.DoConst(ir.Sub, distance, bd.lo)))
+		tests = append(tests, overlapTest{o.b.Do(ir.LtU, o.b.I64(bd.hi-bd.lo), o.b.DoConst(ir.Sub, distance, bd.lo)), o.b.Bool(false)})
 	}
-	return conds
+	return tests
 }
 
 func (o *overlapTests) distance(from, to ir.Value) ir.Value {
@@ -105,12 +117,10 @@ func (o *overlapTests) widenBand(bands []*band, h hazard, stride int64) []*band 
 	return append(bands, bd)
 }
 
-func (o *overlapTests) test(h hazard) ir.Value {
+// harmless returns whether a hazard cannot happen even though its buffers overlap.
+func (o *overlapTests) harmless(h hazard) ir.Value {
 	b, x, y := o.b, h.first, h.second
 	ok := b.Bool(false)
-	if h.canBeApart() {
-		ok = o.extents.apart(x, y)
-	}
 	if end, stride, trails := o.trailing(h); trails {
 		lead := x.start(o.counter).plus(constant(stride * h.nearest())).minus(end)
 		ok = b.Do(ir.Or, ok, b.Do(ir.LeS, o.distance(x.root, y.root), lead.emit(o.c, i64)))

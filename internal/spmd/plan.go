@@ -59,7 +59,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}
 	last := &stages[len(stages)-1]
-	if last.masked = heavy || nested; !last.masked && lanes >= 16 {
+	if last.masked = heavy || nested || t.MasksMemory(ir.I8) && !slices.Contains(a.serial, true); !last.masked && lanes >= 16 {
 		stages = append(stages, stage{lanes: lanes / 4, unroll: 1})
 	}
 	return stages

@@ -59,11 +59,8 @@ func (s *shadow) before(v ir.Value, wanted func(join ir.Value) bool) {
 	switch op := f.Op(v); {
 	case op.IsLoop():
 		to, from, _ = f.Carried(v)
-	case op == ir.Break:
-		from, to = f.Args(v), f.Region(f.Target(v)).Results
-	case op == ir.Continue:
-		from = f.Args(v)
-		to, _, _ = f.Carried(f.Target(v))
+	case op.IsJump():
+		from, to = f.Args(v), f.Joins(v)
 	}
 	shadows := make([]ir.Value, len(to))
 	for i, join := range to {

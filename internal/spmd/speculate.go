@@ -99,7 +99,7 @@ func (s *speculation) finish(from, to ir.Value, state []ir.Value) []ir.Value {
 }
 
 func (s *speculation) giveUpUnless(ok ir.Value) {
-	s.c.B.BreakIf(s.c.B.Not(ok), 0, s.skip, append([]ir.Value{s.from}, s.state...)...)
+	s.c.B.BreakIf(s.c.B.Not(ok), ir.Unlikely, s.skip, append([]ir.Value{s.from}, s.state...)...)
 }
 
 // attempt makes the Attempt and what goes before it, and returns how far it got.
@@ -156,6 +156,9 @@ func (s *speculation) settle() {
 func (s *speculation) limit(bd bound) {
 	b := s.c.B
 	low, high := bd.sides[0].emit(s.fast, i64), bd.sides[1].emit(s.fast, i64)
+	if low == s.from && high == s.to && bd.strides == [2]int64{1, 0} && b.Range(low).Min >= 0 {
+		return // the loop's own test
+	}
 	s.giveUpUnless(b.Do(bd.op, low, high))
 	atMost := func(room ir.Value, speed int64) {
 		if speed > 0 {

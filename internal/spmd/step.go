@@ -135,12 +135,9 @@ func (s *step) instr(c *ir.Copier, v ir.Value) bool {
 	}
 	switch {
 	case op.IsRegion():
-		s.innerRegion(v)
-	case op == ir.Break:
-		s.b.Break(c.Get(f.Target(v)), s.columns(f.Args(v), f.Region(f.Target(v)).Results)...)
-	case op == ir.Continue:
-		params, _, _ := f.Carried(f.Target(v))
-		s.b.Continue(c.Get(f.Target(v)), s.columns(f.Args(v), params)...)
+		c.Reshape(v, s.column, c.Set)
+	case op.IsJump():
+		c.Rejump(v, s.column)
 	case s.isCheck(v):
 		if s.dry || !s.verified[v] {
 			s.check(v)
@@ -163,55 +160,15 @@ func (s *step) instr(c *ir.Copier, v ir.Value) bool {
 	return true
 }
 
-// columns returns values in the shapes of the joins that they go to.
-func (s *step) columns(values, joins []ir.Value) []ir.Value {
-	out := make([]ir.Value, len(values))
-	for i, v := range values {
-		t, varies := s.f.Type(v), s.shapes.Varies(joins[i])
-		switch {
-		case !s.wanted(joins[i]):
-			out[i] = s.b.Zero(t.Elem.Vector(choose(varies, s.lanes, 1)))
-		case varies:
-			out[i] = s.vector(v)
-		default:
-			out[i] = s.c.Get(v)
-		}
+// column returns from in the shape of the join that it goes to.
+func (s *step) column(join, from ir.Value) ir.Value {
+	switch varies := s.shapes.Varies(join); {
+	case !s.wanted(join):
+		return s.b.Zero(s.f.Type(join).Elem.Vector(choose(varies, s.lanes, 1)))
+	case varies:
+		return s.vector(from)
 	}
-	return out
-}
-
-func (s *step) innerRegion(v ir.Value) {
-	f, b, c, r := s.f, s.b, s.c, s.f.Region(v)
-	params, first, results := f.Carried(v)
-	var carried []ir.Value
-	switch op := f.Op(v); op {
-	case ir.Block:
-		c.Set(v, b.Block())
-	case ir.If:
-		c.Set(v, b.If(c.Get(r.Args[0]), f.At(v).Flags))
-	case ir.Loop:
-		var loop ir.Value
-		loop, carried = b.Loop(s.columns(first, params)...)
-		c.Set(v, loop)
-	default:
-		// A round may want a result without the parameter that goes with it.
-		if s.runs != nil {
-			for i := range params {
-				s.runs[params[i]] = s.runs[params[i]] || s.runs[results[i]]
-			}
-		}
-		var loop, counter ir.Value
-		loop, counter, carried = b.For(op, f.At(v).Flags, c.Get(r.Args[0]), c.Get(r.Args[1]), s.columns(first, params)...)
-		c.Set(v, loop)
-		c.Set(r.Params[0], counter)
-	}
-	c.SetAll(params, carried)
-	c.Body(r.Body)
-	if f.Op(v) == ir.If {
-		b.Else()
-		c.Body(r.Else)
-	}
-	c.SetAll(r.Results, b.End())
+	return s.c.Get(from)
 }
 
 func (s *step) lanewise(v ir.Value) ir.Value {
@@ -219,11 +176,30 @@ func (s *step) lanewise(v ir.Value) ir.Value {
 	if x := s.fromRamp(v); x != ir.None {
 		return x
 	}
+	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {
+		return s.counterToFloat(x, in.Type.Elem)
+	}
 	in.Type = in.Type.Elem.Vector(s.lanes)
 	for i, a := range f.Args(v) {
 		in.Args[i] = s.vector(a)
 	}
 	return b.Emit(in)
+}
+
+// counterToFloat converts an affine I64 by way of I32 where all its lanes fit, as they nearly always do.
+func (s *step) counterToFloat(v ir.Value, to ir.Elem) ir.Value {
+	b, first, stride := s.b, s.c.Get(v), s.shapes.Of(v).Stride
+	fits := b.DoConst(ir.LtU, b.DoConst(ir.Add, first, 1<<30), choose[int64](-maxStride < stride && stride < maxStride, 1<<31, 0))
+	return b.IfElse(fits, ir.Likely, func() []ir.Value {
+		lanes := b.Do(ir.Add, b.Splat(b.Convert(ir.Narrow, ir.I32, first), s.lanes), b.Ramp(ir.I32.Vector(s.lanes), stride))
+		return []ir.Value{b.Convert(ir.IToF, to, lanes)}
+	}, func() []ir.Value {
+		floats := ir.Address{Buffer: b.Local(s.lanes * to.Size())}
+		_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), b.I64(int64(s.lanes)))
+		b.Store(ir.Address{Buffer: floats.Buffer, Index: k, Scale: int64(to.Size())}, b.Convert(ir.IToF, to, s.lane(v, k)), ir.None)
+		b.End()
+		return []ir.Value{b.Load(to.Vector(s.lanes), floats, ir.None)}
+	})[0]
 }
 
 // fromRamp computes an op on an affine and a uniform integer from scalars and the lanes' numbers,

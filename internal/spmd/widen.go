@@ -63,7 +63,7 @@ func (w *widening) emit() {
 		w.state = append(w.state, b.NewVar(w.f.Text(p), c.Get(w.first[i])))
 	}
 	vectors := b.Block()
-	b.BreakIf(b.Do(ir.LeS, w.end, from), 0, vectors)
+	// Speculate has made sure that there is an iteration, and that their number does not wrap.
 	if last := w.stages[len(w.stages)-1]; !last.masked {
 		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(last.lanes)), 0, vectors)
 	}
@@ -71,9 +71,11 @@ func (w *widening) emit() {
 	first.Set(w.counter, from)
 	first.SetAll(w.carried, c.GetAll(w.first))
 	tests := &overlapTests{w.analysis, first, b, int64(w.stages[0].lanes), newExtents(first, from, w.remaining(), w.accesses)}
-	for _, ok := range tests.emit() {
+	for _, test := range tests.emit() {
 		w.tests++
-		b.BreakIf(b.Not(ok), 0, vectors)
+		b.If(b.Not(test.apart), ir.Unlikely)
+		b.BreakIf(b.Not(test.harmless), 0, vectors)
+		b.End()
 	}
 	for _, st := range w.stages {
 		w.stage(st)
