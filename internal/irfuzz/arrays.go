@@ -22,26 +22,35 @@ type array struct {
 
 const trapIndex = 9
 
-// array declares one. At run time it may be too short, or overlap an earlier one.
+// array declares one, unless it strays to one that is in use. At run time it may be too short, or overlap an earlier one.
 func (g *generator) array(e ir.Elem) *array {
+	for _, a := range g.loop.arrays {
+		if a.elem == e && g.stray() {
+			return a
+		}
+	}
 	a, length := &array{elem: e}, 0
+	g.loop.arrays = append(g.loop.arrays, a)
 	a.length = g.param("len", i64, "length", func(in *inputs) ir.Bits {
 		if length = a.perTrip*in.trips + a.extra; in.IntN(50) == 0 {
 			length = in.IntN(length + 1)
 		}
 		return ir.Bits(length)
 	})
-	a.pointer = g.param("a", pointer, "", func(in *inputs) ir.Bits {
-		for i := range in.Buffers {
-			if b := &in.Buffers[i]; b.Elem == e && in.IntN(12) == 0 {
-				first := []int{0, 0, 1, 2, 7, 33, len(b.Lanes)}[in.IntN(7)]
-				b.Lanes = append(b.Lanes, in.lanes(e, max(first+length-len(b.Lanes), 0))...)
-				return irrun.Pointer(i, first*e.Size())
-			}
-		}
-		return irrun.Pointer(in.buffer(e, length), 0)
-	})
+	a.pointer = g.param("a", pointer, "", func(in *inputs) ir.Bits { return in.elements(e, length) })
 	return a
+}
+
+// elements returns a pointer to n of e, in a new buffer or now and then overlapping an earlier one.
+func (in *inputs) elements(e ir.Elem, n int) ir.Bits {
+	for i := range in.Buffers {
+		if b := &in.Buffers[i]; b.Elem == e && in.IntN(12) == 0 {
+			first := []int{0, 0, 1, 2, 7, 33, len(b.Lanes)}[in.IntN(7)]
+			b.Lanes = append(b.Lanes, in.lanes(e, max(first+n-len(b.Lanes), 0))...)
+			return irrun.Pointer(i, first*e.Size())
+		}
+	}
+	return irrun.Pointer(in.buffer(e, n), 0)
 }
 
 func (a *array) needs(perTrip, extra int) {
@@ -146,6 +155,7 @@ func (g *generator) element(e ir.Elem) (v value) {
 			return g.do(ir.Mul, g.loop.counter, g.nudge(a))
 		})},
 		option{1, func() { v = g.gatheredFields(e) }},
+		option{1, func() { v = g.fromRows(e) }},
 		option{2, func() {
 			a := g.among(&g.loop.inputs, e)
 			v = g.read(a, g.anywhere(a))
@@ -158,6 +168,22 @@ func (g *generator) element(e ir.Elem) (v value) {
 		}},
 	)
 	return v
+}
+
+// fromRows reads rows[k][i], where k is the same in all lanes.
+func (g *generator) fromRows(e ir.Elem) value {
+	const rows = 4
+	table := g.param("rows", pointer, "", func(in *inputs) ir.Bits {
+		b := irrun.Buffer{Elem: ir.Ptr}
+		for range rows {
+			b.Lanes = append(b.Lanes, in.elements(e, in.trips))
+		}
+		in.Buffers = append(in.Buffers, b)
+		return irrun.Pointer(len(in.Buffers)-1, 0)
+	})
+	k := pick(g, append(g.counters(), integer(i64, 1))...)
+	a := &array{elem: e, length: g.loop.trips, pointer: g.define(pointer, "load.fixed ptr %v[%v*8] safe true", table, k)}
+	return g.read(a, g.slot(a, g.loop.counter))
 }
 
 // gatheredFields combines neighbouring elements from a computed place.

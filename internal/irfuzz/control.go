@@ -12,7 +12,7 @@ import (
 type frame struct {
 	label string
 	op    ir.Op
-	index value // its counter, if that stays from 0 to 3
+	index value // its counter, if that goes from 0 to at most 3
 	// Each writes a jump to the region, and is nil while there may be none.
 	leave, repeat func()
 }
@@ -165,6 +165,8 @@ func (g *generator) block() {
 	g.keep(g.region(ir.Block, "", "", g.someTypes(), func(fr *frame) { g.body(3, fr.leave) })...)
 }
 
+func (g *generator) ret() { g.line("return %s", g.passing(g.results[:len(g.results)-len(g.state())])) }
+
 // jumpIf may leave or repeat any open region, or return.
 func (g *generator) jumpIf() {
 	var near, far []func()
@@ -178,7 +180,7 @@ func (g *generator) jumpIf() {
 			}
 		}
 	}
-	far = append(far, func() { g.line("return %s", g.passing(g.results[:len(g.results)-len(g.state())])) })
+	far = append(far, g.ret)
 	var cond value
 	var jump func()
 	if len(near) == 0 || g.oneIn(4) {

@@ -195,7 +195,7 @@ func generate(t *tape) *Program {
 		params = append(params, strings.TrimSpace(fmt.Sprint(p.value, " ", p.t, " ", p.flag)))
 	}
 	text := fmt.Sprintf("func f(%s) %s {\n%s\n}\n", strings.Join(params, ", "), join(g.results), strings.Join(g.lines, "\n"))
-	return &Program{Text: text, Calls: g.calls(uint64(seed)), tape: t}
+	return &Program{Text: text, Calls: g.calls(uint64(seed)), Strays: g.loop != nil && g.loop.strayed, tape: t}
 }
 
 func (g *generator) plainFunction() {
@@ -203,5 +203,5 @@ func (g *generator) plainFunction() {
 	g.repeat(1, 3, func() { g.results = append(g.results, g.anyType()) })
 	g.statement()
 	g.settle(0)
-	g.body(6, func() { g.line("return %s", join(g.values(g.results))) })
+	g.body(6, g.ret)
 }

@@ -30,9 +30,10 @@ import (
 
 // A Program is a function, and the calls to make to it.
 type Program struct {
-	Text  string
-	Calls []irrun.Call
-	tape  *tape
+	Text   string
+	Calls  []irrun.Call
+	Strays bool // from what the vectoriser promises to take
+	tape   *tape
 }
 
 // Generate returns the program for a seed.
@@ -40,8 +41,8 @@ func Generate(seed uint64) *Program {
 	return generate(&tape{random: rand.New(rand.NewPCG(seed, 0))})
 }
 
-// Check compiles and runs p. The error is a diag.Refusals, an *irrun.Failure or, if the generator
-// itself is at fault, any other.
+// Check compiles and runs p. The error is an *irrun.Failure, a diag.Refusals if p does not stray or,
+// if the generator itself is at fault, any other.
 func (p *Program) Check() error {
 	f, err := ir.Parse("fuzz", p.Text)
 	if err != nil {
@@ -57,6 +58,9 @@ func (p *Program) Check() error {
 		return err
 	}
 	compiled, err := irrun.Compile(f)
+	if _, refused := err.(diag.Refusals); refused && p.Strays {
+		return nil
+	}
 	for i := 0; i < len(p.Calls) && err == nil; i++ {
 		err = compiled.Check(p.Calls[i], wants[i])
 	}

@@ -85,3 +85,22 @@ func (g *generator) row() {
 		g.line("continue %s(%s)", fr.label, g.passing(nil))
 	})
 }
+
+// readBack stores an element, and may leave the loop on what it then finds there.
+func (g *generator) readBack() {
+	a, s := g.own(g.intElem())
+	g.onlyIf(g.operand(boolean), func() { g.write(s, g.value(a.elem.Scalar())) })
+	g.leaveIf(g.doConst(ir.Eq, g.doConst(ir.And, g.offer(g.read(a, s)), 127), 40))
+}
+
+// flagCell raises a Bool that is kept in a byte.
+func (g *generator) flagCell() {
+	a := g.array(ir.I8)
+	a.needs(0, 1)
+	s, raise, one := g.slot(a, integer(i64, 0)), g.rarely(), integer(ir.I8.Scalar(), 1)
+	if g.oneIn(2) {
+		g.onlyIf(raise, func() { g.write(s, one) })
+		return
+	}
+	g.write(s, g.do(ir.Select, g.do(ir.Or, g.doConst(ir.Ne, g.read(a, s), 0), raise), one, integer(one.t, 0)))
+}
