@@ -1,0 +1,25 @@
+// Package llvmtest finds LLVM for tests.
+package llvmtest
+
+import (
+	"os"
+	"testing"
+
+	"github.com/weftsimd/weft/internal/llvm"
+)
+
+// Need returns LLVM's tools. Without them it skips the test, or fails it if CI is true.
+// On a system that cannot load their code it always skips.
+func Need(t testing.TB) *llvm.Tools {
+	t.Helper()
+	if err := llvm.Loadable(); err != nil {
+		t.Skip(err)
+	}
+	tools, err := llvm.Find(t.Context())
+	if err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+	return tools
+}
