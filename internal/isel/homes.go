@@ -2,6 +2,7 @@ package isel
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"go/token"
 	"strconv"
@@ -98,10 +99,11 @@ type constKey struct {
 	entry int32
 	kind  mach.Kind
 	size  uint8
+	class mach.Class
 }
 
 func (s *Selector) homed(c mach.Class, size int, home mach.Operand) mach.Reg {
-	key := constKey{home.Disp, home.ID, home.Kind, uint8(size)}
+	key := constKey{home.Disp, home.ID, home.Kind, uint8(size), c}
 	r, ok := s.consts[key]
 	if !ok {
 		r = s.F.NewValue(mach.Value{Class: c, Size: uint8(size), Home: home})
@@ -116,6 +118,14 @@ func (s *Selector) immediate(c mach.Class, size int, n int64) mach.Reg {
 
 // Int returns the register of an integer constant.
 func (s *Selector) Int(n int64) mach.Reg { return s.immediate(mach.Scalar, 8, n) }
+
+// Mask returns the register of the mask whose lanes are the bits of set.
+func (s *Selector) Mask(set uint64) mach.Reg {
+	if set == 0 || ^set == 0 {
+		return s.immediate(mach.Mask, 8, int64(set))
+	}
+	return s.homed(mach.Mask, 8, s.F.Pool.Add(binary.LittleEndian.AppendUint64(nil, set)))
+}
 
 // Bytes returns the register of a constant in the vector class.
 func (s *Selector) Bytes(data []byte) mach.Reg {
@@ -143,6 +153,14 @@ func (s *Selector) constant(v ir.Value) mach.Reg {
 	switch {
 	case Class(t) == mach.Scalar:
 		return s.Int(int64(bits))
+	case Class(t) == mach.Mask && same:
+		return s.Mask(-bits)
+	case Class(t) == mach.Mask:
+		var set uint64
+		for k, on := range s.IR.Lanes(v) {
+			set |= on << k
+		}
+		return s.Mask(set)
 	case !t.IsVector():
 		return s.Vector(t.Elem, t.Size(), bits)
 	case same:

@@ -38,6 +38,12 @@ type Selector struct {
 	IR *ir.Func
 	F  *mach.Func
 
+	// A target may set these before Run.
+	HasMasks bool // it keeps vectors of Bool in the Mask class
+	// SeesThrough reports whether the rule for user reads v's operands instead of v. A value whose
+	// users all do so is deferred, however many they are.
+	SeesThrough func(user, v ir.Value) bool
+
 	target   Target
 	maxBytes int
 	values   []value
@@ -83,7 +89,10 @@ func (s *Selector) Reject(v ir.Value) mach.Reg {
 
 // Class returns the class of register that holds a t.
 func Class(t ir.Type) mach.Class {
-	if t.IsVector() || t.Elem.IsFloat() {
+	switch {
+	case t.IsVector() && t.Elem == ir.Bool:
+		return mach.Mask
+	case t.IsVector() || t.Elem.IsFloat():
 		return mach.Vector
 	}
 	return mach.Scalar
@@ -94,8 +103,8 @@ const minVector = 16
 
 // NewReg returns a register for a t. It is whole, however little of it t fills.
 func (s *Selector) NewReg(t ir.Type) mach.Reg {
-	if Class(t) == mach.Scalar {
-		return s.F.NewReg(mach.Scalar, 8)
+	if c := Class(t); c != mach.Vector {
+		return s.F.NewReg(c, 8)
 	}
 	return s.F.NewReg(mach.Vector, max(t.Size(), minVector))
 }

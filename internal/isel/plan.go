@@ -79,7 +79,7 @@ func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
 }
 
 func (p *planner) checkType(v ir.Value) {
-	if t := p.IR.Type(v); t.Size() > p.maxBytes || t.IsVector() && t.Elem == ir.Bool {
+	if t := p.IR.Type(v); t.Size() > p.maxBytes || Class(t) == mach.Mask && (!p.HasMasks || t.Lanes() > 64) {
 		p.Reject(v)
 	}
 }
@@ -92,11 +92,15 @@ func (p *planner) countUses(v ir.Value) {
 	for i, a := range args {
 		p.checkType(a)
 		arg := &p.values[a]
-		tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && p.values[v].deferred
+		tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && p.values[v].deferred || p.seesThrough(v, a)
 		arg.asValue = arg.asValue || !tests || arg.uses > 0 && p.values[arg.user].loop != p.values[v].loop
 		arg.uses++
 		arg.user = v
 	}
+}
+
+func (p *planner) seesThrough(user, v ir.Value) bool {
+	return p.SeesThrough != nil && p.SeesThrough(user, v)
 }
 
 func isLogic(op ir.Op) bool { return ir.And <= op && op <= ir.AndNot }
@@ -108,12 +112,12 @@ func (p *planner) defers(v ir.Value) bool {
 	switch {
 	case user.loop != val.loop || !in.Op.IsPure() && in.Op != ir.Load:
 		return false
-	case in.Type.Elem == ir.Bool:
+	case in.Type == ir.Bool.Scalar():
 		// Comparing again is cheaper than keeping the answer in a register.
 		repeats := in.Op.IsCompare() && f.Type(in.Args[0]).Elem.IsInt()
 		return !val.asValue && in.Op != ir.Select && (val.uses == 1 || repeats)
 	case val.uses > 1:
-		return false
+		return !val.asValue && p.seesThrough(val.user, v)
 	case in.Op == ir.Load:
 		return user.epoch == val.epoch && in.Type.Elem != ir.Ptr &&
 			f.Is(in.Args[ir.ArgMask], 1) && !f.Type(in.Args[ir.ArgIndex]).IsVector()

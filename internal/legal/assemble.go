@@ -106,6 +106,8 @@ func (a assembler) assemble(want []origin) ir.Value {
 		return a.blocksFirst(want)
 	case len(sources) == 1:
 		return a.fromOne(want, sources[0])
+	case a.t.PermutesPairs && unitOf(want) >= wordBytes && !every(want, staysInBlock):
+		return a.byPermuting(want, sources)
 	case every(want, staysInBlock), unitOf(want) == blockBytes:
 		return a.inBlocks(want)
 	case len(want) <= blockBytes:
@@ -129,6 +131,27 @@ func (a assembler) constant(want []origin) ir.Value {
 		}
 	}
 	return a.ConstLanes(ir.I8, bytes)
+}
+
+// byPermuting takes what it wants of two sources by one shuffle, and goes on with that in their place.
+func (a assembler) byPermuting(want []origin, sources []ir.Value) ir.Value {
+	if len(sources) == 2 && !slices.Contains(want, zeroByte) {
+		return a.emit(want)
+	}
+	inPair := func(o origin) bool { return slices.Contains(sources[:2], o.reg) }
+	part := slices.Clone(want)
+	for place, o := range part {
+		if !inPair(o) {
+			part[place] = origin{}
+		}
+	}
+	both := a.emit(part)
+	return a.assemble(moved(want, func(place int, o origin) origin {
+		if inPair(o) {
+			return origin{both, place}
+		}
+		return o
+	}))
 }
 
 // blocksFirst brings the blocks that each block of the result reads to its position, the first

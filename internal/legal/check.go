@@ -21,14 +21,14 @@ func problemWith(f *ir.Func, t *target.Target, v ir.Value) string {
 	in := f.At(v)
 	for _, typ := range append(f.Types(f.Args(v)), in.Type) {
 		switch {
-		case isMask(typ):
+		case isMask(typ) && (t.MaskRegs == 0 || typ.Lanes() > maxBits):
 			return "a vector of Bool"
 		case typ.Size() > t.VectorBytes:
 			return fmt.Sprintf("%v is larger than a register", typ)
 		}
 	}
 	switch op := in.Op; {
-	case op.IsCounted(), op == ir.Span, op == ir.Require, op == ir.Pick, op == ir.StorePacked:
+	case op.IsCounted(), op == ir.Span, op == ir.Require, op == ir.Pick, op == ir.StorePacked && f.Accessed(v).Lanes() > t.PackedLanes(f.Accessed(v).Elem):
 		return fmt.Sprintf("%v has not been lowered", op)
 	case op.IsMemory():
 		return problemWithAccess(f, t, v)
@@ -59,8 +59,8 @@ func problemWithAccess(f *ir.Func, t *target.Target, v ir.Value) string {
 		if !f.Is(f.Arg(v, ir.ArgMask), 1) && !(typ.IsVector() && t.MasksMemory(typ.Elem)) {
 			return "the target has no such masked access"
 		}
-	case f.Op(v) != ir.Load:
-		return "the target has no scatter"
+	case f.Op(v) != ir.Load && !t.Scatters(typ.Elem):
+		return "the target has no scatter of these"
 	case !t.Gathers(typ.Elem) || !isGatherScale(at.Scale):
 		return "the target has no such gather"
 	}

@@ -39,7 +39,10 @@ func (m *memory) gatherAddress(at ir.Address) (ir.Address, bool) {
 	scale := min(at.Scale&-at.Scale, 8)
 	factor, r := at.Scale/scale, m.Range(at.Index)
 	if !r.FitsSigned(ir.I32) || !(ir.Range{Min: r.Min * factor, Max: r.Max * factor}).FitsSigned(ir.I32) {
-		return at, factor == 1
+		if factor > 1 && m.t.Has(ir.Mul, m.Type(at.Index).Of(ir.I64)) {
+			at.Index, at.Scale = m.times(m.Convert(ir.SExt, ir.I64, at.Index), factor), scale
+		}
+		return at, at.Scale == scale
 	}
 	at.Index, at.Scale = m.times(m.resize(at.Index, ir.I32), factor), scale
 	return at, true

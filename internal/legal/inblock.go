@@ -42,7 +42,8 @@ func (a assembler) fromOne(want []origin, x ir.Value) ir.Value {
 	}
 	first := slices.IndexFunc(want, func(o origin) bool { return o.reg != ir.None })
 	down := want[first].at - first
-	if len(want) > blockBytes && -blockBytes < down && down < 0 && want[0] == zeroByte && isShift(want, x, len(want), down) {
+	isOneStep := a.t.PermutesPairs && down%wordBytes == 0
+	if len(want) > blockBytes && !isOneStep && -blockBytes < down && down < 0 && want[0] == zeroByte && isShift(want, x, len(want), down) {
 		return a.shiftUp(x, -down)
 	}
 	for e := ir.I16; e <= ir.I64 && e.Size() < len(want) && !a.Type(x).Elem.IsFloat(); e++ {

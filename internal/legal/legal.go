@@ -4,7 +4,7 @@
 //   - joinAccesses merges short accesses to neighbouring fields.
 //   - lowerMemory replaces the accesses that the target lacks, while conditions are still Bool.
 //   - choosePacks turns narrowing into saturating packs where that is exact.
-//   - lowerMasks turns Bool vectors into integer masks.
+//   - lowerMasks turns Bool vectors into integer masks, or keepMasks readies them for mask registers.
 //   - split cuts vectors into registers, and plans the shuffles between them.
 //
 // The first four work on whole vectors, and say Slice or Concat when they mean a part: split makes
@@ -23,6 +23,9 @@ import (
 // What it gives has dead code, for [ir.Clean] to drop.
 func Run(f *ir.Func, t *target.Target) *ir.Func {
 	f = ir.Clean(choosePacks(lowerMemory(joinAccesses(f, t), t), t))
+	if t.MaskRegs > 0 {
+		return split(ir.Clean(keepMasks(f)), t)
+	}
 	return split(lowerMasks(f, t), t)
 }
 
@@ -34,8 +37,11 @@ const maxBits = 64
 
 // registerLanes returns how many lanes of typ go in one register.
 func registerLanes(t *target.Target, typ ir.Type) int {
-	return min(typ.Lanes(), t.VectorBytes/typ.Elem.Size())
+	return min(typ.Lanes(), wholeLanes(t, typ.Elem))
 }
+
+// wholeLanes returns how many elements fill a register. A mask register has a bit for each byte of a vector.
+func wholeLanes(t *target.Target, e ir.Elem) int { return t.VectorBytes / max(e.Size(), 1) }
 
 func isMask(t ir.Type) bool { return t.Elem == ir.Bool && t.IsVector() }
 

@@ -160,6 +160,13 @@ func (m *memory) load(a access) ir.Value {
 func (m *memory) store(a access) {
 	lanes := a.typ.Lanes()
 	masks := !m.isIndexed(a) && m.t.MasksMemory(a.typ.Elem)
+	if m.isIndexed(a) && m.t.Scatters(a.typ.Elem) {
+		if at, ok := m.gatherAddress(a.at); ok {
+			a.at = at
+			m.native(a)
+			return
+		}
+	}
 	switch {
 	case a.mask == ir.None && m.isIndexed(a):
 		m.scatter(a)
@@ -167,6 +174,8 @@ func (m *memory) store(a access) {
 		m.native(a)
 	case lanes == 1:
 		m.when(a.mask, func() { m.native(a.unmasked()) })
+	case a.op == ir.StorePacked && m.t.PackedLanes(a.typ.Elem) > 0:
+		m.compress(a)
 	case a.op == ir.StorePacked:
 		m.storePacked(a)
 	case lanes > maxBits:

@@ -59,6 +59,19 @@ func (m *memory) storePacked(a access) {
 	m.End()
 }
 
+// compress leaves a packed store to the target's own instruction, a register at a time.
+func (m *memory) compress(a access) {
+	n, at := min(a.typ.Lanes(), m.t.PackedLanes(a.typ.Elem)), a.at
+	if at.Scale != int64(a.typ.Elem.Size()) && n < a.typ.Lanes() {
+		at = m.elementsAt(at, a.typ.Elem).address(m.I64(0))
+	}
+	for first := 0; first < a.typ.Lanes(); first += n {
+		mask := m.Slice(a.mask, first, n)
+		m.Emit(m.Access(ir.StorePacked, at, mask, m.Slice(a.value, first, n)))
+		at.Index = m.Do(ir.Add, at.Index, m.countLanes(mask))
+	}
+}
+
 // packGroups packs the lanes of x that are in set into local, n at a time.
 // It returns each group, and the place where it went.
 func (m *memory) packGroups(x, set ir.Value, n int, local array) (groups, places []ir.Value) {

@@ -22,6 +22,9 @@ func split(f *ir.Func, t *target.Target) *ir.Func {
 	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), fields: findFields(f), lasting: findLasting(f)}
 	s.unpacks = findUnpacks(f, t, s.fields)
 	s.loadLanes = pieceLanes(f, t, s.unpacks)
+	if t.MaskRegs > 0 {
+		s.widths = chooseWidths(f, t)
+	}
 	c.Hook = s.lower
 	return c.Func()
 }
@@ -35,6 +38,7 @@ type splitter struct {
 	lasting   []bool
 	unpacks   []bool
 	loadLanes []int
+	widths    []ir.Elem // of the data that each mask is cut like
 }
 
 func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
@@ -66,11 +70,11 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 	return true
 }
 
-func (s *splitter) give(x, _ ir.Value) []ir.Value {
+func (s *splitter) give(x, slot ir.Value) []ir.Value {
 	if !s.src.Type(x).IsVector() {
 		return []ir.Value{s.c.Get(x)}
 	}
-	return s.registers(s.vector(x), nil)
+	return s.pieces(s.vector(x), nil, s.partLanes(s.src.Type(x), slot))
 }
 
 func (s *splitter) take(slot ir.Value, values []ir.Value) int {
@@ -79,7 +83,7 @@ func (s *splitter) take(slot ir.Value, values []ir.Value) int {
 	if !typ.IsVector() {
 		return 1
 	}
-	n := typ.Lanes() / registerLanes(s.t, typ)
+	n := typ.Lanes() / s.partLanes(typ, slot)
 	s.vectors[slot] = &vector{typ: typ, parts: values[:n]}
 	return n
 }
@@ -109,6 +113,8 @@ func (s *splitter) compute(v ir.Value) *vector {
 	switch {
 	case in.Op == ir.Splat:
 		return s.uniform(typ, s.Splat(s.c.Get(in.Args[0]), registerLanes(s.t, typ)))
+	case isMask(typ) && !in.Op.IsCompare():
+		return s.computeMask(v)
 	case in.Op == ir.Bitcast && !f.Type(in.Args[0]).IsVector():
 		return &vector{typ: typ, parts: []ir.Value{s.Bitcast(typ.Elem, s.c.Get(in.Args[0]))}}
 	}
@@ -158,7 +164,11 @@ func (s *splitter) compute(v ir.Value) *vector {
 }
 
 func (s *splitter) lanewise(in *ir.Instr, operands ...*vector) *vector {
-	lanes := min(registerLanes(s.t, in.Type), registerLanes(s.t, operands[0].typ))
+	return s.inPieces(in, min(registerLanes(s.t, in.Type), registerLanes(s.t, operands[0].typ)), operands...)
+}
+
+// inPieces computes a lanewise op that many lanes at a time.
+func (s *splitter) inPieces(in *ir.Instr, lanes int, operands ...*vector) *vector {
 	out := &vector{typ: in.Type, order: s.commonOrder(operands...), parts: make([]ir.Value, in.Type.Lanes()/lanes)}
 	var pieces [ir.MaxArgs][]ir.Value
 	for i, x := range operands {
@@ -182,10 +192,12 @@ func (s *splitter) access(v ir.Value) {
 	typ := f.Accessed(v)
 	lanes := registerLanes(s.t, typ)
 	var order laneOrder
+	index := f.Type(in.Args[ir.ArgIndex])
 	switch {
 	case isGather(f, v):
-		index := s.vector(in.Args[ir.ArgIndex])
-		lanes, order = min(lanes, registerLanes(s.t, index.typ)), s.orderOf(index)
+		lanes, order = min(lanes, registerLanes(s.t, index)), s.orderOf(s.vector(in.Args[ir.ArgIndex]))
+	case index.IsVector(): // where lanes collide, their order matters
+		lanes = min(lanes, registerLanes(s.t, index))
 	case f.Type(in.Args[ir.ArgMask]).IsVector():
 	case in.Op == ir.Load:
 		lanes = min(lanes, max(s.loadLanes[v], 2))
@@ -211,7 +223,7 @@ func (s *splitter) access(v ir.Value) {
 		if in.Op == ir.Load {
 			part.Type = typ.Elem.Vector(lanes)
 		}
-		if !isGather(f, v) {
+		if !index.IsVector() {
 			part.Imm += int64(k * lanes * typ.Elem.Size())
 		}
 		out.parts = append(out.parts, s.Emit(part))
@@ -224,7 +236,9 @@ func (s *splitter) summarise(in *ir.Instr, x *vector) ir.Value {
 	switch in.Op {
 	case ir.Extract:
 		return s.extract(x, int(in.Imm))
-	case ir.AnySet:
+	case ir.MaskBits:
+		return s.Do(in.Op, s.registers(x, nil)[0])
+	case ir.AnySet, ir.Any:
 		return s.Do(in.Op, combine(s.Builder, ir.Or, s.inAnyOrder(x)))
 	case ir.AllSet:
 		return s.Do(in.Op, combine(s.Builder, ir.And, s.inAnyOrder(x)))

@@ -77,7 +77,8 @@ func findUnpacks(f *ir.Func, t *target.Target, fields []bool) []bool {
 	var extensions []ir.Value
 	for v := range f.All(f.Body...) {
 		op, typ, from := f.Op(v), f.Type(v), f.Type(f.Arg(v, 0))
-		keepsOrder := (op.IsLanewise() || op == ir.Bitcast) && typ.Elem.Size() == from.Elem.Size() || isAlignedSlice(f, v)
+		keepsOrder := (op.IsLanewise() || op == ir.Bitcast) && typ.Elem.Size() == from.Elem.Size() || isAlignedSlice(f, v) ||
+			op.IsLanewise() && (isMask(typ) || isMask(from))
 		for _, x := range f.Args(v) {
 			switch source := f.Op(x); {
 			case source == ir.Param || source == ir.Result:
@@ -115,7 +116,7 @@ func pieceLanes(f *ir.Func, t *target.Target, unpacks []bool) []int {
 			if !f.Type(x).IsVector() {
 				continue
 			}
-			whole := t.VectorBytes / f.Type(x).Elem.Size()
+			whole := wholeLanes(t, f.Type(x).Elem)
 			want := registerLanes(t, f.Type(x))
 			switch {
 			case f.Op(v).IsLanewise() && f.Op(v) != ir.Narrow && !unpacks[v]:

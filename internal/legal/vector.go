@@ -110,6 +110,8 @@ func (s *splitter) straightened(x *vector) *vector {
 func (s *splitter) pieces(x *vector, order laneOrder, lanes int) (pieces []ir.Value) {
 	e := x.typ.Elem
 	switch {
+	case isMask(x.typ):
+		return s.maskPieces(x, order, lanes)
 	case x.isUniform:
 		part, n := x.parts[0], s.Type(x.parts[0]).Lanes()
 		return slices.Repeat([]ir.Value{s.Shuffle(part, part, lanes, func(k int) int { return k % n })}, x.typ.Lanes()/lanes)

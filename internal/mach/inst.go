@@ -77,6 +77,7 @@ type Operand struct {
 	Kind        Kind
 	Scale       uint8
 	At, IndexAt PReg
+	Broadcast   bool // the memory holds one lane, which stands for all
 }
 
 // R returns a register operand.

@@ -15,6 +15,14 @@
 //   - A memory op with a scalar index has any scale and offset, and is unmasked unless
 //     [Target.MasksMemory]. With a vector index it is a Load for which [Target.Gathers] holds, with
 //     a scale of 1, 2, 4 or 8. The safe operand of a Load means nothing any more.
+//
+// A target with mask registers differs in these ways:
+//
+//   - A vector of Bool has at most 64 lanes, and there are no integer masks. It is made by comparisons, bitwise
+//     ops and Splat, and read by Select between numbers, Any, MaskBits and memory ops. Its only Shuffles take
+//     consecutive lanes of one, or join two of at least eight lanes.
+//   - A Store has a vector index, with those same scales, where [Target.Scatters] holds.
+//   - A StorePacked has up to [Target.PackedLanes] lanes.
 package target
 
 import "github.com/weftsimd/weft/internal/ir"
@@ -24,6 +32,9 @@ type Target struct {
 	Name, GOARCH string
 	VectorBytes  int // the size of a vector register
 	VectorRegs   int
+	MaskRegs     int // registers that hold a bit per lane, if it has any
+
+	PermutesPairs bool // one instruction takes four-byte lanes from anywhere in two registers
 
 	// What some CPUs of the tier do so slowly that it pays to avoid it on all.
 	SlowGathers      bool // scalar loads and inserts beat an unmasked gather
@@ -32,6 +43,8 @@ type Target struct {
 	scalar, vector  nativeOps
 	conversions     []conversion // of vectors; scalars have them all but UToF
 	masked, gathers elemSet
+	scatters, packs elemSet
+	shiftsWords     bool // each lane of I16 can have its own count
 }
 
 // An elemSet holds elements as bits.
@@ -85,7 +98,7 @@ func (t *Target) Converts(op ir.Op, from ir.Type, to ir.Elem) bool {
 }
 
 // Shifts reports whether the shift in, whose operands are values of f, is native. A scalar needs a
-// count that is below its width, and a vector of I16 one that is a constant or a Splat.
+// count that is below its width, and a vector of I16 may need one that is a constant or a Splat.
 func (t *Target) Shifts(f *ir.Func, in *ir.Instr) bool {
 	typ, count := f.Type(in.Args[0]), in.Args[1]
 	_, isConst := f.Bits(count)
@@ -95,7 +108,7 @@ func (t *Target) Shifts(f *ir.Func, in *ir.Instr) bool {
 	case !typ.IsVector():
 		return f.Range(count).UMax < uint64(typ.Elem.Bits())
 	}
-	return typ.Elem != ir.I16 || isConst || f.Op(count) == ir.Splat
+	return typ.Elem != ir.I16 || t.shiftsWords || isConst || f.Op(count) == ir.Splat
 }
 
 // MasksMemory reports whether consecutive elements e can be loaded and stored under a mask.
@@ -103,3 +116,15 @@ func (t *Target) MasksMemory(e ir.Elem) bool { return t.masked.has(e) }
 
 // Gathers reports whether elements e can be loaded, under a mask or not, by a vector of I32 or I64 indexes.
 func (t *Target) Gathers(e ir.Elem) bool { return t.gathers.has(e) }
+
+// Scatters is like Gathers for stores, which the target makes in the order of the lanes.
+func (t *Target) Scatters(e ir.Elem) bool { return t.scatters.has(e) }
+
+// PackedLanes returns how many elements e one StorePacked takes, or 0 if the target has none.
+// Narrow ones are packed in lanes of four bytes.
+func (t *Target) PackedLanes(e ir.Elem) int {
+	if !t.packs.has(e) {
+		return 0
+	}
+	return t.VectorBytes / max(e.Size(), ir.I32.Size())
+}
