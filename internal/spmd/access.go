@@ -27,11 +27,17 @@ func (a *analysis) strideOf(v ir.Value) (stride int64, ok bool) {
 }
 
 func (a *analysis) kindOf(v ir.Value) accessKind {
+	if a.serial[v] {
+		return serially
+	}
+	return a.vectorKind(v)
+}
+
+// vectorKind is the kind of an access that all lanes make at once, as even a serial load does in a round.
+func (a *analysis) vectorKind(v ir.Value) accessKind {
 	stride, affine := a.strideOf(v)
 	size, isLoad := int64(a.f.Accessed(v).Size()), a.f.Op(v) == ir.Load
 	switch {
-	case a.serial[v]:
-		return serially
 	case a.isPrivate(v):
 		return private
 	case affine && stride == 0 && isLoad:
@@ -53,7 +59,7 @@ func (s *step) access(v ir.Value) {
 	at.Buffer = s.c.Get(at.Buffer)
 	mask, arrange := s.on(f.Arg(v, ir.ArgMask)), func(x ir.Value) ir.Value { return x }
 	op, safe := f.Op(v), false
-	switch kind := s.kindOf(v); {
+	switch kind := s.vectorKind(v); {
 	case kind == broadcast:
 		s.loadOnce(v)
 		return

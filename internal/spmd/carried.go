@@ -62,7 +62,11 @@ func (a *analysis) classify() (refusals diag.Refusals) {
 		}
 	}
 	for _, slot := range a.findPicks(rest) {
-		refusals = append(refusals, a.refuseCarried(slot))
+		if a.resemblesBest(slot) {
+			a.stuck = new(a.tangled(a.next()[slot], a.carried[slot]))
+		} else {
+			refusals = append(refusals, a.refuseCarried(slot))
+		}
 	}
 	return refusals
 }

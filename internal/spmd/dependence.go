@@ -65,8 +65,8 @@ func (l *loop) exclusive(x, y ir.Value) bool {
 // settleMemory finds a schedule whose hazards can all be tested for.
 func (a *analysis) settleMemory() *diag.Refusal {
 	a.collides, a.separate = a.newSet(), a.newSet()
-	for {
-		a.stuck = nil
+	for before := a.stuck; ; {
+		a.stuck = before
 		if refusal := a.arrange(); refusal != nil {
 			return refusal
 		}
@@ -204,11 +204,13 @@ func (a *analysis) checkCollisions() *diag.Refusal {
 			continue
 		}
 		for _, store := range a.accesses {
-			if !store.writes || store.root != load.root || a.neverMeet(load, store) || !a.serial[store.v] {
+			// While they have one root, it does not matter that it changes.
+			h := hazard{new(*load), new(*store), false}
+			h.first.roams, h.second.roams = false, false
+			if !store.writes || store.root != load.root || a.neverMeet(h.first, h.second) || !a.serial[store.v] {
 				continue
 			}
-			h := hazard{load, store, false}
-			if possible, known := a.decide(h); possible && (known || !a.canTest(h) && !load.samePlace(store) || load.samePlace(store) && !load.regular && !load.roams) {
+			if possible, known := a.decide(h); possible && (known || !a.canTest(h) && !load.samePlace(store) || load.samePlace(store) && !load.regular) {
 				return new(a.refuseHazard(h))
 			}
 		}

@@ -47,7 +47,7 @@ func (l *loop) footprint(v ir.Value, invariant func(ir.Value) bool) *footprint {
 	}
 	fp.roams = !invariant(fp.root)
 	fp.stride, fp.base = fp.address.along(l.counter)
-	fp.regular = !fp.roams && fp.stride.only(invariant)
+	fp.regular = fp.stride.only(invariant)
 	for r := l.parents[v]; r != l.region; r = l.parents[r] {
 		if f.Op(r) != ir.For {
 			continue
@@ -94,7 +94,7 @@ func (l *loop) mostAt(x, access ir.Value) uint64 {
 // line returns the stride of an access that moves by a constant with i, and by nothing else.
 func (fp *footprint) line() (stride int64, ok bool) {
 	stride, ok = fp.stride.asConst()
-	return stride, ok && fp.regular && len(fp.inner) == 0 && -maxStride < stride && stride < maxStride
+	return stride, ok && fp.regular && !fp.roams && len(fp.inner) == 0 && -maxStride < stride && stride < maxStride
 }
 
 // start returns the lowest address that a line may touch in the iteration with this counter.

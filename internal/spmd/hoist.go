@@ -33,6 +33,7 @@ type cell struct {
 	*footprint
 	accesses     []ir.Value
 	load         ir.Value // one that is safe before the loop
+	loaded ir.Value // its copy
 	stored, flag bool     // a flag holds a bool
 	value, dirty ir.Var
 }

@@ -144,6 +144,10 @@ func (l *loop) isJoin(v ir.Value) bool {
 func (l *loop) inputs(v ir.Value) []ir.Value {
 	switch op := l.f.Op(v); {
 	case l.isJoin(v):
+		// A counted loop's result is its parameter, one more time.
+		if params, _, results := l.f.Carried(l.f.Target(v)); slices.Contains(results, v) {
+			return append(slices.Clone(l.f.Incoming(v)), params[slices.Index(results, v)])
+		}
 		return l.f.Incoming(v)
 	case op == ir.If:
 		return l.f.Args(v)
@@ -168,9 +172,6 @@ func (l *loop) needs(v ir.Value) []ir.Value {
 	switch op := f.Op(v); {
 	case l.isJoin(v):
 		needs = append(needs, f.Target(v))
-		if params, _, results := f.Carried(f.Target(v)); slices.Contains(results, v) {
-			needs = append(needs, params[slices.Index(results, v)]) // they are one column
-		}
 	case op.IsRegion():
 		needs = append(needs, f.Region(v).Jumps...)
 	case op == ir.Load:

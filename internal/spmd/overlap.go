@@ -29,7 +29,7 @@ func isConst(p poly) bool {
 // canTile reports whether each iteration may have a row or a column of its own.
 func (h hazard) canTile() bool {
 	x, y := h.first, h.second
-	return x.regular && y.regular && !h.sameLane && len(x.stride) > 0 && slices.Equal(x.stride, y.stride)
+	return x.regular && y.regular && !x.roams && !y.roams && !h.sameLane && len(x.stride) > 0 && slices.Equal(x.stride, y.stride)
 }
 
 // trailing recognises a store that moves up no faster than a load, as in compacting an array in

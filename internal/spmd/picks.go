@@ -90,6 +90,21 @@ func (a *analysis) findPicks(slots []int) (refused []int) {
 	return refused
 }
 
+// resemblesBest reports whether a slot is only compared with what may replace it, and steers no store
+// and no sum. That is a best value to its author, even where lanes cannot be shown to agree on it.
+func (a *analysis) resemblesBest(slot int) bool {
+	f, steered := a.f, a.dependents(a.carried[slot])
+	p, ok := a.pickOf(slot)
+	replaces := func(v ir.Value) bool {
+		return f.IsConst(v) || !steered[v] && slices.ContainsFunc(a.readers(v), func(r ir.Value) bool { return p.has[r] })
+	}
+	return ok && p.has[a.next()[slot]] &&
+		!slices.ContainsFunc(p.sites, func(s site) bool { return steered[s.value] }) &&
+		!slices.ContainsFunc(a.outsideReaders(p.chain), func(r ir.Value) bool { return !f.Op(r).IsCompare() || !slices.ContainsFunc(f.Args(r), replaces) }) &&
+		!slices.ContainsFunc(a.sums, func(s *sum) bool { return steered[a.next()[s.slot]] && f.Type(s.param).Elem != ir.Bool }) &&
+		!slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.isSharedStore(v) && steered.hasAny(f.Args(v)...) })
+}
+
 // versionInputs returns the inputs of v that it may be a copy of.
 func (a *analysis) versionInputs(v ir.Value) []ir.Value {
 	switch op := a.f.Op(v); {

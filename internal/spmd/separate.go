@@ -15,7 +15,7 @@ import (
 // Branches, inner loops and inlined helpers make no difference, since only the flow of values is
 // followed. An integer sum may also be read on the way; Widen then gives each lane its own total.
 //
-// A flag that can flip only one way, but that steers the loop, is assumed not to flip: the Attempt
+// A variable that can change only once, but that steers the loop, is assumed not to: the Attempt
 // gives up where it does, and is retried a little further on.
 func Separate(f *ir.Func) *ir.Func {
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
@@ -25,7 +25,7 @@ func Separate(f *ir.Func) *ir.Func {
 		for i, p := range l.carried {
 			if r, ok := l.reductionOf(p); ok {
 				sums[i] = &separation{r, l.newShadow(b, r.chain, neutral(b, r.op, f.Type(p)), c.Get), b.NewVar("", carried[i])}
-			} else if latched[i] = l.isLatch(i); latched[i] {
+			} else if latched[i] = l.isLatch(p); latched[i] {
 				c.Set(p, c.Get(l.first[i]))
 			}
 		}
@@ -43,7 +43,7 @@ func Separate(f *ir.Func) *ir.Func {
 				b.Pos = f.At(s.at).Pos
 				next[i] = b.Emit(ir.Instr{Op: s.op, Flags: f.At(s.at).Flags, Args: [ir.MaxArgs]ir.Value{carried[i], b.Get(s.total)}})
 			} else if latched[i] {
-				b.Do(ir.Require, b.Not(b.Do(ir.Xor, next[i], c.Get(l.first[i]))))
+				b.Do(ir.Require, b.Not(differ(b, next[i], c.Get(l.first[i]))))
 				next[i] = carried[i]
 			}
 		}
@@ -146,7 +146,7 @@ func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 		case v == p:
 			return true
 		case l.isJoin(v):
-			return len(f.Incoming(v)) > 0 && all(f.Incoming(v))
+			return len(f.Incoming(v)) > 0 && all(l.inputs(v))
 		case op == ir.Select:
 			return all(f.Args(v)[1:])
 		}
@@ -213,22 +213,49 @@ func bitsOf(b *ir.Builder, v ir.Value) ir.Bits {
 	return choose(ok, x, 0)
 }
 
-// isLatch reports whether the carried value in a slot is a Bool that, once it has one of its two
-// values, keeps it. It finds out by letting the builder fold the body for that value.
-func (l *loop) isLatch(slot int) bool {
-	f, p := l.f, l.carried[slot]
-	if f.Type(p).Elem != ir.Bool || len(l.readers(p)) == 0 {
+// isLatch reports whether p steers the loop but can change only once: it is a Bool that keeps one
+// of its values once it has it, or all that is ever assigned to it is one constant.
+func (l *loop) isLatch(p ir.Value) bool {
+	f := l.f
+	if f.Type(p).Elem == ir.Bool {
+		return len(l.readers(p)) > 0 && (l.keeps(p, false) || l.keeps(p, true))
+	}
+	var assigned []ir.Value
+	versions := l.closure(func(v ir.Value) []ir.Value {
+		switch {
+		case l.isJoin(v):
+			return l.inputs(v)
+		case l.order[v] != 0 && f.Op(v) == ir.Select:
+			return f.Args(v)[1:]
+		case v != p:
+			assigned = append(assigned, v)
+		}
+		return nil
+	}, append(f.Incoming(p)[1:], p)...)
+	if len(assigned) != 1 || !f.IsConst(assigned[0]) || f.Type(p).Elem == ir.Ptr {
 		return false
 	}
-	return slices.ContainsFunc([]bool{false, true}, func(stuck bool) bool {
-		c := ir.NewCopier(f.Sibling(), f)
-		for v := range ir.Value(f.NumValues()) {
-			if l.order[v] == 0 && f.Type(v).Elem != ir.Void && !f.IsConst(v) {
-				c.Set(v, c.B.Param("", f.Type(v), 0))
-			}
+	versions[assigned[0]] = false
+	return len(l.outsideReaders(chain{p, versions})) > 0
+}
+
+// keeps reports whether no iteration changes the Bool p from the given value. It finds out by
+// letting the builder fold the body for that value.
+func (l *loop) keeps(p ir.Value, value bool) bool {
+	f := l.f
+	c := ir.NewCopier(f.Sibling(), f)
+	for v := range ir.Value(f.NumValues()) {
+		if l.order[v] == 0 && f.Type(v).Elem != ir.Void && !f.IsConst(v) {
+			c.Set(v, c.B.Param("", f.Type(v), 0))
 		}
-		c.Set(p, c.B.Bool(stuck))
-		next := c.BodyAsBlock(l.region)
-		return next != nil && next[slot] == c.B.Bool(stuck)
-	})
+	}
+	c.Set(p, c.B.Bool(value))
+	c.Hook = func(c *ir.Copier, v ir.Value) bool {
+		if l.isExit(v) {
+			c.B.Return()
+		}
+		return l.isExit(v)
+	}
+	next := c.BodyAsBlock(l.region)
+	return next != nil && next[slices.Index(l.carried, p)] == c.B.Bool(value)
 }

@@ -64,7 +64,7 @@ type speculation struct {
 // needsRetries reports whether the Attempt may give up though the loop goes on for long: when a
 // flag flips, or an inner loop runs out of patience.
 func (s *speculation) needsRetries() bool {
-	return slices.ContainsFunc(s.carried, func(p ir.Value) bool { return s.f.Type(p).Elem == ir.Bool && !s.isReduction(p) }) ||
+	return slices.ContainsFunc(s.carried, func(p ir.Value) bool { return !s.isReduction(p) && s.isLatch(p) }) ||
 		slices.ContainsFunc(s.cells, func(c *cell) bool { return c.flag && c.load != ir.None }) ||
 		slices.ContainsFunc(s.instrs, s.maySpin)
 }
@@ -183,12 +183,12 @@ func (s *speculation) guardCells() {
 		if !cell.stored {
 			continue
 		}
-		value := b.Zero(s.f.Accessed(cell.v))
+		cell.loaded = b.Zero(s.f.Accessed(cell.v))
 		if cell.load != ir.None {
-			value = c.Get(cell.load)
+			cell.loaded = c.Get(cell.load)
 		}
-		cell.value = b.NewVar(s.bufferName(cell.v), cell.fromMemory(b, value))
-		cell.dirty = b.NewVar("stored", b.Bool(false))
+		cell.value = b.NewVar(s.bufferName(cell.v), cell.fromMemory(b, cell.loaded))
+		cell.dirty = b.NewVar(s.bufferName(cell.v), b.Bool(false))
 	}
 	if !s.is(ir.Independent) && slices.ContainsFunc(accesses, func(fp *footprint) bool { return fp.roams }) {
 		for _, fp := range accesses {
@@ -214,16 +214,30 @@ func (c *cell) inMemory(b *ir.Builder) ir.Value {
 	return b.Get(c.value)
 }
 
-// writeBack stores the cells that some iteration has stored to, and no others.
+// writeBack stores a cell only if some iteration has: if it has changed or, where the loop never
+// loads it and so may not know what it held, if a flag says so.
 func (s *speculation) writeBack() {
 	b := s.c.B
 	for _, cell := range s.cells {
 		if cell.stored {
-			b.If(b.Get(cell.dirty), 0)
+			stored := b.Get(cell.dirty)
+			if cell.load != ir.None {
+				stored = differ(b, cell.inMemory(b), cell.loaded)
+			}
+			b.If(stored, 0)
 			b.Store(s.fast.Address(cell.v), cell.inMemory(b), ir.None)
 			b.End()
 		}
 	}
+}
+
+// differ returns whether two scalars differ in some bit.
+func differ(b *ir.Builder, x, y ir.Value) ir.Value {
+	e := b.Type(x).Elem
+	if e == ir.Bool {
+		return b.Do(ir.Xor, x, y)
+	}
+	return b.Do(ir.Ne, b.Bitcast(ir.Int(e.Bits()), x), b.Bitcast(ir.Int(e.Bits()), y))
 }
 
 // unsignedOps gives the cheaper op for a dividend that is not negative.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/shape"
 )
 
 // A step emits the code for one vector of iterations.
@@ -83,9 +84,14 @@ func (s *step) iterations() ir.Value {
 
 func (s *step) wanted(v ir.Value) bool { return s.runs == nil || s.runs[v] }
 
+// shapeOf allows for the serial part handing back a vector of whatever it computes.
+func (s *step) shapeOf(v ir.Value) shape.Shape {
+	return choose(s.serial[v] && s.b.Type(s.c.Get(v)).IsVector(), shape.Varying, s.shapes.Of(v))
+}
+
 // vector returns all the lanes of v.
 func (s *step) vector(v ir.Value) ir.Value {
-	x, sh := s.c.Get(v), s.shapes.Of(v)
+	x, sh := s.c.Get(v), s.shapeOf(v)
 	if sh.Varying {
 		return x
 	}
@@ -98,7 +104,7 @@ func (s *step) vector(v ir.Value) ir.Value {
 
 // lane returns one lane of v; k is an I64.
 func (s *step) lane(v, k ir.Value) ir.Value {
-	b, x, sh := s.b, s.c.Get(v), s.shapes.Of(v)
+	b, x, sh := s.b, s.c.Get(v), s.shapeOf(v)
 	switch t := s.f.Type(v); {
 	case sh.Varying && t.Elem == ir.Bool:
 		return bitOf(b, b.Do(ir.MaskBits, x), k)

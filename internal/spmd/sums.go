@@ -92,7 +92,7 @@ func (s *step) partialSums(v, mask ir.Value, t ir.Type) (vector, scalar ir.Value
 	extend, e := choose(signed, ir.SExt, ir.ZExt), f.Type(v).Elem
 	masked := func(x ir.Value) ir.Value { return b.Do(ir.Select, mask, x, b.Zero(b.Type(x))) }
 	switch {
-	case s.shapes.IsUniform(v) && (t.Lanes() < s.lanes || t.Elem == ir.I64):
+	case s.shapes.IsUniform(v) && !s.serial[v] && (t.Lanes() < s.lanes || t.Elem == ir.I64):
 		count := b.Resize(ir.ZExt, t.Elem, b.Do(ir.PopCount, b.Do(ir.MaskBits, mask)))
 		return b.Zero(t), b.Do(ir.Mul, count, b.Convert(extend, t.Elem, s.c.Get(v)))
 	case e == ir.I8 && t.Elem > ir.I8 && s.lanes >= 16:

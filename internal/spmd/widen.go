@@ -18,6 +18,10 @@ func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
 		a.findAccesses()
+		if l.is(ir.Whole) {
+			reports = append(reports, a.widenWhole(c, t))
+			return
+		}
 		refused := a.classify()
 		if len(refused) == 0 {
 			if refusal := a.settleMemory(); refusal != nil {
