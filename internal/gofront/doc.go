@@ -49,7 +49,8 @@ type Package struct {
 	Info  *types.Info
 	Names map[string]bool // what the package declares at its top level, in any build
 
-	src *source
+	src      *source
+	watching bool // see Watched
 }
 
 // A Kernel is a function marked //weft:kernel.

@@ -52,6 +52,7 @@ func (t *translator) variable(v *types.Var) *variable {
 // define declares the Go variable that id names, unless it is blank.
 func (t *translator) define(id *ast.Ident, val value) {
 	if v, ok := t.info().Defs[id].(*types.Var); ok && id.Name != "_" {
+		t.watch(id.Name, val...)
 		t.bind(v, val)
 	}
 }
@@ -138,6 +139,7 @@ func (t *translator) set(s *slot, c cell) {
 	case s.vars == nil:
 		panic("assignment to " + v.name + ", which was taken for constant")
 	}
+	t.watch(v.name, c)
 	for i, x := range t.pack(s.leaf, c) {
 		t.b.Set(s.vars[i], x)
 	}
