@@ -41,10 +41,13 @@ func (e *encoder) inst(in *mach.Inst) {
 	var (
 		rm            mach.Operand
 		vvvv, x, base int
+		mask          int
+		unit          = int64(1) // of a one-byte displacement
 		imm           int64
 		immSize       uint8
 		needREX       bool // without one, byte registers 4 to 7 are AH to BH
 	)
+	isEVEX := usesEVEX(in)
 	for i, a := range f.args {
 		o := &in.Args[i]
 		n := o.At.Num()
@@ -59,6 +62,11 @@ func (e *encoder) inst(in *mach.Inst) {
 			if rm.Scale != 0 {
 				x = rm.IndexAt.Num()
 			}
+			if isEVEX {
+				unit = f.displacementUnit(a, o, in.Size)
+			}
+		case inMask:
+			mask = n
 		case inVVVV:
 			vvvv = n
 		case inIs4:
@@ -84,18 +92,24 @@ func (e *encoder) inst(in *mach.Inst) {
 	case f.props&shortImm != 0 && fits8(imm):
 		opcode, immSize = opcode|2, 1
 	}
-	wrxb := byte(reg>>3<<2 | x>>3<<1 | base>>3)
-	if f.enc.w == wSet || f.enc.w == wBySize && in.Size == 8 {
+	wrxb := byte(reg&8>>1 | x&8>>2 | base&8>>3)
+	if f.enc.w == wSet || f.enc.w == wBySize && in.Size == 8 || isEVEX && f.enc.evex.wSet {
 		wrxb |= 8
 	}
-	if f.enc.vex {
+	switch {
+	case isEVEX:
+		// The fifth bits of register numbers go where the operands leave room.
+		wrxb |= byte(base & 16 >> 3)
+		last := in.Size>>5<<5 | byte(^(vvvv|x)&16>>1|mask|when(rm.Broadcast, 0x10, 0)|when(f.props&zeroes != 0, 0x80, 0))
+		e.buf = append(e.buf, 0x62, ^wrxb<<5|byte(^reg&16)|byte(f.enc.space), wrxb&8<<4|byte(^vvvv&15)<<3|4|byte(f.enc.prefix), last)
+	case f.enc.vex:
 		e.vexPrefix(f.enc, in.Size, wrxb, vvvv)
-	} else {
+	default:
 		e.legacyPrefix(f.enc, in.Size, wrxb, needREX)
 	}
 	e.buf = append(e.buf, opcode)
 	if rm.Kind != mach.None {
-		e.modRM(reg, rm, immSize)
+		e.modRM(reg, rm, unit, immSize)
 	}
 	for i := range immSize {
 		e.buf = append(e.buf, byte(imm>>(8*i)))
@@ -103,7 +117,7 @@ func (e *encoder) inst(in *mach.Inst) {
 }
 
 func (e *encoder) vexPrefix(enc encoding, size uint8, wrxb byte, vvvv int) {
-	last := byte(^vvvv&15)<<3 | size>>5<<2 | byte(enc.prefix)
+	last := byte(^vvvv&15)<<3 | byte(when(size == 32 || enc.long, 4, 0)) | byte(enc.prefix)
 	if enc.space == map0F && wrxb&^4 == 0 {
 		e.buf = append(e.buf, 0xC5, ^wrxb&4<<5|last)
 	} else {
@@ -122,7 +136,7 @@ func (e *encoder) legacyPrefix(enc encoding, size uint8, wrxb byte, needREX bool
 	e.buf = append(e.buf, [...]string{map0F: "\x0F", map0F38: "\x0F\x38", map0F3A: "\x0F\x3A"}[enc.space]...)
 }
 
-func (e *encoder) modRM(reg int, o mach.Operand, immSize uint8) {
+func (e *encoder) modRM(reg int, o mach.Operand, unit int64, immSize uint8) {
 	const (
 		withSIB  = 4 // as rm; as an index, none
 		relative = 5 // as rm or base without a displacement, not the register
@@ -138,7 +152,7 @@ func (e *encoder) modRM(reg int, o mach.Operand, immSize uint8) {
 		e.buf = binary.LittleEndian.AppendUint32(append(e.buf, modRM|relative), uint32(o.Disp))
 		return
 	}
-	if !fits8(o.Disp) {
+	if o.Disp%unit != 0 || !fits8(o.Disp/unit) {
 		modRM |= 0x80
 	} else if o.Disp != 0 || base == relative {
 		modRM |= 0x40
@@ -155,6 +169,6 @@ func (e *encoder) modRM(reg int, o mach.Operand, immSize uint8) {
 	if modRM&0x80 != 0 {
 		e.buf = binary.LittleEndian.AppendUint32(e.buf, uint32(o.Disp))
 	} else if modRM&0x40 != 0 {
-		e.buf = append(e.buf, byte(o.Disp))
+		e.buf = append(e.buf, byte(o.Disp/unit))
 	}
 }

@@ -15,16 +15,17 @@ const stackGuard = 16
 type expander struct {
 	f    *mach.Func
 	out  []mach.Inst
+	evex bool // the tier has AVX-512
 	wide bool // the function touches the upper halves of vector registers
 }
 
-func expand(f *mach.Func, insts []mach.Inst) []mach.Inst {
+func expand(f *mach.Func, insts []mach.Inst, evex bool) []mach.Inst {
 	size := len(insts) + len(insts)/8
 	for _, y := range f.Yields {
 		size += len(y.Save) + len(y.Restore) + 4*len(y.Pointers) + 8
 	}
-	e := expander{f: f, out: make([]mach.Inst, 0, size)}
-	e.wide = slices.ContainsFunc(insts, func(in mach.Inst) bool { return in.Op != mach.Label && in.Size == 32 })
+	e := expander{f: f, evex: evex, out: make([]mach.Inst, 0, size)}
+	e.wide = slices.ContainsFunc(insts, func(in mach.Inst) bool { return in.Op != mach.Label && in.Size >= 32 })
 	var polls []mach.Inst
 	for i := range insts {
 		in := &insts[i]
@@ -42,6 +43,7 @@ func expand(f *mach.Func, insts []mach.Inst) []mach.Inst {
 			e.leave(mach.Return)
 		default:
 			if !e.addInThree(in, insts[i+1:]) {
+				e.broadcastConstant(in)
 				e.out = append(e.out, *in)
 			}
 		}
@@ -98,23 +100,29 @@ func (e *expander) addInThree(in *mach.Inst, next []mach.Inst) bool {
 // The instructions that move a value of each size between memory and a register.
 var (
 	scalarLoads  = [...]mach.Op{1: MOVBZX, 2: MOVWZX, 4: MOV, 8: MOV}
-	vectorLoads  = [...]mach.Op{2: VPBROADCASTW, 4: VMOVSS, 8: VMOVSD, 16: VMOVUPS, 32: VMOVUPS}
-	vectorStores = [...]mach.Op{2: VMOVSSst, 4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst} // a spill slot has room to spare
+	vectorLoads  = [...]mach.Op{2: VPBROADCASTW, 4: VMOVSS, 8: VMOVSD, 16: VMOVUPS, 32: VMOVUPS, 64: VMOVUPS}
+	vectorStores = [...]mach.Op{2: VMOVSSst, 4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst, 64: VMOVUPSst} // a spill slot has room to spare
 )
 
 func (e *expander) move(in *mach.Inst, keepFlags bool) {
 	dst, src, size := in.Args[0], in.Args[1], int(in.Size)
 	v := &e.f.Values[src.Reg]
+	if v.Class == mach.Mask {
+		e.moveMask(dst, src)
+		return
+	}
 	if v.Class == mach.Vector {
 		switch wide := max(size, 16); {
 		case dst.InMemory():
 			e.emit(vectorStores[size], wide, dst, src)
 		case src.InMemory():
-			e.emit(vectorLoads[size], wide, dst, src)
+			e.loadVector(dst, src, size)
 		case src.Kind == mach.Register:
 			e.emit(VMOVAPS, wide, dst, src)
 		case src.Disp == 0:
 			e.emit(VPXOR, 16, dst, dst, dst)
+		case wide == 64 || dst.At.Num() >= 16:
+			e.emit(VPTERNLOGD, wide, dst, dst, dst, dst, mach.Imm(0xff))
 		default:
 			e.emit(VPCMPEQD, wide, dst, dst, dst)
 		}
@@ -131,6 +139,54 @@ func (e *expander) move(in *mach.Inst, keepFlags bool) {
 		e.emit(LEA, 8, dst, src)
 	default:
 		e.emit(scalarLoads[size], wide, dst, src)
+	}
+}
+
+func (e *expander) moveMask(dst, src mach.Operand) {
+	k0 := mach.P(mach.Phys(mach.Mask, 0)) // never written, so reading it waits for nothing
+	switch {
+	case dst.InMemory():
+		e.emit(KMOVQst, maskSize, dst, src)
+	case src.Kind != mach.Immediate:
+		e.emit(KMOVQ, maskSize, dst, src)
+	case src.Disp == 0:
+		e.emit(KXORQ, maskSize, dst, k0, k0)
+	default:
+		e.emit(KXNORQ, maskSize, dst, k0, k0)
+	}
+}
+
+// period returns the constant whose n bytes, repeated, are the size bytes that o reads, if there is
+// one. Only AVX-512 asks: there a constant would otherwise fill a cache line, or straddle two.
+func (e *expander) period(o mach.Operand, n, size int) (mach.Operand, bool) {
+	if !e.evex || o.Kind != mach.PoolEntry || n == 0 || n >= size {
+		return o, false
+	}
+	data := e.f.Pool.Entries[o.ID][o.Disp:]
+	if len(data) < size || data[n:size] != data[:size-n] {
+		return o, false
+	}
+	return e.f.Pool.Add([]byte(data[:n])), true
+}
+
+func (e *expander) loadVector(dst, src mach.Operand, size int) {
+	for _, op := range [...]mach.Op{VBROADCASTSS, VPBROADCASTQ, VBROADCASTI128} {
+		if short, ok := e.period(src, int(forms[op].args[1].width.bytes(0)), size); ok && size >= 16 {
+			e.emit(op, size, dst, short)
+			return
+		}
+	}
+	e.emit(vectorLoads[size], max(size, 16), dst, src)
+}
+
+// broadcastConstant makes in read one lane of a constant operand whose lanes are all equal.
+func (e *expander) broadcastConstant(in *mach.Inst) {
+	f := &forms[in.Op]
+	for i, a := range f.args {
+		if short, ok := e.period(in.Args[i], int(f.enc.evex.spread), int(a.width.bytes(in.Size))); ok {
+			short.Broadcast = true
+			in.Args[i] = short
+		}
 	}
 }
 

@@ -24,20 +24,7 @@ const (
 	order132
 	order213
 	order231
-)
-
-// Features is a set of instruction set extensions.
-type Features uint8
-
-// The extensions that forms need, and the tier that has them all.
-const (
-	HasAVX2 Features = 1 << iota
-	HasFMA
-	HasBMI1
-	HasBMI2
-	HasPOPCNT
-
-	TierAVX2 = HasAVX2 | HasFMA | HasBMI1 | HasBMI2 | HasPOPCNT
+	zeroes // the lanes that its mask has off are cleared
 )
 
 // An encoding holds the bits of an instruction that its operands do not decide.
@@ -47,8 +34,10 @@ type encoding struct {
 	opcode byte
 	digit  byte // ModRM.reg, where no operand goes there
 	vex    bool
+	long   bool // VEX.L is set whatever the size
 	w      wBit
 	needs  Features
+	evex   evex // zero if AVX-512 has no encoding of its own for it
 }
 
 // Prefixes and opcode spaces are numbered as VEX numbers them.
@@ -92,13 +81,14 @@ func bmi(f Features, p prefix, s space, opcode byte) encoding {
 
 func (e encoding) ext(digit byte) encoding  { e.digit = digit; return e }
 func (e encoding) w1() encoding             { e.w = wSet; return e }
+func (e encoding) l1() encoding             { e.long = true; return e }
 func (e encoding) sized() encoding          { e.w = wBySize; return e }
 func (e encoding) with(f Features) encoding { e.needs |= f; return e }
 
 // A layout lists a form's operands in Intel's order.
 type layout struct {
 	args  []arg
-	sizes uint8 // the sum of the operation sizes that exist
+	sizes uint8 // the sum of the operation sizes that exist; see also evexSizes
 }
 
 type arg struct {
@@ -117,6 +107,7 @@ const (
 	inVSIB                 // ModRM.rm, in memory with a vector index of this operand's width
 	inVVVV                 // VEX.vvvv
 	inIs4                  // the high half of a trailing byte
+	inMask                 // EVEX.aaa
 	inOpcode               // the low bits of the opcode
 	inImm8                 // a trailing byte
 	inImm                  // as many bytes as the operation has, up to 4
@@ -136,6 +127,7 @@ const (
 	gpr64
 	low8 // a 32-bit register, or one byte of memory
 	low16
+	kreg
 	vec // as wide as the operation
 	half
 	quarter
@@ -145,17 +137,24 @@ const (
 	xmm32
 	xmm64
 	xmm
-	ymm
 )
 
-func (w width) isVector() bool { return w >= vec }
+func (w width) class() mach.Class {
+	switch {
+	case w >= vec:
+		return mach.Vector
+	case w == kreg:
+		return mach.Mask
+	}
+	return mach.Scalar
+}
 
 // bytes returns the size of a memory operand in an operation of the given size.
 func (w width) bytes(size uint8) uint8 {
 	return [...]uint8{
-		gpr: size, gpr8: 1, gpr16: 2, gpr32: 4, gpr64: 8, low8: 1, low16: 2,
+		gpr: size, gpr8: 1, gpr16: 2, gpr32: 4, gpr64: 8, low8: 1, low16: 2, kreg: 8,
 		vec: size, half: size / 2, quarter: size / 4, eighth: size / 8,
-		xmm8: 1, xmm16: 2, xmm32: 4, xmm64: 8, xmm: 16, ymm: 32,
+		xmm8: 1, xmm16: 2, xmm32: 4, xmm64: 8, xmm: 16,
 	}[w]
 }
 
@@ -181,8 +180,6 @@ func vectors(args ...arg) layout {
 	for _, a := range args {
 		if a.width == vec {
 			return layout{args, 16 | 32}
-		} else if a.width == ymm {
-			return layout{args, 32}
 		}
 	}
 	return layout{args, 16}
@@ -226,8 +223,8 @@ var (
 	shiftImm    = vectors(def(inVVVV, vec), use(inRM, vec), imm8)
 	shiftBy     = vectors(def(inReg, vec), use(inVVVV, vec), orMem(xmm))
 	insertPS    = vectors(def(inReg, xmm), use(inVVVV, xmm), orMem(xmm32), imm8) // of lane 0 only
-	insertHalf  = vectors(def(inReg, ymm), use(inVVVV, ymm), orMem(xmm), imm8)
-	loadTwice   = vectors(def(inReg, ymm), use(inMem, xmm))
+	insertBlock = vectors(def(inReg, vec), use(inVVVV, vec), orMem(xmm), imm8).only(32)
+	loadBlocks  = vectors(def(inReg, vec), use(inMem, xmm)).only(32)
 	maskedLoad  = vectors(def(inReg, vec), use(inVVVV, vec), use(inMem, vec))
 	maskedStore = vectors(use(inMem, vec), use(inVVVV, vec), use(inReg, vec))
 	signs       = vectors(def(inReg, gpr32), use(inRM, vec))
@@ -249,9 +246,11 @@ func fused(w width) layout {
 	return vectors(tied(inReg, w), use(hidden, w), use(inVVVV, w), orMem(w))
 }
 
+// apart is the role of a result that overwrites one input and must be clear of the others.
+const apart = mach.Def | mach.Tied | mach.Early
+
 // gather's operands are the result, the lanes to keep, the address, and the mask
 // after and before: the instruction clears it.
 func gather(data, index width) layout {
-	const apart = mach.Def | mach.Tied | mach.Early
 	return vectors(arg{apart, inReg, data}, use(hidden, data), use(inVSIB, index), arg{apart, inVVVV, data}, use(hidden, data))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -44,20 +45,25 @@ func writeFile(t *testing.T, dir, name, text string) {
 func pick[T int64 | uint8](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
 // randomInst returns an instance of op with distinct registers.
-func randomInst(r *rand.Rand, op mach.Op, size uint8) mach.Inst {
+func randomInst(r *rand.Rand, op mach.Op, size uint8, evex bool) mach.Inst {
 	in := mach.Inst{Op: op, Size: size, Cond: mach.Cond(r.IntN(16))}
 	numbers := r.Perm(16)
-	reg := func(vector bool) mach.PReg {
+	reg := func(class mach.Class) mach.PReg {
 		n := numbers[0]
-		if numbers = numbers[1:]; vector {
-			return mach.Phys(mach.Vector, n)
-		} else if mach.PReg(n) == sp {
+		switch numbers = numbers[1:]; {
+		case class == mach.Vector && evex:
+			return mach.Phys(class, n+16*r.IntN(2))
+		case class == mach.Vector:
+			return mach.Phys(class, n)
+		case class == mach.Mask:
+			return mach.Phys(class, 1+n%7)
+		case mach.PReg(n) == sp:
 			return mach.PReg(numbers[len(numbers)-1])
 		}
 		return mach.PReg(n)
 	}
 	for i, a := range forms[op].args {
-		o := mach.P(reg(a.width.isVector()))
+		o := mach.P(reg(a.width.class()))
 		switch {
 		case a.role.Fixed() != mach.NoPReg:
 			o.At = a.role.Fixed()
@@ -65,7 +71,7 @@ func randomInst(r *rand.Rand, op mach.Op, size uint8) mach.Inst {
 			o = in.Args[i-1]
 		case a.field == inImm8:
 			o = mach.Imm(pick[int64](r, 2, 7, 13))
-			if forms[op].args[0].width.isVector() {
+			if forms[op].args[0].width.class() != mach.Scalar {
 				o.Disp = pick[int64](r, 0, 1, 0x4E, 0xD8)
 			}
 		case a.field == inImm:
@@ -76,14 +82,30 @@ func randomInst(r *rand.Rand, op mach.Op, size uint8) mach.Inst {
 		case a.field == inWideImm:
 			o = mach.Imm(0x7123456789abcdef >> (64 - 8*size))
 		case a.field == inMem || a.field == inVSIB || a.role&mach.OrMem != 0 && r.IntN(2) == 0:
-			o = mach.Operand{Kind: mach.Address, At: mach.PReg(r.IntN(16)), Disp: pick[int64](r, 0, 0, 8, -128, 127, 128, -4096, 1<<30)}
+			o = mach.Operand{Kind: mach.Address, At: mach.PReg(r.IntN(16)), Disp: pick[int64](r, 0, 0, 8, -128, 127, 128, -4096, 8128, 1<<30)}
 			if a.field == inVSIB || r.IntN(2) == 0 {
-				o.IndexAt, o.Scale = reg(a.field == inVSIB), pick[uint8](r, 1, 2, 4, 8)
+				o.IndexAt, o.Scale = reg(mach.Class(when(a.field == inVSIB, int(mach.Vector), int(mach.Scalar)))), pick[uint8](r, 1, 2, 4, 8)
 			}
+			o.Broadcast = evex && a.role&mach.OrMem != 0 && forms[op].enc.evex.spread != 0 && r.IntN(2) == 0
 		}
 		in.Args = append(in.Args, o)
 	}
 	return in
+}
+
+// instances yields that many samples of each form at each size, half of them as a function for AVX-512 might have it.
+func instances(r *rand.Rand, samples int) iter.Seq[mach.Inst] {
+	return func(yield func(mach.Inst) bool) {
+		for op := range mach.Op(len(forms)) {
+			for size := 1; size <= 64; size *= 2 {
+				for i := range samples {
+					if evex := i%2 == 0; forms[op].exists(size, evex) && !yield(randomInst(r, op, uint8(size), evex)) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 var hexLine = regexp.MustCompile(`(?m)^\t0x[0-9a-f]{4,} ((?:[0-9a-f]{2} )+) `)
@@ -91,24 +113,16 @@ var hexLine = regexp.MustCompile(`(?m)^\t0x[0-9a-f]{4,} ((?:[0-9a-f]{2} )+) `)
 // TestFormsAgainstGoAssembler checks that each form's text assembles to the
 // instruction that its bytes encode, and that x86asm reads those bytes likewise.
 func TestFormsAgainstGoAssembler(t *testing.T) {
-	const samples = 12
+	const samples = 10
 	r := rand.New(rand.NewPCG(1, 2))
 	var insts []mach.Inst
 	var src strings.Builder
 	var lines []string
-	for op := mach.FirstOp; op < numOps; op++ {
-		if forms[op].enc.needs&^TierAVX2 != 0 {
-			t.Errorf("%s is outside the tier", forms[op].name)
-		}
-		for size := uint8(1); size <= 32; size *= 2 {
-			for i := 0; i < samples && forms[op].sizes&size != 0; i++ {
-				in := randomInst(r, op, size)
-				var f File
-				f.inst(nil, &in)
-				fmt.Fprintf(&src, "TEXT f%d(SB), 4, $0\n%s", len(insts), f.text)
-				insts, lines = append(insts, in), append(lines, strings.TrimSpace(string(f.text)))
-			}
-		}
+	for in := range instances(r, samples) {
+		var f File
+		f.inst(nil, &in)
+		fmt.Fprintf(&src, "TEXT f%d(SB), 4, $0\n%s", len(insts), f.text)
+		insts, lines = append(insts, in), append(lines, strings.TrimSpace(string(f.text)))
 	}
 	dir := t.TempDir()
 	writeFile(t, dir, "forms.s", src.String())
@@ -126,8 +140,8 @@ func TestFormsAgainstGoAssembler(t *testing.T) {
 		e.inst(&in)
 		ours, err := x86asm.Decode(e.buf, 64)
 		// x86asm does not know the BMI instructions that use VEX.
-		if form := forms[in.Op]; !form.enc.vex || form.enc.needs&HasAVX2 != 0 {
-			if err != nil || ours.Len != len(e.buf) || !sameMnemonic(ours, form.name) {
+		if form := forms[in.Op]; !form.enc.vex || form.enc.needs&(HasBMI1|HasBMI2) == 0 {
+			if err != nil || ours.Len != len(e.buf) || !sameMnemonic(ours, mnemonic(&in)) {
 				t.Errorf("%s: x86asm reads % x as %v, %d bytes (%v)", lines[i], e.buf, ours, ours.Len, err)
 			}
 		}

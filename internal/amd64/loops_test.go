@@ -107,7 +107,7 @@ func (n *nest) within(region ir.Value, depth int) {
 }
 
 func randomNest(r *rand.Rand, statements int) (m maker, results []ir.Value) {
-	n := nest{maker: newMaker(r)}
+	n := nest{maker: tierAVX2.newMaker(r)}
 	for i := range 2 + 2*r.IntN(18) {
 		n.vars = append(n.vars, n.NewVar("", n.operand([]ir.Type{ir.I64.Scalar(), ir.I32.Vector(8)}[i%2], true)))
 	}

@@ -1,5 +1,5 @@
-// Package amd64 is the back end for x86-64 with AVX2: instruction selection, one
-// table of instruction forms, and from that both machine code and Go assembly.
+// Package amd64 is the back end for x86-64 with AVX2 or AVX-512: instruction selection,
+// one table of instruction forms, and from that both machine code and Go assembly.
 //
 // The two outputs are flavours of one allocated function. In Go assembly it is an
 // ABI0 function that finds its arguments through FP and yields by a call. As
@@ -9,6 +9,7 @@
 package amd64
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -39,26 +40,41 @@ const (
 	condGT mach.Cond = 15
 )
 
-var avx2 = mach.Machine{
-	Regs:   [mach.NumClasses]uint32{mach.Scalar: 0xffff &^ (1<<sp | 1<<bp | 1<<regG | 1<<regArgs), mach.Vector: 0xffff},
+const scalarRegs = 0xffff &^ (1<<sp | 1<<bp | 1<<regG | 1<<regArgs)
+
+var avx2Machine = mach.Machine{
+	Regs:   [mach.NumClasses]uint32{mach.Scalar: scalarRegs, mach.Vector: 0xffff},
 	Width:  [mach.NumClasses]uint8{mach.Scalar: 8, mach.Vector: 32},
 	Shapes: shapes(),
 	Folds:  folds,
 }
 
+// As a mask, K0 stands for none.
+var avx512Machine = mach.Machine{
+	Regs:   [mach.NumClasses]uint32{mach.Scalar: scalarRegs, mach.Vector: 0xffffffff, mach.Mask: 0xfe},
+	Width:  [mach.NumClasses]uint8{mach.Scalar: 8, mach.Vector: 64, mach.Mask: maskSize},
+	Shapes: avx2Machine.Shapes,
+	Folds:  folds,
+}
+
+var sameOrder = [mach.MaxOperands]uint8{0, 1, 2, 3, 4, 5}
+
 func shapes() []mach.Shape {
-	all := make([]mach.Shape, numOps)
-	for op := mach.FirstOp; op < numOps; op++ {
+	all := make([]mach.Shape, len(forms))
+	for op := range mach.Op(len(forms)) {
 		f, s := &forms[op], &all[op]
 		for _, a := range f.args {
 			s.Roles = append(s.Roles, a.role)
 		}
 		if f.props&commutes != 0 {
-			s.Alts = []mach.Alt{{Op: op, From: [mach.MaxOperands]uint8{0, 2, 1}, Negate: f.props&conditional != 0}}
+			alt, x := mach.Alt{Op: op, From: sameOrder, Negate: f.props&conditional != 0}, uint8(when(isMerging(op), 2, 1))
+			alt.From[x], alt.From[x+1] = x+1, x
+			s.Alts = []mach.Alt{alt}
 		}
 		for i, order := range [...]props{order132, order213, order231} {
 			if f.props&order != 0 {
-				s.Alts = fusedAlts(op-mach.Op(i), i)
+				// What is merged into has to stay first.
+				s.Alts = slices.DeleteFunc(fusedAlts(op-mach.Op(i), i), func(alt mach.Alt) bool { return isMerging(op) && alt.From[1] != 1 })
 			}
 		}
 	}
@@ -72,7 +88,7 @@ func fusedAlts(first mach.Op, given int) (alts []mach.Alt) {
 	orders := [...][3]uint8{{1, 3, 2}, {2, 1, 3}, {2, 3, 1}}
 	for i, order := range orders {
 		for swap := range 2 {
-			alt := mach.Alt{Op: first + mach.Op(i)}
+			alt := mach.Alt{Op: first + mach.Op(i), From: sameOrder}
 			alt.From[order[0]], alt.From[order[1]] = orders[given][swap], orders[given][1-swap]
 			alt.From[order[2]] = orders[given][2]
 			alts = append(alts, alt)

@@ -1,14 +1,17 @@
 package amd64
 
 import (
+	"fmt"
+
 	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/regalloc"
 )
 
-// Options adjust a compilation. The zero value is right outside tests.
+// Options adjust a compilation. The zero value compiles for AVX2.
 type Options struct {
-	Regs  int  // if not zero, use only this many registers of each class, and at least regalloc.MinRegs
-	Check bool // verify the register allocation
+	AVX512 bool // the function is legal for target.AVX512, and is to use TierAVX512
+	Regs   int  // if not zero, use only this many registers of each class, and at least regalloc.MinRegs
+	Check  bool // verify the register allocation, and that every instruction is in the tier
 }
 
 // A Program is a compiled function.
@@ -25,18 +28,39 @@ const loopAlign = 32
 
 // assemble allocates registers for the finished function f and lays it out.
 func assemble(f *mach.Func, opt Options) (*Program, error) {
-	m := &avx2
+	m, tier := &avx2Machine, TierAVX2
+	if opt.AVX512 {
+		m, tier = &avx512Machine, TierAVX512
+	}
 	if opt.Regs != 0 {
 		m = m.Limit(max(opt.Regs, regalloc.MinRegs))
 	}
 	p := &Program{f: f, Stats: regalloc.Allocate(f, m)}
 	if opt.Check {
+		if err := checkForms(f, opt.AVX512); err != nil {
+			return nil, err
+		}
 		if err := regalloc.Check(f, m); err != nil {
 			return nil, err
 		}
 	}
-	p.insts = expand(f, f.Linearize(loopAlign))
+	p.insts = expand(f, f.Linearize(loopAlign), opt.AVX512)
+	if opt.Check && p.Needs()&^tier != 0 {
+		return nil, fmt.Errorf("amd64: the code needs %v, which its tier does not promise", (p.Needs() &^ tier).Names())
+	}
 	return p, nil
+}
+
+// checkForms reports an instruction of f that could not be encoded with some of the registers that it might be given.
+func checkForms(f *mach.Func, evex bool) error {
+	for _, b := range f.Blocks {
+		for _, in := range b.Insts {
+			if in.Op >= mach.FirstOp && !forms[in.Op].exists(int(in.Size), evex) {
+				return fmt.Errorf("amd64: the tier has no %s of %d bytes", forms[in.Op].name, in.Size)
+			}
+		}
+	}
+	return nil
 }
 
 // Layout returns the layout of the function's arguments and results.
@@ -48,7 +72,7 @@ func (p *Program) Frame() int { return int(p.f.Frame) }
 // Needs returns the CPU features that the function uses.
 func (p *Program) Needs() (needs Features) {
 	for i := range p.insts {
-		needs |= forms[p.insts[i].Op].enc.needs
+		needs |= needsOf(&p.insts[i])
 	}
 	return needs
 }

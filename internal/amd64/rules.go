@@ -20,9 +20,9 @@ func every(op mach.Op) byElem {
 	return byElem{ir.Bool: op, ir.I8: op, ir.I16: op, ir.I32: op, ir.I64: op}
 }
 
-// The rules, by whether that operand is a scalar or a vector. Rules refer to the
-// tables through Select, so init fills them.
-var scalarRules, vectorRules [256]rule
+// The rules, by whether that operand is a scalar, a vector of AVX2, one of AVX-512, or
+// a mask. Rules refer to the tables through Select, so init fills them.
+var scalarRules, vectorRules, evexRules, maskRules [256]rule
 
 func init() {
 	type s = selector
@@ -81,6 +81,8 @@ func init() {
 		ir.PtrDiff: {binary, byElem{ir.Ptr: SUB}},
 		ir.Load:    {emit: (*s).load},
 		ir.Store:   {emit: (*s).store},
+
+		ir.StorePacked: {emit: (*s).storePacked},
 	}
 	vectorRules = [256]rule{
 		ir.Add:      {binary, bySize(VPADDB, VPADDW, VPADDD, VPADDQ)},
@@ -134,6 +136,7 @@ func init() {
 		ir.ZExt:    {emit: (*s).convertLanes},
 		ir.SExt:    {emit: (*s).convertLanes},
 		ir.IToF:    {emit: (*s).convertLanes},
+		ir.UToF:    {emit: (*s).convertLanes},
 		ir.FToI:    {emit: (*s).convertLanes},
 		ir.FConv:   {emit: (*s).convertLanes},
 		ir.Narrow:  {emit: (*s).narrow},
@@ -150,6 +153,47 @@ func init() {
 		ir.Lookup:      {emit: (*s).lookup},
 		ir.Permute:     {(*s).permute, byElem{ir.I32: VPERMD, ir.F32: VPERMPS}},
 	}
+
+	signed := bySize(VPCMPB, VPCMPW, VPCMPD, VPCMPQ)
+	unsigned := bySize(VPCMPUB, VPCMPUW, VPCMPUD, VPCMPUQ)
+	evexRules = vectorRules
+	for op, r := range map[ir.Op]rule{
+		ir.Mul:          {binary, bySize(0, VPMULLW, VPMULLD, VPMULLQ)},
+		ir.And:          {(*s).ternary, every(VPAND)},
+		ir.Or:           {(*s).rotate, every(VPOR)},
+		ir.Xor:          {(*s).ternary, every(VPXOR)},
+		ir.AndNot:       {(*s).ternary, every(VPANDN)},
+		ir.Shl:          {(*s).shiftLanes, bySize(0, VPSLLVW, VPSLLVD, VPSLLVQ)},
+		ir.ShrU:         {(*s).shiftLanes, bySize(0, VPSRLVW, VPSRLVD, VPSRLVQ)},
+		ir.ShrS:         {(*s).shiftLanes, bySize(0, VPSRAVW, VPSRAVD, VPSRAVQ)},
+		ir.MinS:         {binary, bySize(VPMINSB, VPMINSW, VPMINSD, VPMINSQ)},
+		ir.MinU:         {binary, bySize(VPMINUB, VPMINUW, VPMINUD, VPMINUQ)},
+		ir.MaxS:         {binary, bySize(VPMAXSB, VPMAXSW, VPMAXSD, VPMAXSQ)},
+		ir.MaxU:         {binary, bySize(VPMAXUB, VPMAXUW, VPMAXUD, VPMAXUQ)},
+		ir.Abs:          {unary, bySize(VPABSB, VPABSW, VPABSD, VPABSQ)},
+		ir.LeadingZeros: {unary, bySize(0, 0, VPLZCNTD, VPLZCNTQ)},
+
+		ir.Eq: {(*s).compareToMask, signed}, ir.Ne: {(*s).compareToMask, signed},
+		ir.LtS: {(*s).compareToMask, signed}, ir.LeS: {(*s).compareToMask, signed},
+		ir.LtU: {(*s).compareToMask, unsigned}, ir.LeU: {(*s).compareToMask, unsigned},
+		ir.FEq: {(*s).compareToMask, floats(VCMPPSk, VCMPPDk)}, ir.FNe: {(*s).compareToMask, floats(VCMPPSk, VCMPPDk)},
+		ir.FLt: {(*s).compareToMask, floats(VCMPPSk, VCMPPDk)}, ir.FLe: {(*s).compareToMask, floats(VCMPPSk, VCMPPDk)},
+		ir.Select: {emit: (*s).selectLanes},
+
+		ir.MaskEq: {}, ir.MaskGtS: {}, ir.MaskF: {}, ir.Blend: {}, ir.AnySet: {}, ir.AllSet: {}, ir.SignBits: {},
+	} {
+		evexRules[op] = r
+	}
+	maskRules = [256]rule{
+		ir.And:      {(*s).maskLogic, every(KANDQ)},
+		ir.Or:       {(*s).maskLogic, every(KORQ)},
+		ir.Xor:      {(*s).maskLogic, every(KXORQ)},
+		ir.AndNot:   {(*s).maskLogic, every(KANDNQ)},
+		ir.Splat:    {emit: (*s).splatMask},
+		ir.Shuffle:  {emit: (*s).shuffleMask},
+		ir.Any:      {emit: (*s).truth},
+		ir.MaskBits: {emit: func(s *s, n node) mach.Reg { return s.bitsOf(n.x) }},
+	}
 }
 
 var blends = byElem{
@@ -161,7 +205,8 @@ var withImm = [numOps]mach.Op{
 	ADD: ADDi, SUB: SUBi, AND: ANDi, OR: ORi, XOR: XORi, SHLX: SHLi, SHRX: SHRi, SARX: SARi,
 	VPSLLW: VPSLLWi, VPSLLVD: VPSLLDi, VPSLLVQ: VPSLLQi,
 	VPSRLW: VPSRLWi, VPSRLVD: VPSRLDi, VPSRLVQ: VPSRLQi,
-	VPSRAW: VPSRAWi, VPSRAVD: VPSRADi,
+	VPSRAW: VPSRAWi, VPSRAVD: VPSRADi, VPSRAVQ: VPSRAQi,
+	VPSLLVW: VPSLLWi, VPSRLVW: VPSRLWi, VPSRAVW: VPSRAWi,
 }
 
 // onFloats gives the form that does the same in the floating-point unit, from
@@ -194,4 +239,8 @@ var laneConversions = map[conversion]mach.Op{
 	{ir.IToF, ir.I32, ir.F32}: VCVTDQ2PS, {ir.IToF, ir.I32, ir.F64}: VCVTDQ2PD,
 	{ir.FToI, ir.F32, ir.I32}: VCVTTPS2DQ, {ir.FToI, ir.F64, ir.I32}: VCVTTPD2DQ,
 	{ir.FConv, ir.F32, ir.F64}: VCVTPS2PD, {ir.FConv, ir.F64, ir.F32}: VCVTPD2PS,
+	{ir.IToF, ir.I64, ir.F32}: VCVTQQ2PS, {ir.IToF, ir.I64, ir.F64}: VCVTQQ2PD,
+	{ir.UToF, ir.I32, ir.F32}: VCVTUDQ2PS, {ir.UToF, ir.I32, ir.F64}: VCVTUDQ2PD,
+	{ir.UToF, ir.I64, ir.F32}: VCVTUQQ2PS, {ir.UToF, ir.I64, ir.F64}: VCVTUQQ2PD,
+	{ir.FToI, ir.F32, ir.I64}: VCVTTPS2QQ, {ir.FToI, ir.F64, ir.I64}: VCVTTPD2QQ,
 }

@@ -9,15 +9,50 @@ import (
 	"testing"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/weftsimd/weft/internal/interp"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
+	"github.com/weftsimd/weft/internal/target"
 )
 
 func needJIT(t testing.TB) {
 	if !jit.Available() {
 		t.Skip(jit.ErrUnavailable)
 	}
+}
+
+// A tier is a target, and whether this machine runs its code. Where it does not, tests only compile.
+type tier struct {
+	*target.Target
+	runs bool
+}
+
+var (
+	tierAVX2   = tier{target.AVX2, jit.Available()}
+	tierAVX512 = tier{target.AVX512, jit.Available() && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW &&
+		cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL}
+)
+
+func (on tier) hasMasks() bool { return on.MaskRegs > 0 }
+
+func eachTier(t *testing.T, test func(*testing.T, tier)) {
+	for _, on := range []tier{tierAVX2, tierAVX512} {
+		t.Run(on.Name, func(t *testing.T) {
+			if test(t, on); !on.runs {
+				t.Skip("compiled, but this CPU cannot run it")
+			}
+		})
+	}
+}
+
+// count returns how many functions a random test should make, if n are enough to run.
+func (on tier) count(n int) int {
+	if on.runs {
+		return n * *rounds
+	}
+	return (n**rounds + 4) / 5
 }
 
 func parse(t testing.TB, text string) *ir.Func {
@@ -38,9 +73,17 @@ type loaded struct {
 
 func compileAndLoad(t testing.TB, f *ir.Func, regs int) loaded {
 	t.Helper()
-	p, err := Compile(f, Options{Regs: regs, Check: true})
+	return tierAVX2.compileAndLoad(t, f, regs)
+}
+
+func (on tier) compileAndLoad(t testing.TB, f *ir.Func, regs int) loaded {
+	t.Helper()
+	p, err := Compile(f, Options{AVX512: on.hasMasks(), Regs: regs, Check: true})
 	if err != nil {
 		t.Fatalf("%v\n%v", err, f)
+	}
+	if !on.runs {
+		return loaded{f: f, p: p}
 	}
 	code, err := jit.Load(p.Code(), p.Frame())
 	if err != nil {

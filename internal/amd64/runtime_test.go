@@ -91,11 +91,11 @@ var hostile = []string{"x := 1\nRET", "+build ignore", "//go:build ignore", `a \
 
 // writeModule writes testdata/spin.go with its kernel, among other functions that
 // are only there to be vetted and assembled.
-func writeModule(t *testing.T, regs int, others []*ir.Func) (dir string) {
+func writeModule(t *testing.T, opt Options, others []*ir.Func) (dir string) {
 	var file File
 	decls := "package main\n\nimport \"unsafe\"\n"
 	for i, f := range append(others, parse(t, readFile(t, "testdata/spin.ir"))) {
-		p, err := Compile(f, Options{Regs: regs})
+		p, err := Compile(f, opt)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -115,10 +115,16 @@ func writeModule(t *testing.T, regs int, others []*ir.Func) (dir string) {
 }
 
 func TestAssemblyIsCleanUnderVet(t *testing.T) {
+	for _, on := range []tier{tierAVX2, tierAVX512} {
+		t.Run(on.Name, func(t *testing.T) { testAssemblyIsCleanUnderVet(t, on) })
+	}
+}
+
+func testAssemblyIsCleanUnderVet(t *testing.T, on tier) {
 	r := rand.New(rand.NewPCG(15, 16))
 	var funcs []*ir.Func
-	for _, c := range legalCases() {
-		m := newMaker(r)
+	for _, c := range on.legalCases() {
+		m := on.newMaker(r)
 		// Vectors come from memory, since Go has no type for them.
 		in := ir.Instr{Op: c.op, Type: c.result}
 		for i, typ := range c.args {
@@ -136,7 +142,7 @@ func TestAssemblyIsCleanUnderVet(t *testing.T) {
 		}
 		funcs = append(funcs, ir.Clean(m.Finish()))
 	}
-	dir := writeModule(t, 3, funcs)
+	dir := writeModule(t, Options{AVX512: on.hasMasks(), Regs: 3}, funcs)
 	if out := goTool(t, dir, false, "vet", "."); out != "" {
 		t.Error(out)
 	}
@@ -162,7 +168,7 @@ func main() {
 func TestAssemblySurvivesAMovingStack(t *testing.T) {
 	needJIT(t)
 	for _, regs := range []int{0, 3} {
-		dir := writeModule(t, regs, nil)
+		dir := writeModule(t, Options{Regs: regs}, nil)
 		runs := [][]string{{"run", "."}}
 		if *buildModes {
 			goTool(t, dir, true, "build", "-buildmode=plugin", "-o", "spin.so", ".")

@@ -8,9 +8,10 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
-// Compile translates f, which must be legal for target.AVX2.
+// Compile translates f, which must be legal for target.AVX2, or for target.AVX512 if opt says so.
 func Compile(f *ir.Func, opt Options) (*Program, error) {
-	s := &selector{Selector: isel.New(f, 32), f: f}
+	s := &selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512}
+	s.HasMasks, s.SeesThrough = s.evex, s.readsOnlySigns
 	s.findTables()
 	m, err := s.Run(s)
 	if err != nil {
@@ -19,20 +20,21 @@ func Compile(f *ir.Func, opt Options) (*Program, error) {
 	return assemble(m, opt)
 }
 
-// A selector chooses instructions. In a register, the bits above a narrow integer
-// or a short vector are undefined, and a Bool is 0 or 1 in the low byte.
+// A selector chooses instructions. In a register, the bits above a narrow integer,
+// a short vector or the lanes of a mask are undefined, and a Bool is 0 or 1 in the low byte.
 type selector struct {
 	*isel.Selector
-	f *ir.Func
+	f    *ir.Func
+	evex bool // the tier has AVX-512
 
 	regs   []regFacts               // by register, as far as anything is known
-	tables map[ir.Value]bool        // tables of lookups that are 32 bytes wide
+	tables map[ir.Value]int         // the tables of lookups wider than a block, and the widest of each
 	halves map[ir.Value][2]mach.Reg // vectors in the middle of a chain of inserts
 }
 
 type regFacts struct {
 	zeroFrom uint8 // if not 0, the bytes from this one up are zero
-	twice    bool  // the two halves of the vector are equal
+	repeated int   // the first block of the vector repeats up to this size
 }
 
 func (s *selector) facts(r mach.Reg) *regFacts {
@@ -60,7 +62,12 @@ func (s *selector) Select(v ir.Value) mach.Reg {
 		t = in.Type
 	}
 	r := &scalarRules[in.Op]
-	if t.IsVector() {
+	switch {
+	case isel.Class(t) == mach.Mask:
+		r = &maskRules[in.Op]
+	case t.IsVector() && s.evex:
+		r = &evexRules[in.Op]
+	case t.IsVector():
 		r = &vectorRules[in.Op]
 	}
 	n.op, n.size = r.forms[t.Elem], opSize(t)
@@ -68,8 +75,8 @@ func (s *selector) Select(v ir.Value) mach.Reg {
 		return s.Reject(v)
 	}
 	result := r.emit(s, n)
-	if s.tables[v] {
-		return s.repeatHalf(result)
+	if size := s.tables[v]; size != 0 {
+		return s.repeatBlock(result, size)
 	}
 	return result
 }
@@ -85,9 +92,12 @@ func opSize(t ir.Type) int {
 // def emits an instruction with one result, and returns that.
 func (s *selector) def(op mach.Op, size int, inputs ...mach.Operand) mach.Reg {
 	var r mach.Reg
-	if w := forms[op].args[0].width; w.isVector() {
+	switch w := forms[op].args[0].width; w.class() {
+	case mach.Vector:
 		r = s.F.NewReg(mach.Vector, int(max(w.bytes(uint8(size)), 16)))
-	} else {
+	case mach.Mask:
+		r = s.F.NewReg(mach.Mask, maskSize)
+	default:
 		r = s.F.NewReg(mach.Scalar, 8)
 		s.facts(r).zeroFrom = zeroFrom(op, w, size)
 	}
@@ -155,12 +165,27 @@ func memSize(op mach.Op, size int) int {
 
 // rm returns v as the operand of op that may be in memory.
 func (s *selector) rm(v ir.Value, op mach.Op, size int) mach.Operand {
+	if load, ok := s.pendingBroadcast(v, op); ok {
+		o := s.address(load)
+		o.Broadcast = true
+		return o
+	}
 	return s.regOrMem(v, memSize(op, size))
+}
+
+// pendingBroadcast returns the load that v repeats, if op can read it from memory into every lane.
+func (s *selector) pendingBroadcast(v ir.Value, op mach.Op) (load ir.Value, ok bool) {
+	size := int(forms[op].enc.evex.spread)
+	if !s.evex || s.Pending(v) != ir.Splat || s.f.Type(v).Elem.Size() != size {
+		return v, false
+	}
+	return s.pendingLoad(s.f.Arg(v, 0), size)
 }
 
 func (s *selector) folds(v ir.Value, op mach.Op, size int) bool {
 	_, ok := s.pendingLoad(v, memSize(op, size))
-	return ok
+	_, repeats := s.pendingBroadcast(v, op)
+	return ok || repeats
 }
 
 func (s *selector) apply1(op mach.Op, size int, x ir.Value) mach.Reg {
@@ -201,6 +226,8 @@ func (s *selector) Absorbs(user, v ir.Value) bool {
 	f := s.f
 	u, t := f.Op(user), f.Type(v)
 	switch op := f.Op(v); {
+	case s.evex && t.IsVector() && s.absorbsWithEVEX(user, v):
+		return true
 	case op == ir.Bitcast:
 		return f.Op(f.Arg(v, 0)) == ir.Load || u == ir.Store || u == ir.Shuffle
 	case op == ir.FNeg:
@@ -216,7 +243,7 @@ func (s *selector) Absorbs(user, v ir.Value) bool {
 	case op == ir.PackSatS || op == ir.PackSatU:
 		return u == ir.Shuffle || u == ir.PackSatS || u == ir.PackSatU || u == ir.Bitcast
 	case op == ir.MaskGtS:
-		return u == ir.Blend && f.Is(f.Arg(v, 0), 0) && t.Elem != ir.I16
+		return s.readsOnlySigns(user, v)
 	case op == ir.And:
 		return u == ir.AnySet
 	case op == ir.Sub || op == ir.Or:

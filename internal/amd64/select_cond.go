@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"slices"
+
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/isel"
 	"github.com/weftsimd/weft/internal/mach"
@@ -25,7 +27,7 @@ var predicates = [...][2]int64{
 
 // Test implements isel.Target.
 func (s *selector) Test(cond ir.Value) mach.Cond {
-	if op := s.Pending(cond); op.IsCompare() || op == ir.IsNil || op == ir.AnySet || op == ir.AllSet {
+	if op := s.Pending(cond); op.IsCompare() || op == ir.IsNil || op == ir.Any || op == ir.AnySet || op == ir.AllSet {
 		return s.compare(cond)
 	}
 	return s.testZero(s.reg(cond), 1).Not()
@@ -42,6 +44,8 @@ func (s *selector) compare(v ir.Value) mach.Cond {
 	switch op {
 	case ir.IsNil:
 		return s.testZero(s.reg(x), 8)
+	case ir.Any:
+		return s.anyLane(x)
 	case ir.AnySet:
 		return s.anySet(x)
 	case ir.AllSet:
@@ -53,6 +57,11 @@ func (s *selector) compare(v ir.Value) mach.Cond {
 		return condEQ
 	case ir.FEq, ir.FNe:
 		// UCOMIS would leave the answer in two flags.
+		if s.evex {
+			k := mach.R(s.scalarMask(v))
+			s.F.Emit(KORTESTW, maskSize, k, k)
+			return condNE
+		}
 		return s.testZero(mach.R(s.def(VMOVDout, 16, mach.R(s.scalarMask(v)))), 4).Not()
 	case ir.FLt, ir.FLe:
 		// Asked as "above", the comparison is false of a NaN.
@@ -166,8 +175,13 @@ func (s *selector) choose(n node) mach.Reg {
 		var mask mach.Reg
 		if op := s.Pending(n.x); op >= ir.FEq && op <= ir.FLe && f.Type(f.Arg(n.x, 0)).Size() >= n.Type.Size() {
 			mask = s.scalarMask(n.x)
+		} else if s.evex {
+			mask = s.def(KMOVQin, maskSize, s.reg(n.x))
 		} else {
 			mask = s.def(VMOVQ, 16, mach.R(s.def(NEG, 8, mach.R(s.oneIf(n.x, false)))))
+		}
+		if s.evex {
+			return s.blendUnder(mask, n)
 		}
 		return s.blendBy(mask, n)
 	case n.Type.Elem.IsInt() && (f.Is(n.y, 1) && f.Is(n.z, 0) || f.Is(n.y, 0) && f.Is(n.z, 1)):
@@ -200,7 +214,11 @@ func (s *selector) chooseInts(cond ir.Value, size int, yes, no mach.Reg) mach.Re
 // scalarMask returns the comparison v of two floats as a mask in the low lane.
 func (s *selector) scalarMask(v ir.Value) mach.Reg {
 	x, y := s.f.Arg(v, 0), s.f.Arg(v, 1)
-	return s.compareFloats(floats(VCMPSS, VCMPSD)[s.f.Type(x).Elem], 16, floatTests[s.f.Op(v)], x, y)
+	ops := floats(VCMPSS, VCMPSD)
+	if s.evex {
+		ops = floats(VCMPSSk, VCMPSDk)
+	}
+	return s.compareFloats(ops[s.f.Type(x).Elem], 16, floatTests[s.f.Op(v)], x, y)
 }
 
 func (s *selector) maskFloat(n node) mach.Reg {
@@ -215,9 +233,15 @@ func (s *selector) compareFloats(op mach.Op, size int, test ir.FloatTest, x, y i
 	return s.def(op, size, s.reg(x), s.rm(y, op, size), mach.Imm(predicate))
 }
 
+// readsOnlySigns reports whether v tests for negative lanes, and user is a blend by it. VBLENDV needs no such test.
+func (s *selector) readsOnlySigns(user, v ir.Value) bool {
+	f := s.f
+	return f.Op(v) == ir.MaskGtS && f.Is(f.Arg(v, 0), 0) && f.Type(v).Elem != ir.I16 &&
+		f.Op(user) == ir.Blend && !slices.ContainsFunc(f.Args(user)[1:], func(x ir.Value) bool { return x == v || f.Is(x, 0) })
+}
+
 func (s *selector) blend(n node) mach.Reg {
-	// VBLENDV reads only the signs, so a test for negative lanes is not needed.
-	if s.Pending(n.x) == ir.MaskGtS && !s.f.Is(n.y, 0) && !s.f.Is(n.z, 0) {
+	if s.Pending(n.x) == ir.MaskGtS {
 		return s.def(n.op, n.size, s.reg(n.z), s.rm(n.y, n.op, n.size), s.reg(s.f.Arg(n.x, 1)))
 	}
 	if !s.f.IsConst(n.x) {

@@ -59,15 +59,17 @@ func (s *selector) load(n node) mach.Reg {
 	switch {
 	case s.f.Type(n.Args[ir.ArgIndex]).IsVector():
 		return s.gather(n)
+	case s.f.Type(mask).IsVector() && s.evex:
+		return s.def(masked(maskedMoves[n.Type.Elem.Size()]), opSize(n.Type), s.address(n.v), s.laneMask(mask, n.Type))
 	case s.f.Type(mask).IsVector():
 		op := bySize(0, 0, VPMASKMOVD, VPMASKMOVQ)[n.Type.AsInt().Elem]
 		if op == 0 {
 			return s.Reject(n.v)
 		}
 		return s.def(op, opSize(n.Type), mach.R(s.exactMask(mask, n.Type)), s.address(n.v))
-	case s.tables[n.v]:
-		r := s.def(VBROADCASTI128, 32, s.address(n.v))
-		s.facts(r).twice = true
+	case s.tables[n.v] != 0:
+		r := s.def(VBROADCASTI128, s.tables[n.v], s.address(n.v))
+		s.facts(r).repeated = s.tables[n.v]
 		return r
 	}
 	return s.loadAs(n.Type, s.address(n.v))
@@ -103,6 +105,9 @@ func (s *selector) exactMask(mask ir.Value, t ir.Type) mach.Reg {
 var gathers = [...]byElem{ir.I32: bySize(0, 0, VPGATHERDD, VPGATHERDQ), ir.I64: bySize(0, 0, VPGATHERQD, VPGATHERQQ)}
 
 func (s *selector) gather(n node) mach.Reg {
+	if s.evex {
+		return s.gatherUnderMask(n)
+	}
 	index := s.f.Type(n.Args[ir.ArgIndex])
 	op := gathers[index.Elem][n.Type.AsInt().Elem]
 	if op == 0 {
@@ -121,7 +126,9 @@ func (s *selector) store(n node) mach.Reg {
 	}
 	switch {
 	case s.f.Type(n.Args[ir.ArgIndex]).IsVector():
-		s.Reject(n.v)
+		s.scatter(n)
+	case s.f.Type(mask).IsVector() && s.evex:
+		s.F.Emit(masked(maskedStores[t.Elem.Size()]), opSize(t), s.address(n.v), s.reg(x), s.laneMask(mask, t))
 	case s.f.Type(mask).IsVector():
 		if op := bySize(0, 0, VPMASKMOVDst, VPMASKMOVQst)[t.AsInt().Elem]; op == 0 {
 			s.Reject(n.v)
@@ -129,11 +136,11 @@ func (s *selector) store(n node) mach.Reg {
 			s.F.Emit(op, opSize(t), s.address(n.v), mach.R(s.exactMask(mask, t)), s.reg(x))
 		}
 	case s.Pending(x) == ir.Extract:
-		half, k := s.halfWith(s.f.Arg(x, 0), int(s.f.At(x).Imm))
+		block, k := s.blockWith(s.f.Arg(x, 0), int(s.f.At(x).Imm))
 		if k == 0 && size >= 4 {
-			s.Store(s.address(n.v), half, size)
+			s.Store(s.address(n.v), block, size)
 		} else {
-			s.F.Emit(laneStores[size], 16, s.address(n.v), mach.R(half), mach.Imm(int64(k)))
+			s.F.Emit(laneStores[size], 16, s.address(n.v), mach.R(block), mach.Imm(int64(k)))
 		}
 	case s.addInMemory(n.v, x):
 	case size >= 16:

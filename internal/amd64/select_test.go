@@ -7,14 +7,13 @@ import (
 	"testing"
 
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/target"
 )
 
 var rounds = flag.Int("rounds", 1, "how many times to repeat the random tests")
 
-func legalTypes() (types []ir.Type) {
+func (on tier) legalTypes() (types []ir.Type) {
 	for e := ir.I8; e <= ir.F64; e++ {
-		for lanes := 1; lanes*e.Size() <= 32; lanes *= 2 {
+		for lanes := 1; lanes*e.Size() <= on.VectorBytes; lanes *= 2 {
 			types = append(types, e.Vector(lanes))
 		}
 	}
@@ -29,10 +28,9 @@ type opCase struct {
 }
 
 // legalCases lists every pure op at every type at which legal IR may hold it.
-func legalCases() (cases []opCase) {
-	avx2 := target.AVX2
+func (on tier) legalCases() (cases []opCase) {
 	for _, op := range ir.Ops() {
-		for _, t := range legalTypes() {
+		for _, t := range on.legalTypes() {
 			add := func(result ir.Type, args ...ir.Type) {
 				c := opCase{op, result, args}
 				b := ir.NewBuilder("probe")
@@ -48,8 +46,8 @@ func legalCases() (cases []opCase) {
 			}
 			switch {
 			case op >= ir.ZExt && op <= ir.Bitcast:
-				for _, to := range legalTypes() {
-					if to != t && (op == ir.Bitcast || avx2.Converts(op, t, to.Elem)) {
+				for _, to := range on.legalTypes() {
+					if to != t && (op == ir.Bitcast || on.Converts(op, t, to.Elem)) {
 						add(to, t)
 					}
 				}
@@ -57,9 +55,9 @@ func legalCases() (cases []opCase) {
 				add(t, t.Elem.Scalar())
 			case t.IsVector() && op == ir.Insert:
 				add(t, t, t.Elem.Scalar())
-			case t.IsVector() && (op == ir.Extract || t.Elem.IsInt() && op >= ir.AnySet && op <= ir.SignBits):
+			case t.IsVector() && (op == ir.Extract || !on.hasMasks() && t.Elem.IsInt() && op >= ir.AnySet && op <= ir.SignBits):
 				add(t, t)
-			case !avx2.Has(op, t) || t.IsVector() && (op.IsCompare() || op == ir.Select):
+			case !on.Has(op, t) || t.IsVector() && (op.IsCompare() || op == ir.Select):
 			case op == ir.Select:
 				add(t, ir.Bool.Scalar(), t, t)
 			case op == ir.Blend:
@@ -81,14 +79,15 @@ func legalCases() (cases []opCase) {
 // A maker builds a function whose operands arrive in random ways.
 type maker struct {
 	*ir.Builder
+	on     tier
 	r      *rand.Rand
 	memory ir.Value
 }
 
-func newMaker(r *rand.Rand) maker {
+func (on tier) newMaker(r *rand.Rand) maker {
 	b := ir.NewBuilder("f")
 	b.Lowered = true
-	return maker{b, r, b.Param("p", ir.Ptr.Scalar(), 0)}
+	return maker{b, on, r, b.Param("p", ir.Ptr.Scalar(), 0)}
 }
 
 const memoryBytes = 1024
@@ -100,11 +99,13 @@ func (m maker) operand(t ir.Type, constOK bool) ir.Value {
 	case k == 1 && constOK:
 		return m.ConstLanes(t.Elem, edgeLanes(m.r, t))
 	case k == 2 && t.Elem != ir.Bool:
-		return m.Load(t, ir.Address{Buffer: m.memory, Offset: m.r.Int64N(memoryBytes - 32)}, ir.None)
+		return m.Load(t, ir.Address{Buffer: m.memory, Offset: m.r.Int64N(memoryBytes - 64)}, ir.None)
 	case k == 3 && t.Elem == ir.Bool:
 		return m.Do(ir.LtS, m.operand(ir.I32.Scalar(), false), m.operand(ir.I32.Scalar(), true))
-	case k == 3 && t.IsVector() && t.Size() < 32: // with something in the bytes above it
-		return m.Slice(m.Param("", t.Elem.Vector(32/t.Elem.Size()), 0), 0, t.Lanes())
+	case k == 3 && t.IsVector() && t.Size() < m.on.VectorBytes: // with something in the bytes above it
+		return m.Slice(m.Param("", t.Elem.Vector(m.on.VectorBytes/t.Elem.Size()), 0), 0, t.Lanes())
+	case k == 4 && t.IsVector() && m.r.IntN(3) == 0:
+		return m.Splat(m.operand(t.Elem.Scalar(), false), t.Lanes())
 	case k == 3 && t.Elem.IsInt() && t.Size() < 8 && !t.IsVector():
 		return m.Convert(ir.Narrow, t.Elem, m.Param("", ir.I64.Scalar(), 0))
 	}
@@ -112,6 +113,9 @@ func (m maker) operand(t ir.Type, constOK bool) ir.Value {
 }
 
 func (m maker) mask(t ir.Type) ir.Value {
+	if m.on.hasMasks() {
+		return m.bools(t.Lanes(), 2)
+	}
 	x := m.Zero(t.AsInt())
 	if m.r.IntN(3) > 0 {
 		x = m.operand(t.AsInt(), true)
@@ -127,8 +131,8 @@ func (m maker) run(t *testing.T, trials int, results ...ir.Value) {
 	if err := ir.Verify(f); err != nil {
 		t.Fatal(err)
 	}
-	l := compileAndLoad(t, f, 3*m.r.IntN(2))
-	for range trials {
+	l := m.on.compileAndLoad(t, f, 3*m.r.IntN(2))
+	for i := 0; i < trials && m.on.runs; i++ {
 		var args [][]ir.Bits
 		for _, p := range f.Params {
 			args = append(args, edgeLanes(m.r, f.Type(p)))
@@ -150,7 +154,7 @@ func (m maker) apply(c opCase) ir.Value {
 	case ir.Shl, ir.ShrS, ir.ShrU:
 		if !t.IsVector() {
 			*y = m.DoConst(ir.And, *y, int64(t.Elem.Bits()-1))
-		} else if t.Elem == ir.I16 {
+		} else if t.Elem == ir.I16 && !m.on.hasMasks() {
 			*y = m.Splat(m.Extract(*y, 1), t.Lanes())
 		}
 	case ir.Blend, ir.AnySet, ir.AllSet:
@@ -183,20 +187,23 @@ func (m maker) apply(c opCase) ir.Value {
 	return m.Emit(in)
 }
 
-func TestEveryNativeOp(t *testing.T) {
-	needJIT(t)
-	r, cases := rand.New(rand.NewPCG(3, 4)), legalCases()
+func TestEveryNativeOp(t *testing.T) { eachTier(t, testEveryNativeOp) }
+
+func testEveryNativeOp(t *testing.T, on tier) {
+	r, cases := rand.New(rand.NewPCG(3, 4)), on.legalCases()
 	if len(cases) < 600 {
 		t.Fatalf("only %d cases", len(cases))
 	}
 	for _, c := range cases {
-		for range 10 * *rounds {
-			m := newMaker(r)
+		for range on.count(10) {
+			m := on.newMaker(r)
 			v := m.apply(c)
 			// Users other than a return bring in the patterns that absorb their operands.
 			switch typ, k := m.Type(v), r.IntN(3); {
 			case k == 0 && typ.Elem == ir.Bool:
 				v = m.apply(opCase{ir.Select, typ, []ir.Type{typ, ir.I64.Scalar(), ir.I64.Scalar()}})
+			case k == 2 && typ.IsVector() && on.hasMasks():
+				v = m.selectBetween(v, m.Args(v))
 			case k == 0 && typ.Elem.IsInt():
 				m.Store(ir.Address{Buffer: m.memory, Offset: 33}, v, ir.None)
 				v = m.I64(0)
@@ -220,7 +227,7 @@ func randomOrder(r *rand.Rand, n int) func(k int) int {
 	case 2:
 		return func(k int) int { return (k ^ start) % limit }
 	case 3:
-		groups := r.Perm(64)
+		groups := r.Perm(128)
 		return func(k int) int { return (groups[k/group]*group + k%group) % limit }
 	case 4:
 		return func(k int) int { return k%n + r.IntN(2)*n }
@@ -228,13 +235,14 @@ func randomOrder(r *rand.Rand, n int) func(k int) int {
 	return func(int) int { return r.IntN(limit) }
 }
 
-func TestShuffles(t *testing.T) {
-	needJIT(t)
+func TestShuffles(t *testing.T) { eachTier(t, testShuffles) }
+
+func testShuffles(t *testing.T, on tier) {
 	r := rand.New(rand.NewPCG(5, 6))
-	types := slices.DeleteFunc(legalTypes(), func(t ir.Type) bool { return !t.IsVector() })
-	for range 6000 * *rounds {
-		m, from := newMaker(r), types[r.IntN(len(types))]
-		most := 32 / from.Elem.Size()
+	types := slices.DeleteFunc(on.legalTypes(), func(t ir.Type) bool { return !t.IsVector() })
+	for range on.count(6000) {
+		m, from := on.newMaker(r), types[r.IntN(len(types))]
+		most := on.VectorBytes / from.Elem.Size()
 		if r.IntN(2) == 0 {
 			from = from.Elem.Vector(most)
 		}
@@ -275,12 +283,13 @@ func (m maker) pack(t ir.Type) ir.Value {
 	return m.Do(ir.PackSatS+ir.Op(m.r.IntN(2)), input(), input())
 }
 
-func TestInsertChains(t *testing.T) {
-	needJIT(t)
+func TestInsertChains(t *testing.T) { eachTier(t, testInsertChains) }
+
+func testInsertChains(t *testing.T, on tier) {
 	r := rand.New(rand.NewPCG(7, 8))
-	for _, typ := range legalTypes() {
-		for i := 0; i < 10**rounds && typ.IsVector(); i++ {
-			m := newMaker(r)
+	for _, typ := range on.legalTypes() {
+		for i := 0; i < on.count(10) && typ.IsVector(); i++ {
+			m := on.newMaker(r)
 			v := m.operand(typ, true)
 			for range 1 + r.IntN(8) {
 				v = m.Insert(v, m.operand(typ.Elem.Scalar(), true), r.IntN(typ.Lanes()))
@@ -290,13 +299,14 @@ func TestInsertChains(t *testing.T) {
 	}
 }
 
-func TestMemory(t *testing.T) {
-	needJIT(t)
+func TestMemory(t *testing.T) { eachTier(t, testMemory) }
+
+func testMemory(t *testing.T, on tier) {
 	r := rand.New(rand.NewPCG(9, 10))
 	i64 := ir.I64.Scalar()
-	for _, typ := range legalTypes() {
-		for i := 0; i < 40**rounds && typ.Elem != ir.Bool; i++ {
-			m := newMaker(r)
+	for _, typ := range on.legalTypes() {
+		for i := 0; i < on.count(40) && typ.Elem != ir.Bool; i++ {
+			m := on.newMaker(r)
 			access := func() (at ir.Address, mask ir.Value) {
 				at = ir.Address{Buffer: m.memory, Index: m.DoConst(ir.And, m.operand(i64, true), 7), Scale: r.Int64N(41) - 8, Offset: 100 + r.Int64N(300)}
 				if r.IntN(3) == 0 {
@@ -304,18 +314,24 @@ func TestMemory(t *testing.T) {
 				}
 				if r.IntN(2) == 0 && !typ.IsVector() {
 					mask = m.operand(ir.Bool.Scalar(), false)
-				} else if r.IntN(2) == 0 && typ.IsVector() && target.AVX2.MasksMemory(typ.Elem) {
+				} else if r.IntN(2) == 0 && typ.IsVector() && on.MasksMemory(typ.Elem) {
 					mask = m.mask(typ)
 				}
 				return at, mask
 			}
-			at, mask := access()
-			if index := typ.Of(ir.I32 + ir.Elem(r.IntN(2))); typ.IsVector() && target.AVX2.Gathers(typ.Elem) && index.Size() <= 32 && r.IntN(2) == 0 {
-				at.Index, at.Scale = m.DoConst(ir.Sub, m.DoConst(ir.And, m.operand(index, false), 31), 9), 1<<r.IntN(4)
+			spread := func(at ir.Address, can bool) ir.Address {
+				if index := typ.Of(ir.I32 + ir.Elem(r.IntN(2))); typ.IsVector() && can && index.Size() <= on.VectorBytes && r.IntN(2) == 0 {
+					at.Index, at.Scale = m.DoConst(ir.Sub, m.DoConst(ir.And, m.operand(index, false), 31), 9), 1<<r.IntN(4)
+				}
+				return at
 			}
-			loaded := m.Load(typ, at, mask)
+			at, mask := access()
+			loaded := m.Load(typ, spread(at, on.Gathers(typ.Elem)), mask)
 			at, mask = access()
-			m.Store(at, m.operand(typ, true), mask)
+			m.Store(spread(at, on.Scatters(typ.Elem)), m.operand(typ, true), mask)
+			if at, _ = access(); typ.IsVector() && typ.Lanes() <= on.PackedLanes(typ.Elem) {
+				m.Emit(m.Access(ir.StorePacked, at, m.mask(typ), m.operand(typ, true)))
+			}
 			if at, _ = access(); typ.Elem.IsInt() {
 				m.Store(at, m.Do(ir.Add, m.Load(typ, at, ir.None), m.operand(typ, true)), ir.None)
 			}
@@ -334,6 +350,8 @@ func (m maker) condition(depth int, seen *[]ir.Value) (c ir.Value) {
 		c = m.Not(m.condition(depth-1, seen))
 	case k == 5 && len(*seen) > 0:
 		return (*seen)[m.r.IntN(len(*seen))]
+	case k == 6 && m.on.hasMasks():
+		c = m.Do(ir.Any, m.bools(2<<m.r.IntN(6), 2))
 	case k == 6:
 		v := t.Elem.Vector(2 << m.r.IntN(2))
 		c = m.Do(ir.AnySet+ir.Op(m.r.IntN(2)), m.Do(ir.And, m.mask(v), m.mask(v)))
@@ -348,11 +366,12 @@ func (m maker) condition(depth int, seen *[]ir.Value) (c ir.Value) {
 	return c
 }
 
-func TestConditions(t *testing.T) {
-	needJIT(t)
+func TestConditions(t *testing.T) { eachTier(t, testConditions) }
+
+func testConditions(t *testing.T, on tier) {
 	r := rand.New(rand.NewPCG(11, 12))
-	for range 1000 * *rounds {
-		m := newMaker(r)
+	for range on.count(1000) {
+		m := on.newMaker(r)
 		var seen, results []ir.Value
 		for range 3 {
 			c := m.condition(3, &seen)

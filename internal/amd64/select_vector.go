@@ -13,6 +13,7 @@ func (s *selector) zero(size int) mach.Operand { return mach.R(s.Vector(ir.I64, 
 func (s *selector) inPlace(n node) mach.Reg { return s.def(n.op, 16, s.reg(n.x), s.reg(n.x)) }
 
 func (s *selector) sign(n node) mach.Reg {
+	n.op = s.inLanesOf(n.op, n.Type)
 	bits := n.Type.Elem.SignBit()
 	if n.Op == ir.FAbs {
 		bits--
@@ -72,7 +73,7 @@ func (s *selector) floatToInt(n node) mach.Reg {
 
 func (s *selector) convertLanes(n node) mach.Reg {
 	op, ok := laneConversions[conversion{n.Op, s.f.Type(n.x).Elem, n.Type.Elem}]
-	if !ok {
+	if !ok || !forms[op].exists(n.size, s.evex) {
 		return s.Reject(n.v)
 	}
 	return s.apply1(op, max(n.size, n.Type.Size()), n.x)
@@ -112,7 +113,7 @@ func (s *selector) fromFloats(v ir.Value) bool {
 }
 
 func (s *selector) bitwise(n node) mach.Reg {
-	n.op = inUnit(n.op, s.fromFloats(n.x) || s.fromFloats(n.y))
+	n.op = s.inLanesOf(inUnit(n.op, s.fromFloats(n.x) || s.fromFloats(n.y)), n.Type)
 	if n.Op == ir.AndNot {
 		return s.andNot(n)
 	}
@@ -127,7 +128,7 @@ func (s *selector) shiftLanes(n node) mach.Reg {
 		return s.def(vectorRules[ir.Add].forms[n.Type.Elem], n.size, s.reg(n.x), s.reg(n.x))
 	case isConst:
 		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(min(c, 64))))
-	case n.Type.Elem != ir.I16:
+	case n.Type.Elem != ir.I16 || s.evex:
 		return s.binary(n)
 	case s.f.Op(n.y) != ir.Splat:
 		return s.Reject(n.v)
@@ -151,24 +152,30 @@ func (s *selector) sumBytes(n node) mach.Reg {
 	return s.def(n.op, n.size, s.zero(n.size), s.rm(n.x, n.op, n.size))
 }
 
-// findTables notes the tables that VPSHUFB needs in both halves of a register, so
+// findTables notes the tables that VPSHUFB needs in every block of a register, so
 // that each is widened where it is defined, outside the loop that uses it.
 func (s *selector) findTables() {
 	for v := range ir.Value(s.f.NumValues()) {
-		if in := s.f.At(v); in.Op == ir.Lookup && in.Type.Size() == 32 {
+		if in := s.f.At(v); in.Op == ir.Lookup && in.Type.Size() > 16 {
 			if s.tables == nil {
-				s.tables = map[ir.Value]bool{}
+				s.tables = map[ir.Value]int{}
 			}
-			s.tables[in.Args[0]] = true
+			s.tables[in.Args[0]] = max(s.tables[in.Args[0]], in.Type.Size())
 		}
 	}
 }
 
-func (s *selector) repeatHalf(x mach.Reg) mach.Reg {
-	if !s.facts(x).twice {
-		x = s.shared(VINSERTI128, 32, mach.R(x), mach.R(x), mach.Imm(1))
-		s.facts(x).twice = true
+// repeatBlock returns size bytes, each block of which is the first of x.
+func (s *selector) repeatBlock(x mach.Reg, size int) mach.Reg {
+	switch {
+	case size <= max(s.facts(x).repeated, 16):
+		return x
+	case size == 32:
+		x = s.shared(VINSERTI128, size, mach.R(x), mach.R(x), mach.Imm(1))
+	default:
+		x = s.shared(VSHUFI32X4, size, mach.R(x), mach.R(x), mach.Imm(0))
 	}
+	s.facts(x).repeated = size
 	return x
 }
 
@@ -177,15 +184,15 @@ func (s *selector) lookup(n node) mach.Reg {
 	var table mach.Reg
 	if s.f.IsConst(n.x) {
 		table = s.Vector(ir.I8, size, s.f.Lanes(n.x)...)
-	} else if table = s.Reg(n.x); size == 32 {
-		table = s.repeatHalf(table)
+	} else {
+		table = s.repeatBlock(s.Reg(n.x), size)
 	}
 	return s.def(VPSHUFB, size, mach.R(table), s.rm(n.y, VPSHUFB, size))
 }
 
 func (s *selector) permute(n node) mach.Reg {
-	if n.size == 32 {
-		return s.apply2(n.op, 32, n.y, n.x)
+	if n.size >= 32 {
+		return s.apply2(n.op, n.size, n.y, n.x)
 	}
 	index := s.Reg(n.y)
 	if n.Type.Lanes() == 2 {
@@ -220,22 +227,26 @@ func (s *selector) broadcast(x ir.Value, size int) mach.Reg {
 		return s.Vector(e, size, bits)
 	}
 	op, from := inUnit(broadcasts[e.Size()], e.IsFloat()), s.regOrMem(x, e.Size())
-	if e == ir.F64 && size == 32 {
+	switch inInteger := e.IsInt() && !from.InMemory(); {
+	case e == ir.F64 && size >= 32:
 		op = VBROADCASTSD
-	} else if e.IsInt() && !from.InMemory() {
+	case inInteger && s.evex:
+		op = integerBroadcasts[e.Size()]
+	case inInteger:
 		from = mach.R(s.toVector(from, e.Size()))
 	}
 	return s.def(op, size, from)
 }
 
-// halfWith returns a register whose low half holds lane k of x, and the lane's number there.
-func (s *selector) halfWith(x ir.Value, k int) (mach.Reg, int) {
+// blockWith returns a register whose first 16 bytes hold lane k of x, and the lane's number there.
+func (s *selector) blockWith(x ir.Value, k int) (mach.Reg, int) {
 	e := s.f.Type(x).Elem
-	perHalf := 16 / e.Size()
-	if k < perHalf {
+	perBlock := 16 / e.Size()
+	block := k / perBlock
+	if block == 0 {
 		return s.Reg(x), k
 	}
-	return s.shared(inUnit(VEXTRACTI128, e.IsFloat()), 32, s.reg(x), mach.Imm(1)), k - perHalf
+	return s.shared(inUnit(VEXTRACTI128, e.IsFloat()), when(block == 1, 32, 64), s.reg(x), mach.Imm(int64(block))), k % perBlock
 }
 
 func (s *selector) extract(n node) mach.Reg {
@@ -243,17 +254,20 @@ func (s *selector) extract(n node) mach.Reg {
 	if n.Type.Elem.IsFloat() {
 		return s.permuteValues(n.Type, n.x, n.x, func(i int) int { return int(n.Imm)*size + i })
 	}
-	half, k := s.halfWith(n.x, int(n.Imm))
+	block, k := s.blockWith(n.x, int(n.Imm))
 	if k == 0 && size >= 4 {
-		return s.toScalar(half, size)
+		return s.toScalar(block, size)
 	}
-	return s.def(extracts[size], 16, mach.R(half), mach.Imm(int64(k)))
+	return s.def(extracts[size], 16, mach.R(block), mach.Imm(int64(k)))
 }
 
 func (s *selector) insert(n node) mach.Reg {
 	e, k := n.Type.Elem, int(n.Imm)
 	size := e.Size()
 	switch {
+	case n.size > 16 && s.evex:
+		x := s.Reg(n.x)
+		return s.whereSet(s.Mask(1<<k), x, n.Type, func() mach.Reg { return s.broadcast(n.y, n.size) })
 	case n.size == 32 && size < 4:
 		return s.insertInHalves(n)
 	case n.size == 32:
@@ -263,7 +277,7 @@ func (s *selector) insert(n node) mach.Reg {
 	case e == ir.F32:
 		return s.def(VINSERTPS, 16, s.reg(n.x), s.regOrMem(n.y, 4), mach.Imm(n.Imm<<4))
 	case e == ir.F64 && k == 0:
-		return s.def(VBLENDPS, 16, s.reg(n.x), s.reg(n.y), mach.Imm(3))
+		return s.def(VSHUFPD, 16, s.reg(n.y), s.reg(n.x), mach.Imm(2))
 	case e == ir.F64:
 		return s.def(VUNPCKLPD, 16, s.reg(n.x), s.reg(n.y))
 	}
@@ -276,7 +290,7 @@ func (s *selector) insertInHalves(n node) mach.Reg {
 	halves, ok := s.halves[n.x]
 	if !ok {
 		halves[0] = s.Reg(n.x)
-		halves[1], _ = s.halfWith(n.x, perHalf)
+		halves[1], _ = s.blockWith(n.x, perHalf)
 	}
 	half := &halves[int(n.Imm)/perHalf]
 	*half = s.def(inserts[size], 16, mach.R(*half), s.regOrMem(n.y, size), mach.Imm(n.Imm%int64(perHalf)))

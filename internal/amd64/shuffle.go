@@ -11,6 +11,7 @@ import (
 // only within the halves of a register, and across them nothing smaller than four.
 // So a pattern that no one instruction makes is split into a coarse step and a
 // fine one, and at worst each source is shuffled alone and the two are merged.
+// AVX-512 shares the single instructions, and has its own ways after those: see permute.go.
 
 // A source is an input of a shuffle. While it has no register, it may be a memory operand.
 type source struct {
@@ -46,7 +47,7 @@ func (s *selector) permuteValues(t ir.Type, x, y ir.Value, from func(i int) int)
 			p = p.with(func(_, from int) int { return when(from/second == k, zeroed, from) })
 		} else if p.reads(k) && s.pendingPack(v) != ir.None {
 			var where pattern
-			sources[k].reg, where = s.packInHalves(s.pendingPack(v))
+			sources[k].reg, where = s.packInBlocks(s.pendingPack(v))
 			p = p.with(func(_, from int) int { return when(from/second == k, k*second+int(where[from%second]), from) })
 		}
 	}
@@ -54,7 +55,7 @@ func (s *selector) permuteValues(t ir.Type, x, y ir.Value, from func(i int) int)
 }
 
 func (s *selector) pack(n node) mach.Reg {
-	r, where := s.packInHalves(n.v)
+	r, where := s.packInBlocks(n.v)
 	return shuffling{s, false}.lower(where, source{reg: r}, source{})
 }
 
@@ -69,9 +70,9 @@ func (s *selector) pendingPack(v ir.Value) ir.Value {
 	return ir.None
 }
 
-// packInHalves packs as the CPU does, each half alone, and says where each byte of
+// packInBlocks packs as the CPU does, each block alone, and says where each byte of
 // v then is. Packs of packs are put in order once, at the end.
-func (s *selector) packInHalves(v ir.Value) (r mach.Reg, where pattern) {
+func (s *selector) packInBlocks(v ir.Value) (r mach.Reg, where pattern) {
 	in := s.f.At(v)
 	size, lane := in.Type.Size(), in.Type.Elem.Size()
 	op := bySize(VPACKSSWB, VPACKSSDW, 0, 0)[in.Type.Elem]
@@ -82,7 +83,7 @@ func (s *selector) packInHalves(v ir.Value) (r mach.Reg, where pattern) {
 	var places [2]pattern
 	for k, x := range in.Args[:2] {
 		if inner := s.pendingPack(x); inner != ir.None && s.f.Type(inner) == s.f.Type(x) {
-			r, places[k] = s.packInHalves(inner)
+			r, places[k] = s.packInBlocks(inner)
 			inputs[k] = mach.R(r)
 			continue
 		}
@@ -96,7 +97,7 @@ func (s *selector) packInHalves(v ir.Value) (r mach.Reg, where pattern) {
 	where = patternOf(size, func(i int) int {
 		k := i / (size / 2)
 		at := int(places[k][i%(size/2)/lane*lane*2])
-		return at&16 + 8*k + at&15/2 + i%lane
+		return at&blockBits + 8*k + at&15/2 + i%lane
 	})
 	return s.def(op, max(size, 16), inputs[0], inputs[1]), where
 }
@@ -106,6 +107,14 @@ func (s shuffling) inReg(x source) source {
 		x.reg = s.Reg(x.v)
 	}
 	return x
+}
+
+// operand returns x as the operand of op that may be in memory.
+func (s shuffling) operand(x source, op mach.Op, size int) mach.Operand {
+	if x.reg == 0 {
+		return s.rm(x.v, op, size)
+	}
+	return mach.R(x.reg)
 }
 
 // lower returns a register that holds p.
@@ -119,8 +128,14 @@ func (s shuffling) lower(p pattern, a, b source) mach.Reg {
 	if !slices.Contains(p[:], zeroed) && !p.has(func(i, from int) bool { return i != from }) {
 		return s.inReg(a).reg
 	}
-	if m, ok := p.single(); ok {
+	if s.evex && p.size() == 64 && p.staysInPlace() && !slices.Contains(p[:], zeroed) {
+		return s.blendInPlace(p, a, b) // on more ports than any shuffle of this size
+	}
+	if m, ok := s.single(p); ok {
 		return s.apply(m, p.size(), a, b)
+	}
+	if s.evex {
+		return s.byPermutes(p, a, b)
 	}
 	if p.reads(1) {
 		return s.fromTwo(p, s.inReg(a), s.inReg(b))
@@ -139,8 +154,8 @@ func (s shuffling) apply(m match, size int, a, b source) mach.Reg {
 			inputs = append(inputs, mach.Imm(m.imm))
 		} else if m.inputs[i] == zeros {
 			inputs = append(inputs, s.zero(size))
-		} else if x := [...]source{a, b}[m.inputs[i]]; x.reg == 0 && arg.role&mach.OrMem != 0 {
-			inputs = append(inputs, s.rm(x.v, op, size))
+		} else if x := [...]source{a, b}[m.inputs[i]]; arg.role&mach.OrMem != 0 {
+			inputs = append(inputs, s.operand(x, op, size))
 		} else {
 			inputs = append(inputs, mach.R(s.inReg(x).reg))
 		}
@@ -150,7 +165,7 @@ func (s shuffling) apply(m match, size int, a, b source) mach.Reg {
 
 // control returns the constant with which VPSHUFB makes p, which does not cross.
 func (s shuffling) control(p pattern) mach.Operand {
-	var data [32]byte
+	var data [len(p)]byte
 	for i, from := range p {
 		data[i] = byte(when(from < 0, 0x80, int(from&15)))
 	}
@@ -162,8 +177,8 @@ func (s shuffling) fromOne(p pattern, a source) mach.Reg {
 		return s.def(VPSHUFB, p.size(), mach.R(a.reg), s.control(p))
 	}
 	if !slices.Contains(p[:], zeroed) {
-		if index, ok := p.dwords(); ok {
-			return s.def(inUnit(VPERMD, s.float), 32, mach.R(s.Vector(ir.I32, 32, index[:]...)), mach.R(a.reg))
+		if index, _, ok := p.indexes(4); ok {
+			return s.def(inUnit(VPERMD, s.float), 32, mach.R(s.Vector(ir.I32, 32, index...)), mach.R(a.reg))
 		}
 	}
 	for _, unit := range [...]int{16, 8, 4} {
@@ -178,52 +193,58 @@ func (s shuffling) fromOne(p pattern, a source) mach.Reg {
 	return s.lower(p.with(func(i, from int) int { return when((i^from)&16 == 0, from, second+(from^16)) }), a, swapped)
 }
 
-// dwords returns p as indexes of four-byte lanes, if it moves only such.
-func (p *pattern) dwords() (index [8]ir.Bits, ok bool) {
+// indexes returns p as the numbers of lanes of that many bytes, if it moves or clears only such. Those of the
+// second source follow the first's. Kept has a bit for each lane that is not cleared.
+func (p *pattern) indexes(unit int) (index []ir.Bits, kept uint64, ok bool) {
+	lanes := p.size() / unit
+	index, kept = make([]ir.Bits, lanes), 1<<lanes-1
+	starts := make([]int, lanes)
 	for i, from := range p {
-		if from >= 0 {
-			index[i/4] = ir.Bits(from / 4)
+		if from == zeroed {
+			kept &^= 1 << (i / unit)
+		} else if from >= 0 {
+			starts[i/unit], index[i/unit] = int(from)/unit*unit, ir.Bits(int(from)/second*lanes+int(from)%second/unit)
 		}
 	}
-	return index, !p.has(func(i, from int) bool { return from != int(index[i/4])*4+i%4 })
+	return index, kept, !p.has(func(i, from int) bool { return from != starts[i/unit]+i%unit || kept>>(i/unit)&1 == 0 })
 }
 
-// coarseThenFine splits p into a move of whole units that brings each half what it
-// needs, and a shuffle within halves.
+// coarseThenFine splits p into a move of whole units that brings each block what it
+// needs, and a shuffle within blocks.
 func (p pattern) coarseThenFine(unit int) (first, last pattern, ok bool) {
-	var units [2][]int
+	var units [len(p) / 16][]int
 	last = p.with(func(i, from int) int {
-		half := &units[i/16]
-		if !slices.Contains(*half, from/unit) {
-			*half = append(*half, from/unit)
+		block := &units[i/16]
+		if !slices.Contains(*block, from/unit) {
+			*block = append(*block, from/unit)
 		}
-		return i&16 + slices.Index(*half, from/unit)*unit%16 + from%unit
+		return i&blockBits + slices.Index(*block, from/unit)*unit%16 + from%unit
 	})
-	first = patternOf(32, func(i int) int {
-		if half := units[i/16]; i&15/unit < len(half) {
-			return half[i&15/unit]*unit + i%unit
+	first = patternOf(len(p), func(i int) int {
+		if block := units[i/16]; i&15/unit < len(block) {
+			return block[i&15/unit]*unit + i%unit
 		}
 		return open
 	})
-	return first, last, max(len(units[0]), len(units[1])) <= 16/unit
+	return first, last, !slices.ContainsFunc(units[:], func(block []int) bool { return len(block) > 16/unit })
 }
 
-// fineThenCoarse splits p into a shuffle that builds each unit of the result within
-// one half, and a move of whole units.
+// fineThenCoarse splits p, which has one source, into a shuffle that builds each unit of
+// the result within one block, and a move of whole units.
 func (p pattern) fineThenCoarse(unit int) (first, last pattern, ok bool) {
 	first, last = patternOf(0, nil), patternOf(0, nil)
-	var filled [2]int
+	var filled [len(p) / 16]int
 	for start := 0; start < len(p); start += unit {
 		bytes := p[start : start+unit]
 		if !slices.ContainsFunc(bytes, func(from int8) bool { return from != open }) {
 			continue
 		}
-		half := int(max(slices.Max(bytes), 0)) / 16
-		if filled[half] == 16 || slices.ContainsFunc(bytes, func(from int8) bool { return from >= 0 && int(from)/16 != half }) {
+		block := int(max(slices.Max(bytes), 0)) / 16
+		if filled[block] == 16 || slices.ContainsFunc(bytes, func(from int8) bool { return from >= 0 && int(from)/16 != block }) {
 			return first, last, false
 		}
-		at := 16*half + filled[half]
-		filled[half] += unit
+		at := 16*block + filled[block]
+		filled[block] += unit
 		for i, from := range bytes {
 			first[at+i], last[start+i] = from, int8(at+i)
 		}
@@ -239,7 +260,7 @@ func (s shuffling) fromTwo(p pattern, a, b source) mach.Reg {
 	if p.crosses() {
 		swap := patternOf(32, middleSwapped)
 		before := patternOf(32, func(i int) int { return int(p[middleSwapped(i)]) })
-		if _, ok := before.single(); ok {
+		if _, ok := s.single(before); ok {
 			return s.lower(swap, s.then(before, a, b), a)
 		}
 	}
@@ -274,7 +295,7 @@ func (p *pattern) blendFirst() (blend pattern, ok bool) {
 // finish. Otherwise it returns 0.
 func (s shuffling) acrossHalves(p pattern, a, b source) mach.Reg {
 	after := p.with(func(_, from int) int { return middleSwapped(from) })
-	if _, ok := after.single(); ok {
+	if _, ok := s.single(after); ok {
 		swap := patternOf(32, middleSwapped)
 		return s.lower(after, s.then(swap, a, a), s.then(swap, b, b))
 	}
@@ -294,7 +315,7 @@ func (s shuffling) acrossHalves(p pattern, a, b source) mach.Reg {
 	}
 	for range 2 {
 		last := p.with(func(i, from int) int { return slices.Index(halves[i/16], from/16)*second + i&16 + from&15 })
-		if _, ok := last.single(); ok {
+		if _, ok := s.single(last); ok {
 			input := func(k int) source {
 				return s.then(patternOf(32, func(i int) int { return when(halves[i/16][k] == open, open, halves[i/16][k]*16+i&15) }), a, b)
 			}
@@ -309,12 +330,19 @@ func (s shuffling) acrossHalves(p pattern, a, b source) mach.Reg {
 // is fine enough, joins them with zeros in the gaps.
 func (s shuffling) merge(p pattern, a, b source) mach.Reg {
 	blend := p.with(func(i, from int) int { return from&second + i })
-	m, blends := blend.single()
+	m, blends := s.single(blend)
 	only := func(k int) source {
 		return s.then(p.with(func(_, from int) int { return when(from/second == k, from, when(blends, open, zeroed)) }), a, b)
 	}
 	if blends {
 		return s.apply(m, blend.size(), only(0), only(1))
+	}
+	if p.staysInPlace() && !slices.Contains(p[:], zeroed) {
+		var mask [len(p)]byte
+		for i, from := range p {
+			mask[i] = byte(when(from >= second, 0xff, 0))
+		}
+		return s.def(VPBLENDVB, p.size(), mach.R(a.reg), mach.R(b.reg), mach.R(s.Bytes(mask[:p.size()])))
 	}
 	return s.def(VPOR, blend.size(), mach.R(only(0).reg), mach.R(only(1).reg))
 }

@@ -1,15 +1,19 @@
 package amd64
 
-import "github.com/weftsimd/weft/internal/mach"
+import (
+	"math/bits"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
 
 // A pattern says where each byte of a result comes from: a byte of the first
 // source, second plus a byte of the other, or one of the two values below.
-type pattern [32]int8
+type pattern [64]int8
 
 const (
 	open   = -1 // anything will do
 	zeroed = -2
-	second = 32
+	second = 64
 )
 
 // patternOf returns the pattern whose first n bytes from gives.
@@ -46,17 +50,28 @@ func (p *pattern) reads(source int) bool {
 	return p.has(func(_, from int) bool { return from/second == source })
 }
 
-// crosses reports whether a byte moves from one half of a register to the other.
-func (p *pattern) crosses() bool { return p.has(func(i, from int) bool { return (i^from)&16 != 0 }) }
+// blockBits are the bits of a byte's number that name its block: the 16 bytes within which most shuffles stay.
+const blockBits = 48
+
+// crosses reports whether a byte moves from one block of a register to another.
+func (p *pattern) crosses() bool {
+	return p.has(func(i, from int) bool { return (i^from)&blockBits != 0 })
+}
+
+// staysInPlace reports whether each byte is where it is in its source.
+func (p *pattern) staysInPlace() bool {
+	return !p.has(func(i, from int) bool { return from%second != i })
+}
 
 // size returns the smallest operation that reaches all the bytes involved.
 func (p *pattern) size() int {
+	reach := 15
 	for i, from := range p {
-		if from != open && i >= 16 || from >= 0 && from&16 != 0 {
-			return 32
+		if from != open {
+			reach |= i | int(max(from, 0))%second
 		}
 	}
-	return 16
+	return 1 << bits.Len(uint(reach))
 }
 
 // A shuffler describes an instruction that moves bytes. Its immediate has fields
@@ -66,21 +81,52 @@ type shuffler struct {
 	unit, fields int
 	bits         uint
 	from         func(field, i int) int
+	unfit        int // the sum of the sizes at which from is wrong, or something else is quicker
+}
+
+func byFields(op mach.Op, unit, fields int, bits uint, from func(field, i int) int) shuffler {
+	return shuffler{op: op, unit: unit, fields: fields, bits: bits, from: from}
+}
+
+// byImm describes an instruction whose immediate is one number.
+func byImm(op mach.Op, bits uint, from func(imm, i int) int) shuffler {
+	return byFields(op, len(pattern{}), 1, bits, from)
 }
 
 func fixed(op mach.Op, from func(i int) int) shuffler {
-	return shuffler{op, 32, 1, 0, func(_, i int) int { return from(i) }}
+	return byImm(op, 0, func(_, i int) int { return from(i) })
 }
 
 func broadcaster(op mach.Op, n int) shuffler { return fixed(op, func(i int) int { return i % n }) }
 
-// unpacker interleaves units of n bytes, from the byte first of each half on.
+// unpacker interleaves units of n bytes, from the byte first of each block on.
 func unpacker(op mach.Op, n, first int) shuffler {
-	return fixed(op, func(i int) int { return i&16 + first + i&15/(2*n)*n + i%n + i/n%2*second })
+	return fixed(op, func(i int) int { return i&blockBits + first + i&15/(2*n)*n + i%n + i/n%2*second })
 }
 
 func extender(op mach.Op, from, to int) shuffler {
 	return fixed(op, func(i int) int { return when(i%to < from, i/to*from+i%to, zeroed) })
+}
+
+func truncator(op mach.Op, from, to int) shuffler {
+	s := fixed(op, func(i int) int { return when(i/to*from < second, i/to*from+i%to, open) })
+	s.unfit = 16
+	return s
+}
+
+func extractor(op mach.Op, n int, bits uint) shuffler {
+	return byImm(op, bits, func(imm, i int) int { return when(i < n, imm*n+i, open) })
+}
+
+func inserter(op mach.Op, n int, bits uint) shuffler {
+	return byImm(op, bits, func(imm, i int) int { return when(i/n == imm, second+i%n, i) })
+}
+
+// aligner shifts two whole registers of that size, the first above the second, down by four-byte lanes.
+func aligner(size int) shuffler {
+	s := byImm(VALIGND, uint(bits.Len(uint(size/8))), func(imm, i int) int { return when(i+4*imm < size, second+i+4*imm, i+4*imm-size) })
+	s.unfit = ^size
+	return s
 }
 
 func when(c bool, yes, no int) int {
@@ -92,25 +138,28 @@ func when(c bool, yes, no int) int {
 
 // shufflers lists the single instructions, cheapest first.
 var shufflers = [...]shuffler{
-	{VPBLENDD, 4, 8, 1, func(f, i int) int { return f*second + i }},
-	{VPSHUFD, 4, 4, 2, func(f, i int) int { return i&16 + 4*f + i%4 }},
+	byFields(VPBLENDD, 4, 8, 1, func(f, i int) int { return f*second + i }),
+	byFields(VPSHUFD, 4, 4, 2, func(f, i int) int { return i&blockBits + 4*f + i%4 }),
 	unpacker(VPUNPCKLBW, 1, 0), unpacker(VPUNPCKLWD, 2, 0), unpacker(VPUNPCKLDQ, 4, 0), unpacker(VPUNPCKLQDQ, 8, 0),
 	unpacker(VPUNPCKHBW, 1, 8), unpacker(VPUNPCKHWD, 2, 8), unpacker(VPUNPCKHDQ, 4, 8), unpacker(VPUNPCKHQDQ, 8, 8),
-	{VPSHUFLW, 2, 4, 2, func(f, i int) int { return when(i&8 == 0, i&16+2*f+i%2, i) }},
-	{VPSHUFHW, 2, 4, 2, func(f, i int) int { return when(i&8 != 0, i&24+2*f+i%2, i) }},
-	{VPSRLDQ, 32, 1, 4, func(f, i int) int { return when(i&15+f < 16, i+f, zeroed) }},
-	{VPSLLDQ, 32, 1, 4, func(f, i int) int { return when(i&15 >= f, i-f, zeroed) }},
-	{VPBLENDW, 2, 8, 1, func(f, i int) int { return f*second + i }},
-	{VSHUFPS, 4, 4, 2, func(f, i int) int { return i&8*4 + i&16 + 4*f + i%4 }},
-	{VSHUFPD, 8, 4, 1, func(f, i int) int { return i&8*4 + i&16 + 8*f + i%8 }},
-	{VPALIGNR, 32, 1, 4, func(f, i int) int { return when(i&15+f < 16, second+i+f, i+f-16) }},
-	fixed(VEXTRACTI128, func(i int) int { return when(i < 16, 16+i, open) }),
-	fixed(VINSERTI128, func(i int) int { return when(i < 16, i, second+i-16) }),
+	byFields(VPSHUFLW, 2, 4, 2, func(f, i int) int { return when(i&8 == 0, i&blockBits+2*f+i%2, i) }),
+	byFields(VPSHUFHW, 2, 4, 2, func(f, i int) int { return when(i&8 != 0, i&^7+2*f+i%2, i) }),
+	byImm(VPSRLDQ, 4, func(f, i int) int { return when(i&15+f < 16, i+f, zeroed) }),
+	byImm(VPSLLDQ, 4, func(f, i int) int { return when(i&15 >= f, i-f, zeroed) }),
+	byFields(VPBLENDW, 2, 8, 1, func(f, i int) int { return f*second + i }),
+	byFields(VSHUFPS, 4, 4, 2, func(f, i int) int { return i/8%2*second + i&blockBits + 4*f + i%4 }),
+	byFields(VSHUFPD, 8, 8, 1, func(f, i int) int { return i/8%2*second + i&blockBits + 8*f + i%8 }),
+	byImm(VPALIGNR, 4, func(f, i int) int { return when(i&15+f < 16, second+i+f, i+f-16) }),
+	extractor(VEXTRACTI128, 16, 2), inserter(VINSERTI128, 16, 2), extractor(VEXTRACTI64X4, 32, 1), inserter(VINSERTI64X4, 32, 1),
 	broadcaster(VPBROADCASTQ, 8), broadcaster(VPBROADCASTD, 4), broadcaster(VPBROADCASTW, 2), broadcaster(VPBROADCASTB, 1),
 	extender(VPMOVZXBW, 1, 2), extender(VPMOVZXBD, 1, 4), extender(VPMOVZXBQ, 1, 8),
 	extender(VPMOVZXWD, 2, 4), extender(VPMOVZXWQ, 2, 8), extender(VPMOVZXDQ, 4, 8),
-	{VPERMQ, 8, 4, 2, func(f, i int) int { return 8*f + i%8 }},
-	{VPERM2I128, 16, 2, 4, func(f, i int) int { return when(f < 8, f%4*16+i%16, zeroed) }},
+	byFields(VPERMQ, 8, 4, 2, func(f, i int) int { return i&32 + 8*f + i%8 }),
+	byFields(VPERM2I128, 16, 2, 4, func(f, i int) int { return when(f < 8, f/2%2*second+f%2*16+i%16, zeroed) }),
+	byFields(VSHUFI32X4, 16, 4, 2, func(f, i int) int { return i/32*second + 16*f + i%16 }),
+	aligner(32), aligner(64),
+	truncator(VPMOVQD, 8, 4), truncator(VPMOVQW, 8, 2), truncator(VPMOVQB, 8, 1),
+	truncator(VPMOVDW, 4, 2), truncator(VPMOVDB, 4, 1), truncator(VPMOVWB, 2, 1),
 }
 
 // A match is a shuffler with its immediate, and the source that each of its inputs is.
@@ -124,14 +173,14 @@ type match struct {
 const zeros = 2
 
 // single finds one instruction that makes p.
-func (p *pattern) single() (m match, ok bool) {
+func (s shuffling) single(p pattern) (m match, ok bool) {
 	size, orders := p.size(), [][2]int{{0, 0}, {0, zeros}, {zeros, 0}}
 	if p.reads(1) {
 		orders = [][2]int{{0, 1}, {1, 0}}
 	}
 	for _, m.inputs = range orders {
 		for i := range shufflers {
-			if m.shuffler = &shufflers[i]; int(forms[m.op].sizes)&size != 0 && m.solve(p) {
+			if m.shuffler = &shufflers[i]; m.unfit&size == 0 && forms[m.op].exists(size, s.evex) && m.solve(&p, size) {
 				return m, true
 			}
 		}
@@ -140,10 +189,10 @@ func (p *pattern) single() (m match, ok bool) {
 }
 
 // solve looks for the immediate with which m makes p, one field at a time.
-func (m *match) solve(p *pattern) bool {
+func (m *match) solve(p *pattern, size int) bool {
 	fits := func(k, field int) bool {
-		for start := k * m.unit; start < len(p); start += m.unit * m.fields {
-			for i := start; i < start+m.unit; i++ {
+		for start := k * m.unit; start < size; start += m.unit * m.fields {
+			for i := start; i < min(start+m.unit, size); i++ {
 				if p[i] == open {
 					continue
 				}
@@ -168,9 +217,6 @@ func (m *match) solve(p *pattern) bool {
 			}
 		}
 		m.imm |= int64(field) << (uint(k) * m.bits)
-	}
-	if m.op == VEXTRACTI128 || m.op == VINSERTI128 {
-		m.imm = 1 // the upper half
 	}
 	return true
 }

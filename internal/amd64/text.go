@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -98,32 +99,52 @@ func (p *Program) labelNames() []string {
 var (
 	condNames = strings.Fields("OS OC CS CC EQ NE LS HI MI PL PS PC LT GE LE GT")
 	gprNames  = strings.Fields("AX CX DX BX SP BP SI DI R8 R9 R10 R11 R12 R13 R14 R15")
-	suffixes  = [...]string{1: "B", 2: "W", 4: "L", 8: "Q", 16: "X", 32: "Y"}
+	suffixes  = [...]string{1: "B", 2: "W", 4: "L", 8: "Q", 16: "X", 32: "Y", 64: ""}
 )
 
-// inst appends the line for in, a row of the form table.
+// mnemonic returns the name of in, a row of the form table, with its suffixes.
+func mnemonic(in *mach.Inst) string {
+	form := &forms[in.Op]
+	name := form.name
+	if form.enc.evex.name != "" && usesEVEX(in) {
+		name = form.enc.evex.name
+	}
+	name = strings.Replace(strings.Replace(name, "#", suffixes[in.Size], 1), "?", condNames[in.Cond], 1)
+	if slices.ContainsFunc(in.Args, func(o mach.Operand) bool { return o.Broadcast }) {
+		name += ".BCST"
+	}
+	if form.props&zeroes != 0 {
+		name += ".Z"
+	}
+	return name
+}
+
+// inst appends the line for in, a row of the form table. A mask goes just before the destination.
 func (f *File) inst(fn *mach.Func, in *mach.Inst) {
 	form := &forms[in.Op]
-	name := strings.Replace(form.name, "#", suffixes[in.Size], 1)
-	f.text = append(append(f.text, '\t'), strings.Replace(name, "?", condNames[in.Cond], 1)...)
-	separator := " "
-	for i := range form.args {
-		if form.props&inOrder == 0 {
-			i = len(form.args) - 1 - i
-		}
-		if a := form.args[i]; a.field != hidden {
-			f.text = append(append(f.text, separator...), f.operand(fn, in.Args[i], a, in.Size)...)
-			separator = ", "
+	var operands, mask []string
+	for i, a := range form.args {
+		if a.field == inMask {
+			mask = append(mask, f.operand(fn, in.Args[i], a, in.Size))
+		} else if a.field != hidden {
+			operands = append(operands, f.operand(fn, in.Args[i], a, in.Size))
 		}
 	}
-	f.text = append(f.text, '\n')
+	operands = slices.Insert(operands, min(1, len(operands)), mask...)
+	if form.props&inOrder == 0 {
+		slices.Reverse(operands)
+	}
+	f.text = fmt.Appendf(f.text, "\t%s\n", strings.TrimSpace(mnemonic(in)+" "+strings.Join(operands, ", ")))
 }
 
 func regName(r mach.PReg, w width, size uint8) string {
-	if r.Class() == mach.Scalar {
+	switch r.Class() {
+	case mach.Scalar:
 		return gprNames[r]
+	case mach.Mask:
+		return fmt.Sprint("K", r.Num())
 	}
-	return fmt.Sprint(suffixes[max(w.bytes(size), 16)], r.Num())
+	return fmt.Sprintf("%c%d", "XYZ"[w.bytes(size)/32], r.Num())
 }
 
 func (f *File) operand(fn *mach.Func, o mach.Operand, a arg, size uint8) string {

@@ -26,4 +26,17 @@ var AVX2 = &Tier{
 	NewFile: newAMD64File,
 }
 
+// AVX512 is the tier of the amd64 CPUs with AVX-512.
+var AVX512 = &Tier{
+	Target: target.AVX512,
+	Gate: append([]Feature{
+		{"X86.HasAVX512F", cpu.X86.HasAVX512F}, {"X86.HasAVX512BW", cpu.X86.HasAVX512BW}, {"X86.HasAVX512CD", cpu.X86.HasAVX512CD},
+		{"X86.HasAVX512DQ", cpu.X86.HasAVX512DQ}, {"X86.HasAVX512VL", cpu.X86.HasAVX512VL},
+	}, AVX2.Gate...),
+	Compile: compiler(func(f *ir.Func, o regalloc.Options) (*amd64.Program, error) {
+		return amd64.Compile(f, amd64.Options{AVX512: true, Regs: o.Regs, Check: o.Check})
+	}),
+	NewFile: newAMD64File,
+}
+
 func newAMD64File() File { return file[*amd64.Program]{new(amd64.File)} }
