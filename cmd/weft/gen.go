@@ -47,14 +47,18 @@ exits with status 1.`,
 	},
 }
 
-// generate returns the packages that patterns match, and what has to change in them.
-func generate(patterns []string, opts gogen.Options) ([]*gofront.Package, []gogen.Change, error) {
+func load(patterns []string) ([]*gofront.Package, error) {
 	for _, p := range patterns {
 		if strings.HasPrefix(p, "-") {
-			return nil, nil, usageError("the flag " + p + " must come before the packages")
+			return nil, usageError("the flag " + p + " must come before the packages")
 		}
 	}
-	pkgs, err := gofront.Load(".", patterns...)
+	return gofront.Load(".", patterns...)
+}
+
+// generate returns the packages that patterns match, and what has to change in them.
+func generate(patterns []string, opts gogen.Options) ([]*gofront.Package, []gogen.Change, error) {
+	pkgs, err := load(patterns)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -128,13 +128,10 @@ type Exit struct {
 // Prune returns f, which is u.Func at any stage of compilation, without the parameters that it does
 // not use, and the inputs for those that are left.
 func (u *Unit) Prune(f *ir.Func) (*ir.Func, []Input) {
-	pruned, uses := *f, f.Uses()
-	pruned.Params = nil
+	f, kept := f.WithoutUnusedParams()
 	var inputs []Input
-	for i, p := range f.Params {
-		if uses[p] > 0 {
-			pruned.Params, inputs = append(pruned.Params, p), append(inputs, u.Inputs[i])
-		}
+	for _, i := range kept {
+		inputs = append(inputs, u.Inputs[i])
 	}
-	return &pruned, inputs
+	return f, inputs
 }

@@ -187,6 +187,18 @@ func (f *Func) Uses() []int32 {
 	return uses
 }
 
+// WithoutUnusedParams returns a view of f that has only the parameters that it uses, and where f has those.
+func (f *Func) WithoutUnusedParams() (pruned *Func, kept []int) {
+	pruned, uses := new(*f), f.Uses()
+	pruned.Params = nil
+	for i, p := range f.Params {
+		if uses[p] > 0 {
+			pruned.Params, kept = append(pruned.Params, p), append(kept, i)
+		}
+	}
+	return pruned, kept
+}
+
 // Root returns the pointer that buffer is derived from.
 func (f *Func) Root(buffer Value) Value {
 	for f.Op(buffer) == Span || f.Op(buffer) == PtrAdd {

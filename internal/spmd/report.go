@@ -22,13 +22,18 @@ type Report struct {
 	Carried      []CarriedReport
 	Checks       []diag.Pos // those that every step makes; the others were made before the loop
 	Exits        []diag.Pos
+	StepOverlaps []diag.Pos // the overlap tests that every step makes
+	Serial       []diag.Pos // what runs for one lane after another
 }
 
 // A ValueReport is the shape of one value that the loop computes.
 type ValueReport struct {
-	Pos   diag.Pos
-	Type  ir.Type
-	Shape shape.Shape
+	Pos     diag.Pos
+	Type    ir.Type
+	Shape   shape.Shape
+	Op      ir.Op
+	Bytes   int  // per lane of the widest vector that it makes or takes; 0 if steps do without one
+	ByConst bool // its last operand is a constant
 }
 
 // An AccessReport is the way in which the lanes make one load or store.
@@ -37,19 +42,41 @@ type AccessReport struct {
 	Buffer        string
 	Elem          ir.Elem
 	Store, Masked bool
-	Kind          string
+	Kind          string // one of the kinds of access
 }
 
 // A CarriedReport is what a variable that passes between iterations was recognised as.
 type CarriedReport struct {
 	Pos        diag.Pos
-	Name, Kind string
+	Name, Kind string // one of the kinds of carried variable
 }
+
+// The kinds of access.
+const (
+	Broadcast   = "broadcast"
+	Contiguous  = "contiguous"
+	Interleaved = "interleaved"
+	Packed      = "packed"
+	Private     = "private"
+	Gather      = "gather"
+	Scatter     = "scatter"
+	LaneByLane  = "lane by lane"
+	Bitmap      = "bitmap"
+)
+
+// The kinds of carried variable.
+const (
+	Reduction  = "reduction"
+	RunningSum = "running sum"
+	LastValue  = "last value"
+	BestValue  = "best value"
+	Companion  = "goes with the best"
+)
 
 // accessNames names each kind as a load and as a store.
 var accessNames = [...][2]string{
-	broadcast: {"broadcast"}, contiguous: {"contiguous", "contiguous"}, interleaved: {"interleaved", "interleaved"},
-	packed: {1: "packed"}, private: {"private", "private"}, scattered: {"gather", "scatter"}, serially: {"lane by lane", "lane by lane"},
+	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved},
+	packed: {1: Packed}, private: {Private, Private}, scattered: {Gather, Scatter}, serially: {LaneByLane, LaneByLane},
 }
 
 func (w *widening) report() Report {
@@ -62,28 +89,49 @@ func (w *widening) report() Report {
 	for _, v := range w.instrs {
 		switch op := f.Op(v); {
 		case op.IsMemory():
-			kind := choose(isBitmap && w.serial[v], "bitmap", accessNames[w.kindOf(v)][choose(op.IsStore(), 1, 0)])
+			kind := choose(isBitmap && w.serial[v], Bitmap, accessNames[w.kindOf(v)][choose(op.IsStore(), 1, 0)])
 			r.Accesses = append(r.Accesses, AccessReport{f.Place(v), w.bufferName(v), f.Accessed(v).Elem, op.IsStore(), !f.Is(f.Arg(v, ir.ArgMask), 1), kind})
 		case op == ir.Check:
 			r.Checks = append(r.Checks, f.Place(v))
+		case op == ir.Require && ComparesAddresses(f, f.Arg(v, 0)):
+			r.StepOverlaps = append(r.StepOverlaps, f.Place(v))
 		case op == ir.Require:
 			r.Exits = append(r.Exits, f.Place(v))
 		}
 		if e := f.Type(v).Elem; e != ir.Void && e != ir.Ptr && f.Op(v) != ir.Any {
-			r.Values = append(r.Values, ValueReport{f.Place(v), f.Type(v), w.shapes.Of(v)})
+			args := f.Args(v)
+			r.Values = append(r.Values, ValueReport{
+				Pos: f.Place(v), Type: f.Type(v), Shape: w.shapes.Of(v), Op: f.Op(v),
+				Bytes: choose(w.isAvoided(v), 0, w.elemSize(v)), ByConst: f.IsConst(args[len(args)-1]),
+			})
+		}
+		if w.serial[v] && !isBitmap {
+			r.Serial = append(r.Serial, f.Place(v))
 		}
 	}
 	carry := func(slot int, kind string) {
 		r.Carried = append(r.Carried, CarriedReport{w.placeOf(w.next()[slot]), f.Text(w.carried[slot]), kind})
 	}
 	for _, s := range w.sums {
-		carry(s.slot, choose(s.running, "running sum", "reduction"))
+		carry(s.slot, choose(s.running, RunningSum, Reduction))
 	}
 	for _, p := range w.picks {
-		carry(p.slot, choose(p.order.less == ir.Invalid, "last value", "best value"))
+		carry(p.slot, choose(p.order.less == ir.Invalid, LastValue, BestValue))
 		for _, q := range p.companions {
-			carry(q.slot, "goes with "+w.nameOf(p.param))
+			carry(q.slot, Companion)
 		}
 	}
 	return r
+}
+
+// ComparesAddresses reports whether cond is an overlap test: one that looks at the distance between two buffers.
+func ComparesAddresses(f *ir.Func, cond ir.Value) bool {
+	seen := map[ir.Value]bool{}
+	var reaches func(v ir.Value) bool
+	reaches = func(v ir.Value) bool {
+		first := !seen[v]
+		seen[v] = true
+		return f.Op(v) == ir.PtrDiff || first && f.Op(v).IsLanewise() && slices.ContainsFunc(f.Args(v), reaches)
+	}
+	return reaches(cond)
 }

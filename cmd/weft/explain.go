@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/weftsimd/weft/internal/backend"
+	"github.com/weftsimd/weft/internal/explain"
+	"github.com/weftsimd/weft/internal/gogen"
+)
+
+var explainCommand = &command{
+	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm] [-pass name] [-html file] [packages]",
+	summary: "show what the compiler makes of each line of a kernel",
+	help: `Explain prints each kernel in the named packages (by default, the one in the current
+directory), with the helpers that are inlined into it. Beside each line it says
+which values are the same in all lanes, how memory is reached, and what passes
+between iterations. For each marked loop it gives the number of lanes, the checks
+that are made at run time and the spills, with a hint wherever something is slow.
+
+It generates nothing. If a loop is refused, it shows where and why, and exits with
+status 1.`,
+	define: func(flags *flag.FlagSet) func([]string) error {
+		var o explainOptions
+		flags.StringVar(&o.kernel, "kernel", "", "explain only the kernel, or Go function, with this `name`")
+		flags.StringVar(&o.target, "target", "", fmt.Sprintf("the `name` of the instruction set, one of %v (default: the best that this CPU has)", backend.Tiers))
+		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, or asm for Go assembly")
+		flags.StringVar(&o.pass, "pass", "", "with -emit ir, show it after the pass with this `name`, or after "+explain.AllPasses+" (default: the last)")
+		flags.StringVar(&o.html, "html", "", "write a web page to this `file` instead, with source, IR and assembly side by side")
+		return o.run
+	},
+}
+
+type explainOptions struct{ kernel, target, emit, pass, html string }
+
+func (o *explainOptions) run(patterns []string) error {
+	tier := backend.Named(o.target)
+	switch {
+	case o.target == "":
+		tier = cmp.Or(backend.Host(), backend.AVX2)
+	case tier == nil:
+		return usageError(fmt.Sprintf("there is no target %q; choose from %v", o.target, backend.Tiers))
+	}
+	switch {
+	case o.emit != "" && o.emit != "ir" && o.emit != "asm":
+		return usageError(fmt.Sprintf("cannot emit %q; choose ir or asm", o.emit))
+	case o.emit != "" && o.html != "":
+		return usageError("-emit and -html do not go together: the page has both IR and assembly")
+	case o.pass != "" && o.emit != "ir":
+		return usageError("-pass needs -emit ir")
+	}
+	pkgs, err := load(patterns)
+	if err != nil {
+		return err
+	}
+	e, err := explain.Packages(pkgs, tier, o.kernel)
+	if err != nil {
+		return err
+	}
+	if err := o.write(e); err != nil {
+		return err
+	}
+	refused := e.Refusals().Err()
+	if refused != nil && o.emit == "" && o.html == "" {
+		return errReported
+	}
+	return refused
+}
+
+func (o *explainOptions) write(e *explain.Explanation) (err error) {
+	var text string
+	switch {
+	case o.html != "":
+		page, err := e.HTML()
+		if err != nil {
+			return err
+		}
+		// Replacing would put a plain file in the place of a link, or of a device such as /dev/stdout.
+		if info, err := os.Lstat(o.html); err == nil && !info.Mode().IsRegular() {
+			return os.WriteFile(o.html, page, 0o666)
+		}
+		return gogen.Apply([]gogen.Change{{Path: o.html, Content: page}})
+	case o.emit == "ir":
+		if text, err = e.IR(o.pass); err != nil {
+			return err
+		}
+	case o.emit == "asm":
+		text = e.Assembly()
+	default:
+		text = e.Text()
+	}
+	_, err = os.Stdout.WriteString(text)
+	return err
+}

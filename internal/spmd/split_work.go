@@ -1,0 +1,81 @@
+package spmd
+
+import "github.com/weftsimd/weft/internal/ir"
+
+// Work is counted in simple ops times the bytes that they work on, since narrow elements get more
+// lanes. A core does about 200,000 of those in a microsecond. How a loop is cut up follows from its
+// arguments alone, so that a fast float sum is the same whatever GOMAXPROCS is.
+const (
+	splitWork = 1 << 24 // dwarfs the cost of waking another thread
+	pieceWork = 1 << 21 // dwarfs that of handing out a piece
+	maxPieces = 512     // enough to even out the load on a large machine
+
+	guessedTrips = 64 // of an inner loop that the data may end
+	memoryCost   = 3  // long loops outgrow the first cache
+	functionCost = 30 // of Exp and its like
+)
+
+// work estimates one iteration of l, from 1 up to splitWork, in code before the loop.
+func (l *loop) work(c *ir.Copier) ir.Value {
+	f, b := l.f, c.B
+	// Addresses and checks cost next to nothing in lanes.
+	var outcomes []ir.Value
+	for _, v := range l.instrs {
+		if op := f.Op(v); op == ir.Store {
+			outcomes = append(outcomes, v, f.Arg(v, ir.ArgValue))
+		} else if op == ir.If || op.IsJump() {
+			outcomes = append(outcomes, f.Args(v)...)
+		}
+	}
+	counts := l.closure(func(v ir.Value) []ir.Value { return choose(l.holds(v) && !f.Op(v).IsMemory(), l.inputs(v), nil) }, outcomes...)
+	var workOf func(body []ir.Value) ir.Value
+	workOf = func(body []ir.Value) ir.Value {
+		own, inner := 1, b.I64(0)
+		for _, v := range body {
+			if f.Op(v).IsRegion() {
+				each := b.Do(ir.MaxU, workOf(f.Region(v).Body), workOf(f.Region(v).Else))
+				inner = b.Do(ir.Add, inner, b.Do(ir.Mul, l.trips(c, v), each))
+			} else if counts[v] {
+				own += l.opWork(v)
+			}
+		}
+		return b.DoConst(ir.MinU, b.DoConst(ir.Add, inner, int64(own)), splitWork)
+	}
+	return workOf(l.body)
+}
+
+func (l *loop) opWork(v ir.Value) int {
+	f, op := l.f, l.f.Op(v)
+	switch {
+	case op.IsMemory():
+		regular := l.footprint(v, func(x ir.Value) bool { return !l.holds(x) }).regular
+		return f.Accessed(v).Size() * choose(regular, memoryCost, laneByLaneCost)
+	case op.IsApproximate():
+		return f.Type(v).Size() * functionCost
+	}
+	return f.Type(choose(op.IsCompare(), f.Arg(v, 0), v)).Size() * l.cost(v, always)
+}
+
+// trips estimates how often a region inside l runs its body, up to splitWork.
+func (l *loop) trips(c *ir.Copier, region ir.Value) ir.Value {
+	f, b := l.f, c.B
+	if !f.Op(region).IsLoop() {
+		return b.I64(1)
+	}
+	if f.Op(region) != ir.For || l.holds(f.Args(region)[0]) || l.holds(f.Args(region)[1]) {
+		return b.I64(guessedTrips)
+	}
+	from, to := c.Get(f.Args(region)[0]), c.Get(f.Args(region)[1])
+	return b.DoConst(ir.MinU, b.Do(ir.Sub, b.Do(ir.MaxS, from, to), from), choose[int64](l.jumpsOut(region, always), guessedTrips, splitWork))
+}
+
+func isWorthSplitting(b *ir.Builder, trips, work ir.Value) ir.Value {
+	long := b.Do(ir.LeU, b.I64(splitWork), b.Do(ir.Mul, b.DoConst(ir.MinU, trips, splitWork), work))
+	return b.Do(ir.And, long, b.DoConst(ir.LeU, trips, 1<<62)) // so that the last piece's end cannot wrap
+}
+
+// grain returns the iterations in a piece: whole vectors of them, if l itself runs in lanes.
+func (l *loop) grain(b *ir.Builder, trips, work ir.Value) ir.Value {
+	below := b.Do(ir.MaxU, b.Do(ir.DivU, b.I64(pieceWork-1), work), b.DoConst(ir.DivU, b.DoConst(ir.Sub, trips, 1), maxPieces))
+	return b.DoConst(ir.Add, b.DoConst(ir.Or, below, choose[int64](l.is(ir.InLanes), maxLanes-1, 0)), 1)
+}
