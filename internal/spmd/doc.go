@@ -10,6 +10,7 @@
 //   - [Counters] replaces variables that step evenly by functions of the loop's counter.
 //   - [Speculate] splits a loop into an Attempt and the scalar loop that finishes it. It finds the
 //     range of iterations in which the affine checks pass, and keeps fixed places in registers.
+//   - [Unwrap] ends the Attempt before a narrow index wraps, so that the index is affine.
 //   - [Separate] brings reductions, however they are spelled, into one form.
 //   - [Uncount] gives an inner loop whose trip count differs between lanes an ordinary exit.
 //   - [Predicate] replaces the branches that lanes take differently by masks, still on scalars.
