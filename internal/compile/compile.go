@@ -31,14 +31,16 @@ type pass struct {
 // vectorising leaves vector IR, which takes from the target only its numbers of lanes.
 var vectorising = []pass{
 	{"clean", plain(func(f *ir.Func) *ir.Func { return f }), nil},
+	{"commit", plain(spmd.Commit), lacks(func(in *ir.Instr) bool { return in.Flags&ir.Whole != 0 })},
 	{"maths", plain(vmath.Expand), lacks(func(in *ir.Instr) bool { return in.Op.IsApproximate() })},
 
 	{"scalarise", plain(opt.Scalarise), lacks(func(in *ir.Instr) bool { return in.Type.IsVector() })},
 
-	{"counters", plain(spmd.Counters), lacksLanes},
-	{"speculate", plain(spmd.Speculate), lacksLanes},
-	{"separate", plain(spmd.Separate), lacksLanes},
-	{"uncount", plain(spmd.Uncount), lacksLanes},
+	{"counters", plain(spmd.Counters), lacksOpenLanes},
+	{"speculate", plain(spmd.Speculate), lacksOpenLanes},
+	{"unwrap", plain(spmd.Unwrap), lacksLanes},
+	{"separate", plain(spmd.Separate), lacksOpenLanes},
+	{"uncount", plain(spmd.Uncount), func(f *ir.Func) bool { return lacksLanes(f) || lacksFor(f) }},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
 	{"narrow", plain(spmd.Narrow), lacksLanes},
 	{"widen", widen, lacksLanes},
@@ -85,6 +87,11 @@ func lacks(has func(*ir.Instr) bool) func(*ir.Func) bool {
 }
 
 var lacksLanes = lacks(func(in *ir.Instr) bool { return in.Flags&ir.InLanes != 0 })
+
+var lacksFor = lacks(func(in *ir.Instr) bool { return in.Op == ir.For })
+
+// A loop marked Whole has nothing to speculate on, and carries nothing.
+var lacksOpenLanes = lacks(func(in *ir.Instr) bool { return in.Flags&(ir.InLanes|ir.Whole) == ir.InLanes })
 
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the
 // error is a diag.Refusals.

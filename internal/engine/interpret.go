@@ -20,6 +20,13 @@ import (
 func Interpret(f *ir.Func) (*Func, error) {
 	f = ir.Clean(f)
 	for v := range f.All(f.Body...) {
+		if f.At(v).Flags&ir.Whole != 0 {
+			f, err := compile.Vectorise(f, compile.Options{Target: widest})
+			if err != nil {
+				return nil, err
+			}
+			return &Func{interpreted: f}, nil
+		}
 		if f.At(v).Flags&ir.InLanes != 0 {
 			if _, err := compile.Lower(f, compile.Options{Target: target.AVX2}); err != nil {
 				return nil, err
@@ -29,6 +36,10 @@ func Interpret(f *ir.Func) (*Func, error) {
 	}
 	return &Func{interpreted: ir.Clean(vmath.Expand(f))}, nil
 }
+
+// widest is what a loop marked Whole, which only runs in lanes, is vectorised for. Many lanes spread
+// the cost of interpreting an instruction.
+var widest = &target.Target{Name: "interp", VectorBytes: 4 * ir.WholeTrips}
 
 // The arguments may lie on the caller's stack, so the interpreter, which lives on the heap, must
 // never hold a pointer to them. It runs as a coroutine and hands each access to the caller, naming

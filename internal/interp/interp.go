@@ -102,6 +102,8 @@ func (m *machine) body(body []ir.Value) exit {
 			return exit{err: Trap{in.Imm, int64(m.scalar(in.Args[1])), int64(m.scalar(in.Args[2]))}}
 		case in.Op == ir.Require && m.scalar(in.Args[0]) == 0:
 			return exit{op: ir.Require}
+		case in.Op == ir.Peer:
+			return exit{err: errors.New("interp: iterations have no peers until their loop is vectorised")}
 		case !in.Op.HasEffect():
 			m.compute(v, in)
 		}

@@ -122,6 +122,18 @@ func (b *Builder) Reduce(op Op, x Value, lanes int) Value {
 	return x
 }
 
+// PeerGroup is how many iterations of a Whole loop can see each other's values.
+const PeerGroup = 8
+
+// Peer returns, in iteration i of a Whole loop, x as iteration i&^mask | bits has it. Both must be
+// less than PeerGroup. If that iteration has taken another path, the result is some float.
+func (b *Builder) Peer(x Value, mask, bits int) Value {
+	return b.Emit(Instr{Op: Peer, Args: [MaxArgs]Value{x}, Imm: int64(mask*PeerGroup + bits)})
+}
+
+// PeerOf returns the iteration that in, a Peer, reads in iteration i.
+func (in *Instr) PeerOf(i int) int { return i&^int(in.Imm/PeerGroup%PeerGroup) | int(in.Imm%PeerGroup) }
+
 // Local returns a buffer of that many bytes.
 func (b *Builder) Local(size int) Value { return b.Emit(Instr{Op: Local, Imm: int64(size)}) }
 

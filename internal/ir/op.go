@@ -120,6 +120,7 @@ const (
 	MaskBits    // an I64 with bit k set if lane k of a Bool is true; at most 64 lanes
 	MulAddPairs // I16 to I32: the signed products, summed in neighbouring pairs
 	SumBytes    // I8 to I64: the unsigned bytes, summed in eights
+	Peer        // the scalar float x as a nearby iteration of a Whole loop has it: see Builder.Peer
 
 	// Ops that instruction sets have, made while lowering. A mask here is an integer vector as
 	// wide as what it selects, with all bits or none set in each lane.
@@ -217,9 +218,16 @@ const (
 	Independent                   // its iterations are promised to touch different elements
 	Parallel                      // a For may be split over goroutines
 	Brief                         // a loop makes so few trips that it need not poll
+
+	// Whole is for an Independent loop in lanes that makes at least one trip, has bounds that are
+	// multiples of WholeTrips, carries nothing, and has neither exit nor check. It only runs in lanes.
+	Whole
 )
 
-var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief"}
+// WholeTrips is a multiple of any number of lanes that a Whole loop may run in.
+const WholeTrips = 64
+
+var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "whole"}
 
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56

@@ -119,6 +119,7 @@ var ops = [numOps]opInfo{
 	MaskBits:    {name: "maskbits", sig: summary(bools, I64), whole: each(signBits)},
 	MulAddPairs: {name: "muladdpairs", sig: grouped(2, I16, I32), props: commutes, whole: each(mulAddPair)},
 	SumBytes:    {name: "sumbytes", sig: grouped(1, I8, I64), whole: each(sumEight)},
+	Peer:        {name: "peer", sig: unary(floats).with(hasImm)},
 
 	MulWideU: {name: "mulwideu", sig: binary(only(I64)), props: lowered | commutes, lane: func(a lane) Bits { return Bits(uint32(a.x)) * Bits(uint32(a.y)) }},
 	MulWideS: {name: "mulwides", sig: binary(only(I64)), props: lowered | commutes, lane: func(a lane) Bits { return Bits(I32.Signed(a.x) * I32.Signed(a.y)) }},

@@ -96,7 +96,7 @@ func TestProgramsUseEveryOpAndMostlyReturn(t *testing.T) {
 	}
 	for _, op := range ir.Ops() {
 		onlyPassesMake := ir.MulWideU <= op && op <= ir.SignBits || op == ir.Attempt || op == ir.Require
-		if !seen[op] && op > ir.Result && !op.IsApproximate() && !onlyPassesMake {
+		if !seen[op] && op > ir.Result && op != ir.Peer && !op.IsApproximate() && !onlyPassesMake {
 			t.Errorf("no program has %v", op)
 		}
 	}
