@@ -1,0 +1,93 @@
+package gpu
+
+import (
+	"context"
+	"math"
+	"sync"
+)
+
+// A Picture is memory to draw in, with its top row first. A pixel is red, green, blue and alpha.
+type Picture struct {
+	Width, Height int // at most MaxSide
+	Stride        int // in channels
+
+	// One of these holds the pixels.
+	Bytes  []uint8
+	Floats []float32
+
+	// Kept, if it is not nil, is set for each pixel that is drawn. It has no gaps between its rows.
+	Kept []bool
+}
+
+// positions holds the input planes of every fragment shader.
+var positions = sync.OnceValue(func() []plane {
+	planes := make([]plane, rowPlane+1)
+	for y := range blockSide {
+		for x := range stripWidth {
+			planes[columnPlane][inStrip(x, y)] = math.Float32bits(float32(x))
+			planes[rowPlane][inStrip(x, y)] = math.Float32bits(float32(y))
+		}
+	}
+	return planes
+})
+
+// inStrip returns the number of a pixel in its batch.
+func inStrip(x, y int) int { return x/blockSide*blockSize + y*blockSide + x%blockSide }
+
+// Draw runs a fragment shader for each pixel. Those that it discards stay as they are.
+func (p *Program) Draw(ctx context.Context, pic Picture) error {
+	across := ceilDiv(pic.Width, stripWidth)
+	return p.deal(ctx, across*ceilDiv(pic.Height, blockSide), pic.Floats != nil, func(w *worker) func(int) bool {
+		w.args.width, w.args.height = float32(pic.Width), float32(pic.Height)
+		out := make([]plane, fragmentPlanes)
+		return func(batch int) bool {
+			left, top := batch%across*stripWidth, batch/across*blockSide
+			width := min(stripWidth, pic.Width-left)
+			w.args.left, w.args.top = float32(left), float32(top)
+			if p.Discards {
+				clear(out[keptPlane][:])
+			}
+			if !w.shade(ceilDiv(width, blockSide)*blockSize, positions(), out) {
+				return false
+			}
+			for y := range min(blockSide, pic.Height-top) {
+				pic.copyRow(out, p.Discards, left, top, y, width)
+			}
+			return true
+		}
+	})
+}
+
+// copyRow copies row y of a strip into the picture.
+func (pic *Picture) copyRow(out []plane, discards bool, left, top, y, width int) {
+	const channels = 4
+	start, x := (top+y)*pic.Stride+left*channels, 0
+	if pic.Bytes != nil && pic.Kept == nil {
+		// The usual case goes a block's row at a time, until it meets a discarded pixel or the edge.
+		const size = blockSide * channels
+		to, from := pic.Bytes[start:][:width*channels], asBytes(out[0][:])
+		for ; x+blockSide <= width; x += blockSide {
+			i := inStrip(x, y)
+			if discards && [blockSide]uint32(out[keptPlane][i:]) != [blockSide]uint32{1, 1, 1, 1} {
+				break
+			}
+			*(*[size]byte)(to[x*channels:]) = [size]byte(from[i*channels:])
+		}
+	}
+	for ; x < width; x++ {
+		i, at := inStrip(x, y), start+x*channels
+		switch {
+		case discards && out[keptPlane][i] == 0:
+			continue
+		case pic.Bytes != nil:
+			*(*[channels]byte)(pic.Bytes[at:]) = [channels]byte(asBytes(out[0][i:]))
+		default:
+			for c := range channels {
+				pic.Floats[at+c] = math.Float32frombits(out[c][i])
+			}
+		}
+		if pic.Kept != nil {
+			pic.Kept[(top+y)*pic.Width+left+x] = true
+		}
+	}
+}

@@ -1,0 +1,231 @@
+package gpu
+
+import (
+	"unsafe"
+
+	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// batchSize is the most pixels or vertices that one call shades, and so the words in a plane.
+const batchSize = 512
+
+// arguments is what the code of a module is called on.
+type arguments struct {
+	uniforms, in, out *uint32
+	textures          [MaxTextures]*uint32
+	count             int32   // a multiple of ir.WholeTrips
+	first, last       int32   // the numbers of the batch's first vertex, and of the last of all
+	left, top         float32 // of the batch in the picture
+	width, height     float32 // of the picture
+}
+
+var (
+	i32 = ir.I32.Scalar()
+	f32 = ir.F32.Scalar()
+)
+
+// An Emitter builds the body of a shader, for one pixel or vertex.
+type Emitter struct {
+	*ir.Builder
+
+	module  *Module
+	variant Variant
+
+	args, uniforms, in, out ir.Value
+	textures                []ir.Value
+	inPlanes, outPlanes     []int
+	counter                 ir.Value
+
+	fragment
+}
+
+// Func returns the function that shades a batch, in the form that package engine takes.
+func (m *Module) Func(v Variant) (*ir.Func, error) {
+	b := ir.NewBuilder("shader")
+	b.Pos = b.Pool.PosOf(diag.Pos{File: m.Name, Line: 1, Col: 1})
+	e := &Emitter{Builder: b, module: m, variant: v, inPlanes: firstPlanes(m.Inputs), outPlanes: firstPlanes(m.Outputs)}
+	var a arguments
+	e.args = b.Param("args", ir.Ptr.Scalar(), 0)
+	e.uniforms = e.argument(ir.Ptr, unsafe.Offsetof(a.uniforms))
+	e.in = e.argument(ir.Ptr, unsafe.Offsetof(a.in))
+	e.out = e.argument(ir.Ptr, unsafe.Offsetof(a.out))
+	for i := range m.Textures {
+		e.textures = append(e.textures, e.argument(ir.Ptr, unsafe.Offsetof(a.textures)+uintptr(i)*unsafe.Sizeof(a.textures[0])))
+	}
+	count := b.DoConst(ir.MinU, e.argument(ir.I32, unsafe.Offsetof(a.count)), batchSize)
+	_, e.counter, _ = b.For(ir.For, ir.InLanes|ir.Independent|ir.Whole, b.I64(0), b.Convert(ir.ZExt, ir.I64, count))
+	pos := b.Pos
+	if m.Stage == Fragment {
+		e.beginFragment()
+	}
+	if err := m.Emit(e); err != nil {
+		return nil, err
+	}
+	if b.Pos, b.Fast = pos, false; m.Stage == Fragment {
+		e.endFragment()
+	}
+	b.End()
+	return b.Finish(), nil
+}
+
+func (e *Emitter) argument(elem ir.Elem, offset uintptr) ir.Value {
+	return e.fixedLoad(elem, ir.Address{Buffer: e.args, Offset: int64(offset)})
+}
+
+// fixedLoad reads memory that no shader writes, at an address that is always in bounds.
+func (e *Emitter) fixedLoad(elem ir.Elem, at ir.Address) ir.Value {
+	return e.SafeLoad(elem, at, e.Bool(true), ir.Fixed)
+}
+
+// I32 returns a scalar I32 constant.
+func (e *Emitter) I32(x int) ir.Value { return e.Const(i32, int64(x)) }
+
+// F32 returns a scalar F32 constant.
+func (e *Emitter) F32(x float64) ir.Value { return e.ConstFloat(f32, x) }
+
+// Join returns the 64-bit number whose halves have the bits of lo and hi.
+func (e *Emitter) Join(elem ir.Elem, lo, hi ir.Value) ir.Value {
+	wide := func(x ir.Value) ir.Value { return e.Convert(ir.ZExt, ir.I64, e.Bitcast(ir.I32, x)) }
+	return e.Bitcast(elem, e.Do(ir.Or, wide(lo), e.DoConst(ir.Shl, wide(hi), 32)))
+}
+
+// Half returns, as an I32, the low (0) or the high (1) word of a 64-bit number.
+func (e *Emitter) Half(x ir.Value, which int) ir.Value {
+	return e.Convert(ir.Narrow, ir.I32, e.DoConst(ir.ShrU, e.Bitcast(ir.I64, x), int64(32*which)))
+}
+
+// fromWords puts a number together from the one or two words that load gives.
+func (e *Emitter) fromWords(elem ir.Elem, load func(elem ir.Elem, k int) ir.Value) ir.Value {
+	if elem.Size() == wordSize {
+		return load(elem, 0)
+	}
+	return e.Join(elem, load(ir.I32, 0), load(ir.I32, 1))
+}
+
+// toWords is the opposite of fromWords.
+func (e *Emitter) toWords(x ir.Value) []ir.Value {
+	if e.Type(x).Size() == wordSize {
+		return []ir.Value{x}
+	}
+	return []ir.Value{e.Half(x, 0), e.Half(x, 1)}
+}
+
+// plane returns the address of this iteration's word in a plane of buffer.
+func (e *Emitter) plane(name string, buffer ir.Value, plane int) ir.Address {
+	start := int64(plane * batchSize * wordSize)
+	buffer = e.Span(name, buffer, e.I64(start), e.I64(start+batchSize*wordSize))
+	return ir.Address{Buffer: buffer, Index: e.counter, Scale: wordSize, Offset: start}
+}
+
+// Input returns a component of an input, as the Elem of its Type.
+func (e *Emitter) Input(port, component int) ir.Value {
+	p := e.module.Inputs[port]
+	if e.module.Stage == Fragment {
+		return e.varying(p.Type.Elem(), component)
+	}
+	return e.fromWords(p.Type.Elem(), func(elem ir.Elem, k int) ir.Value {
+		return e.fixedLoad(elem, e.plane(p.Name, e.in, e.inPlanes[port]+component*p.Type.Words()+k))
+	})
+}
+
+// Output gives a component of an output its final value, which has the Elem of its Type.
+func (e *Emitter) Output(port, component int, x ir.Value) {
+	p := e.module.Outputs[port]
+	if e.module.Stage == Fragment {
+		if port == e.module.Colour && component < len(e.colour) {
+			e.colour[component] = x
+		}
+		return
+	}
+	for k, word := range e.toWords(x) {
+		e.Store(e.plane(p.Name, e.out, e.outPlanes[port]+component*p.Type.Words()+k), word, ir.None)
+	}
+}
+
+// VertexIndex returns the number of the vertex, an I32. Padding repeats the last vertex, so that it
+// cannot loop for longer than a real one.
+func (e *Emitter) VertexIndex() ir.Value {
+	var a arguments
+	index := e.Do(ir.Add, e.argument(ir.I32, unsafe.Offsetof(a.first)), e.Convert(ir.Narrow, ir.I32, e.counter))
+	return e.Do(ir.MinU, index, e.argument(ir.I32, unsafe.Offsetof(a.last)))
+}
+
+// A Place is word Word + Index*Stride of some memory. Index is an I32, or None for zero. An index
+// that would leave the memory is clamped, but a front end should keep it within its own array.
+type Place struct {
+	Word   int
+	Index  ir.Value
+	Stride int
+}
+
+// address returns where a number of that many words at p is, in a buffer of the given size, which
+// must hold it for an index of zero.
+func (e *Emitter) address(buffer ir.Value, size int, p Place, words int) ir.Address {
+	at := ir.Address{Buffer: buffer, Offset: int64(p.Word * wordSize)}
+	if p.Index != ir.None && p.Stride > 0 {
+		index := e.DoConst(ir.MinU, p.Index, int64((size-words-p.Word)/p.Stride))
+		at.Index, at.Scale = e.Convert(ir.ZExt, ir.I64, index), int64(p.Stride*wordSize)
+	}
+	return at
+}
+
+// Uniform reads a number of 32 or 64 bits from the module's memory.
+func (e *Emitter) Uniform(elem ir.Elem, p Place) ir.Value {
+	at := e.address(e.uniforms, len(e.module.Memory), p, elem.Size()/wordSize)
+	if at.Index != ir.None { // narrow bounds let a small table stay in registers
+		end := at.Offset + e.Range(at.Index).Max*at.Scale + int64(elem.Size())
+		at.Buffer = e.Span("uniforms", at.Buffer, e.I64(at.Offset), e.I64(end))
+	}
+	return e.fromWords(elem, func(elem ir.Elem, k int) ir.Value { return e.fixedLoad(elem, at.Plus(int64(k*wordSize))) })
+}
+
+// Constant returns, as a constant, the number at a word that belongs to a Constant uniform.
+func (e *Emitter) Constant(elem ir.Elem, word int) ir.Value {
+	return e.fromWords(elem, func(elem ir.Elem, k int) ir.Value {
+		return e.ConstBits(elem.Scalar(), ir.Bits(e.variant.Memory[word+k]))
+	})
+}
+
+// An Array is memory that each pixel or vertex has for itself, for what is indexed at run time.
+type Array struct {
+	e      *Emitter
+	buffer ir.Value
+	words  int
+}
+
+// longestUnrolled is the most words that are cleared without a loop.
+const longestUnrolled = 16
+
+// NewArray returns that many words of zeros, which last until the current region ends.
+func (e *Emitter) NewArray(words int) Array {
+	a := Array{e, e.Local(words * wordSize), words}
+	if words > longestUnrolled {
+		_, word, _ := e.For(ir.For, 0, e.I64(0), e.I64(int64(words)))
+		e.Store(ir.Address{Buffer: a.buffer, Index: word, Scale: wordSize}, e.I32(0), ir.None)
+		e.End()
+		return a
+	}
+	for word := range words {
+		a.Store(Place{Word: word}, e.I32(0))
+	}
+	return a
+}
+
+// Load reads a number of 32 or 64 bits.
+func (a Array) Load(elem ir.Elem, p Place) ir.Value {
+	e := a.e
+	at := e.address(a.buffer, a.words, p, elem.Size()/wordSize)
+	return e.fromWords(elem, func(elem ir.Elem, k int) ir.Value {
+		return e.Bitcast(elem, e.SafeLoad(ir.I32, at.Plus(int64(k*wordSize)), e.Bool(true), 0))
+	})
+}
+
+// Store writes a number of 32 or 64 bits.
+func (a Array) Store(p Place, x ir.Value) {
+	e, words := a.e, a.e.toWords(x)
+	at := e.address(a.buffer, a.words, p, len(words))
+	for k, word := range words {
+		e.Store(at.Plus(int64(k*wordSize)), e.Bitcast(ir.I32, word), ir.None)
+	}
+}
