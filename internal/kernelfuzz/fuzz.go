@@ -34,6 +34,7 @@ type Config struct {
 	Shrink   int           // how many failures to shrink, the gravest first
 	Patience time.Duration // after which a kernel counts as hung
 	Progress func(Report)  // if not nil, called after each batch
+	Export   string        // if set, a directory in which to leave the drivers for another machine, instead of running them
 }
 
 // A Report is the result of a run.

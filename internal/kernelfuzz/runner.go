@@ -140,6 +140,9 @@ func (r *runner) attempt(ctx context.Context, programs []*program, report *Repor
 	for i, p := range programs {
 		cases[i] = driver.Case{Index: i, Seed: p.kernel.seed, Length: p.kernel.length, Params: p.params}
 	}
+	if r.Export != "" {
+		return nil, r.export(binary, cases)
+	}
 	for len(cases) > 0 {
 		if cases, err = r.drive(ctx, binary, programs, cases, report); err != nil {
 			return nil, err
