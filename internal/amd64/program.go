@@ -32,19 +32,16 @@ func assemble(f *mach.Func, opt Options) (*Program, error) {
 	if opt.AVX512 {
 		m, tier = &avx512Machine, TierAVX512
 	}
-	if opt.Regs != 0 {
-		m = m.Limit(max(opt.Regs, regalloc.MinRegs))
-	}
-	p := &Program{f: f, Stats: regalloc.Allocate(f, m)}
 	if opt.Check {
 		if err := checkForms(f, opt.AVX512); err != nil {
 			return nil, err
 		}
-		if err := regalloc.Check(f, m); err != nil {
-			return nil, err
-		}
 	}
-	p.insts = expand(f, f.Linearize(loopAlign), opt.AVX512)
+	stats, err := regalloc.Run(f, m, regalloc.Options{Regs: opt.Regs, Check: opt.Check})
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{stats, f, expand(f, f.Linearize(loopAlign), opt.AVX512)}
 	if opt.Check && p.Needs()&^tier != 0 {
 		return nil, fmt.Errorf("amd64: the code needs %v, which its tier does not promise", (p.Needs() &^ tier).Names())
 	}

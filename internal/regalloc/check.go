@@ -14,7 +14,7 @@ import (
 // from a place that holds it. A yield destroys all registers, and every pointer in
 // a slot that it does not adjust.
 func Check(f *mach.Func, m *mach.Machine) error {
-	c := checker{f: f, m: m}
+	c := checker{f: f, m: m, defined: make([]bool, len(f.Values))}
 	entry := make([]facts, len(f.Blocks))
 	stale := make([]bool, len(f.Blocks))
 	for _, b := range f.Blocks {
@@ -49,8 +49,7 @@ func Check(f *mach.Func, m *mach.Machine) error {
 
 // A cell is a register, or a range of bytes in the frame.
 type cell struct {
-	reg          mach.PReg
-	offset, size int64
+	reg, offset, size int32 // reg is a PReg; without padding, a cell hashes as plain memory
 }
 
 // facts lists the values that each cell equals. The lists are never changed in place.
@@ -60,8 +59,10 @@ type facts map[cell][]mach.Reg
 func (f facts) meet(other facts) (changed bool) {
 	for c, values := range f {
 		kept := without(values, func(v mach.Reg) bool { return !slices.Contains(other[c], v) })
-		changed = changed || len(kept) != len(values)
-		f.set(c, kept)
+		if len(kept) != len(values) {
+			f.set(c, kept)
+			changed = true
+		}
 	}
 	return changed
 }
@@ -80,16 +81,17 @@ func without(values []mach.Reg, drop func(mach.Reg) bool) []mach.Reg {
 }
 
 type checker struct {
-	f     *mach.Func
-	m     *mach.Machine
-	facts facts
+	f       *mach.Func
+	m       *mach.Machine
+	facts   facts
+	defined []bool // by value: a fact may be about an earlier run of its instruction
 }
 
 func (c *checker) cellOf(o mach.Operand) cell {
 	if o.Kind == mach.Register {
-		return cell{reg: o.At}
+		return cell{reg: int32(o.At)}
 	}
-	return cell{mach.NoPReg, o.Disp, int64(c.f.Values[o.ID].Size)}
+	return cell{int32(mach.NoPReg), int32(o.Disp), int32(c.f.Values[o.ID].Size)}
 }
 
 // read returns the values that o is known to equal.
@@ -108,7 +110,7 @@ func (c *checker) write(o mach.Operand, values []mach.Reg) error {
 	to := c.cellOf(o)
 	switch {
 	case o.Kind == mach.Register && c.m.Regs[o.At.Class()]>>o.At.Num()&1 != 0 && o.At.Class() == c.f.Values[o.Reg].Class:
-	case o.Kind == mach.Spill && to.offset+to.size <= int64(c.f.Frame):
+	case o.Kind == mach.Spill && to.offset+to.size <= c.f.Frame:
 		maps.DeleteFunc(c.facts, func(x cell, _ []mach.Reg) bool {
 			return x.offset < to.offset+to.size && to.offset < x.offset+x.size
 		})
@@ -119,9 +121,16 @@ func (c *checker) write(o mach.Operand, values []mach.Reg) error {
 	return nil
 }
 
-func (c *checker) forget(drop func(mach.Reg) bool) {
+// define forgets what v was the last time round.
+func (c *checker) define(v mach.Reg) {
+	if !c.defined[v] {
+		c.defined[v] = true
+		return
+	}
 	for x, values := range c.facts {
-		c.facts.set(x, without(values, drop))
+		if slices.Contains(values, v) {
+			c.facts.set(x, without(values, func(old mach.Reg) bool { return old == v }))
+		}
 	}
 }
 
@@ -137,7 +146,9 @@ func (c *checker) pass(params, args []mach.Reg) {
 				renamed = append(renamed, params[i])
 			}
 		}
-		c.facts.set(x, renamed)
+		if !slices.Equal(renamed, values) {
+			c.facts.set(x, renamed)
+		}
 	}
 }
 
@@ -167,7 +178,7 @@ func (c *checker) step(in *mach.Inst) error {
 	}
 	for i, role := range roles {
 		if o := in.Args[i]; role&mach.Def != 0 {
-			c.forget(func(v mach.Reg) bool { return v == o.Reg })
+			c.define(o.Reg)
 			if err := c.write(o, []mach.Reg{o.Reg}); err != nil {
 				return err
 			}
@@ -233,7 +244,7 @@ func (c *checker) yield(y *mach.Yield) error {
 		adjusted[c.cellOf(o)] = c.f.Values[o.Reg].Root
 	}
 	for x, values := range c.facts {
-		c.facts.set(x, without(values, func(v mach.Reg) bool { return x.reg != mach.NoPReg || c.f.Values[v].Root != adjusted[x] }))
+		c.facts.set(x, without(values, func(v mach.Reg) bool { return x.size == 0 || c.f.Values[v].Root != adjusted[x] }))
 	}
 	for i := range y.Restore {
 		if err := c.step(&y.Restore[i]); err != nil {
