@@ -107,6 +107,9 @@ func (g *generator) markedLoop() {
 					update()
 				}
 			}
+			if len(l.outputs) == 0 && (len(l.state) == 0 || g.oneIn(2)) { // or the loop may well be dead
+				g.storeElement(g.varying(g.numberElem().Scalar()))
+			}
 			fr.repeat()
 		})
 		l.frame = nil
