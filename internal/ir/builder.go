@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // A Builder makes a function, one instruction after another. What it returns for an instruction
 // is any value that equals it: a constant, an earlier instruction or a simpler one.
@@ -11,54 +14,89 @@ type Builder struct {
 	Pos  Pos  // given to new instructions
 	Fast bool // marks new float arithmetic as Fast
 
-	verbatim bool // neither simplify nor share
-	frames   []*frame
-	vars     []variable
-	dead     bool // control cannot get here
+	verbatim bool  // neither simplify nor share
+	dead     bool  // control cannot get here
+	memory   int32 // numbers the state of memory
+	states   int32 // how many there have been
+	borrows  bool  // the workspace goes back to its pool at the end
+
+	lists      arena[Value]
+	newRegions arena[Region]
+	*workspace
+}
+
+// A workspace is the memory that a builder needs only until it has finished.
+type workspace struct {
+	frames []*frame // those beyond its length are spare
+	vars   []variable
 
 	// A scope is a body. Its entry is the scope itself while it is open, the one that it was
 	// spliced into, or closed.
 	scopes  []int32
 	scopeOf []int32 // by value
-	shared  map[sharedKey]Value
-	facts   map[fact]int32 // the scope in which each holds
-	memory  int32          // numbers the state of memory
-	states  int32          // how many there have been
+	shared  table[sharedKey, Value]
+	facts   table[fact, int32] // the scope in which each holds
+
+	rows  [][]Value // of the region that is closing: see endJoin
+	cells []Value
 }
 
-const closed = -1
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// The first two scopes.
+const (
+	closed = iota
+	outermost
+)
 
 // A sharedKey identifies an instruction that gives the same value wherever it is visible.
+// It has no padding, so that comparing two is one step.
 type sharedKey struct {
-	Instr
-	memory int32
+	kind        uint64 // the op, flags and type
+	imm         int64
+	args        [MaxArgs]Value
+	aux, memory int32
+}
+
+func (k *sharedKey) hash() uint32 {
+	return uint32(mix(mix(k.kind, pair(k.args[0], k.args[1]))^uint64(k.imm), mix(pair(k.aux, k.memory), pair(k.args[2], k.args[3]))))
 }
 
 // NewBuilder starts a function.
-func NewBuilder(name string) *Builder { return newBuilder(name, newPool(), 64) }
+func NewBuilder(name string) *Builder {
+	return newBuilder(&Func{Name: name, Pool: newPool()}, new(workspace), 32)
+}
 
 // Sibling starts an empty function that shares f's pool and is as far lowered.
+// The builder must not be used after Finish.
 func (f *Func) Sibling() *Builder {
-	b := newBuilder(f.Name, f.Pool, f.NumValues())
-	b.Lowered = f.Lowered
+	g := &Func{Name: f.Name, Pool: f.Pool, Lowered: f.Lowered}
+	g.regions, g.jumpArgs = make([]*Region, 0, len(f.regions)+8), make([][]Value, 0, len(f.jumpArgs)+8)
+	b := newBuilder(g, workspaces.Get().(*workspace), f.NumValues()+f.NumValues()/8+8)
+	b.borrows, b.newRegions.chunk = true, len(f.regions)
 	return b
 }
 
-func newBuilder(name string, pool *Pool, size int) *Builder {
-	return &Builder{
-		Func:    &Func{Name: name, Pool: pool, instrs: make([]Instr, 1, size), ranges: make([]Range, 1, size)},
-		frames:  []*frame{{}},
-		scopes:  []int32{0},
-		scopeOf: make([]int32, 1, size),
-		shared:  make(map[sharedKey]Value, size),
-		facts:   map[fact]int32{},
-	}
+func newBuilder(f *Func, w *workspace, size int) *Builder {
+	f.instrs, f.ranges = make([]Instr, 1, size), make([]Range, 1, size)
+	w.frames, w.vars = w.frames[:0], w.vars[:0]
+	w.scopes, w.scopeOf = append(w.scopes[:0], closed), append(w.scopeOf[:0], outermost)
+	w.shared.reset(size)
+	w.facts.reset(cap(f.regions))
+	b := &Builder{Func: f, workspace: w, lists: arena[Value]{chunk: 2 * size}}
+	b.push(None)
+	return b
 }
 
 // Finish returns the function. Its result types are those of the returns, unless set before.
 func (b *Builder) Finish() *Func {
 	b.Return()
-	b.Body = b.frames[0].body
+	b.Body = b.lists.keep(b.frames[0].body)
+	b.rough = b.rough || b.verbatim
+	if b.borrows {
+		workspaces.Put(b.workspace)
+		b.workspace = nil
+	}
 	return b.Func
 }
 
@@ -68,15 +106,19 @@ func (b *Builder) Reachable() bool { return !b.dead }
 func (b *Builder) top() *frame { return b.frames[len(b.frames)-1] }
 
 // add numbers an instruction without placing it in a body.
-func (b *Builder) add(in Instr, scope int32) Value {
-	b.ranges = append(b.ranges, b.rangeOf(&in))
-	b.instrs = append(b.instrs, in)
+func (b *Builder) add(in *Instr, scope int32) Value {
+	var bounds Range
+	if in.Type.Elem.IsInt() {
+		bounds = b.rangeOf(in)
+	}
+	b.ranges = append(b.ranges, bounds)
+	b.instrs = append(b.instrs, *in)
 	b.scopeOf = append(b.scopeOf, scope)
 	return Value(len(b.instrs) - 1)
 }
 
 // place appends an instruction to the current body.
-func (b *Builder) place(in Instr) Value {
+func (b *Builder) place(in *Instr) Value {
 	in.Pos = b.Pos
 	if b.dead {
 		return b.add(in, closed)
@@ -88,7 +130,7 @@ func (b *Builder) place(in Instr) Value {
 }
 
 func (b *Builder) isOpen(scope int32) bool {
-	for scope != closed && b.scopes[scope] != scope {
+	for b.scopes[scope] != scope {
 		scope = b.scopes[scope]
 	}
 	return scope != closed
@@ -99,24 +141,26 @@ func (b *Builder) Visible(v Value) bool { return b.isOpen(b.scopeOf[v]) }
 
 // Param adds a parameter to the function.
 func (b *Builder) Param(name string, t Type, flags Flags) Value {
-	v := b.add(Instr{Op: Param, Type: t, Flags: flags, Aux: b.Pool.text(name), Pos: b.Pos}, 0)
+	return b.param(&Instr{Op: Param, Type: t, Flags: flags, Aux: b.Pool.text(name), Pos: b.Pos})
+}
+
+func (b *Builder) param(in *Instr) Value {
+	v := b.add(in, outermost)
 	b.Params = append(b.Params, v)
 	return v
 }
 
-func (b *Builder) constant(in Instr) Value {
-	key := sharedKey{Instr: in}
-	v, ok := b.shared[key]
-	if !ok {
-		v = b.add(in, 0)
-		b.shared[key] = v
+func (b *Builder) constant(in *Instr) Value {
+	v := b.sharedWith(in)
+	if *v == None {
+		*v = b.add(in, outermost)
 	}
-	return v
+	return *v
 }
 
 // ConstBits returns the t with x, cut to its width, in every lane.
 func (b *Builder) ConstBits(t Type, x Bits) Value {
-	return b.constant(Instr{Op: Const, Type: t, Imm: int64(x & t.Elem.Ones())})
+	return b.constant(&Instr{Op: Const, Type: t, Imm: int64(x & t.Elem.Ones())})
 }
 
 // ConstLanes returns the vector (or scalar) of e with these lanes.
@@ -129,57 +173,59 @@ func (b *Builder) ConstLanes(e Elem, lanes []Bits) Value {
 	if slices.Min(cut) == slices.Max(cut) {
 		return b.ConstBits(t, cut[0])
 	}
-	return b.constant(Instr{Op: Const, Type: t, Aux: b.Pool.table(cut)})
+	return b.constant(&Instr{Op: Const, Type: t, Aux: b.Pool.table(cut)})
 }
 
 // Emit adds an instruction that is neither a region nor a jump. It fills in Pos, and Type
 // where the operands decide it. An instruction without a value returns None.
 func (b *Builder) Emit(in Instr) Value {
-	info := &ops[in.Op]
 	in.Pos = 0
 	if in.Op == Const {
-		return b.constant(in)
+		return b.constant(&in)
 	}
-	if info.sig.result != nil {
-		in.Type = info.sig.result(b.argTypes(&in))
+	if result := ops[in.Op].sig.result; result != nil {
+		in.Type = result(b.argTypes(&in))
 	}
 	if b.Fast && FAdd <= in.Op && in.Op <= FMax {
 		in.Flags |= Fast
 	}
 	switch {
 	case b.verbatim || in.Op == Local:
-		return b.place(in)
+		return b.place(&in)
 	case in.Op.HasEffect():
-		b.emitEffect(in)
+		b.emitEffect(&in)
 		return None
 	}
 	if v := b.simplify(&in); v != None {
 		return v
 	}
-	key := b.keyOf(in)
-	if v, ok := b.shared[key]; ok && b.Visible(v) {
-		return v
+	earlier := b.sharedWith(&in)
+	if *earlier != None && b.Visible(*earlier) {
+		return *earlier
 	}
-	v := b.place(in)
+	v := b.place(&in)
 	if !b.dead {
-		b.shared[key] = v
+		*earlier = v
 	}
 	return v
 }
 
 func (f *Func) argTypes(in *Instr) (types argTypes) {
-	for i, a := range in.Args {
+	for i, a := range &in.Args {
 		types[i] = f.Type(a)
 	}
 	return types
 }
 
-func (b *Builder) keyOf(in Instr) sharedKey {
-	if in.Op != Load {
-		return sharedKey{Instr: in}
+// sharedWith returns where the latest value that equals in is noted.
+func (b *Builder) sharedWith(in *Instr) *Value {
+	kind := uint64(in.Op) | uint64(in.Flags)<<16 | uint64(in.Type.Elem)<<32 | uint64(in.Type.lanes)<<48
+	key := sharedKey{kind: kind, imm: in.Imm, args: in.Args, aux: in.Aux}
+	if in.Op == Load {
+		key.args[ArgBuffer], key.args[ArgSafe] = b.withoutSpan(in.Args[ArgBuffer]), None
+		key.memory = choose(in.Flags&Fixed != 0, 0, b.memory)
 	}
-	in.Args[ArgBuffer], in.Args[ArgSafe] = b.withoutSpan(in.Args[ArgBuffer]), None
-	return sharedKey{in, choose(in.Flags&Fixed != 0, 0, b.memory)}
+	return b.shared.at(&key, key.hash())
 }
 
 // forgetMemory keeps later loads from being shared with earlier ones.
@@ -195,7 +241,7 @@ func (b *Builder) withoutSpan(buffer Value) Value {
 	return buffer
 }
 
-func (b *Builder) emitEffect(in Instr) {
+func (b *Builder) emitEffect(in *Instr) {
 	switch in.Op {
 	case Check, Require:
 		if holds, known := b.Known(in.Args[0]); !holds || !known {
@@ -206,7 +252,7 @@ func (b *Builder) emitEffect(in Instr) {
 		if b.Is(in.Args[ArgMask], 0) || b.dead {
 			return
 		}
-		b.simplifyAccess(&in)
+		b.simplifyAccess(in)
 		unmasked := b.Is(in.Args[ArgMask], 1)
 		if unmasked {
 			in.Op = Store
@@ -216,7 +262,7 @@ func (b *Builder) emitEffect(in Instr) {
 		// The next load from there reads what was stored, wherever that value is visible.
 		if stored := in.Args[ArgValue]; unmasked && !b.Type(in.Args[ArgIndex]).IsVector() {
 			in.Op, in.Type = Load, b.Type(stored)
-			b.shared[b.keyOf(in)] = stored
+			*b.sharedWith(in) = stored
 		}
 	default:
 		b.place(in)

@@ -1,58 +1,109 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Clean returns f without what is dead: unused values, regions that do nothing, and parameters and
 // results that are unused or always the same value. A Loop stays even then, since it may not end.
-// Copying lets the builder simplify further, which leaves more dead, so Clean repeats until the
-// function stops shrinking and has no unused instruction.
+//
+// Instructions are simply dropped from their bodies. Any other change may let the builder simplify
+// further, so it takes a copy, which may leave more dead. The result may share memory with f.
 func Clean(f *Func) *Func {
+	if f.clean {
+		return f
+	}
+	s := sweeps.Get().(*sweep)
+	defer sweeps.Put(s)
 	for spare := maxIdleSweeps; ; {
-		g := Rewrite(f, newSweep(f).copy)
+		s.survey(f)
+		if spare < 0 || !f.rough && !s.reshapes() {
+			return s.prune()
+		}
+		g := Rewrite(f, s.copy)
 		if g.NumValues() >= f.NumValues() {
-			if spare--; spare < 0 || !g.hasUnused() {
-				return g
-			}
+			spare--
 		}
 		f = g
 	}
 }
 
-// maxIdleSweeps makes Clean end even if every copy leaves something unused.
+// maxIdleSweeps makes Clean end even if every copy leaves something to do.
 const maxIdleSweeps = 4
-
-func (f *Func) hasUnused() bool {
-	uses := f.Uses()
-	for v := range f.All(f.Body...) {
-		if uses[v] == 0 && f.Type(v).Elem != Void {
-			return true
-		}
-	}
-	return false
-}
 
 type sweep struct {
 	f       *Func
+	instrs  []Value // in order
+	regions []Value
+	joins   []Value // the parameters and results of the regions
 	parents []Value
 	same    []Value // what a parameter or result always equals
 	live    []bool
-	work    []Value
+
+	work, incoming []Value
 }
 
-func newSweep(f *Func) *sweep {
-	s := &sweep{f: f, parents: f.Parents(), same: make([]Value, f.NumValues()), live: make([]bool, f.NumValues())}
+var sweeps = sync.Pool{New: func() any { return new(sweep) }}
+
+// survey finds what is live in f.
+func (s *sweep) survey(f *Func) {
+	n := f.NumValues()
+	s.f, s.parents, s.same, s.live = f, zeroed(s.parents, n), zeroed(s.same, n), zeroed(s.live, n)
+	s.instrs, s.regions, s.joins = s.instrs[:0], s.regions[:0], s.joins[:0]
+	f.findParents(s.parents, f.Body, None)
+	s.list(f.Body)
 	s.findSame()
-	for v := range f.All(f.Body...) {
-		if op := f.Op(v); op.HasEffect() || op == Return || op == Loop {
-			s.mark(v)
-		}
-	}
 	for len(s.work) > 0 {
 		v := s.work[len(s.work)-1]
 		s.work = s.work[:len(s.work)-1]
 		s.markNeeds(v)
 	}
-	return s
+}
+
+// list also marks what must stay for its own sake.
+func (s *sweep) list(body []Value) {
+	s.instrs = append(s.instrs, body...)
+	for _, v := range body {
+		op := s.f.Op(v)
+		if op.HasEffect() || op == Return || op == Loop {
+			s.mark(v)
+		}
+		if op.IsRegion() {
+			r := s.f.Region(v)
+			s.regions, s.joins = append(s.regions, v), append(append(s.joins, r.Params...), r.Results...)
+			s.list(r.Body)
+			s.list(r.Else)
+		}
+	}
+}
+
+func (s *sweep) isDead(v Value) bool { return !s.live[v] }
+
+// reshapes reports whether some region goes or changes, other than by losing instructions.
+func (s *sweep) reshapes() bool {
+	return slices.ContainsFunc(s.joins, s.isDead) || slices.ContainsFunc(s.regions, func(v Value) bool {
+		return s.isDead(v) || s.f.runsOnce(v) || s.f.Op(v) == If && s.mayBecomeSelect(s.f.Region(v))
+	})
+}
+
+// runsOnce reports whether v is a Loop that never repeats.
+func (f *Func) runsOnce(v Value) bool {
+	return f.Op(v) == Loop && !slices.ContainsFunc(f.Region(v).Jumps, func(j Value) bool { return f.Op(j) == Continue })
+}
+
+func (s *sweep) mayBecomeSelect(r *Region) bool {
+	return !s.f.Lowered && len(r.Jumps) == 2 && (slices.ContainsFunc(r.Body, s.isDead) || slices.ContainsFunc(r.Else, s.isDead))
+}
+
+// prune returns the function without the instructions that are dead.
+func (s *sweep) prune() *Func {
+	g := new(*s.f)
+	if slices.ContainsFunc(s.instrs, s.isDead) {
+		g = s.f.withBodies(func(body []Value) []Value { return slices.DeleteFunc(body, s.isDead) })
+	}
+	g.clean, s.f = true, nil
+	return g
 }
 
 func (s *sweep) resolve(v Value) Value {
@@ -64,15 +115,9 @@ func (s *sweep) resolve(v Value) Value {
 
 // findSame finds the parameters and results that only one value, from outside their region, reaches.
 func (s *sweep) findSame() {
-	var joins []Value
-	for v := range s.f.All(s.f.Body...) {
-		if s.f.Op(v).IsRegion() {
-			joins = append(append(joins, s.f.Region(v).Params...), s.f.Region(v).Results...)
-		}
-	}
 	for changed := true; changed; {
 		changed = false
-		for _, v := range joins {
+		for _, v := range s.joins {
 			if s.same[v] != None {
 				continue
 			}
@@ -84,7 +129,8 @@ func (s *sweep) findSame() {
 }
 
 func (s *sweep) onlySource(v Value) (only Value) {
-	for _, x := range s.f.Incoming(v) {
+	s.incoming = s.f.AppendIncoming(s.incoming[:0], v)
+	for _, x := range s.incoming {
 		if x = s.resolve(x); x != v && x != only {
 			if only != None {
 				return None
@@ -120,11 +166,12 @@ func (s *sweep) markNeeds(v Value) {
 	switch op := f.Op(v); {
 	case op == Param || op == Result:
 		s.mark(f.Target(v))
-		s.markAll(f.Incoming(v))
+		s.incoming = f.AppendIncoming(s.incoming[:0], v)
+		s.markAll(s.incoming)
 		if owner := f.Target(v); f.Op(owner).IsCounted() {
 			// A parameter of a counted loop and its result stay or go together.
 			params, _, results := f.Carried(owner)
-			if slot := max(slices.Index(params, v), slices.Index(results, v)); slot >= 0 {
+			if slot := f.column(v); slot >= 0 {
 				s.mark(params[slot])
 				s.mark(results[slot])
 			}
@@ -146,8 +193,8 @@ func (s *sweep) markNeeds(v Value) {
 	}
 }
 
-// keep returns those of vs whose counterpart in by is live.
-func (s *sweep) keep(vs, by []Value) (kept []Value) {
+// keep appends to kept those of vs whose counterpart in by is live.
+func (s *sweep) keep(kept, vs, by []Value) []Value {
 	for i, v := range vs {
 		if s.live[by[i]] {
 			kept = append(kept, s.resolve(v))
@@ -158,33 +205,24 @@ func (s *sweep) keep(vs, by []Value) (kept []Value) {
 
 func (s *sweep) copy(c *Copier, v Value) bool {
 	f := s.f
+	var room [3][8]Value
 	switch op := f.Op(v); {
 	case !s.live[v]:
-	case op == Break:
-		c.B.Break(c.Get(f.Target(v)), c.GetAll(s.keep(f.Args(v), f.Region(f.Target(v)).Results))...)
-	case op == Continue:
-		params, _, _ := f.Carried(f.Target(v))
-		c.B.Continue(c.Get(f.Target(v)), c.GetAll(s.keep(f.Args(v), params))...)
+	case op == Break || op == Continue:
+		c.B.jump(op, c.Get(f.Target(v)), c.GetAll(s.keep(room[0][:0], f.Args(v), f.Joins(v))))
 	case op.IsRegion():
-		r := f.Region(v)
+		r, args := f.Region(v), room[0][:0]
 		params, first, _ := f.Carried(v)
-		var args []Value
-		if op.IsLoop() {
-			args = s.keep(first, params)
+		for _, a := range r.Args[:len(r.Args)-len(params)] {
+			args = append(args, s.resolve(a))
 		}
-		if op == If || op.IsCounted() {
-			args = append([]Value{s.resolve(r.Args[0])}, args...)
-		}
-		if op.IsCounted() {
-			args = slices.Insert(args, 1, s.resolve(r.Args[1]))
-		}
-		if op == Loop && !slices.ContainsFunc(r.Jumps, func(j Value) bool { return f.Op(j) == Continue }) {
-			op = Block
-		}
-		c.region(v, op, args, s.keep(r.Params, r.Params), s.keep(r.Results, r.Results))
+		args = s.keep(args, first[:len(params)], params)
+		c.region(v, choose(f.runsOnce(v), Block, op), args, s.keep(room[1][:0], r.Params, r.Params), s.keep(room[2][:0], r.Results, r.Results))
 	default:
 		for _, a := range f.Args(v) {
-			c.Set(a, c.Get(s.resolve(a)))
+			if s.same[a] != None {
+				c.Set(a, c.Get(s.resolve(a)))
+			}
 		}
 		return false
 	}

@@ -1,20 +1,28 @@
 package ir
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// A frame is a region that is being built.
+// A frame is a region that is being built. Its lists are reused, so the region keeps copies.
 type frame struct {
 	region   Value
-	body     []Value
 	scope    int32
-	vars     []variable // as they were on entry
-	exits    [][]Value  // for each of the region's Jumps, the variables there
-	explicit int        // how many parameters the caller asked for; the variables follow
-	memory   int32      // the builder's, on entry
-	states   int32      // likewise
+	vars     int   // how many there were on entry
+	explicit int   // how many parameters the caller asked for; the variables follow
+	memory   int32 // the builder's, on entry
+	states   int32 // likewise
 	wasDead  bool
 	inElse   bool
 	taken    arm
+
+	body, then []Value // then is the finished first arm of an If
+	jumps      []Value
+	assigned   []assignment
+	breaks     []Value
+	given      []Value  // by each break in turn: its results, and the variables assigned until then
+	ends       [][2]int // where each of those two ends
 }
 
 // An arm says which arms of an If can run.
@@ -26,39 +34,32 @@ const (
 	secondArm
 )
 
-// A Var is a mutable variable. It lives until the end of the body that declares it.
-type Var int32
-
-type variable struct {
-	value Value
-	name  int32
-}
-
-// NewVar declares a variable.
-func (b *Builder) NewVar(name string, initial Value) Var {
-	b.vars = append(b.vars, variable{initial, b.Pool.text(name)})
-	return Var(len(b.vars) - 1)
-}
-
-// Get returns the current value of a variable.
-func (b *Builder) Get(v Var) Value { return b.vars[v].value }
-
-// Set assigns to a variable.
-func (b *Builder) Set(v Var, x Value) { b.vars[v].value = x }
-
 // SetName records what the source calls v, a parameter or result of a region.
 func (b *Builder) SetName(v Value, name string) { b.instrs[v].Aux = b.Pool.text(name) }
 
 // Bound promises that v, an integer parameter of a loop that has not been used yet, stays from lo to hi.
 func (b *Builder) Bound(v Value, lo, hi int64) { b.ranges[v] = signedRange(b.Type(v).Elem, lo, hi) }
 
-func (b *Builder) open(op Op, flags Flags, args []Value) (*frame, *Region) {
-	r := &Region{Args: args}
-	v := b.add(Instr{Op: op, Flags: flags, Pos: b.Pos, Aux: int32(len(b.regions))}, closed)
+func (b *Builder) open(op Op, flags Flags, args ...Value) (*frame, *Region) {
+	r := &b.newRegions.take(1)[0]
+	r.Args = b.lists.keep(args)
+	v := b.add(&Instr{Op: op, Flags: flags, Pos: b.Pos, Aux: int32(len(b.regions))}, closed)
 	b.regions = append(b.regions, r)
-	fr := &frame{region: v, scope: b.newScope(), vars: slices.Clone(b.vars), memory: b.memory, states: b.states, wasDead: b.dead}
-	b.frames = append(b.frames, fr)
-	return fr, r
+	return b.push(v), r
+}
+
+func (b *Builder) push(region Value) *frame {
+	depth := len(b.frames)
+	b.frames = slices.Grow(b.frames, 1)[:depth+1]
+	if b.frames[depth] == nil {
+		b.frames[depth] = new(frame)
+	}
+	fr := b.frames[depth]
+	fr.region, fr.scope, fr.vars, fr.memory, fr.states = region, b.newScope(), len(b.vars), b.memory, b.states
+	fr.wasDead, fr.inElse, fr.taken = b.dead, false, eitherArm
+	fr.body, fr.jumps, fr.assigned = fr.body[:0], fr.jumps[:0], fr.assigned[:0]
+	fr.breaks, fr.given, fr.ends = fr.breaks[:0], fr.given[:0], fr.ends[:0]
+	return fr
 }
 
 func (b *Builder) newScope() int32 {
@@ -70,7 +71,7 @@ func (b *Builder) newScope() int32 {
 // Block opens a region that runs once. Like the other regions, it lasts until the matching End,
 // and jumps name it by the value returned.
 func (b *Builder) Block() Value {
-	fr, _ := b.open(Block, 0, nil)
+	fr, _ := b.open(Block, 0)
 	return fr.region
 }
 
@@ -78,12 +79,12 @@ func (b *Builder) Block() Value {
 func (b *Builder) If(cond Value, flags Flags) Value {
 	holds, known := b.Known(cond)
 	if known && !b.verbatim {
-		fr, _ := b.open(Block, 0, nil)
+		fr, _ := b.open(Block, 0)
 		fr.taken = choose(holds, firstArm, secondArm)
 		b.dead = b.dead || !holds
 		return fr.region
 	}
-	fr, _ := b.open(If, flags, []Value{cond})
+	fr, _ := b.open(If, flags, cond)
 	b.assume(cond, true)
 	return fr.region
 }
@@ -92,12 +93,12 @@ func (b *Builder) If(cond Value, flags Flags) Value {
 func (b *Builder) Else() {
 	fr := b.top()
 	b.Break(fr.region)
-	fr.inElse, b.vars = true, append(b.vars[:0], fr.vars...)
-	b.dead = fr.wasDead || fr.taken == firstArm
+	b.restoreVars(fr)
+	fr.inElse, b.dead = true, fr.wasDead || fr.taken == firstArm
 	if fr.taken == eitherArm {
 		r := b.Region(fr.region)
 		b.scopes[fr.scope] = closed
-		r.Body, fr.body, fr.scope = fr.body, nil, b.newScope()
+		fr.then, fr.body, fr.scope = fr.body, fr.then[:0], b.newScope()
 		b.memory = fr.memory
 		b.assume(r.Args[0], false)
 	}
@@ -105,15 +106,15 @@ func (b *Builder) Else() {
 
 // Loop opens a region that repeats, and returns it with its parameters.
 func (b *Builder) Loop(first ...Value) (loop Value, params []Value) {
-	fr, r := b.open(Loop, 0, nil)
+	fr, r := b.open(Loop, 0)
 	return fr.region, b.carry(fr, r, first)
 }
 
 // For opens a For or an Attempt that counts from from up to, but not including, to.
 func (b *Builder) For(op Op, flags Flags, from, to Value, first ...Value) (loop, counter Value, params []Value) {
-	fr, r := b.open(op, flags, []Value{from, to})
-	counter = b.add(Instr{Op: Param, Type: I64.Scalar(), Pos: b.Pos, Imm: int64(fr.region)}, fr.scope)
-	r.Params = []Value{counter}
+	fr, r := b.open(op, flags, from, to)
+	counter = b.add(&Instr{Op: Param, Type: I64.Scalar(), Pos: b.Pos, Imm: int64(fr.region)}, fr.scope)
+	r.Params = b.lists.keep([]Value{counter})
 	if lo, end := b.Range(from).Min, b.Range(to).Max; lo < end {
 		b.Bound(counter, lo, end-1)
 	}
@@ -124,16 +125,19 @@ func (b *Builder) For(op Op, flags Flags, from, to Value, first ...Value) (loop,
 // carry gives a loop a parameter for each of first, and for each variable: Clean drops those that never change.
 func (b *Builder) carry(fr *frame, r *Region, first []Value) []Value {
 	param := func(x Value, name int32) Value {
-		p := b.add(Instr{Op: Param, Type: b.Type(x), Pos: b.Pos, Aux: name, Imm: int64(fr.region)}, fr.scope)
+		p := b.add(&Instr{Op: Param, Type: b.Type(x), Pos: b.Pos, Aux: name, Imm: int64(fr.region)}, fr.scope)
 		r.Args, r.Params = append(r.Args, x), append(r.Params, p)
 		return p
 	}
-	params := make([]Value, len(first))
+	room := len(first) + len(b.vars)
+	r.Args = append(b.lists.take(len(r.Args) + room)[:0], r.Args...)
+	r.Params = append(b.lists.take(len(r.Params) + room)[:0], r.Params...)
+	params := b.lists.take(len(first))
 	for i, x := range first {
 		params[i] = param(x, 0)
 	}
 	for i, v := range b.vars {
-		b.vars[i].value = param(v.value, v.name)
+		b.Set(Var(i), param(v.value, v.name))
 	}
 	fr.explicit = len(first)
 	b.forgetMemory()
@@ -160,21 +164,28 @@ func (b *Builder) jump(op Op, target Value, args []Value) {
 	if b.dead {
 		return
 	}
-	j := b.place(Instr{Op: op, Aux: int32(len(b.jumpArgs)), Imm: int64(target)})
-	args = slices.Clone(args)
-	if op != Return {
+	j := b.place(&Instr{Op: op, Aux: int32(len(b.jumpArgs)), Imm: int64(target)})
+	var kept []Value
+	switch op {
+	case Return:
+		kept = b.lists.keep(args)
+	case Continue:
 		fr := b.frameOf(target)
-		vars := make([]Value, len(fr.vars))
-		for i := range vars {
-			vars[i] = b.vars[i].value
+		fr.jumps, kept = append(fr.jumps, j), b.lists.take(len(args)+fr.vars)
+		copy(kept, args)
+		for i, v := range b.vars[:fr.vars] {
+			kept[len(args)+i] = v.value
 		}
-		if op == Continue {
-			args = append(args, vars...)
+	case Break: // it gets its operands from join
+		fr := b.frameOf(target)
+		fr.given = append(fr.given, args...)
+		for _, a := range fr.assigned {
+			fr.given = append(fr.given, b.Get(a.v))
 		}
-		r := b.Region(target)
-		r.Jumps, fr.exits = append(r.Jumps, j), append(fr.exits, vars)
+		fr.jumps, fr.breaks = append(fr.jumps, j), append(fr.breaks, j)
+		fr.ends = append(fr.ends, [2]int{len(fr.given) - len(fr.assigned), len(fr.given)})
 	}
-	b.jumpArgs = append(b.jumpArgs, args)
+	b.jumpArgs = append(b.jumpArgs, kept)
 	b.dead = true
 }
 
@@ -196,21 +207,24 @@ func (b *Builder) End() []Value {
 		b.Else()
 	}
 	b.jump(choose(op.IsLoop(), Continue, Break), fr.region, nil)
-	if op == If {
-		r.Else = fr.body
-	} else {
-		r.Body = fr.body
+	if r.Body, r.Jumps = fr.body, fr.jumps; op == If {
+		r.Body, r.Else = fr.then, fr.body
 	}
 	b.frames = b.frames[:len(b.frames)-1]
 	b.scopes[fr.scope] = closed
-	b.vars, b.dead = append(b.vars[:0], fr.vars...), fr.wasDead
+	b.restoreVars(fr)
+	b.dead = fr.wasDead
 	if b.states != fr.states && (op != Block || len(r.Jumps) != 1 || r.Jumps[0] != r.Body[len(r.Body)-1]) {
 		b.forgetMemory()
 	}
+	var results []Value
 	if op.IsCounted() {
-		return b.endCounted(fr, r)
+		results = b.endCounted(fr, r)
+	} else {
+		results = b.endJoin(fr, r)
 	}
-	return b.endJoin(fr, r)
+	r.Body, r.Else, r.Jumps = b.lists.keep(r.Body), b.lists.keep(r.Else), b.lists.keep(r.Jumps)
+	return results
 }
 
 func (b *Builder) appendToBody(vs ...Value) {
@@ -220,7 +234,7 @@ func (b *Builder) appendToBody(vs ...Value) {
 }
 
 func (b *Builder) newResult(region Value, t Type, name int32) Value {
-	v := b.add(Instr{Op: Result, Type: t, Pos: b.At(region).Pos, Aux: name, Imm: int64(region)}, b.top().scope)
+	v := b.add(&Instr{Op: Result, Type: t, Pos: b.At(region).Pos, Aux: name, Imm: int64(region)}, b.top().scope)
 	r := b.Region(region)
 	r.Results = append(r.Results, v)
 	return v
@@ -228,70 +242,89 @@ func (b *Builder) newResult(region Value, t Type, name int32) Value {
 
 func (b *Builder) endCounted(fr *frame, r *Region) []Value {
 	b.appendToBody(fr.region)
+	r.Results = b.lists.take(len(r.Params))[:0]
 	if b.Op(fr.region) == Attempt {
 		stop, from := b.newResult(fr.region, I64.Scalar(), 0), b.Range(r.Args[0])
 		b.ranges[stop] = signedRange(I64, from.Min, max(from.Max, b.Range(r.Args[1]).Max))
 	}
 	for i, p := range r.Params[1:] {
 		if v := b.newResult(fr.region, b.Type(p), b.At(p).Aux); i >= fr.explicit {
-			b.vars[i-fr.explicit].value = v
+			b.Set(Var(i-fr.explicit), v)
 		}
 	}
-	return slices.Clone(r.Results[:len(r.Results)-len(b.vars)])
+	return b.lists.keep(r.Results[:len(r.Results)-len(b.vars)])
 }
 
-// endJoin closes a region that breaks leave. Each explicit result and each variable is a column,
-// with a row for each break; only columns that need it become results.
+// endJoin closes a region that breaks leave. Each explicit result and each assigned variable is a
+// column, with a row for each break; only columns that need it become results.
 func (b *Builder) endJoin(fr *frame, r *Region) []Value {
-	var breaks []Value
-	var rows [][]Value
-	for i, j := range r.Jumps {
-		if b.Op(j) == Break {
-			breaks, rows = append(breaks, j), append(rows, slices.Concat(b.Args(j), fr.exits[i]))
-		}
-	}
-	row, flattened := b.flatten(fr, r, breaks, rows)
+	rows := b.tabulate(fr)
+	row, flattened := b.flatten(fr, r, fr.breaks, rows)
 	if !flattened {
 		b.appendToBody(fr.region)
-		row = b.join(fr.region, breaks, rows)
+		row = b.join(fr, rows)
 	}
-	if len(breaks) == 0 {
+	if len(rows) == 0 {
 		b.dead = true
 		return nil
 	}
-	explicit := len(row) - len(b.vars)
-	for i, x := range row[explicit:] {
-		b.vars[i].value = x
+	explicit := len(row) - len(fr.assigned)
+	for i, a := range fr.assigned {
+		b.Set(a.v, row[explicit+i])
 	}
-	return row[:explicit:explicit]
+	return b.lists.keep(row[:explicit])
 }
 
-func (b *Builder) join(region Value, breaks []Value, rows [][]Value) (joined []Value) {
-	if len(breaks) == 0 {
+// tabulate returns the rows of a region, with the variables in the order of their declaration.
+func (b *Builder) tabulate(fr *frame) [][]Value {
+	if len(fr.assigned) > 1 {
+		slices.SortFunc(fr.assigned, func(x, y assignment) int { return cmp.Compare(x.v, y.v) })
+	}
+	b.rows, b.cells = b.rows[:0], b.cells[:0]
+	next := 0
+	for _, ends := range fr.ends {
+		start, vars := len(b.cells), fr.given[ends[0]:ends[1]]
+		b.cells, next = append(b.cells, fr.given[next:ends[0]]...), ends[1]
+		for _, a := range fr.assigned {
+			x := a.before
+			if a.place < len(vars) {
+				x = vars[a.place]
+			}
+			b.cells = append(b.cells, x)
+		}
+		b.rows = append(b.rows, b.cells[start:])
+	}
+	return b.rows
+}
+
+// join gives a region its results and its breaks their operands, and returns the joined row.
+func (b *Builder) join(fr *frame, rows [][]Value) []Value {
+	if len(rows) == 0 || len(rows[0]) == 0 {
 		return nil
 	}
-	for _, j := range breaks {
-		b.jumpArgs[b.At(j).Aux] = nil
+	columns := len(rows[0])
+	b.Region(fr.region).Results = b.lists.take(columns)[:0]
+	for _, j := range fr.breaks {
+		b.jumpArgs[b.At(j).Aux] = b.lists.take(columns)[:0]
 	}
-	explicit := len(rows[0]) - len(b.vars)
+	explicit := columns - len(fr.assigned)
 	for col, x := range rows[0] {
 		differs := slices.ContainsFunc(rows, func(row []Value) bool { return row[col] != x })
 		if differs || !b.Visible(x) || b.verbatim {
 			var name int32
 			if col >= explicit {
-				name = b.vars[col-explicit].name
+				name = b.vars[fr.assigned[col-explicit].v].name
 			}
 			bounds := b.Range(x)
-			x = b.newResult(region, b.Type(x), name)
-			for i, j := range breaks {
+			x = b.newResult(fr.region, b.Type(x), name)
+			for i, j := range fr.breaks {
 				args := &b.jumpArgs[b.At(j).Aux]
 				*args, bounds = append(*args, rows[i][col]), bounds.union(b.Range(rows[i][col]))
 			}
-			b.ranges[x] = bounds
+			b.ranges[x], rows[0][col] = bounds, x
 		}
-		joined = append(joined, x)
 	}
-	return joined
+	return rows[0]
 }
 
 // IfElse builds an If from two arms that each return its results.

@@ -30,9 +30,9 @@ func Rewrite(f *Func, hook func(c *Copier, v Value) bool) *Func {
 
 // Func copies the whole function.
 func (c *Copier) Func() *Func {
+	c.B.Params = c.B.lists.take(len(c.Src.Params))[:0]
 	for _, p := range c.Src.Params {
-		c.B.Pos = c.Src.At(p).Pos
-		c.Set(p, c.B.Param(c.Src.Text(p), c.Src.Type(p), c.Src.At(p).Flags))
+		c.Set(p, c.B.param(c.Src.At(p)))
 	}
 	c.B.Results = c.Src.Results
 	c.Body(c.Src.Body)
@@ -42,14 +42,14 @@ func (c *Copier) Func() *Func {
 // Get returns the copy of v.
 func (c *Copier) Get(v Value) Value {
 	if c.copies[v] == None && c.Src.IsConst(v) {
-		c.copies[v] = c.B.Emit(*c.Src.At(v))
+		c.copies[v] = c.B.constant(c.Src.At(v))
 	}
 	return c.copies[v]
 }
 
 // GetAll returns the copies of vs.
 func (c *Copier) GetAll(vs []Value) []Value {
-	out := make([]Value, len(vs))
+	out := c.B.lists.take(len(vs))
 	for i, v := range vs {
 		out[i] = c.Get(v)
 	}
@@ -153,4 +153,20 @@ func (c *Copier) region(v Value, op Op, args, params, results []Value) {
 	}
 	b.Pos = c.Src.At(v).Pos
 	c.SetAll(results, b.End())
+}
+
+// Reorderable returns a copy of f in which the caller may move instructions within and between
+// bodies. It is cheap, since the instructions themselves are f's own.
+func (f *Func) Reorderable() *Func { return f.withBodies(func(body []Value) []Value { return body }) }
+
+// withBodies returns f with what edit makes of a copy of each body.
+func (f *Func) withBodies(edit func(body []Value) []Value) *Func {
+	g, regions, lists := new(*f), make([]Region, len(f.regions)), arena[Value]{chunk: f.NumValues()}
+	g.Body, g.regions = edit(lists.keep(f.Body)), make([]*Region, len(f.regions))
+	for i, old := range f.regions {
+		r := &regions[i]
+		*r, g.regions[i] = *old, r
+		r.Body, r.Else = edit(lists.keep(r.Body)), edit(lists.keep(r.Else))
+	}
+	return g
 }

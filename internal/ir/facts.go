@@ -11,6 +11,8 @@ type fact struct {
 	truth bool
 }
 
+func (f fact) hash() uint32 { return uint32(mix(pair(f.x, f.y), uint64(f.op)<<1|truth(f.truth))) }
+
 func (b *Builder) factOf(cond Value, truth bool) fact {
 	in := *b.At(cond)
 	x, y := in.Args[0], in.Args[1]
@@ -47,14 +49,11 @@ func (b *Builder) assume(cond Value, truth bool) {
 
 func (b *Builder) assumeFact(f fact) {
 	if !b.dead {
-		b.facts[f] = b.top().scope
+		*b.facts.at(&f, f.hash()) = b.top().scope
 	}
 }
 
-func (b *Builder) holds(f fact) bool {
-	scope, ok := b.facts[f]
-	return ok && b.isOpen(scope)
-}
+func (b *Builder) holds(f fact) bool { return b.isOpen(b.facts.get(&f, f.hash())) }
 
 // Known reports what the scalar Bool cond must be at the next instruction, if that is known.
 func (b *Builder) Known(cond Value) (truth, known bool) {

@@ -16,26 +16,29 @@ func (b *Builder) flatten(fr *frame, r *Region, breaks []Value, rows [][]Value) 
 	case b.verbatim || b.dead:
 	case op == Block && len(breaks) == 0:
 		b.appendToBody(r.Body...)
+		r.Body = nil
 		return nil, true
 	case op == Block && len(breaks) == 1 && ends(r.Body, breaks[0]):
-		b.splice(r.Body)
-		b.scopes[fr.scope] = b.top().scope
+		b.appendToBody(r.Body[:len(r.Body)-1]...)
+		b.scopes[fr.scope], r.Body = b.top().scope, nil
 		return rows[0], true
 	case op == If && len(breaks) == 1 && (ends(r.Body, breaks[0]) || ends(r.Else, breaks[0])):
 		first := ends(r.Body, breaks[0])
 		arm := choose(first, &r.Body, &r.Else)
 		b.appendToBody(fr.region)
 		b.splice(*arm)
-		*arm, b.jumpArgs[b.At(breaks[0]).Aux] = breaks, nil
+		b.rough = b.rough || len(*arm) > 1
+		*arm = breaks
 		b.assume(r.Args[0], first)
 		return rows[0], true
 	case op == If && len(breaks) == 2 && ends(r.Body, breaks[0]) && ends(r.Else, breaks[1]) && b.prefersSelect(fr.region, rows):
 		b.splice(r.Body)
 		b.splice(r.Else)
 		for col, x := range rows[0] {
-			row = append(row, b.Do(Select, b.Splat(r.Args[0], b.Type(x).Lanes()), x, rows[1][col]))
+			rows[0][col] = b.Do(Select, b.Splat(r.Args[0], b.Type(x).Lanes()), x, rows[1][col])
 		}
-		return row, true
+		b.rough = true
+		return rows[0], true
 	}
 	return nil, false
 }
@@ -62,8 +65,8 @@ func (b *Builder) prefersSelect(region Value, rows [][]Value) bool {
 		return false
 	}
 	r := b.Region(region)
-	work := slices.Concat(r.Body[:len(r.Body)-1], r.Else[:len(r.Else)-1])
-	cost := len(work)
+	then, otherwise := r.Body[:len(r.Body)-1], r.Else[:len(r.Else)-1]
+	cost := len(then) + len(otherwise)
 	for col, x := range rows[0] {
 		if x != rows[1][col] {
 			if b.Type(x).IsVector() {
@@ -72,9 +75,12 @@ func (b *Builder) prefersSelect(region Value, rows [][]Value) bool {
 			cost++
 		}
 	}
-	return cost <= maxSpeculated && !slices.ContainsFunc(work, func(v Value) bool {
-		op := b.Op(v)
-		slow := DivS <= op && op <= RemU || op == FDiv || op == FSqrt || op.IsApproximate()
-		return slow || !op.IsPure() || b.Type(v).IsVector()
-	})
+	return cost <= maxSpeculated && !slices.ContainsFunc(then, b.isCostly) && !slices.ContainsFunc(otherwise, b.isCostly)
+}
+
+// isCostly reports whether v should not, or cannot, run in vain.
+func (f *Func) isCostly(v Value) bool {
+	op := f.Op(v)
+	slow := DivS <= op && op <= RemU || op == FDiv || op == FSqrt || op.IsApproximate()
+	return slow || !op.IsPure() || f.Type(v).IsVector()
 }

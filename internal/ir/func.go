@@ -30,7 +30,7 @@ type Instr struct {
 
 // A Region is the part of a Block, If, Loop, For or Attempt that does not fit in an Instr.
 type Region struct {
-	Args, Params, Results []Value
+	Args, Params, Results []Value // the parameters are numbered in a row, and so are the results
 	Body, Else            []Value // only an If has an Else
 	Jumps                 []Value // the breaks and continues that name it
 }
@@ -46,6 +46,9 @@ type Func struct {
 	// Lowered is set once the ops have been chosen for a target.
 	// From then on builders only fold and share, and introduce no other op.
 	Lowered bool
+
+	rough bool // a copy would be simpler: instructions have come together that were built apart
+	clean bool // Clean made it
 
 	instrs   []Instr
 	ranges   []Range
@@ -102,18 +105,27 @@ func (f *Func) Carried(v Value) (params, first, results []Value) {
 
 // Incoming returns every value that may become v, a parameter or result of a region.
 // It is empty for counters and for the parameters of the function.
-func (f *Func) Incoming(v Value) (from []Value) {
-	owner := f.Target(v)
-	if owner == None {
-		return nil
+func (f *Func) Incoming(v Value) []Value { return f.AppendIncoming(nil, v) }
+
+// column returns which of the values that its region carries or gives is v. It is -1 for a counter.
+func (f *Func) column(v Value) int {
+	r, op := f.Region(f.Target(v)), f.Op(f.Target(v))
+	if f.Op(v) == Param {
+		return int(v-r.Params[0]) - choose(op.IsCounted(), 1, 0)
 	}
-	r, by := f.Region(owner), Break
-	slot := slices.Index(r.Results, v)
+	return int(v-r.Results[0]) - choose(op == Attempt, 1, 0)
+}
+
+// AppendIncoming appends to from what Incoming returns.
+func (f *Func) AppendIncoming(from []Value, v Value) []Value {
+	owner := f.Target(v)
+	if owner == None || f.column(v) < 0 {
+		return from
+	}
+	r, slot, by := f.Region(owner), f.column(v), Break
+	from = slices.Grow(from, len(r.Jumps)+1)
 	if f.Op(v) == Param || f.Op(owner).IsCounted() {
-		params, first, results := f.Carried(owner)
-		if slot = max(slices.Index(params, v), slices.Index(results, v)); slot < 0 {
-			return nil
-		}
+		_, first, _ := f.Carried(owner)
 		from, by = append(from, first[slot]), Continue
 	}
 	for _, j := range r.Jumps {
@@ -155,25 +167,34 @@ func (f *Func) walk(body []Value, yield func(Value) bool) bool {
 	return true
 }
 
+// Has reports whether any instruction in body, at any depth, has the property.
+func (f *Func) Has(body []Value, property func(Value) bool) bool {
+	return !f.walk(body, func(v Value) bool { return !property(v) })
+}
+
 // Parents returns the region that directly holds each value, or None at the top level.
 // A parameter is held by its region, and a result by that region's parent.
 func (f *Func) Parents() []Value {
 	parents := make([]Value, f.NumValues())
-	for v := range f.All(f.Body...) {
-		if !f.Op(v).IsRegion() {
+	f.findParents(parents, f.Body, None)
+	return parents
+}
+
+func (f *Func) findParents(parents, body []Value, parent Value) {
+	for _, v := range body {
+		if parents[v] = parent; !f.Op(v).IsRegion() {
 			continue
 		}
 		r := f.Region(v)
-		for _, held := range [][]Value{r.Params, r.Body, r.Else} {
-			for _, h := range held {
-				parents[h] = v
-			}
+		for _, p := range r.Params {
+			parents[p] = v
 		}
 		for _, res := range r.Results {
-			parents[res] = parents[v]
+			parents[res] = parent
 		}
+		f.findParents(parents, r.Body, v)
+		f.findParents(parents, r.Else, v)
 	}
-	return parents
 }
 
 // Uses returns how many times each value is an operand.

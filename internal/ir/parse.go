@@ -308,21 +308,18 @@ func (p *parser) region(in Instr) []Value {
 	if !in.Op.IsLoop() {
 		b.Break(region)
 	}
-	p.checkBreaks(region)
+	p.checkBreaks()
 	if p.err != nil {
 		return nil
 	}
 	return b.End()
 }
 
-func (p *parser) checkBreaks(region Value) {
-	count := -1
-	for _, j := range p.b.Region(region).Jumps {
-		if p.b.Op(j) == Break {
-			if count >= 0 && len(p.b.Args(j)) != count {
-				p.fail("the breaks of this region give different numbers of results")
-			}
-			count = len(p.b.Args(j))
+func (p *parser) checkBreaks() {
+	ends := p.b.top().ends
+	for i := 1; i < len(ends); i++ {
+		if ends[i][0]-ends[i-1][1] != ends[0][0] {
+			p.fail("the breaks of this region give different numbers of results")
 		}
 	}
 }

@@ -61,12 +61,9 @@ func unsignedRange(e Elem, lo, hi uint64) Range {
 	return r
 }
 
-// rangeOf bounds a new instruction from the bounds of its operands.
+// rangeOf bounds a new integer from the bounds of its operands.
 func (f *Func) rangeOf(in *Instr) Range {
 	e := in.Type.Elem
-	if !e.IsInt() {
-		return Range{}
-	}
 	x, y := f.ranges[in.Args[0]], f.ranges[in.Args[1]]
 	switch in.Op {
 	case Const:
