@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/irrun"
 	"github.com/weftsimd/weft/internal/llvm"
@@ -50,20 +51,15 @@ func TestInterpreterNativeAndLLVMAgree(t *testing.T) {
 				t.Parallel()
 			}
 			var batch []*Program
-			var seeds []uint64
 			for seed := first; seed < min(first+size, end); seed++ {
 				p := Generate(seed)
-				switch kind := Kind(p.Check()); {
-				case kind == "":
-					batch, seeds = append(batch, p), append(seeds, seed)
-				case strings.HasPrefix(kind, "refused"):
-					t.Logf("seed %d is %s", seed, kind)
-				default:
+				if kind := Kind(p.Check()); kind != "" {
 					t.Errorf("seed %d fails without LLVM: %s", seed, kind)
 				}
+				batch = append(batch, p)
 			}
 			for i, err := range checkLLVM(t, tools, batch...) {
-				if err == nil {
+				if _, refused := err.(diag.Refusals); err == nil || refused && batch[i].Strays {
 					continue
 				}
 				// Each step of shrinking runs LLVM, so it is done only for a seed that is run alone.
@@ -72,7 +68,7 @@ func TestInterpreterNativeAndLLVMAgree(t *testing.T) {
 					t.Fatalf("%v\n%v", p, checkLLVM(t, tools, p)[0])
 				}
 				summary, _, _ := strings.Cut(err.Error(), "\n")
-				t.Errorf("%s\nshrink it with -llvm 1 -seed %d", summary, seeds[i])
+				t.Errorf("%s\nshrink it with -llvm 1 -seed %d", summary, first+uint64(i))
 			}
 		})
 	}

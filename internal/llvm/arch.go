@@ -52,6 +52,8 @@ func archOf(goarch string) (*arch, error) {
 	return nil, fmt.Errorf("llvm: this back end compiles for amd64 and arm64, not for %s", goarch)
 }
 
+func (a *arch) header() []byte { return fmt.Appendf(nil, "target triple = %q\n", a.triple) }
+
 func distance(_ uint32, at, to int) uint32 { return uint32(to - at) }
 
 // pages fills in an ADRP.

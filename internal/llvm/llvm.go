@@ -65,6 +65,20 @@ func (t *Tools) Compile(ctx context.Context, goarch string, fs ...*ir.Func) ([]*
 	return t.link(ctx, a, m)
 }
 
+// CompileModule compiles a module that was written by other means, for this machine, and links the
+// function of that name. It takes the argument block, never yields, and returns an i64 of zero.
+func (t *Tools) CompileModule(ctx context.Context, text, name string) (*Program, error) {
+	a, err := archOf(runtime.GOARCH)
+	if err != nil {
+		return nil, err
+	}
+	programs, err := t.link(ctx, a, &module{text: append(a.header(), text...), functions: []function{{symbol: name, frame: frameHeader}}})
+	if err != nil {
+		return nil, err
+	}
+	return programs[0], nil
+}
+
 func (t *Tools) link(ctx context.Context, a *arch, m *module) ([]*Program, error) {
 	data, err := t.compile(ctx, a, m.text, "obj")
 	if err != nil {
@@ -76,7 +90,7 @@ func (t *Tools) link(ctx context.Context, a *arch, m *module) ([]*Program, error
 		programs[i], err = o.link(m.functions[i])
 	}
 	if err != nil {
-		return nil, fmt.Errorf("llvm: cannot load the output of %s: %w", t.llc, err)
+		return nil, failure("cannot load the output of %s: %v", t.llc, err)
 	}
 	return programs, nil
 }

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	endian "encoding/binary"
-	"errors"
 	"fmt"
-	"slices"
 )
 
 // An object is what llc wrote. Each function is in a section of its own.
@@ -53,19 +51,43 @@ func readObject(a *arch, data []byte) (*object, error) {
 			return nil, err
 		}
 		o.sections[i].data = data
-		switch {
-		case s.Type == elf.SHT_RELA && int(s.Info) < len(o.sections):
+		if s.Type == elf.SHT_RELA && int(s.Info) < len(o.sections) {
 			list := make([]elf.Rela64, len(data)/endian.Size(elf.Rela64{}))
 			if _, err := endian.Decode(data, endian.LittleEndian, list); err != nil {
 				return nil, err
 			}
 			o.sections[s.Info].relocations = list
-		case s.Name == ".stack_sizes" && int(s.Link) < len(o.sections) && len(data) > 8:
-			size, _ := endian.Uvarint(data[8:]) // after the function's address
-			o.sections[s.Link].stack = int(size)
+		}
+	}
+	for _, s := range o.sections {
+		if s.Name != ".stack_sizes" {
+			continue
+		}
+		// An entry is the address of a function, and then a size.
+		for _, r := range s.relocations {
+			if _, fn := o.target(r); fn != nil && r.Off+8 < uint64(len(s.data)) {
+				size, _ := endian.Uvarint(s.data[r.Off+8:])
+				fn.stack = int(size)
+			}
 		}
 	}
 	return o, nil
+}
+
+// target returns the offset and the section that r refers to. The section is nil if there is none.
+func (o *object) target(r elf.Rela64) (int, *section) {
+	n := int(elf.R_SYM64(r.Info)) - 1 // debug/elf leaves out the null symbol
+	if n < 0 || n >= len(o.symbols) {
+		return 0, nil
+	}
+	return int(o.symbols[n].Value) + int(r.Addend), o.sectionOf(o.symbols[n])
+}
+
+func (o *object) sectionOf(s elf.Symbol) *section {
+	if s.Section == elf.SHN_UNDEF || int(s.Section) >= len(o.sections) {
+		return nil
+	}
+	return &o.sections[s.Section]
 }
 
 // The size that LLVM reports leaves out the return address, and what is lost in aligning SP: first
@@ -77,47 +99,36 @@ const (
 
 // link lays out the sections that a function needs, and relocates them.
 func (o *object) link(fn function) (*Program, error) {
-	symbol, ok := o.definitions[fn.symbol]
-	if !ok || int(symbol.Section) >= len(o.sections) || o.sections[symbol.Section].stack < 0 {
+	symbol := o.definitions[fn.symbol]
+	text := o.sectionOf(symbol)
+	if text == nil || text.stack < 0 {
 		return nil, fmt.Errorf("%s or the size of its stack is missing", fn.symbol)
 	}
-	stack := o.sections[symbol.Section].stack
-	p := &Program{function: fn, arch: o.arch, stack: stack + min(stack, maxAlignment) + stackSlack, image: make([]byte, thunkRoom)}
+	p := &Program{function: fn, arch: o.arch, stack: text.stack + min(text.stack, maxAlignment) + stackSlack, image: make([]byte, thunkRoom)}
 
-	var placed []elf.SectionIndex
-	var starts []int
-	address := func(s elf.Symbol) (int, error) {
-		i := slices.Index(placed, s.Section)
-		if i < 0 {
-			if int(s.Section) >= len(o.sections) || o.sections[s.Section].Flags&(elf.SHF_ALLOC|elf.SHF_WRITE) != elf.SHF_ALLOC {
-				return 0, errors.New("the code needs more than constants")
-			}
-			section := o.sections[s.Section]
-			start := alignUp(len(p.image), max(int(section.Addralign), 1))
-			p.image = append(append(p.image, make([]byte, start-len(p.image))...), section.data...)
-			i, placed, starts = len(placed), append(placed, s.Section), append(starts, start)
+	var placed []*section
+	starts := map[*section]int{}
+	place := func(s *section) int {
+		if starts[s] == 0 {
+			starts[s], placed = alignUp(len(p.image), max(int(s.Addralign), 1)), append(placed, s)
+			p.image = append(append(p.image, make([]byte, starts[s]-len(p.image))...), s.data...)
 		}
-		return starts[i] + int(s.Value), nil
+		return starts[s]
 	}
-	var err error
-	if p.entry, err = address(symbol); err != nil {
-		return nil, err
-	}
+	p.entry = place(text) + int(symbol.Value)
 	for i := 0; i < len(placed); i++ { // relocating places more
-		section := o.sections[placed[i]]
-		for _, r := range section.relocations {
-			kind, n := elf.R_TYPE64(r.Info), int(elf.R_SYM64(r.Info))-1 // Symbols leaves out the null one
-			relocate := o.arch.relocations[kind]
-			if relocate == nil || n < 0 || n >= len(o.symbols) || r.Off+4 > uint64(len(section.data)) {
-				return nil, fmt.Errorf("%s has a relocation of type %d, which is not supported", section.Name, kind)
+		s := placed[i]
+		for _, r := range s.relocations {
+			relocate := o.arch.relocations[elf.R_TYPE64(r.Info)]
+			if relocate == nil || r.Off+4 > uint64(len(s.data)) {
+				return nil, fmt.Errorf("%s has a relocation of type %d, which is not supported", s.Name, elf.R_TYPE64(r.Info))
 			}
-			to, err := address(o.symbols[n])
-			if err != nil {
-				return nil, err
+			offset, other := o.target(r)
+			if other == nil || other.Flags&elf.SHF_WRITE != 0 {
+				return nil, fmt.Errorf("%s refers to something that is not constant", s.Name)
 			}
-			at := starts[i] + int(r.Off)
-			word := p.image[at:]
-			endian.LittleEndian.PutUint32(word, relocate(endian.LittleEndian.Uint32(word), at, to+int(r.Addend)))
+			at, to := starts[s]+int(r.Off), place(other)+offset
+			endian.LittleEndian.PutUint32(p.image[at:], relocate(endian.LittleEndian.Uint32(p.image[at:]), at, to))
 		}
 	}
 	return p, nil

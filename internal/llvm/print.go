@@ -42,7 +42,7 @@ type function struct {
 }
 
 func newModule(a *arch, fs []*ir.Func) (*module, error) {
-	m := &module{text: fmt.Appendf(nil, "target triple = %q\n", a.triple), symbols: map[string]bool{}}
+	m := &module{text: a.header(), symbols: map[string]bool{}}
 	for _, f := range fs {
 		if err := m.define(f); err != nil {
 			return nil, err

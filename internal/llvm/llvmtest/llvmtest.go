@@ -1,4 +1,4 @@
-// Package llvmtest finds LLVM for tests.
+// Package llvmtest finds LLVM for tests, and races it in benchmarks.
 package llvmtest
 
 import (
