@@ -43,8 +43,7 @@ func expand(f *mach.Func, insts []mach.Inst, evex bool) []mach.Inst {
 			e.leave(mach.Return)
 		default:
 			if !e.addInThree(in, insts[i+1:]) {
-				e.broadcastConstant(in)
-				e.out = append(e.out, *in)
+				e.keep(*in)
 			}
 		}
 	}
@@ -58,6 +57,19 @@ func expand(f *mach.Func, insts []mach.Inst, evex bool) []mach.Inst {
 func (e *expander) emit(op mach.Op, size int, args ...mach.Operand) *mach.Inst {
 	e.out = append(e.out, e.f.NewInst(op, size, args...))
 	return &e.out[len(e.out)-1]
+}
+
+// keep appends in, with the changes to its operands that only AVX-512 has or needs.
+func (e *expander) keep(in mach.Inst) {
+	if e.evex {
+		in.Args = slices.Clone(in.Args) // a copied loop test shares them
+		e.broadcastConstant(&in)
+		if o, w := vectorIndexOf(&in); o != nil && o.IndexAt.Num() >= 16 {
+			e.emit(VMOVAPS, int(max(w.bytes(in.Size), 16)), mach.P(lowIndex), mach.P(o.IndexAt))
+			o.IndexAt = lowIndex
+		}
+	}
+	e.out = append(e.out, in)
 }
 
 // flagsAwaited reports whether the flags may be read by what comes next.

@@ -489,12 +489,10 @@ var forms = withMasks([numOps]form{
 	VPSRAQi:    {"VPSRAQ", avx512(p66, map0F, 0x72, qwords).ext(4), shiftImm, 0},
 	VPROLDi:    {"VPROLD", avx512(p66, map0F, 0x72, dwords).ext(1), shiftImm, 0},
 	VPROLQi:    {"VPROLQ", avx512(p66, map0F, 0x72, qwords).ext(1), shiftImm, 0},
-	VCVTUDQ2PS: {"VCVTUDQ2PS", avx512(pF2, map0F, 0x7A, dwords), vm, 0},
 	VCVTUDQ2PD: {"VCVTUDQ2PD", avx512(pF3, map0F, 0x7A, widening), convert(vec, half), 0},
 	VCVTQQ2PS:  {"VCVTQQ2PS#", avx512(plain, map0F, 0x5B, narrowing.with(HasAVX512DQ)), convert(half, vec), 0},
 	VCVTQQ2PD:  {"VCVTQQ2PD", avx512(pF3, map0F, 0xE6, qwords.with(HasAVX512DQ)), vm, 0},
 	VCVTUQQ2PS: {"VCVTUQQ2PS#", avx512(pF2, map0F, 0x7A, narrowing.with(HasAVX512DQ)), convert(half, vec), 0},
-	VCVTUQQ2PD: {"VCVTUQQ2PD", avx512(pF3, map0F, 0x7A, qwords.with(HasAVX512DQ)), vm, 0},
 	VCVTTPS2QQ: {"VCVTTPS2QQ", avx512(p66, map0F, 0x7A, widening.with(HasAVX512DQ)), convert(vec, half), 0},
 	VCVTTPD2QQ: {"VCVTTPD2QQ", avx512(p66, map0F, 0x7A, qwords.with(HasAVX512DQ)), vm, 0},
 })

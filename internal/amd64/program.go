@@ -30,7 +30,7 @@ const loopAlign = 32
 func assemble(f *mach.Func, opt Options) (*Program, error) {
 	m, tier := &avx2Machine, TierAVX2
 	if opt.AVX512 {
-		m, tier = &avx512Machine, TierAVX512
+		m, tier = avx512For(f), TierAVX512
 	}
 	if opt.Check {
 		if err := checkForms(f, opt.AVX512); err != nil {

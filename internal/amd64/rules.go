@@ -240,7 +240,6 @@ var laneConversions = map[conversion]mach.Op{
 	{ir.FToI, ir.F32, ir.I32}: VCVTTPS2DQ, {ir.FToI, ir.F64, ir.I32}: VCVTTPD2DQ,
 	{ir.FConv, ir.F32, ir.F64}: VCVTPS2PD, {ir.FConv, ir.F64, ir.F32}: VCVTPD2PS,
 	{ir.IToF, ir.I64, ir.F32}: VCVTQQ2PS, {ir.IToF, ir.I64, ir.F64}: VCVTQQ2PD,
-	{ir.UToF, ir.I32, ir.F32}: VCVTUDQ2PS, {ir.UToF, ir.I32, ir.F64}: VCVTUDQ2PD,
-	{ir.UToF, ir.I64, ir.F32}: VCVTUQQ2PS, {ir.UToF, ir.I64, ir.F64}: VCVTUQQ2PD,
+	{ir.UToF, ir.I32, ir.F64}: VCVTUDQ2PD, {ir.UToF, ir.I64, ir.F32}: VCVTUQQ2PS,
 	{ir.FToI, ir.F32, ir.I64}: VCVTTPS2QQ, {ir.FToI, ir.F64, ir.I64}: VCVTTPD2QQ,
 }

@@ -10,9 +10,9 @@ import (
 
 // Compile translates f, which must be legal for target.AVX2, or for target.AVX512 if opt says so.
 func Compile(f *ir.Func, opt Options) (*Program, error) {
-	s := &selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512}
+	s := &selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512, tables: map[ir.Value]int{}, counts: map[ir.Value]mach.Reg{}}
 	s.HasMasks, s.SeesThrough = s.evex, s.readsOnlySigns
-	s.findTables()
+	s.findPrepared()
 	m, err := s.Run(s)
 	if err != nil {
 		return nil, err
@@ -29,6 +29,7 @@ type selector struct {
 
 	regs   []regFacts               // by register, as far as anything is known
 	tables map[ir.Value]int         // the tables of lookups wider than a block, and the widest of each
+	counts map[ir.Value]mach.Reg    // the splats that shift lanes of I16, as the CPU takes them
 	halves map[ir.Value][2]mach.Reg // vectors in the middle of a chain of inserts
 }
 
@@ -75,6 +76,9 @@ func (s *selector) Select(v ir.Value) mach.Reg {
 		return s.Reject(v)
 	}
 	result := r.emit(s, n)
+	if _, ok := s.counts[v]; ok {
+		s.counts[v] = s.def(VPSRLQi, 16, mach.R(result), mach.Imm(48))
+	}
 	if size := s.tables[v]; size != 0 {
 		return s.repeatBlock(result, size)
 	}

@@ -127,14 +127,17 @@ func (s *selector) shiftLanes(n node) mach.Reg {
 	case isConst && c == 1 && n.Op == ir.Shl:
 		return s.def(vectorRules[ir.Add].forms[n.Type.Elem], n.size, s.reg(n.x), s.reg(n.x))
 	case isConst:
-		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(min(c, 64))))
+		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(min(c, uint64(when(n.Op == ir.ShrS, 63, 64))))))
+	case n.op == VPSRAVQ && s.f.Range(n.y).UMax > 63:
+		// The CPU needs no limit, but Bochs takes a count of 64 for 0, and this is to stay testable.
+		count := s.def(VPMINUQ, n.size, s.reg(n.y), mach.R(s.Vector(ir.I64, n.size, 63)))
+		return s.def(n.op, n.size, s.reg(n.x), mach.R(count))
 	case n.Type.Elem != ir.I16 || s.evex:
 		return s.binary(n)
 	case s.f.Op(n.y) != ir.Splat:
 		return s.Reject(n.v)
 	}
-	count := s.shared(VPSRLQi, 16, s.reg(n.y), mach.Imm(48))
-	return s.def(n.op, n.size, s.reg(n.x), mach.R(count))
+	return s.def(n.op, n.size, s.reg(n.x), mach.R(s.counts[n.y]))
 }
 
 // sumBytes gives VPSADBW the operands of an absolute difference, and else x and zero.
@@ -152,15 +155,15 @@ func (s *selector) sumBytes(n node) mach.Reg {
 	return s.def(n.op, n.size, s.zero(n.size), s.rm(n.x, n.op, n.size))
 }
 
-// findTables notes the tables that VPSHUFB needs in every block of a register, so
-// that each is widened where it is defined, outside the loop that uses it.
-func (s *selector) findTables() {
+// findPrepared notes the tables that VPSHUFB needs in every block of a register, and the counts that
+// VPSLLW and its like need alone in one. Each is prepared where it is defined, outside the loop that uses it.
+func (s *selector) findPrepared() {
 	for v := range ir.Value(s.f.NumValues()) {
-		if in := s.f.At(v); in.Op == ir.Lookup && in.Type.Size() > 16 {
-			if s.tables == nil {
-				s.tables = map[ir.Value]int{}
-			}
+		switch in := s.f.At(v); {
+		case in.Op == ir.Lookup && in.Type.Size() > 16:
 			s.tables[in.Args[0]] = max(s.tables[in.Args[0]], in.Type.Size())
+		case ir.Shl <= in.Op && in.Op <= ir.ShrU && in.Type.Elem == ir.I16 && s.f.Op(in.Args[1]) == ir.Splat && !s.evex:
+			s.counts[in.Args[1]] = 0
 		}
 	}
 }

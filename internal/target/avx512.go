@@ -23,7 +23,9 @@ var AVX512 = &Target{
 
 	conversions: []conversion{
 		{ir.ZExt, ints, ints}, {ir.SExt, ints, ints},
-		{ir.IToF, i32 | i64, floats}, {ir.UToF, i32 | i64, floats}, {ir.FToI, floats, i32 | i64}, {ir.FConv, floats, floats},
+		{ir.IToF, i32 | i64, floats}, {ir.FToI, floats, i32 | i64}, {ir.FConv, floats, floats},
+		// The CPU has UToF between equal widths too, but Bochs rounds those wrongly, so they could not be tested.
+		{ir.UToF, i32, f64}, {ir.UToF, i64, f32},
 	},
 	masked:   ints | floats,
 	packs:    ints | floats,

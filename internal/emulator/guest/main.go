@@ -66,7 +66,7 @@ func run(input []byte, args ...string) ([]byte, error) {
 	cmd.Stdin, cmd.Stderr, cmd.Env = bytes.NewReader(input), &stderr, append(os.Environ(), "GOGC=400")
 	out, err := cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("%w\n%.2000s", err, &stderr)
+		err = fmt.Errorf("%w\n%.400s", err, &stderr)
 	}
 	return out, err
 }
