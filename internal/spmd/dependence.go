@@ -23,13 +23,17 @@ type hazard struct {
 
 func (a *analysis) isInvariant(v ir.Value) bool { return !a.holds(v) }
 
-// findAccesses also notes which stores a load sees, where that takes no test: any to the same
-// private buffer, and earlier ones to the element that this iteration has to itself.
-func (a *analysis) findAccesses() {
-	a.accesses, a.sees = a.footprints(a.isInvariant), map[ir.Value][]ir.Value{}
+// findPrivateStores notes that a load from a private buffer may see any store to it.
+func (a *analysis) findPrivateStores() {
+	a.sees = map[ir.Value][]ir.Value{}
 	for _, load := range a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Load && a.isPrivate(v) }) {
 		a.sees[load] = a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Store && a.root(v) == a.root(load) })
 	}
+}
+
+// findAccesses also notes the stores that a load sees in the element that its iteration has to itself.
+func (a *analysis) findAccesses() {
+	a.accesses, a.users = a.footprints(a.isInvariant), nil
 	for _, load := range a.accesses {
 		for _, store := range a.accesses {
 			stride, isLine := load.line()
@@ -64,6 +68,7 @@ func (l *loop) exclusive(x, y ir.Value) bool {
 
 // settleMemory finds a schedule whose hazards can all be tested for.
 func (a *analysis) settleMemory() *diag.Refusal {
+	a.findAccesses()
 	a.collides, a.separate = a.newSet(), a.newSet()
 	for before := a.stuck; ; {
 		a.stuck = before

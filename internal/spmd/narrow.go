@@ -20,7 +20,7 @@ import (
 func Narrow(f *ir.Func) *ir.Func {
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		n := &narrowing{loop: l, shapes: shape.OfLoop(f, l.region), floor: make([]int, f.NumValues())}
-		n.findAddresses()
+		n.findKept()
 		for n.measure(); n.level(); {
 			n.measure()
 		}
@@ -38,25 +38,31 @@ type narrowing struct {
 	width  []int // what each op computes in; 0 if it stays as it is
 	floor  []int
 
-	addresses set
+	kept set
 }
 
-// findAddresses marks the sums that make indexes into buffers that are written. They stay as they
-// are, since their terms tell Widen which iterations can collide.
-func (n *narrowing) findAddresses() {
+// findKept marks what Widen has to recognise: the updates of carried values, and the sums that make
+// indexes into buffers that are written, whose terms tell it which iterations can collide.
+func (n *narrowing) findKept() {
 	var indexes []ir.Value
 	for _, v := range n.instrs {
 		if n.f.Op(v).IsMemory() && slices.ContainsFunc(n.instrs, func(w ir.Value) bool { return n.f.Op(w) == ir.Store && n.root(w) == n.root(v) }) {
 			indexes = append(indexes, n.f.Arg(v, ir.ArgIndex))
 		}
 	}
-	n.addresses = n.newSet()
+	n.kept = n.newSet()
 	n.closure(func(v ir.Value) []ir.Value {
-		if _, n.addresses[v] = n.expand(v); n.addresses[v] {
+		if _, n.kept[v] = n.expand(v); n.kept[v] {
 			return n.f.Args(v)
 		}
 		return nil
 	}, indexes...)
+	for slot, p := range n.carried {
+		flows, sources := n.closure(n.readers, p), n.closure(n.inputs, n.next()[slot])
+		for _, v := range n.instrs {
+			n.kept[v] = n.kept[v] || flows[v] && sources[v]
+		}
+	}
 }
 
 // An exactOp needs the whole of its operands. It has a form for each way in which they may fit.
@@ -123,7 +129,7 @@ func (n *narrowing) measure() {
 	n.read, n.width = make([]int, f.NumValues()), make([]int, f.NumValues())
 	for _, v := range slices.Backward(n.instrs) {
 		op, read := f.Op(v), 64
-		if _, exact := exactOps[op]; (exact || carriesUpward(op) || op == ir.FToI) && n.shapes.Varies(v) && !n.addresses[v] {
+		if _, exact := exactOps[op]; (exact || carriesUpward(op) || op == ir.FToI) && n.shapes.Varies(v) && !n.kept[v] {
 			own := f.Type(choose(op.IsCompare(), f.Arg(v, 0), v)).Elem
 			for e := ir.I8; own.IsInt() && e < own && n.width[v] == 0; e++ {
 				if e.Bits() >= n.floor[v] && n.canCompute(v, e) {

@@ -55,7 +55,13 @@ func (a *analysis) arrange() *diag.Refusal {
 			return slices.Contains(ready, s)
 		})
 		if len(ready) == 0 {
-			if i := slices.IndexFunc(pending, func(s *sum) bool { return unsettled.hasAny(s.operands()...) }); i >= 0 {
+			// Unless each sum feeds another's terms, what is in the way is memory.
+			var params []ir.Value
+			for _, s := range pending {
+				params = append(params, s.param)
+			}
+			fed := a.closure(func(v ir.Value) []ir.Value { return choose(a.f.Op(v).IsStore(), nil, a.usersOf(v)) }, params...)
+			if i := slices.IndexFunc(pending, func(s *sum) bool { return !fed.hasAny(s.operands()...) }); i >= 0 {
 				a.stuck = new(a.tooLate(a.next()[pending[i].slot]))
 				break
 			}

@@ -17,7 +17,7 @@ func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
 	var reports []Report
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
-		a.findAccesses()
+		a.findPrivateStores()
 		if l.is(ir.Whole) {
 			reports = append(reports, a.widenWhole(c, t))
 			return
