@@ -1,0 +1,67 @@
+package weft
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+
+	"github.com/weftsimd/weft/internal/diag"
+)
+
+// A misuse abandons a recording. Compile recovers it, and returns it as its error.
+type misuse struct {
+	at   diag.Pos
+	what string
+}
+
+func (m misuse) Error() string { return fmt.Sprintf("%s:%d: weft: %s", m.at.File, m.at.Line, m.what) }
+
+func misused(format string, args ...any) {
+	panic(misuse{callerPos(), fmt.Sprintf(format, args...)})
+}
+
+// ownPrefix starts the name of every function of this package.
+var ownPrefix = reflect.TypeFor[misuse]().PkgPath() + "."
+
+// callerPos returns the line at which the user's code has called this package.
+func callerPos() diag.Pos {
+	// Unwinding is most of the cost, and the caller is seldom far.
+	for depth := 6; ; depth *= 4 {
+		pcs := make([]uintptr, depth)
+		n := runtime.Callers(2, pcs)
+		for frames, more := runtime.CallersFrames(pcs[:n]), true; more; {
+			var f runtime.Frame
+			f, more = frames.Next()
+			if !strings.HasPrefix(f.Function, ownPrefix) && !strings.HasPrefix(f.Function, "reflect.") {
+				return diag.Pos{File: f.File, Line: f.Line}
+			}
+		}
+		if n < depth {
+			return diag.Pos{}
+		}
+	}
+}
+
+// inBuilderTerms rewords the advice that the vectoriser gives to the authors of Go kernels.
+var inBuilderTerms = strings.NewReplacer(
+	`add "fast" to the //weft:kernel line`, "pass weft.Fast() to Compile",
+	`"//weft:lanes independent"`, "IndependentLanes",
+	"that is not marked //weft:lanes", "that is made by For",
+)
+
+// explain turns an error of the compiler into one of Compile.
+func explain(err error) error {
+	refusals, ok := errors.AsType[diag.Refusals](err)
+	if !ok {
+		return fmt.Errorf("weft: %w", err)
+	}
+	all := make([]error, len(refusals))
+	for i, r := range refusals {
+		at := r.Pos
+		r.Pos = diag.Pos{}
+		all[i] = misuse{at, inBuilderTerms.Replace(r.Error())}
+	}
+	return errors.Join(all...)
+}
