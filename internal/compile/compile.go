@@ -55,6 +55,7 @@ var legalising = []pass{
 	{"legal", targeted(legal.Run), nil},
 	{"move", plain(opt.Move), lacks(func(in *ir.Instr) bool { return in.Op.IsRegion() })},
 	{"schedule", targeted(opt.Schedule), nil},
+	{"interrupt", plain(spmd.Interrupt), func(f *ir.Func) bool { return spmd.StopFlag(f) == ir.None }},
 }
 
 func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {

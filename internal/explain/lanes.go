@@ -114,9 +114,14 @@ func (l *lanes) explain(whole *Routine) {
 		summary.add("spills", "none")
 		return
 	}
-	summary.add("spills", count(whole.spills, "place")+" where a register is saved to memory"+choose(len(whole.reports) > 1, ", in this loop and its neighbours together", ""))
-	l.hint(at, spillHint)
+	summary.add("spills", count(whole.spills, "place")+" where a value waits in memory for want of a register"+choose(len(whole.reports) > 1, ", in this loop and its neighbours together", ""))
+	if whole.spills > fewSpills {
+		l.hint(at, spillHint)
+	}
 }
+
+// fewSpills cost too little to be worth a hint.
+const fewSpills = 4
 
 func describeLanes(r spmd.Report) string {
 	text := count(r.Lanes, "iteration") + " in each step"

@@ -39,7 +39,7 @@ func term(name string, tone Tone, meaning string) *Term {
 var (
 	refused = term("refused", Wrong, "weft cannot compile this, and writes no code until it is changed")
 
-	uniform = term("uniform", Shared, "the same in every lane, so it is computed only once")
+	uniform = term("uniform", Shared, "the same in every lane that gets here, so it is computed only once")
 	counts  = term("counts", Shared, "goes up or down evenly from lane to lane, as the loop's index does")
 	varying = term("varying", PerLane, "each lane has a value of its own; one instruction computes many of them")
 
@@ -122,7 +122,7 @@ const (
 	overlapHint = "The slice that this reads is only known inside the loop, so every step tests that it does not overlap what the loop writes. " +
 		`Use one flat slice, or say "//weft:lanes independent" if they never overlap.`
 	spillHint = "The loop needs more values at once than the CPU has registers, so some wait in memory. " +
-		"A few spills cost little. If there are many, try two simpler loops, or narrower types."
+		"Try two simpler loops, or narrower types."
 	stuckHint   = "This loop runs one iteration at a time: %s."
 	inOrderHint = "The //weft:parallel loop stays on one goroutine, because %s."
 )

@@ -139,7 +139,9 @@ func (t *translator) set(s *slot, c cell) {
 	case s.vars == nil:
 		panic("assignment to " + v.name + ", which was taken for constant")
 	}
-	t.watch(v.name, c)
+	if v.pos.IsValid() {
+		t.watch(v.name, c)
+	}
 	for i, x := range t.pack(s.leaf, c) {
 		t.b.Set(s.vars[i], x)
 	}

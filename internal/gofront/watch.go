@@ -32,6 +32,9 @@ func (t *translator) watch(name string, cells ...cell) {
 	}
 	for _, c := range cells {
 		for _, x := range []ir.Value{c.x, c.imag} {
+			if x != ir.None && t.b.Type(x).Elem == ir.Bool {
+				x = t.b.Do(ir.Select, x, t.b.I64(1), t.b.I64(0))
+			}
 			if x != ir.None {
 				t.b.Store(ir.Address{Buffer: t.b.Data(name)}, x, ir.None)
 			}

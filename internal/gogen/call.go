@@ -69,7 +69,7 @@ func (p *kernelPrinter) dispatch(u *gofront.Unit, printf func(string, ...any)) (
 		return vars
 	}
 	tiers := p.arch.tiers
-	results = slices.Clone(p.routines[u][tiers[0]].Layout().Results)
+	results = slices.Clone(p.routines[u][tiers[0]].layout.Results)
 	for i := range results {
 		results[i].Name = p.names.own("r" + strconv.Itoa(i))
 	}
@@ -78,16 +78,16 @@ func (p *kernelPrinter) dispatch(u *gofront.Unit, printf func(string, ...any)) (
 		r := p.routines[u][t]
 		var args []string
 		for j, in := range r.inputs {
-			args = append(args, p.argument(in, r.Layout().Params[j]))
+			args = append(args, p.argument(in, r.layout.Params[j]))
 		}
-		for range r.Layout().Keeps {
+		for range r.layout.Keeps {
 			args = append(args, p.predeclared("nil"))
 		}
 		calls[i] = r.name + "(" + strings.Join(args, ", ") + ")"
-		if len(r.Layout().Traps) > 0 {
-			traps = named(r.Layout().Traps)
+		if len(r.layout.Traps) > 0 {
+			traps = named(r.layout.Traps)
 		}
-		if vars := slotNames(slices.Concat(results, named(r.Layout().Traps))); len(vars) > 0 && len(tiers) == 1 {
+		if vars := slotNames(slices.Concat(results, named(r.layout.Traps))); len(vars) > 0 && len(tiers) == 1 {
 			calls[i] = strings.Join(vars, ", ") + " := " + calls[i]
 		} else if len(vars) > 0 {
 			calls[i] = strings.Join(vars, ", ") + " = " + calls[i]

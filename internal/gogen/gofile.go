@@ -141,15 +141,19 @@ func (o *output) native(arch *architecture) *goFile {
 		f.printf("\nvar %s = %s\n", f.gate(t), strings.Join(features, " && "))
 	}
 	var traps []int64
+	var routines []*routine
 	for _, k := range o.Kernels {
 		for _, u := range k.Units {
 			for _, t := range arch.tiers {
 				r := o.routines[u][t]
-				f.declare(r)
-				traps = append(traps, r.traps...)
+				for _, part := range r.inAssembly() {
+					f.declare(part)
+				}
+				routines, traps = append(routines, r), append(traps, r.traps...)
 			}
 		}
 	}
+	f.drivers(routines)
 	slices.Sort(traps)
 	f.panics(slices.Compact(traps))
 	for _, k := range o.Kernels {
@@ -169,6 +173,6 @@ func (f *goFile) declare(r *routine) {
 		}
 		return strings.Join(fields, ", ")
 	}
-	l := r.Layout()
+	l := r.layout
 	f.printf("\n//go:noescape\nfunc %s(%s) (%s)\n", r.name, list(slices.Concat(l.Params, l.Keeps)), list(slices.Concat(l.Results, l.Traps)))
 }

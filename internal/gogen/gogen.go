@@ -18,7 +18,9 @@ import (
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/regalloc"
+	"github.com/weftsimd/weft/internal/spmd"
 )
 
 const (
@@ -77,11 +79,17 @@ func newOutput(p *gofront.Package, tiers backend.List) *output {
 
 // A routine is a unit compiled for one tier.
 type routine struct {
-	backend.Program
 	name   string
+	layout mach.Layout
 	inputs []gofront.Input
 	traps  []int64 // the codes that it may return
-	pool   *ir.Pool
+	driver *driver // if it is written in Go
+
+	// These are set if it is written in assembly.
+	program backend.Program
+	params  []int // those of its function that it takes
+	pool    *ir.Pool
+	role    string // in a driver
 }
 
 // compileAll compiles the units side by side. The tiers of one unit share its pool, so they take turns.
@@ -133,19 +141,35 @@ func compileFor(u *gofront.Unit, t *backend.Tier) (r *routine, err error) {
 			err = gofront.DescribePanic(cause)
 		}
 	}()
-	f, err := compile.Lower(u.Func, compile.Options{Target: t.Target, Verify: true})
+	if r, err = compileFunc(u.Func, t); err != nil {
+		return nil, err
+	}
+	if split, _ := spmd.SplitParallel(u.Func); split != nil {
+		return compileDriver(u, split, t)
+	}
+	for _, param := range r.params {
+		r.inputs = append(r.inputs, u.Inputs[param])
+	}
+	return r, nil
+}
+
+func compileFunc(f *ir.Func, t *backend.Tier) (*routine, error) {
+	f, err := compile.Lower(f, compile.Options{Target: t.Target, Verify: true})
 	if err != nil {
 		return nil, err
 	}
-	r = &routine{pool: f.Pool}
-	f, r.inputs = u.Prune(f)
+	r := &routine{pool: f.Pool}
+	f, r.params = f.WithoutUnusedParams()
 	for v := range f.All(f.Body...) {
 		if in := f.At(v); in.Op == ir.Check {
 			r.traps = append(r.traps, in.Imm)
 		}
 	}
-	r.Program, err = t.Compile(f, regalloc.Options{Check: true})
-	return r, err
+	if r.program, err = t.Compile(f, regalloc.Options{Check: true}); err != nil {
+		return nil, err
+	}
+	r.layout = r.program.Layout()
+	return r, nil
 }
 
 // files returns the content of each file that the package should have.

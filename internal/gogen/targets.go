@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weftsimd/weft/internal/backend"
+	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/ir"
 )
@@ -57,15 +58,22 @@ func (o *output) assembly(arch *architecture) []byte {
 			for _, t := range arch.tiers {
 				r := o.routines[u][t]
 				r.name = o.names.fresh(base + suffix(t))
-				file.Add(r.name, r.Program, func(pos int32) string {
-					at := r.pool.Place(ir.Pos(pos))
-					if at.Line == 0 {
-						return ""
+				for _, part := range r.inAssembly() {
+					if part != r {
+						part.name = o.names.fresh(base + part.role + suffix(t))
 					}
-					return fmt.Sprintf("%s:%d: %s", filepath.Base(at.File), at.Line, o.Line(at))
-				})
+					file.Add(part.name, part.program, func(pos int32) string { return o.quote(part.pool.Place(ir.Pos(pos))) })
+				}
 			}
 		}
 	}
 	return fmt.Appendf(nil, "%s\n\n//go:build %s\n\n%s", gofront.Header, arch.constraint(), file.Bytes())
+}
+
+// quote returns the comment for code that comes from a place.
+func (o *output) quote(at diag.Pos) string {
+	if at.Line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d: %s", filepath.Base(at.File), at.Line, o.Line(at))
 }

@@ -216,7 +216,7 @@ const (
 	Unlikely                      // an If hardly ever does
 	InLanes                       // a For is to run in lanes
 	Independent                   // its iterations are promised to touch different elements
-	Parallel                      // a For may be split over goroutines
+	Parallel                      // a For may be split over goroutines; a Param points to a piece's stop flag
 	Brief                         // a loop makes so few trips that it need not poll
 
 	// Whole is for an Independent loop in lanes that makes at least one trip, has bounds that are

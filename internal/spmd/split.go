@@ -56,7 +56,9 @@ func (l *loop) obstacle(v ir.Value, format string, args ...any) *Obstacle {
 
 // SplitParallel splits the parallel loop of f, which is as a front end made it. If there is no such
 // loop, both results are nil.
-func SplitParallel(f *ir.Func) (*Split, *Obstacle) {
+func SplitParallel(f *ir.Func) (*Split, *Obstacle) { return paying.split(f) }
+
+func (e economy) split(f *ir.Func) (*Split, *Obstacle) {
 	if parallelLoop(f) == nil {
 		return nil, nil
 	}
@@ -80,7 +82,7 @@ func SplitParallel(f *ir.Func) (*Split, *Obstacle) {
 		return nil, obstacle
 	}
 	split := &Split{Piece: state.piece(), Merge: state.merge(), Finish: state.finish()}
-	if obstacle := s.lead(f, split); obstacle != nil {
+	if obstacle := s.lead(f, e, split); obstacle != nil {
 		return nil, obstacle
 	}
 	return split, nil
@@ -107,7 +109,7 @@ func rejectExits(l *loop) *Obstacle {
 }
 
 // lead makes the function that decides whether to split, and otherwise runs the original.
-func (s *splitter) lead(original *ir.Func, split *Split) (obstacle *Obstacle) {
+func (s *splitter) lead(original *ir.Func, e economy, split *Split) (obstacle *Obstacle) {
 	l := parallelLoop(s.f)
 	c := l.derive(slices.Concat(original.Results, []ir.Type{i64, i64}))
 	b := c.B
@@ -119,11 +121,11 @@ func (s *splitter) lead(original *ir.Func, split *Split) (obstacle *Obstacle) {
 			bounds := c.GetAll(l.f.Args(v)[:2])
 			require(b.Do(ir.LtS, bounds[0], bounds[1]))
 			trips, work := b.Do(ir.Sub, bounds[1], bounds[0]), l.work(c)
-			require(isWorthSplitting(b, trips, work))
+			require(e.isWorthSplitting(b, trips, work))
 			if each, ok := b.Int(work); ok {
-				split.MinTrips = (splitWork + each - 1) / each
+				split.MinTrips = (e.loop + each - 1) / each
 			}
-			grain := l.grain(b, trips, work)
+			grain := e.grain(b, l, trips, work)
 			require(b.Do(ir.LtU, grain, trips))
 			var tests []ir.Value
 			tests, obstacle = independence(c, l, s.places)

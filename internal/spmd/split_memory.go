@@ -86,7 +86,7 @@ func (ws *windows) conflict(x, y *footprint) *Obstacle {
 		return ws.obstacle(x.v, "each iteration uses a slice or pointer of its own here, and those may overlap; index one flat slice instead")
 	case !x.regular:
 		return ws.obstacle(x.v, "weft cannot tell which elements of %s this stores to, so two iterations may choose the same", name)
-	case x == y:
+	case x.samePlace(y):
 		return ws.obstacle(x.v, "more than one iteration stores to the same elements of %s", name)
 	default:
 		return ws.obstacle(y.v, "this may touch an element of %s that another iteration stores to on line %d", name, ws.placeOf(x.v).Line)

@@ -161,8 +161,8 @@ func (p *partials) params(b *ir.Builder) []ir.Value {
 func (p *partials) piece() *ir.Func {
 	f, c := p.f, p.derive(p.types())
 	b := c.B
-	// Without a trap no piece is stopped, and without an inner loop each soon ends anyway.
-	stoppable := slices.ContainsFunc(p.instrs, p.isCheck) && opt.HasLoop(f, p.body)
+	// Without a trap no piece is stopped, and one pass over part of a slice soon ends anyway.
+	stoppable := slices.ContainsFunc(p.instrs, p.isCheck) && (opt.HasLoop(f, p.body) || f.Range(f.Args(p.region)[1]).Max > ir.MaxLength)
 	from, to := b.Param("from", i64, 0), b.Param("to", i64, 0)
 	b.Param("stop", ir.Ptr.Scalar(), choose(stoppable, ir.Parallel, 0))
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {

@@ -5,9 +5,16 @@ import "github.com/weftsimd/weft/internal/ir"
 // Work is counted in simple ops times the bytes that they work on, since narrow elements get more
 // lanes. A core does about 200,000 of those in a microsecond. How a loop is cut up follows from its
 // arguments alone, so that a fast float sum is the same whatever GOMAXPROCS is.
+type economy struct {
+	loop, piece int64 // the least work in each
+	vector      int64 // pieces of a loop in lanes are multiples of this power of two
+}
+
+// paying dwarfs the cost of waking another thread, and that of handing out a piece.
+var paying = economy{loop: plenty, piece: 1 << 21, vector: maxLanes}
+
 const (
-	splitWork = 1 << 24 // dwarfs the cost of waking another thread
-	pieceWork = 1 << 21 // dwarfs that of handing out a piece
+	plenty    = 1 << 24 // estimates stop here, so that their products cannot wrap
 	maxPieces = 512     // enough to even out the load on a large machine
 
 	guessedTrips = 64 // of an inner loop that the data may end
@@ -15,7 +22,7 @@ const (
 	functionCost = 30 // of Exp and its like
 )
 
-// work estimates one iteration of l, from 1 up to splitWork, in code before the loop.
+// work estimates one iteration of l, from 1 up to plenty, in code before the loop.
 func (l *loop) work(c *ir.Copier) ir.Value {
 	f, b := l.f, c.B
 	// Addresses and checks cost next to nothing in lanes.
@@ -39,7 +46,7 @@ func (l *loop) work(c *ir.Copier) ir.Value {
 				own += l.opWork(v)
 			}
 		}
-		return b.DoConst(ir.MinU, b.DoConst(ir.Add, inner, int64(own)), splitWork)
+		return b.DoConst(ir.MinU, b.DoConst(ir.Add, inner, int64(own)), plenty)
 	}
 	return workOf(l.body)
 }
@@ -56,7 +63,7 @@ func (l *loop) opWork(v ir.Value) int {
 	return f.Type(choose(op.IsCompare(), f.Arg(v, 0), v)).Size() * l.cost(v, always)
 }
 
-// trips estimates how often a region inside l runs its body, up to splitWork.
+// trips estimates how often a region inside l runs its body, up to plenty.
 func (l *loop) trips(c *ir.Copier, region ir.Value) ir.Value {
 	f, b := l.f, c.B
 	if !f.Op(region).IsLoop() {
@@ -66,16 +73,16 @@ func (l *loop) trips(c *ir.Copier, region ir.Value) ir.Value {
 		return b.I64(guessedTrips)
 	}
 	from, to := c.Get(f.Args(region)[0]), c.Get(f.Args(region)[1])
-	return b.DoConst(ir.MinU, b.Do(ir.Sub, b.Do(ir.MaxS, from, to), from), choose[int64](l.jumpsOut(region, always), guessedTrips, splitWork))
+	return b.DoConst(ir.MinU, b.Do(ir.Sub, b.Do(ir.MaxS, from, to), from), choose[int64](l.jumpsOut(region, always), guessedTrips, plenty))
 }
 
-func isWorthSplitting(b *ir.Builder, trips, work ir.Value) ir.Value {
-	long := b.Do(ir.LeU, b.I64(splitWork), b.Do(ir.Mul, b.DoConst(ir.MinU, trips, splitWork), work))
+func (e economy) isWorthSplitting(b *ir.Builder, trips, work ir.Value) ir.Value {
+	long := b.Do(ir.LeU, b.I64(e.loop), b.Do(ir.Mul, b.DoConst(ir.MinU, trips, plenty), work))
 	return b.Do(ir.And, long, b.DoConst(ir.LeU, trips, 1<<62)) // so that the last piece's end cannot wrap
 }
 
 // grain returns the iterations in a piece: whole vectors of them, if l itself runs in lanes.
-func (l *loop) grain(b *ir.Builder, trips, work ir.Value) ir.Value {
-	below := b.Do(ir.MaxU, b.Do(ir.DivU, b.I64(pieceWork-1), work), b.DoConst(ir.DivU, b.DoConst(ir.Sub, trips, 1), maxPieces))
-	return b.DoConst(ir.Add, b.DoConst(ir.Or, below, choose[int64](l.is(ir.InLanes), maxLanes-1, 0)), 1)
+func (e economy) grain(b *ir.Builder, l *loop, trips, work ir.Value) ir.Value {
+	below := b.Do(ir.MaxU, b.Do(ir.DivU, b.I64(e.piece-1), work), b.DoConst(ir.DivU, b.DoConst(ir.Sub, trips, 1), maxPieces))
+	return b.DoConst(ir.Add, b.DoConst(ir.Or, below, choose(l.is(ir.InLanes), e.vector-1, 0)), 1)
 }
