@@ -42,7 +42,7 @@ var (
 	programs = flag.Int("programs", 200, "how many random IR programs to run")
 	kernels  = flag.Int("kernels", 40, "how many random Go kernels to run")
 	seed     = flag.Uint64("seed", 1, "the seed of the first program, and of the first kernel")
-	backEnd  = flag.Bool("backend", false, "run all of package amd64's tests for AVX-512, which compile in the guest, and not just that of yields")
+	backEnd  = flag.Bool("backend", false, "run all of package amd64's tests for AVX-512, which compile in the guest, and not just the short ones")
 )
 
 //go:embed avx512-run
@@ -100,9 +100,9 @@ func run(ctx context.Context) error {
 	}
 	failures := errors.Join(recordFiles(data), recordPrograms(ctx, data), exportKernels(ctx, weft, data))
 
-	args := []string{guest, "EveryRegisterSurvivesAYield"}
+	args := []string{guest, "EveryRegisterSurvivesAYield|FastReciprocals"}
 	if *backEnd {
-		args[1] = "EveryRegisterSurvivesAYield|EveryNativeOp|Shuffles|InsertChains|Memory|Conditions|MasksAndTernaryLogic"
+		args[1] += "|EveryNativeOp|Shuffles|InsertChains|Memory|Conditions|MasksAndTernaryLogic"
 	}
 	if !backend.AVX512.Runs() {
 		args = append([]string{filepath.Join(dir, "avx512-run")}, args...)

@@ -25,10 +25,28 @@ func (m *memory) gather(a access) ir.Value {
 			return m.native(a)
 		}
 	}
+	if a.typ.Elem.Size() < wordBytes && m.t.Gathers(ir.I32) && !m.t.SlowGathers && a.bounds.hi-a.bounds.lo >= wordBytes {
+		return m.gatherInWords(a)
+	}
 	if a.mask == ir.None {
 		return m.gatherByLanes(a)
 	}
 	return m.zeroOff(a, m.gatherByLanes(m.redirect(a)))
+}
+
+// gatherInWords gathers small elements as the words that start with them. A word that would end
+// outside the known bounds is read from as far back as it must be, and shifted.
+func (m *memory) gatherInWords(a access) ir.Value {
+	e := a.typ.Elem
+	a.typ = a.typ.Of(ir.I32)
+	if a.bounds.covers(m.Range(a.at.Index), a) {
+		return m.Convert(ir.Narrow, e, m.gather(a))
+	}
+	// The offset of a lane that is on fits 32 bits, so the arithmetic may wrap on the way there.
+	offset := m.DoConst(ir.Add, m.times(m.resize(a.at.Index, ir.I32), a.at.Scale), a.at.Offset)
+	start := m.DoConst(ir.MinS, offset, a.bounds.hi-wordBytes)
+	a.at = ir.Address{Buffer: a.at.Buffer, Index: start, Scale: 1}
+	return m.Convert(ir.Narrow, e, m.Do(ir.ShrU, m.native(a), m.times(m.Do(ir.Sub, offset, start), 8)))
 }
 
 // gatherAddress returns at with a scale that the instruction takes and, if it can, 32-bit indexes.
