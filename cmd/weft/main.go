@@ -25,7 +25,7 @@ type command struct {
 	define func(*flag.FlagSet) func(args []string) error
 }
 
-var commands = []*command{genCommand, explainCommand, benchCommand, versionCommand}
+var commands = []*command{genCommand, explainCommand, benchCommand, renderCommand, versionCommand}
 
 // A usageError is a command line that makes no sense.
 type usageError string

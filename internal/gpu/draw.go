@@ -3,7 +3,6 @@ package gpu
 import (
 	"context"
 	"math"
-	"sync"
 )
 
 // A Picture is memory to draw in, with its top row first. A pixel is red, green, blue and alpha.
@@ -19,17 +18,21 @@ type Picture struct {
 	Kept []bool
 }
 
-// positions holds the input planes of every fragment shader.
-var positions = sync.OnceValue(func() []plane {
+// positions returns the input planes for a strip of which so much is in the picture. The pixels that
+// pad it repeat real ones, so that they cannot loop for longer, unless a quad needs them.
+func positions(width, height int, quads bool) []plane {
+	if quads {
+		width, height = width+width%2, height+height%2
+	}
 	planes := make([]plane, rowPlane+1)
 	for y := range blockSide {
 		for x := range stripWidth {
-			planes[columnPlane][inStrip(x, y)] = math.Float32bits(float32(x))
-			planes[rowPlane][inStrip(x, y)] = math.Float32bits(float32(y))
+			planes[columnPlane][inStrip(x, y)] = math.Float32bits(float32(min(x, width-1)))
+			planes[rowPlane][inStrip(x, y)] = math.Float32bits(float32(min(y, height-1)))
 		}
 	}
 	return planes
-})
+}
 
 // inStrip returns the number of a pixel in its batch.
 func inStrip(x, y int) int { return x/blockSide*blockSize + y*blockSide + x%blockSide }
@@ -39,18 +42,22 @@ func (p *Program) Draw(ctx context.Context, pic Picture) error {
 	across := ceilDiv(pic.Width, stripWidth)
 	return p.deal(ctx, across*ceilDiv(pic.Height, blockSide), pic.Floats != nil, func(w *worker) func(int) bool {
 		w.args.width, w.args.height = float32(pic.Width), float32(pic.Height)
-		out := make([]plane, fragmentPlanes)
+		in, out := map[[2]int][]plane{}, make([]plane, fragmentPlanes)
 		return func(batch int) bool {
 			left, top := batch%across*stripWidth, batch/across*blockSide
-			width := min(stripWidth, pic.Width-left)
+			width, height := min(stripWidth, pic.Width-left), min(blockSide, pic.Height-top)
+			size := [2]int{width, height}
+			if in[size] == nil {
+				in[size] = positions(width, height, w.quads)
+			}
 			w.args.left, w.args.top = float32(left), float32(top)
 			if p.Discards {
 				clear(out[keptPlane][:])
 			}
-			if !w.shade(ceilDiv(width, blockSide)*blockSize, positions(), out) {
+			if !w.shade(ceilDiv(width, blockSide)*blockSize, in[size], out) {
 				return false
 			}
-			for y := range min(blockSide, pic.Height-top) {
+			for y := range height {
 				pic.copyRow(out, p.Discards, left, top, y, width)
 			}
 			return true

@@ -48,9 +48,13 @@ type fragment struct {
 	colour  [4]ir.Value
 }
 
+// usesQuads reports whether a pixel may look at its neighbours.
+func (m *Module) usesQuads(v Variant) bool {
+	return m.Derivatives || slices.ContainsFunc(v.Samplers, func(s Sampler) bool { return s.Filter == Mipmap })
+}
+
 func (e *Emitter) beginFragment() {
-	mipmaps := slices.ContainsFunc(e.variant.Samplers, func(s Sampler) bool { return s.Filter == Mipmap })
-	e.helps = e.module.Derivatives || mipmaps
+	e.helps = e.module.usesQuads(e.variant)
 	e.colour = [4]ir.Value{e.F32(0), e.F32(0), e.F32(0), e.F32(1)}
 	e.body = e.Block()
 	e.demoted, e.trips = e.NewVar("discarded", e.Bool(false)), e.NewVar("trips", e.I32(0))

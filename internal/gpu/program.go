@@ -41,12 +41,12 @@ func NewProgram(m *Module, load func(*ir.Func) (*engine.Func, error), threads in
 	if len(m.Textures) > 0 || slices.ContainsFunc(m.Uniforms, func(u Uniform) bool { return u.Constant }) {
 		return p, nil
 	}
-	_, _, err := p.prepare(false)
+	_, err := p.prepare(false)
 	return p, err
 }
 
-// prepare returns the code for what has been set, and the arguments that all batches share.
-func (p *Program) prepare(floatColour bool) (*engine.Func, arguments, error) {
+// prepare returns a worker with the code for what has been set, and the arguments that all batches share.
+func (p *Program) prepare(floatColour bool) (worker, error) {
 	v, args := Variant{Memory: p.Values, FloatColour: floatColour}, arguments{uniforms: unsafe.SliceData(p.Values)}
 	key := []uint32{bit(floatColour)}
 	for i, t := range p.Bound {
@@ -62,20 +62,26 @@ func (p *Program) prepare(floatColour bool) (*engine.Func, arguments, error) {
 		}
 	}
 
+	code, err := p.code(v, key)
+	return worker{code: code, args: args, quads: p.usesQuads(v)}, err
+}
+
+// code returns the code of a variant, which key identifies.
+func (p *Program) code(v Variant, key []uint32) (*engine.Func, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i := slices.IndexFunc(p.compiled, func(c compiled) bool { return slices.Equal(c.key, key) }); i >= 0 {
-		return p.compiled[i].code, args, nil
+		return p.compiled[i].code, nil
 	}
 	f, err := p.Func(v)
 	if err != nil {
-		return nil, args, err
+		return nil, err
 	}
 	code, err := p.load(f)
 	if err == nil {
 		p.compiled = append(slices.Delete(p.compiled, 0, len(p.compiled)/maxVariants), compiled{key, code})
 	}
-	return code, args, err
+	return code, err
 }
 
 func bit(x bool) uint32 {
@@ -90,9 +96,10 @@ type plane = [batchSize]uint32
 
 // A worker shades one batch after another.
 type worker struct {
-	code *engine.Func
-	args arguments
-	done <-chan struct{}
+	code  *engine.Func
+	args  arguments
+	quads bool
+	done  <-chan struct{}
 }
 
 // shade runs the first n pixels or vertices of a batch, and some padding. It reports whether it finished.
@@ -107,13 +114,15 @@ func ceilDiv(n, d int) int { return (n + d - 1) / d }
 // deal shares out that many batches. Each goroutine calls start once, and what that returns for each
 // batch that it takes, which must report whether it finished.
 func (p *Program) deal(ctx context.Context, batches int, floatColour bool, start func(*worker) func(batch int) bool) error {
-	code, args, err := p.prepare(floatColour)
+	prepared, err := p.prepare(floatColour)
 	if err != nil {
 		return err
 	}
 	var taken, finished atomic.Int64
 	work := func() {
-		run := start(&worker{code, args, ctx.Done()})
+		w := prepared
+		w.done = ctx.Done()
+		run := start(&w)
 		for batch := taken.Add(1) - 1; batch < int64(batches) && ctx.Err() == nil && run(int(batch)); batch = taken.Add(1) - 1 {
 			finished.Add(1)
 		}

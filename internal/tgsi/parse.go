@@ -1,0 +1,327 @@
+package tgsi
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gpu"
+)
+
+// A program is a shader that has been parsed.
+type program struct {
+	files [int(constants) + maxBuffers]file
+	main  *instruction
+	banks []*bank // those that are indexed, and can be written
+	slots int     // the words of the registers that are used
+}
+
+// An instruction that opens a region holds the instructions in it.
+type instruction struct {
+	*opcode
+	name     string
+	pos      diag.Pos
+	dst, src []operand
+	saturate bool
+
+	target  target   // of a texture
+	offsets *operand // likewise
+
+	body, otherwise []*instruction // the body of a SWITCH is its CASEs and DEFAULT, which hold the rest
+	label           int            // of a CAL
+	callee          *instruction
+
+	summary
+}
+
+// A mask has a bit for each channel.
+type mask uint8
+
+const allChannels mask = 1<<channels - 1
+
+func (m mask) has(channel int) bool { return m>>channel&1 != 0 }
+
+// An operand is a register, with the way in which it is read or written.
+type operand struct {
+	pos  diag.Pos
+	file *file
+	index
+	array  *bank  // the one that it names, if it has an address
+	buffer *index // set if an address chooses the buffer of constants
+
+	mask        mask
+	swizzle     [channels]uint8
+	negate, abs bool
+}
+
+// An index is a number, plus the first channel of another operand if there is an address.
+type index struct {
+	number  int
+	address *operand
+}
+
+type parser struct {
+	scanner
+	*program
+	module *gpu.Module
+
+	open              []*instruction // the regions that are, with main or a subroutine first
+	count             int            // of the instructions so far
+	labelled, counted map[int]*instruction
+	calls             []*instruction
+	ended             bool
+}
+
+func newParser(name string, source []byte) *parser {
+	p := &parser{scanner: newScanner(name, source), program: new(program), module: &gpu.Module{Name: name}}
+	p.labelled, p.counted = map[int]*instruction{}, map[int]*instruction{}
+	for i := range p.files {
+		f := &p.files[i]
+		f.kind = min(fileKind(i), constants)
+		if f.name = fileKinds[f.kind].name; f.kind == constants {
+			f.name = fmt.Sprintf("%s[%d]", f.name, i-int(constants))
+		}
+	}
+	p.main = &instruction{opcode: opcodes["BGNSUB"], pos: p.pos}
+	p.open = []*instruction{p.main}
+	return p
+}
+
+func (p *parser) parse() {
+	for p.header(); p.token != ""; {
+		switch pos := p.pos; {
+		case p.accept("PROPERTY"):
+			p.property()
+		case p.accept("DCL"):
+			p.declaration()
+		case p.accept("IMM"):
+			p.immediate(pos)
+		default:
+			p.statement()
+		}
+	}
+	if in := p.innermost(); in != p.main {
+		refuse(in.pos, "this %s has no %s", in.name, in.closer)
+	}
+	if !p.ended {
+		refuse(p.after, "the shader stops before its END")
+	}
+	for _, call := range p.calls {
+		// Mesa counts the instructions, but where the numbers that are written differ, they are what was meant.
+		if call.callee = p.labelled[call.label]; call.callee == nil {
+			call.callee = p.counted[call.label]
+		}
+		if call.callee == nil {
+			refuse(call.pos, "CAL names instruction %d, which is not a BGNSUB", call.label)
+		}
+	}
+}
+
+func (p *parser) statement() {
+	label := -1
+	if p.atNumber() {
+		label = p.number()
+		p.expect(":")
+	}
+	in := p.instruction()
+	if in.flow == subroutine {
+		p.labelled[label], p.counted[p.count] = in, in
+	}
+	if p.count++; p.count > maxInstructions {
+		refuse(in.pos, "the shader has more than the limit of %d instructions", maxInstructions)
+	}
+	p.nest(in)
+}
+
+func (p *parser) instruction() *instruction {
+	p.after.Line = p.pos.Line // nothing is missing from the line before
+	in := &instruction{pos: p.pos, name: p.word("an instruction")}
+	for range 2 { // the suffixes come in either order
+		var saturate bool
+		in.name, saturate = strings.CutSuffix(strings.TrimSuffix(in.name, "_PRECISE"), "_SAT")
+		in.saturate = in.saturate || saturate
+	}
+	switch in.opcode = opcodes[in.name]; {
+	case in.opcode == nil:
+		refuseOpcode(in)
+	case in.needs&fragments != 0 && p.module.Stage != gpu.Fragment:
+		refuse(in.pos, "%s is only for fragment shaders", in.name)
+	case in.saturate && (in.results == "" || !strings.Contains("fdw", in.results[:1])):
+		refuse(in.pos, "%s gives no float to saturate", in.name)
+	}
+	p.module.Discards = p.module.Discards || in.needs&discarding != 0
+	p.module.Derivatives = p.module.Derivatives || in.needs&neighbours != 0
+
+	operands := make([]operand, len(in.results)+len(in.sources))
+	in.dst, in.src = operands[:len(in.results)], operands[len(in.results):]
+	for i := range operands {
+		if i > 0 && !p.accept(",") {
+			p.unexpected(fmt.Sprintf("a comma and operand %d of the %d that %s takes", i+1, len(operands), in.name))
+		}
+		if i < len(in.dst) {
+			p.destination(&operands[i])
+		} else {
+			p.source(&operands[i], in.sources[i-len(in.dst)] == 's')
+		}
+	}
+	if strings.HasSuffix(in.sources, "s") {
+		p.textureOperands(in)
+	}
+	if p.token == "," {
+		refuse(p.pos, "%s takes only %d operands", in.name, len(operands))
+	}
+	// Only a call needs its label. Those of branches are often wrong, and nesting says the same.
+	if in.flow == call {
+		p.accept(":")
+		in.label, p.calls = p.number(), append(p.calls, in)
+	} else if p.accept(":") {
+		p.number()
+	}
+	return in
+}
+
+func (p *parser) textureOperands(in *instruction) {
+	if !p.accept(",") {
+		p.unexpected("a comma and the texture's target, such as 2D")
+	}
+	pos, name := p.pos, p.word("the texture's target, such as 2D")
+	var ok bool
+	if in.target, ok = targets[name]; !ok {
+		refuse(pos, "%s textures are not supported, only 1D, 2D and RECT", name)
+	}
+	if in.name == "TG4" && in.target.axes == 1 {
+		refuse(pos, "TG4 needs a texture with two dimensions")
+	}
+	if p.accept(",") {
+		in.offsets = new(operand)
+		p.source(in.offsets, false)
+	}
+}
+
+func (p *parser) destination(o *operand) {
+	p.register(o)
+	if !fileKinds[o.file.kind].writable {
+		refuse(o.pos, "%s registers cannot be written", fileKinds[o.file.kind].name)
+	}
+	if o.mask = allChannels; p.accept(".") {
+		o.mask = p.writeMask()
+	}
+}
+
+func (p *parser) source(o *operand, sampler bool) {
+	o.negate = p.accept("-")
+	o.abs = p.accept("|")
+	p.register(o)
+	switch kind := o.file.kind; {
+	case sampler && kind != samplers:
+		refuse(o.pos, "expected a sampler, such as SAMP[0]")
+	case !sampler && (kind == samplers || kind == views):
+		refuse(o.pos, "a %s register has no value", o.file.name)
+	}
+	if o.swizzle = [channels]uint8{0, 1, 2, 3}; p.accept(".") {
+		letters := p.letters()
+		for c := range o.swizzle {
+			o.swizzle[c] = letters[min(c, len(letters)-1)]
+		}
+	}
+	if o.abs {
+		p.expect("|")
+	}
+}
+
+// letters reads one to four channels.
+func (p *parser) letters() []uint8 {
+	if p.token == "" || len(p.token) > channels || strings.Trim(p.token, "XYZW") != "" {
+		p.unexpected("one to four of the letters x, y, z and w")
+	}
+	letters := []uint8(p.next())
+	for i, letter := range letters {
+		letters[i] = uint8(strings.IndexByte("XYZW", letter))
+	}
+	return letters
+}
+
+func (p *parser) writeMask() (m mask) {
+	pos := p.pos
+	for _, c := range p.letters() {
+		if m>>c != 0 {
+			refuse(pos, "a write mask names its channels once each, in the order xyzw")
+		}
+		m |= 1 << c
+	}
+	return m
+}
+
+func (p *parser) register(o *operand) {
+	o.pos = p.pos
+	o.file = &p.files[p.fileKind()]
+	if o.index = p.index(); o.file.kind == constants && p.token == "[" {
+		if buffer := o.index; buffer.address != nil {
+			o.buffer = &buffer
+		} else {
+			o.file = p.buffer(o.pos, buffer.number)
+		}
+		o.index = p.index()
+	}
+	f := o.file
+	if p.accept("(") {
+		pos, id := p.pos, p.number()
+		if o.array = f.arrays[id]; o.array == nil && id != 0 && f.kind == temporaries {
+			refuse(pos, "%s has no ARRAY(%d)", f.name, id)
+		}
+		p.expect(")")
+	}
+	switch {
+	case o.buffer != nil:
+	case o.address == nil:
+		p.use(o.pos, f, o.number)
+	case !fileKinds[f.kind].indexable:
+		refuse(o.pos, "%s registers cannot be chosen by an address", f.name)
+	case len(f.registers) == 0:
+		refuse(o.pos, "no %s register is declared", f.name)
+	case f.kind == temporaries && o.array != nil:
+		o.array.indexed = o.pos
+	case fileKinds[f.kind].writable:
+		f.whole = &bank{file: f, indexed: o.pos}
+	}
+}
+
+// use makes sure that a register has been declared and, unless it is a constant, has slots.
+func (p *parser) use(pos diag.Pos, f *file, number int) {
+	if number >= len(f.registers) || f.registers[number] == nil {
+		refuse(pos, "%s[%d] is not declared", f.name, number)
+	}
+	if r := f.registers[number]; r.slot == 0 && fileKinds[f.kind].writable {
+		r.slot = 1 + p.slots
+		p.slots += channels
+	}
+}
+
+// index reads [N], or [REGISTER.c] with or without a number to add.
+func (p *parser) index() (i index) {
+	p.expect("[")
+	if p.atNumber() {
+		i.number = p.number()
+		p.expect("]")
+		return i
+	}
+	if p.token != "ADDR" && p.token != "TEMP" {
+		p.unexpected("a number, or an address such as ADDR[0].x")
+	}
+	a := &operand{pos: p.pos}
+	a.file = &p.files[p.fileKind()]
+	p.expect("[")
+	a.number = p.number()
+	p.use(a.pos, a.file, a.number)
+	if p.expect("]"); p.accept(".") {
+		a.swizzle[0] = p.letters()[0]
+	}
+	if p.accept("-") {
+		i.number = -p.number()
+	} else if p.accept("+") {
+		i.number = p.number()
+	}
+	p.expect("]")
+	i.address = a
+	return i
+}

@@ -1,0 +1,74 @@
+package shader
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/gpu"
+)
+
+// A Stage is what a shader runs once for.
+type Stage int
+
+// The stages.
+const (
+	Fragment = Stage(gpu.Fragment) // a pixel: see [Shader.Render]
+	Vertex   = Stage(gpu.Vertex)   // a vertex: see [Shader.Run]
+)
+
+// A Variable is an input, an output or a uniform.
+type Variable struct {
+	Name  string
+	Type  Type
+	Len   int // how many components it has or, if it is an array, each element has
+	Count int // how many elements it has, or 0 if it is not an array
+}
+
+// A Type is the type of a variable's components.
+type Type int
+
+// The types.
+const (
+	Untyped = Type(gpu.Untyped) // 32 bits that the shader may use in any way, as in TGSI
+	Float32 = Type(gpu.Float32)
+	Float64 = Type(gpu.Float64)
+	Int32   = Type(gpu.Int32)
+	Uint32  = Type(gpu.Uint32)
+	Int64   = Type(gpu.Int64)
+	Uint64  = Type(gpu.Uint64)
+	Bool    = Type(gpu.Bool) // 32 bits that are 0 or 1
+)
+
+// String returns the type's name in lower case.
+func (t Type) String() string {
+	if t < Untyped || t > Bool {
+		return "invalid"
+	}
+	return gpu.Type(t).String()
+}
+
+// Stage returns what the shader runs once for.
+func (s *Shader) Stage() Stage { return Stage(s.program.Stage) }
+
+// Inputs lists what the shader takes for each vertex or pixel, but for what is built in.
+func (s *Shader) Inputs() []Variable { return variablesOf(s.program.Inputs) }
+
+// Outputs lists what the shader gives for each vertex or pixel.
+func (s *Shader) Outputs() []Variable { return variablesOf(s.program.Outputs) }
+
+func variablesOf(ports []gpu.Port) (vars []Variable) {
+	for _, p := range ports {
+		vars = append(vars, Variable{Name: p.Name, Type: Type(p.Type), Len: p.Len})
+	}
+	return vars
+}
+
+// Uniforms lists what [Shader.Set] can set.
+func (s *Shader) Uniforms() (vars []Variable) {
+	for _, u := range s.program.Uniforms {
+		vars = append(vars, Variable{Name: u.Name, Type: Type(u.Type), Len: len(u.Offsets), Count: u.Count})
+	}
+	return vars
+}
+
+// Textures lists what [Shader.SetTexture] can set.
+func (s *Shader) Textures() []string { return slices.Clone(s.program.Textures) }
