@@ -12,7 +12,7 @@ import (
 // its result would take a register from the code that does run.
 func Move(f *ir.Func) *ir.Func {
 	f = ir.Rewrite(f, nil)
-	m := &mover{f: f, homes: make([]*home, f.NumValues()), firstUse: make([]use, f.NumValues())}
+	m := &mover{f: f, homes: make([]*home, f.NumValues()), firstUse: make([]use, f.NumValues()), feedsPure: make([]bool, f.NumValues())}
 	top := &home{body: &f.Body}
 	m.survey(top)
 	m.sink(top)
@@ -39,10 +39,11 @@ type use struct {
 }
 
 type mover struct {
-	f        *ir.Func
-	homes    []*home
-	firstUse []use
-	position []int
+	f         *ir.Func
+	homes     []*home
+	firstUse  []use
+	position  []int
+	feedsPure []bool // some pure instruction reads it, and could not rise without it
 }
 
 func (m *mover) survey(h *home) {
@@ -76,6 +77,7 @@ func (u use) outward() use { return use{u.home.parent, u.home.region} }
 
 func (m *mover) noteUses(v ir.Value, at use) {
 	for _, a := range m.f.Args(v) {
+		m.feedsPure[a] = m.feedsPure[a] || m.f.Op(v).IsPure()
 		u, old := at, m.firstUse[a]
 		for old.home != nil && u.home != old.home {
 			if u.home.depth > old.home.depth {
@@ -143,7 +145,7 @@ func (m *mover) hoist(h *home) {
 			}
 			to := h
 			// A scalar condition is cheaper to test again than to keep.
-			if f.Op(v).IsPure() && !(f.Op(v).IsCompare() && !f.Type(v).IsVector()) {
+			if f.Op(v).IsPure() && !(f.Op(v).IsCompare() && !f.Type(v).IsVector() && !m.feedsPure[v]) {
 				to = m.outermost(v, h)
 			}
 			*to.body, m.homes[v] = append(*to.body, v), to

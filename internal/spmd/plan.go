@@ -37,7 +37,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 	main := stage{lanes: lanes, unroll: 1}
 	switch {
 	case nested:
-		for main.lanes < min(4*lanes, maxLanes) && cost < hugeCost+4*loopCost && a.innerPressure(t, 2*main.lanes) <= t.VectorRegs {
+		for main.lanes < min(4*lanes, maxLanes) && cost < hugeCost+4*loopCost && a.innerLoopsFit(t, 2*main.lanes) {
 			main.lanes *= 2
 		}
 	case slices.Contains(a.serial, true):
@@ -136,14 +136,23 @@ func (a *analysis) isAvoided(v ir.Value) bool {
 	})
 }
 
+func (a *analysis) innerLoopsFit(t *target.Target, lanes int) bool {
+	if t.MaskRegs == 0 {
+		return a.innerPressure(t, lanes, func(ir.Elem) bool { return true }) <= t.VectorRegs
+	}
+	return a.innerPressure(t, lanes, func(e ir.Elem) bool { return e != ir.Bool }) <= t.VectorRegs &&
+		a.innerPressure(t, lanes, func(e ir.Elem) bool { return e == ir.Bool }) <= t.MaskRegs
+}
+
 // innerPressure estimates the most registers that the values made in any innermost loop take at once.
-func (a *analysis) innerPressure(t *target.Target, lanes int) (most int) {
+// It counts those of the chosen elements, and a mask as if it governed four-byte lanes.
+func (a *analysis) innerPressure(t *target.Target, lanes int, chosen func(ir.Elem) bool) (most int) {
 	f := a.f
 	for _, inner := range a.those(func(v ir.Value) bool { return f.Op(v).IsLoop() && !opt.HasLoop(f, f.Region(v).Body) }) {
 		body := slices.Collect(f.All(f.Region(inner).Body...))
 		change := make([]int, len(body)+2)
 		for _, v := range a.values {
-			if !a.within(v, inner) || !a.shapes.Varies(v) || f.Type(v).Elem == ir.Void {
+			if !a.within(v, inner) || !a.shapes.Varies(v) || f.Type(v).Elem == ir.Void || !chosen(f.Type(v).Elem) {
 				continue
 			}
 			last := a.order[v]
