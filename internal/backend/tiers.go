@@ -4,6 +4,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/weftsimd/weft/internal/amd64"
+	"github.com/weftsimd/weft/internal/arm64"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/regalloc"
 	"github.com/weftsimd/weft/internal/target"
@@ -11,7 +12,7 @@ import (
 
 // Tiers lists every tier. Those of one GOARCH are together, the best first, and a CPU that has one
 // has all that follow.
-var Tiers = List{AVX2}
+var Tiers = List{AVX2, NEON}
 
 // AVX2 is the tier of most amd64 CPUs.
 var AVX2 = &Tier{
@@ -40,3 +41,11 @@ var AVX512 = &Tier{
 }
 
 func newAMD64File() File { return file[*amd64.Program]{new(amd64.File)} }
+
+// NEON is the tier of every arm64 CPU.
+var NEON = &Tier{
+	Target:  target.NEON,
+	Gate:    []Feature{{"ARM64.HasASIMD", cpu.ARM64.HasASIMD}},
+	Compile: compiler(arm64.Compile),
+	NewFile: func() File { return file[*arm64.Program]{new(arm64.File)} },
+}

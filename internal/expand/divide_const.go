@@ -97,7 +97,7 @@ func (e *expander) reduceOnce(x, y ir.Value) ir.Value { return e.do(ir.MinU, x, 
 
 // prefersLowProduct reports whether a multiplication and a shift beat a multiply-high.
 func (e *expander) prefersLowProduct(t ir.Type) bool {
-	return !t.IsVector() || !e.target.Has(ir.MulHiU, t)
+	return !t.IsVector() || !e.target.Has(ir.MulHiU, t) || e.target.Widens
 }
 
 func (e *expander) divideUnsignedByConst(a operation) ir.Value {
@@ -114,7 +114,7 @@ func (e *expander) unsignedQuotient(a operation, d, limit uint64) ir.Value {
 	inHalves := func() ir.Value { return e.Bitcast(a.t.Elem, e.doConst(ir.DivU, e.halves(a.x), int64(d))) }
 	fitsHalf := a.t.IsVector() && width >= 32 && e.fits(a.x, false, half(a.t.Elem))
 	switch m := magicFor(d, 0, limit, 0); {
-	case fitsHalf && e.target.Has(ir.MulHiU, a.t.Of(half(a.t.Elem))):
+	case fitsHalf && !e.prefersLowProduct(a.t.Of(half(a.t.Elem))):
 		return inHalves()
 	case m.productBits(limit) <= width && e.prefersLowProduct(a.t):
 		return e.doConst(ir.ShrU, e.doConst(ir.Mul, a.x, m.low()), m.shift)

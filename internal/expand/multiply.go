@@ -66,7 +66,7 @@ func (e *expander) mulByShifts(a operation) ir.Value {
 func (e *expander) shortMul(a operation) ir.Op {
 	x, y := e.rangeOf(a.x), e.rangeOf(a.y)
 	switch elem := a.t.Elem; {
-	case elem == ir.I8 && e.isUniform(a.y) && x.UMax*y.UMax <= math.MaxUint8:
+	case elem == ir.I8 && e.isUniform(a.y) && x.UMax*y.UMax <= math.MaxUint8 && !e.target.Has(ir.Mul, a.t):
 		return ir.Mul
 	case elem == ir.I32 && x.FitsSigned(ir.I16) && y.FitsSigned(ir.I16) && (x.Min >= 0 || y.Min >= 0 || e.isUniform(a.y)) &&
 		e.target.Has(ir.MulAddPairs, a.t.Of(ir.I16)):

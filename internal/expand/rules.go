@@ -43,6 +43,7 @@ func init() {
 		{both | evenNative, (*e).shiftOut, shifts},
 		{both | evenNative, (*e).mulByShifts, only(ir.Mul)},
 		{both | evenNative, (*e).divideByEasyConst, divisions},
+		{vectors, (*e).shiftEitherWay, shifts},
 		{vectors, (*e).byTable, only(ir.Mul, ir.MulHiS, ir.MulHiU, ir.Shl, ir.ShrS, ir.ShrU, ir.DivS, ir.DivU, ir.RemS, ir.RemU)},
 		{vectors, (*e).byTable, bitCounts},
 

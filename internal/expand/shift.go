@@ -1,6 +1,10 @@
 package expand
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"math"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
 
 // shiftOut settles shifts by nothing, and those that leave none of x's bits.
 func (e *expander) shiftOut(a operation) ir.Value {
@@ -36,6 +40,18 @@ func (e *expander) clampCount(count ir.Value, limit int64) ir.Value {
 		return count
 	}
 	return e.atMost(e.doConst(ir.MinU, count, limit), uint64(limit))
+}
+
+// shiftEitherWay uses the shifts that read a signed byte of the count.
+func (e *expander) shiftEitherWay(a operation) ir.Value {
+	if !e.target.Has(ir.ShiftU, a.t) {
+		return ir.None
+	}
+	count := e.clampCount(a.y, math.MaxInt8)
+	if a.op != ir.Shl {
+		count = e.neg(count)
+	}
+	return e.Do(choose(a.signed(), ir.ShiftS, ir.ShiftU), a.x, count)
 }
 
 // shiftByTable looks up a constant byte shifted by a varying count.

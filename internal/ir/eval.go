@@ -68,6 +68,11 @@ func clampSigned(e Elem, x int64) Bits {
 	return Bits(min(max(x, -limit), limit-1))
 }
 
+func shiftEitherWay[T int64 | uint64](x T, count Bits) T {
+	by := I8.Signed(count)
+	return x << max(by, 0) >> max(-by, 0)
+}
+
 func mulHighUnsigned(a lane) Bits {
 	hi, lo := bits.Mul64(a.x, a.y)
 	return choose(a.e == I64, hi, lo>>a.e.Bits())

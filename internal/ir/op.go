@@ -127,12 +127,15 @@ const (
 
 	MulWideU // I64: the product of the low halves
 	MulWideS
+	ShiftS // x shifted left by the signed low byte of y, or right if that is negative
+	ShiftU
 	Lookup   // I8: 0 if y is negative, else lane y%16 of x, which has 16 lanes
 	Permute  // lane y (modulo the lanes) of x; x has 32-bit elements and y is I32
 	PackSatS // the signed lanes of x then y, clamped to signed integers of half the width
 	PackSatU // the same, clamped to unsigned ones
 	MaskEq
 	MaskGtS
+	MaskGtU
 	MaskF    // compares floats by FloatTest Imm
 	Blend    // y where mask x is set, else z
 	AnySet   // whether a mask has some lane set

@@ -7,7 +7,7 @@
 //
 // The tests run a few hundred programs. For more:
 //
-//	go test ./internal/irfuzz -run Programs -programs 200000 -seed 1000
+//	go test ./internal/irfuzz -run Programs -programs 200000 -seed 1000 -targets neon
 //
 // A failure is shrunk and printed as a file test. Machine code that faults ends the process; add
 // -announce to see each seed before it runs.
@@ -21,6 +21,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/filetest"
 	"github.com/weftsimd/weft/internal/interp"
@@ -41,9 +42,9 @@ func Generate(seed uint64) *Program {
 	return generate(&tape{random: rand.New(rand.NewPCG(seed, 0))})
 }
 
-// Check compiles and runs p. The error is an *irrun.Failure, a diag.Refusals if p does not stray or,
-// if the generator itself is at fault, any other.
-func (p *Program) Check() error {
+// Check compiles and runs p, for all tiers if none is named. The error is an *irrun.Failure, a
+// diag.Refusals if p does not stray or, if the generator itself is at fault, any other.
+func (p *Program) Check(tiers ...*backend.Tier) error {
 	f, err := ir.Parse("fuzz", p.Text)
 	if err != nil {
 		return err
@@ -57,14 +58,22 @@ func (p *Program) Check() error {
 	if err := checkRanges(f, p.Calls[0]); err != nil {
 		return err
 	}
-	compiled, err := irrun.Compile(f)
-	if _, refused := err.(diag.Refusals); refused && p.Strays {
-		return nil
+	if len(tiers) == 0 {
+		tiers = backend.Tiers
 	}
-	for i := 0; i < len(p.Calls) && err == nil; i++ {
-		err = compiled.Check(p.Calls[i], wants[i])
+	for _, tier := range tiers {
+		compiled, err := irrun.CompileFor(f, tier)
+		if _, refused := err.(diag.Refusals); refused && p.Strays {
+			return nil
+		}
+		for i := 0; i < len(p.Calls) && err == nil; i++ {
+			err = compiled.Check(p.Calls[i], wants[i])
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // checkRanges makes the call with a check of each integer against its range. The copy counts as
@@ -123,9 +132,9 @@ func Kind(err error) string {
 var names = regexp.MustCompile(`\b\w*\d\w*\b`)
 
 // Shrink returns a small program that fails as p does.
-func (p *Program) Shrink() *Program {
-	kind := Kind(p.Check())
-	fails := func(q *Program) bool { return Kind(q.Check()) == kind }
+func (p *Program) Shrink(tiers ...*backend.Tier) *Program {
+	kind := Kind(p.Check(tiers...))
+	fails := func(q *Program) bool { return Kind(q.Check(tiers...)) == kind }
 	p = shrink(p, fails)
 	for _, call := range p.Calls {
 		if q := (&Program{Text: p.Text, Calls: []irrun.Call{call}}); fails(q) {

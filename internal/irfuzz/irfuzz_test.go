@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/filetest"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/irrun"
@@ -27,6 +28,10 @@ var (
 
 // maxRefused is the share of programs, in percent, that the compiler may refuse.
 const maxRefused = 3
+
+var tiers backend.List
+
+func init() { flag.Var(&tiers, "targets", "the tiers to compile for; all by default") }
 
 func TestPrograms(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(2000)) // the heap is tiny, and nearly all garbage
@@ -46,7 +51,7 @@ func TestPrograms(t *testing.T) {
 				if *announce {
 					fmt.Fprintln(os.Stderr, "seed", seed)
 				}
-				if kind := Kind(Generate(seed).Check()); kind != "" {
+				if kind := Kind(Generate(seed).Check(tiers...)); kind != "" {
 					mutex.Lock()
 					seeds[kind] = append(seeds[kind], seed)
 					mutex.Unlock()
@@ -64,8 +69,8 @@ func TestPrograms(t *testing.T) {
 			t.Log(summary)
 			continue
 		}
-		p := Generate(all[0]).Shrink()
-		t.Errorf("%s\n%v\n%v", summary, p, p.Check())
+		p := Generate(all[0]).Shrink(tiers...)
+		t.Errorf("%s\n%v\n%v", summary, p, p.Check(tiers...))
 	}
 	if refused > 1+*programs*maxRefused/100 {
 		t.Errorf("%d of %d programs were refused", refused, *programs)

@@ -118,7 +118,7 @@ func (p *Program) Run(c Call) (Outcome, error) {
 	})
 }
 
-// Check makes the call after every pass and, where it can run, as machine code. It returns a
+// Check makes the call after every pass and, where it can run or be emulated, as machine code. It returns a
 // *Failure for the first outcome that is not want. Machine code that faults ends the process, so
 // it runs last, when the interpreter has shown the IR to be sound.
 func (p *Program) Check(c Call, want Outcome) error {
@@ -139,10 +139,13 @@ func (p *Program) Check(c Call, want Outcome) error {
 	}
 	for _, b := range p.builds {
 		for _, atEnd := range []bool{true, false} {
-			if b.fn == nil {
+			run := b.run
+			if b.fn == nil && isEmulated(p.Tier) {
+				run = b.runInGuest
+			} else if b.fn == nil {
 				continue
 			}
-			if err := check(b.name, p.legal(), func(c Call) (Outcome, error) { return b.run(c, atEnd) }); err != nil {
+			if err := check(b.name, p.legal(), func(c Call) (Outcome, error) { return run(c, atEnd) }); err != nil {
 				return err
 			}
 		}

@@ -89,8 +89,11 @@ func (p *planner) countUses(v ir.Value) {
 	if op == ir.Shuffle && args[0] == args[1] {
 		args = args[:1]
 	}
+	_, _, isField := p.IR.Field(v)
 	for i, a := range args {
-		p.checkType(a)
+		if !isField || i != ir.ArgIndex {
+			p.checkType(a)
+		}
 		arg := &p.values[a]
 		tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && p.values[v].deferred || p.seesThrough(v, a)
 		arg.asValue = arg.asValue || !tests || arg.uses > 0 && p.values[arg.user].loop != p.values[v].loop

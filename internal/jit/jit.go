@@ -15,7 +15,7 @@ import (
 )
 
 // ErrUnavailable means that this system or CPU cannot run generated code.
-var ErrUnavailable = errors.New("jit: generated code needs amd64 with AVX2, FMA, BMI1, BMI2 and POPCNT, on Unix or Windows")
+var ErrUnavailable = errors.New("jit: generated code needs arm64, or amd64 with AVX2, FMA, BMI1, BMI2 and POPCNT, on Unix or Windows")
 
 // frames lists the room that each trampoline offers.
 var frames = [...]int{512, 4 << 10, 32 << 10, 256 << 10, MaxFrame}
@@ -48,6 +48,7 @@ func Load(code []byte, frame int) (*Func, error) {
 	if err != nil {
 		return nil, fmt.Errorf("jit: cannot get executable memory: %w", err)
 	}
+	publish(mem)
 	f := &Func{code: mem}
 	for frames[f.trampoline] < frame {
 		f.trampoline++

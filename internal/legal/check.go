@@ -19,6 +19,9 @@ func Check(f *ir.Func, t *target.Target) error {
 
 func problemWith(f *ir.Func, t *target.Target, v ir.Value) string {
 	in := f.At(v)
+	if isFieldAccess(f, t, v) {
+		return ""
+	}
 	for _, typ := range append(f.Types(f.Args(v)), in.Type) {
 		switch {
 		case isMask(typ) && (t.MaskRegs == 0 || typ.Lanes() > maxBits):

@@ -16,6 +16,9 @@ func (a assembler) inBlocks(want []origin) ir.Value {
 	isPair := len(sources) == 2 && !slices.Contains(want, zeroByte)
 	if every(want, staysInBlock) && !every(want, staysInPlace) {
 		rules := []func([]origin, []ir.Value) (ir.Value, bool){a.byGrouping, a.bySpreading, a.byBlending, a.byUnpacking}
+		if a.t.Widens {
+			rules[0] = a.byUnzipping
+		}
 		if isPair {
 			rules = rules[:1] // a back end knows its own shuffles of two registers best
 		}

@@ -1,13 +1,14 @@
 // Package legal fits vector IR to a target's registers and memory instructions, as package target
-// defines. It works from IR to IR, so the interpreter can run what it makes, in five steps:
+// defines. It works from IR to IR, so the interpreter can run what it makes, in these steps:
 //
 //   - joinAccesses merges short accesses to neighbouring fields.
 //   - lowerMemory replaces the accesses that the target lacks, while conditions are still Bool.
+//   - useRecords, on some targets, leaves the shuffles of fields to loads and stores.
 //   - choosePacks turns narrowing into saturating packs where that is exact.
 //   - lowerMasks turns Bool vectors into integer masks, or keepMasks readies them for mask registers.
 //   - split cuts vectors into registers, and plans the shuffles between them.
 //
-// The first four work on whole vectors, and say Slice or Concat when they mean a part: split makes
+// All but the last work on whole vectors, and say Slice or Concat when they mean a part: split makes
 // those free wherever they fall on the edge of a register.
 package legal
 
@@ -22,7 +23,10 @@ import (
 // and only lanewise ops that t has. Parameters and results must have legal types already.
 // What it gives has dead code, for [ir.Clean] to drop.
 func Run(f *ir.Func, t *target.Target) *ir.Func {
-	f = ir.Clean(choosePacks(lowerMemory(joinAccesses(f, t), t), t))
+	if f = lowerMemory(joinAccesses(f, t), t); t.RecordFields > 0 {
+		f = useRecords(f, t)
+	}
+	f = ir.Clean(choosePacks(f, t))
 	if t.MaskRegs > 0 {
 		return split(ir.Clean(keepMasks(f)), t)
 	}

@@ -127,6 +127,8 @@ func (m *masker) convert(x ir.Value, e ir.Elem) ir.Value {
 	switch from := m.Type(x).Elem; {
 	case from <= e:
 		return m.Convert(ir.SExt, e, x)
+	case m.t.Widens:
+		return m.Convert(ir.Narrow, e, x)
 	case from == ir.I64:
 		return m.convert(m.Convert(ir.Narrow, ir.I32, x), e)
 	}
@@ -235,6 +237,10 @@ func (m *masker) compare(op ir.Op, x, y ir.Value) mask {
 	switch op {
 	case ir.Ne:
 		return m.compare(ir.Eq, x, y).not()
+	case ir.LeU:
+		return m.compare(ir.LtU, y, x).not()
+	case ir.LtU:
+		return mask{bits: m.Do(ir.MaskGtU, y, x)}
 	case ir.LeS:
 		k := m.compare(ir.LtS, y, x)
 		if bits, ok := m.opposite(k.bits); ok {

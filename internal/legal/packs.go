@@ -25,6 +25,8 @@ func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
 			x = b.Convert(ir.Narrow, ir.I32, x)
 		}
 		switch limit := int64(to.SignBit()); {
+		case t.Widens && unclamped(b, x, -limit, limit-1) == x && unclamped(b, x, 0, 2*limit-1) == x:
+			return false // with no clamp to save, unzipping is shorter
 		case r.FitsSigned(to) && (r.Min < 0 || r.Max == limit-1):
 			c.Set(v, packDown(b, ir.PackSatS, to, unclamped(b, x, -limit, limit-1)))
 		case r.FitsUnsigned(to):

@@ -54,6 +54,8 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 			results = append(results, s.give(x, ir.None)...)
 		}
 		s.Return(results...)
+	case isFieldAccess(f, s.t, v):
+		s.fieldAccess(v)
 	case in.Op.IsMemory() && f.Accessed(v).IsVector():
 		s.access(v)
 	case in.Type.IsVector():
@@ -200,7 +202,9 @@ func (s *splitter) access(v ir.Value) {
 		lanes = min(lanes, registerLanes(s.t, index))
 	case f.Type(in.Args[ir.ArgMask]).IsVector():
 	case in.Op == ir.Load:
-		lanes = min(lanes, max(s.loadLanes[v], 2))
+		if !s.t.Widens {
+			lanes = min(lanes, max(s.loadLanes[v], 2))
+		}
 	default:
 		if x := s.vector(in.Args[ir.ArgValue]); x.parts != nil && x.order == nil && !x.isUniform {
 			lanes = s.Type(x.parts[0]).Lanes()

@@ -102,7 +102,7 @@ func findUnpacks(f *ir.Func, t *target.Target, fields []bool) []bool {
 	}
 	unpacks := make([]bool, f.NumValues())
 	for _, v := range extensions {
-		unpacks[v] = find(v) != find(ir.None)
+		unpacks[v] = !t.Widens && find(v) != find(ir.None)
 	}
 	return unpacks
 }

@@ -116,6 +116,9 @@ func (f *Func) NewValue(v Value) Reg {
 
 // NewLocal reserves a buffer in the frame.
 func (f *Func) NewLocal(size int) Operand {
+	if size >= 16 { // a scaled offset can then reach a vector
+		f.Frame = (f.Frame + 15) &^ 15
+	}
 	o := Operand{Kind: Local, Disp: int64(f.Frame)}
 	f.Frame += int32(size+7) &^ 7
 	return o

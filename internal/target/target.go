@@ -8,13 +8,16 @@
 //   - The regions are Block, If and Loop. There is no Span, Require, Pick or StorePacked.
 //   - No vector is larger than a register. A shorter one sits in the low bytes of a register whose other
 //     bytes are undefined, and its loads and stores touch only its own bytes.
-//   - Bool is scalar. Vector conditions are integer masks, made by MaskEq, MaskGtS, MaskF and bitwise
+//   - Bool is scalar. Vector conditions are integer masks, made by MaskEq, MaskGtS, MaskGtU, MaskF and bitwise
 //     ops, and read by Blend, AnySet, AllSet, SignBits and masked memory ops.
 //   - Every lanewise op is one that the target has. Scalar division never meets a zero divisor or overflows.
 //   - Splat, Extract, Insert, Bitcast, any Shuffle, and the other ops across lanes may have any legal type.
 //   - A memory op with a scalar index has any scale and offset, and is unmasked unless
 //     [Target.MasksMemory]. With a vector index it is a Load for which [Target.Gathers] holds, with
 //     a scale of 1, 2, 4 or 8. The safe operand of a Load means nothing any more.
+//
+// Where RecordFields allows, a vector of 8 or 16 bytes may be loaded or stored as a field (see
+// [ir.Func.Field]). A load may then read all of its records, and each field of them is stored, in order.
 //
 // A target with mask registers differs in these ways:
 //
@@ -36,12 +39,18 @@ type Target struct {
 
 	PermutesPairs bool // one instruction takes four-byte lanes from anywhere in two registers
 
+	// Widens says that arithmetic extends either half of a register on its way in, and that one
+	// instruction narrows two registers. A multiply-high is made from those, and is dear.
+	Widens bool
+	// RecordFields is the most fields that one instruction moves between records and registers, if any does.
+	RecordFields int
+
 	// What some CPUs of the tier do so slowly that it pays to avoid it on all.
 	SlowGathers      bool // scalar loads and inserts beat an unmasked gather
 	SlowMaskedStores bool // it pays to test for all lanes on, and for none, first
 
 	scalar, vector  nativeOps
-	conversions     []conversion // of vectors; scalars have them all but UToF
+	conversions     []conversion // of vectors; scalars have them all but perhaps UToF
 	masked, gathers elemSet
 	scatters, packs elemSet
 	shiftsWords     bool // each lane of I16 can have its own count
@@ -87,7 +96,7 @@ func (t *Target) Has(op ir.Op, typ ir.Type) bool {
 // A vector Narrow always counts as native, since package legal makes it from packs and shuffles.
 func (t *Target) Converts(op ir.Op, from ir.Type, to ir.Elem) bool {
 	if !from.IsVector() {
-		return op != ir.UToF
+		return op != ir.UToF || t.scalar[op].has(from.Elem)
 	}
 	for _, c := range t.conversions {
 		if c.op == op && c.from.has(from.Elem) && c.to.has(to) {
@@ -99,6 +108,7 @@ func (t *Target) Converts(op ir.Op, from ir.Type, to ir.Elem) bool {
 
 // Shifts reports whether the shift in, whose operands are values of f, is native. A scalar needs a
 // count that is below its width, and a vector of I16 may need one that is a constant or a Splat.
+// Where there is ShiftU, a vector needs a constant.
 func (t *Target) Shifts(f *ir.Func, in *ir.Instr) bool {
 	typ, count := f.Type(in.Args[0]), in.Args[1]
 	_, isConst := f.Bits(count)
@@ -107,6 +117,8 @@ func (t *Target) Shifts(f *ir.Func, in *ir.Instr) bool {
 		return false
 	case !typ.IsVector():
 		return f.Range(count).UMax < uint64(typ.Elem.Bits())
+	case t.Has(ir.ShiftU, typ):
+		return isConst
 	}
 	return typ.Elem != ir.I16 || t.shiftsWords || isConst || f.Op(count) == ir.Splat
 }

@@ -1,0 +1,220 @@
+package arm64
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
+
+// frameStart is the offset from SP of the function's own bytes. Below it are the link register and,
+// in a trampoline, the address to resume at.
+const frameStart = 16
+
+// An expander replaces moves and polls with real instructions, and gives operands that are out of
+// reach the instructions that reach them.
+type expander struct {
+	f   *mach.Func
+	out []mach.Inst
+
+	// The vector constants are gathered in one entry of the pool, which regConsts points to.
+	consts  []byte
+	offsets map[int32]int64
+}
+
+// noEntry stands for the entry of the vector constants until all of them are known.
+const noEntry = -1
+
+func expand(f *mach.Func, insts []mach.Inst) []mach.Inst {
+	e := expander{f: f, out: make([]mach.Inst, 0, len(insts)+len(insts)/4), offsets: map[int32]int64{}}
+	f.Pos = insts[0].Pos
+	e.pointToConsts()
+	var polls []mach.Inst
+	for i := range insts {
+		in := &insts[i]
+		f.Pos = in.Pos
+		switch in.Op {
+		case mach.Move:
+			e.move(in)
+		case mach.Poll:
+			cold := f.YieldLabel(int(in.Args[0].Disp))
+			e.emit(LDR, 8, mach.P(regTemp), at(regG, mach.StackGuard))
+			e.emit(CMPsp, 8, mach.P(sp), mach.P(regTemp))
+			e.emit(mach.Branch, 0, mach.LabelOf(cold)).Cond = condLS
+			e.emit(mach.Label, 0, mach.LabelOf(cold+1))
+			polls = append(polls, *in)
+		case mach.Branch:
+			e.branch(in)
+		case LDR, LDRS, STR, FLDR, FSTR:
+			e.access(in.Op, int(in.Size), in.Args[0], in.Args[1])
+		default:
+			e.out = append(e.out, *in)
+		}
+	}
+	for _, in := range polls {
+		f.Pos = in.Pos
+		e.yield(int(in.Args[0].Disp))
+	}
+	isOpen := func(in mach.Inst) bool { return in.Op == addressOf && in.Args[1].ID == noEntry }
+	if len(e.consts) == 0 {
+		return slices.DeleteFunc(e.out, isOpen)
+	}
+	entry := f.Pool.Add(e.consts)
+	for _, in := range e.out {
+		if isOpen(in) {
+			in.Args[1] = entry
+		}
+	}
+	return e.out
+}
+
+func at(base mach.PReg, offset int64) mach.Operand {
+	return mach.Operand{Kind: mach.Address, At: base, Disp: offset}
+}
+
+func (e *expander) emit(op mach.Op, size int, args ...mach.Operand) *mach.Inst {
+	e.out = append(e.out, e.f.NewInst(op, size, args...))
+	return &e.out[len(e.out)-1]
+}
+
+func (e *expander) pointToConsts() {
+	e.emit(addressOf, 8, mach.P(regConsts), mach.Operand{Kind: mach.PoolEntry, ID: noEntry})
+}
+
+// branch merges a comparison with zero into the branch that follows it.
+func (e *expander) branch(in *mach.Inst) {
+	if prev := &e.out[len(e.out)-1]; prev.Op == CMPi && prev.Args[1].Disp == 0 && in.Cond <= condNE {
+		*prev = e.f.NewInst(branchIfZero, int(prev.Size), in.Args[0], prev.Args[0])
+		prev.Cond = in.Cond
+		return
+	}
+	e.out = append(e.out, *in)
+}
+
+// access emits a load or store of reg, wherever place is.
+func (e *expander) access(op mach.Op, size int, reg, place mach.Operand) {
+	switch place.Kind {
+	case mach.Local, mach.Spill:
+		place = at(sp, frameStart+place.Disp)
+	case mach.PoolEntry:
+		place = at(regConsts, e.constant(place.ID))
+	}
+	if place.Kind == mach.Address && !fitsOffset(place.Disp, size) {
+		e.offset(mach.P(regTemp), place.At, place.Disp)
+		place = at(regTemp, 0)
+	}
+	e.emit(op, size, reg, place)
+}
+
+// constant returns the offset of a pool entry among the vector constants.
+func (e *expander) constant(entry int32) int64 {
+	offset, ok := e.offsets[entry]
+	if !ok {
+		data := e.f.Pool.Entries[entry]
+		e.consts = append(e.consts, make([]byte, -len(e.consts)&(len(data)-1))...)
+		offset = int64(len(e.consts))
+		e.consts, e.offsets[entry] = append(e.consts, data...), offset
+	}
+	return offset
+}
+
+// offset sets dst to base plus n, which is positive.
+func (e *expander) offset(dst mach.Operand, base mach.PReg, n int64) {
+	for from := mach.P(base); n > 0; from = dst {
+		step := n
+		if n > 0xfff {
+			step = min(n&^0xfff, 0xfff000)
+		}
+		e.emit(ADDi, 8, dst, from, mach.Imm(step))
+		n -= step
+	}
+}
+
+func (e *expander) move(in *mach.Inst) {
+	dst, src, size := in.Args[0], in.Args[1], int(in.Size)
+	v := &e.f.Values[src.Reg]
+	if v.Class == mach.Vector {
+		switch {
+		case dst.InMemory():
+			e.access(FSTR, size, src, dst)
+		case src.InMemory():
+			e.access(FLDR, size, dst, src)
+		case src.Kind == mach.Register:
+			e.emit(VMOV, 1, mach.P(dst.At), mach.P(src.At))
+		case src.Disp == 0:
+			e.emit(VZERO, 8, dst)
+		default:
+			e.emit(VONES, 8, dst)
+		}
+		return
+	}
+	switch {
+	case dst.InMemory():
+		e.access(STR, 8, src, dst) // a Bool is the whole register, and a spill slot has room
+	case src.Kind == mach.Register:
+		e.emit(MOV, 8, mach.P(dst.At), mach.P(src.At))
+	case src.Kind == mach.Immediate:
+		e.loadImm(dst, src.Disp)
+	case src.Kind == mach.Local:
+		e.offset(dst, sp, frameStart+src.Disp)
+	case src.Kind == mach.PoolEntry:
+		e.emit(addressOf, 8, dst, src)
+	default:
+		e.access(LDR, size, dst, src)
+	}
+}
+
+func (e *expander) loadImm(dst mach.Operand, n int64) {
+	isHalfword := func(n int64) bool {
+		part, shift := splitImm16(n)
+		return int64(part)<<shift == n
+	}
+	switch {
+	case n == 0:
+		e.emit(MOV, 8, dst, mach.P(zr))
+	case isHalfword(n):
+		e.emit(MOVZ, 8, dst, mach.Imm(n))
+	case isHalfword(^n):
+		e.emit(MOVN, 8, dst, mach.Imm(^n))
+	case fitsMask(n, 8):
+		e.emit(MOVmask, 8, dst, mach.Imm(n))
+	default:
+		for rest := n; rest != 0; {
+			part := rest & (0xffff << (bits.TrailingZeros64(uint64(rest)) & 48))
+			if rest == n {
+				e.emit(MOVZ, 8, dst, mach.Imm(part))
+			} else {
+				e.emit(MOVK, 8, dst, dst, mach.Imm(part))
+			}
+			rest &^= part
+		}
+	}
+}
+
+// yield emits the cold path of a poll. The stack may move during the call, so pointers wait it out
+// as offsets from roots that the runtime keeps right.
+func (e *expander) yield(i int) {
+	y, label := &e.f.Yields[i], e.f.YieldLabel(i)
+	moves := func(insts ...mach.Inst) {
+		for i := range insts {
+			e.move(&insts[i])
+		}
+	}
+	rebase := func(op mach.Op) {
+		pointer, root := mach.P(0), mach.P(1)
+		for _, slot := range y.Pointers {
+			moves(e.f.NewInst(mach.Move, 8, root, e.f.RootOf(slot.Reg)))
+			e.access(LDR, 8, pointer, slot)
+			e.emit(op, 8, pointer, pointer, root)
+			e.access(STR, 8, pointer, slot)
+		}
+	}
+	e.emit(mach.Label, 0, mach.LabelOf(label))
+	moves(y.Save...)
+	rebase(SUB)
+	e.emit(mach.Poll, 0)
+	rebase(ADD)
+	e.pointToConsts()
+	moves(y.Restore...)
+	e.emit(mach.Jump, 0, mach.LabelOf(label+1))
+}

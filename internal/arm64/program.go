@@ -1,0 +1,39 @@
+package arm64
+
+import (
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/regalloc"
+)
+
+// A Program is a compiled function.
+type Program struct {
+	regalloc.Stats
+	f *mach.Func
+	// insts holds only rows of the form table, addressOf, labels and jumps, a Poll where the
+	// runtime is called, and Return. Memory operands are addresses and argument slots.
+	insts []mach.Inst
+}
+
+// loopAlign is the alignment of a hot loop's first instruction.
+const loopAlign = 16
+
+// Compile translates f, which must be legal for target.NEON.
+func Compile(f *ir.Func, opt regalloc.Options) (*Program, error) {
+	m, err := selectInstructions(f)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{f: m}
+	if p.Stats, err = regalloc.Run(m, &neon, opt); err != nil {
+		return nil, err
+	}
+	p.insts = expand(m, m.Linearize(loopAlign))
+	return p, nil
+}
+
+// Layout returns the layout of the function's arguments and results.
+func (p *Program) Layout() mach.Layout { return p.f.Layout() }
+
+// Frame returns the bytes of stack that the function needs for buffers and spills.
+func (p *Program) Frame() int { return int(p.f.Frame) }

@@ -1,0 +1,58 @@
+// Package qemu lets tests run Go programs for arm64 on any Linux machine.
+package qemu
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+)
+
+const program = "qemu-aarch64"
+
+// Missing returns why arm64 programs cannot run here, or nil if they can.
+var Missing = sync.OnceValue(func() error {
+	if _, err := exec.LookPath(program); err != nil && runtime.GOARCH != "arm64" {
+		return fmt.Errorf("running arm64 code needs %s (in Debian, qemu-user): %w", program, err)
+	}
+	return nil
+})
+
+// A Test is the part of testing.TB that Need uses.
+type Test interface {
+	Helper()
+	Skip(args ...any)
+	Fatal(args ...any)
+}
+
+// Need skips t if arm64 programs cannot run here, or fails it under CI.
+func Need(t Test) {
+	t.Helper()
+	if err := Missing(); err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+}
+
+// Go returns the command "go verb args" for arm64. What run and test build is emulated if it must be.
+func Go(verb string, args ...string) *exec.Cmd {
+	cmd := exec.Command("go", verb)
+	if runtime.GOARCH != "arm64" {
+		cmd.Env = append(os.Environ(), "GOOS=linux", "GOARCH=arm64", "CGO_ENABLED=0")
+		if verb == "run" || verb == "test" {
+			cmd.Args = append(cmd.Args, "-exec", program)
+		}
+	}
+	cmd.Args = append(cmd.Args, args...)
+	return cmd
+}
+
+// Command returns the command that runs an arm64 binary.
+func Command(binary string, args ...string) *exec.Cmd {
+	if runtime.GOARCH == "arm64" {
+		return exec.Command(binary, args...)
+	}
+	return exec.Command(program, append([]string{binary}, args...)...)
+}
