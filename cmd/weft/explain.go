@@ -12,7 +12,7 @@ import (
 )
 
 var explainCommand = &command{
-	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm] [-pass name] [-html file] [packages]",
+	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm|llvm] [-pass name] [-html file] [packages]",
 	summary: "show what the compiler makes of each line of a kernel",
 	help: `Explain prints each kernel in the named packages (by default, the one in the current
 directory), with the helpers that are inlined into it. Beside each line it says
@@ -26,7 +26,7 @@ status 1.`,
 		var o explainOptions
 		flags.StringVar(&o.kernel, "kernel", "", "explain only the kernel, or Go function, with this `name`")
 		flags.StringVar(&o.target, "target", "", fmt.Sprintf("the `name` of the instruction set, one of %v (default: the best that this CPU has)", backend.Tiers))
-		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, or asm for Go assembly")
+		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, asm for Go assembly, or llvm for LLVM IR")
 		flags.StringVar(&o.pass, "pass", "", "with -emit ir, show it after the pass with this `name`, or after "+explain.AllPasses+" (default: the last)")
 		flags.StringVar(&o.html, "html", "", "write a web page to this `file` instead, with source, IR and assembly side by side")
 		return o.run
@@ -44,8 +44,8 @@ func (o *explainOptions) run(patterns []string) error {
 		return usageError(fmt.Sprintf("there is no target %q; choose from %v", o.target, backend.Tiers))
 	}
 	switch {
-	case o.emit != "" && o.emit != "ir" && o.emit != "asm":
-		return usageError(fmt.Sprintf("cannot emit %q; choose ir or asm", o.emit))
+	case o.emit != "" && o.emit != "ir" && o.emit != "asm" && o.emit != "llvm":
+		return usageError(fmt.Sprintf("cannot emit %q; choose ir, asm or llvm", o.emit))
 	case o.emit != "" && o.html != "":
 		return usageError("-emit and -html do not go together: the page has both IR and assembly")
 	case o.pass != "" && o.emit != "ir":
@@ -84,6 +84,10 @@ func (o *explainOptions) write(e *explain.Explanation) (err error) {
 		return gogen.Apply([]gogen.Change{{Path: o.html, Content: page}})
 	case o.emit == "ir":
 		if text, err = e.IR(o.pass); err != nil {
+			return err
+		}
+	case o.emit == "llvm":
+		if text, err = e.LLVM(); err != nil {
 			return err
 		}
 	case o.emit == "asm":

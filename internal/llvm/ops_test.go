@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -217,15 +215,12 @@ func TestOnlyFastArithmeticIsFused(t *testing.T) {
 }
 
 func TestModulesPassTheVerifier(t *testing.T) {
-	opt := llvm.Opt(llvmtest.Need(t))
 	odd := spin()
 	odd.Name = "llvm.\"é\\\n"
 	fs := append(everyOp(t), odd, odd)
 	for _, goarch := range []string{"amd64", "arm64"} {
-		cmd := exec.Command(opt, "-passes=verify", "-o", filepath.Join(t.TempDir(), "out"))
-		cmd.Stdin = strings.NewReader(must(llvm.Print(goarch, fs...)))
-		if out, err := cmd.CombinedOutput(); err != nil || len(out) > 0 {
-			t.Errorf("%s: %v\n%s", goarch, err, out)
+		if err := llvmtest.Need(t).Verify(t.Context(), must(llvm.Print(goarch, fs...))); err != nil {
+			t.Error(err)
 		}
 	}
 }

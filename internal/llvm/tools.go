@@ -152,6 +152,12 @@ func (t *Tools) compile(ctx context.Context, a *arch, text []byte, filetype stri
 	return run(ctx, bitcode, t.llc, append(common, "-filetype="+filetype, "-relocation-model=pic", "-function-sections", "-stack-size-section")...)
 }
 
+// Verify returns an error unless LLVM's verifier accepts the module.
+func (t *Tools) Verify(ctx context.Context, module string) error {
+	_, err := run(ctx, []byte(module), t.opt, "-passes=verify", "-disable-output")
+	return err
+}
+
 // maxComplaint is how many lines of a tool's complaint are passed on. A crash prints hundreds.
 const maxComplaint = 8
 

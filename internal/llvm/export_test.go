@@ -1,4 +1,0 @@
-package llvm
-
-// Opt returns the path of opt.
-func Opt(t *Tools) string { return t.opt }
