@@ -6,7 +6,7 @@ import "github.com/weftsimd/weft/internal/ir"
 var opCosts = map[ir.Op]int{
 	ir.DivS: 12, ir.DivU: 12, ir.RemS: 14, ir.RemU: 14, ir.MulHiS: 4, ir.MulHiU: 4,
 	ir.PopCount: 6, ir.LeadingZeros: 8, ir.TrailingZeros: 8,
-	ir.FDiv: 8, ir.FSqrt: 10, ir.FMin: 3, ir.FMax: 3,
+	ir.FDiv: 8, ir.FSqrt: 12, ir.FMin: 3, ir.FMax: 3,
 	ir.Span: 0, ir.Bitcast: 0, ir.Local: 0, ir.Data: 0, ir.Break: 0, ir.Continue: 0, ir.Block: 0,
 }
 
