@@ -226,6 +226,8 @@ var checkNames = map[gofront.TrapKind]string{
 	gofront.TrapShift: "shift check", gofront.TrapPanic: "panic condition",
 }
 
+func subjectOf(check string) string { return strings.Fields(check)[0] }
+
 // noteChecks returns the checks that are made before the loop, and those that are left in it.
 func (l *lanes) noteChecks(r spmd.Report) (once, each tally) {
 	left := slices.Clone(r.Checks)
@@ -240,10 +242,10 @@ func (l *lanes) noteChecks(r spmd.Report) (once, each tally) {
 		}
 		if i := slices.Index(left, at); i < 0 {
 			once = append(once, name)
-			l.note(at, checkedOnce)
+			l.note(at, checkedOnce, subjectOf(name))
 		} else {
 			each, left = append(each, name), slices.Delete(left, i, i+1)
-			l.note(at, checkedEach)
+			l.note(at, checkedEach, subjectOf(name))
 			if !slices.ContainsFunc(r.Accesses, func(a spmd.AccessReport) bool { return a.Pos == at && a.Kind == spmd.Packed }) {
 				l.hint(at, choose(ok, checkHint, indexHint))
 			}
@@ -251,7 +253,7 @@ func (l *lanes) noteChecks(r spmd.Report) (once, each tally) {
 	}
 	for _, at := range r.StepOverlaps {
 		each = append(each, overlapTest)
-		l.note(at, checkedEach)
+		l.note(at, checkedEach, subjectOf(overlapTest))
 		l.hint(at, overlapHint)
 	}
 	return once, append(each, slices.Repeat(tally{"exit test"}, len(r.Exits))...)

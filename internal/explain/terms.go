@@ -40,7 +40,7 @@ var (
 	refused = term("refused", Wrong, "weft cannot compile this, and writes no code until it is changed")
 
 	uniform = term("uniform", Shared, "the same in every lane that gets here, so it is computed only once")
-	counts  = term("counts", Shared, "goes up or down evenly from lane to lane, as the loop's index does")
+	counts  = term("counting", Shared, "goes up or down evenly from lane to lane, as the loop's index does")
 	varying = term("varying", PerLane, "each lane has a value of its own; one instruction computes many of them")
 
 	uniformBranch = term("uniform branch", Shared, "all lanes go the same way, so it is an ordinary branch")
@@ -81,8 +81,8 @@ var (
 		spmd.Companion:  term("goes with the best", PerLane, "is taken from the lane that has the best value"),
 	}
 
-	checkedOnce = term("checked once", Shared, "Go's check, such as that an index is in range, is settled before the loop")
-	checkedEach = term("checked in each step", Slow, "the check depends on the data, so it stays in the loop")
+	checkedOnce = term("checked once", Shared, "what Go checks here, so as to panic, is settled before the loop")
+	checkedEach = term("checked in each step", Slow, "the check depends on the data or on a branch, so it stays in the loop")
 )
 
 func both(t *Term) [2]*Term { return [2]*Term{t, t} }
@@ -117,7 +117,7 @@ const (
 	divideHint = "The CPU cannot divide integers in lanes, so this takes many instructions. " +
 		"Dividing by a constant is far cheaper, and so is a shift or a mask."
 	indexHint = "The index depends on the data or on a condition, so every step has to check it. " +
-		"An index that cannot be out of range needs no check: a uint8 into a [256]T, say, or one that is masked with &."
+		"An index that cannot be out of range needs no check: a uint8 into an array of 256, say, or k&63 into an array of 64."
 	checkHint   = "Every step has to make sure that no lane panics here. If you can, test the values before the loop, or rule the bad ones out with min or max."
 	overlapHint = "The slice that this reads is only known inside the loop, so every step tests that it does not overlap what the loop writes. " +
 		`Use one flat slice, or say "//weft:lanes independent" if they never overlap.`

@@ -122,9 +122,8 @@ func (s *splitter) lead(original *ir.Func, e economy, split *Split) (obstacle *O
 			require(b.Do(ir.LtS, bounds[0], bounds[1]))
 			trips, work := b.Do(ir.Sub, bounds[1], bounds[0]), l.work(c)
 			require(e.isWorthSplitting(b, trips, work))
-			if each, ok := b.Int(work); ok {
-				split.MinTrips = (e.loop + each - 1) / each
-			}
+			require(b.DoConst(ir.LeU, trips, 1<<62)) // so that the last piece's end cannot wrap
+			split.MinTrips = e.minTrips(b, work)
 			grain := e.grain(b, l, trips, work)
 			require(b.Do(ir.LtU, grain, trips))
 			var tests []ir.Value

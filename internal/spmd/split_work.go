@@ -76,9 +76,20 @@ func (l *loop) trips(c *ir.Copier, region ir.Value) ir.Value {
 	return b.DoConst(ir.MinU, b.Do(ir.Sub, b.Do(ir.MaxS, from, to), from), choose[int64](l.jumpsOut(region, always), guessedTrips, plenty))
 }
 
+// minTrips returns the shortest loop that is worth splitting, or 0 unless work is a constant.
+func (e economy) minTrips(b *ir.Builder, work ir.Value) int64 {
+	if each, ok := b.Int(work); ok {
+		return (e.loop + each - 1) / each
+	}
+	return 0
+}
+
+// isWorthSplitting is all that a short loop pays, so it has no division.
 func (e economy) isWorthSplitting(b *ir.Builder, trips, work ir.Value) ir.Value {
-	long := b.Do(ir.LeU, b.I64(e.loop), b.Do(ir.Mul, b.DoConst(ir.MinU, trips, plenty), work))
-	return b.Do(ir.And, long, b.DoConst(ir.LeU, trips, 1<<62)) // so that the last piece's end cannot wrap
+	if least := e.minTrips(b, work); least > 0 {
+		return b.Do(ir.LeU, b.I64(least), trips)
+	}
+	return b.Do(ir.LeU, b.I64(e.loop), b.Do(ir.Mul, b.DoConst(ir.MinU, trips, plenty), work))
 }
 
 // grain returns the iterations in a piece: whole vectors of them, if l itself runs in lanes.
