@@ -97,13 +97,16 @@ func (t *translator) repeat(l *loop, trips ir.Value, each func(k ir.Value)) {
 	}
 	t.log.loops++
 	region, k, _ := b.For(ir.For, l.mark, b.I64(0), trips)
+	fast := b.Fast
+	b.Fast = fast || l.mark != 0 && t.kernel.Fast
 	if l.mark&ir.InLanes == 0 {
 		each(k)
 	} else {
-		t.lanes, t.invariants, b.Fast = region, map[ir.Value]bool{}, t.kernel.Fast
+		t.lanes, t.invariants = region, map[ir.Value]bool{}
 		each(k)
-		t.lanes, b.Fast = ir.None, false
+		t.lanes = ir.None
 	}
+	b.Fast = fast
 	t.at(l.stmt)
 	b.End()
 }

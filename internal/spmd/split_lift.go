@@ -133,7 +133,7 @@ func (s *splitter) noteHeader(l *loop) (obstacle *Obstacle) {
 				break
 			}
 			switch op := f.Op(v); {
-			case op.IsStore():
+			case op.IsStore() || op == ir.Local:
 				obstacle = l.obstacle(v, "an array is copied, or memory is changed, before its first iteration")
 			case op != ir.Load || l.readsFixed(v):
 			case c.Get(v) == ir.None || !c.B.Visible(c.Get(v)):

@@ -40,23 +40,44 @@ func newPartials(l *loop) (*partials, *Obstacle) {
 		return nil, l.obstacle(l.region, "iterations choose between slices or pointers, and also pass values on")
 	}
 	f = ir.Clean(f)
-	at := slices.IndexFunc(f.Body, func(v ir.Value) bool { return f.Op(v) == ir.Attempt })
-	if at < 0 {
+	results := f.Args(f.Body[len(f.Body)-1])
+	changes := func(v ir.Value) bool { return !f.IsConst(v) && !slices.Contains(f.Params, v) }
+	changing := slices.IndexFunc(results, changes)
+	if changing < 0 {
 		return p, nil
 	}
-	a := &analysis{loop: newLoop(f, f.Body[at]), shapes: shape.OfLoop(f, f.Body[at])}
+	attempt := f.Target(results[changing])
+	a := &analysis{loop: newLoop(f, attempt), shapes: shape.OfLoop(f, attempt)}
 	a.bails = a.newSet()
 	if refusals := a.classify(); len(refusals) > 0 {
-		return nil, &Obstacle{refusals[0].Pos, "an iteration needs a value that the one before it leaves"}
+		for slot, result := range a.results {
+			if own := slices.Index(results, result); own >= 0 && a.refuseCarried(slot) == refusals[0] {
+				return nil, &Obstacle{refusals[0].Pos, l.waitsFor(own).Why}
+			}
+		}
+		return nil, l.waitsFor(changing)
 	}
 	if steered := a.those(func(v ir.Value) bool { return a.bails[v] || f.Op(v) == ir.Require }); len(steered) > 0 {
 		return nil, a.obstacle(steered[0], "what happens here depends on what earlier iterations have found")
 	}
-	return p, p.adopt(a, f.Args(f.Body[len(f.Body)-1]))
+	if obstacle := p.adopt(a, results); obstacle != nil {
+		return nil, obstacle
+	}
+	for slot, result := range results {
+		if changes(result) && p.rules[slot] == (mergeRule{}) {
+			return nil, l.waitsFor(slot)
+		}
+	}
+	return p, nil
 }
 
 func (l *loop) waitsFor(slot int) *Obstacle {
-	return &Obstacle{l.placeOf(l.readers(l.carried[slot])...), "an iteration needs " + l.nameOf(l.carried[slot]) + " as the one before it leaves it"}
+	v := l.carried[slot]
+	why := "an iteration needs " + l.nameOf(v) + " as the one before it leaves it"
+	if l.f.Type(v).Elem.IsFloat() {
+		why += ` (floats are only summed out of order in a "fast" kernel)`
+	}
+	return &Obstacle{l.placeOf(l.readers(v)...), why}
 }
 
 // asAttempt returns a function, only fit to be analysed, that is l as an Attempt and returns its results.
@@ -98,10 +119,8 @@ func (l *loop) asAttempt() *ir.Func {
 
 // adopt turns the analysis of the Attempt, which has the given results for p's slots, into rules.
 func (p *partials) adopt(a *analysis, results []ir.Value) *Obstacle {
-	for _, result := range a.results {
-		if at := slices.Index(results, result); at < 0 || slices.Contains(results[at+1:], result) {
-			return p.obstacle(p.region, "an iteration needs a value that the one before it leaves")
-		}
+	if slices.ContainsFunc(a.results, func(v ir.Value) bool { return !slices.Contains(results, v) }) {
+		return p.obstacle(p.region, "an iteration needs a value that the one before it leaves")
 	}
 	slotOf := func(slot int) int { return slices.Index(results, a.results[slot]) }
 	for _, s := range a.sums {

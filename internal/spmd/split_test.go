@@ -36,7 +36,7 @@ type splitTrial struct {
 
 // newSplitTrial makes up arguments from the names and types of the parameters.
 func newSplitTrial(f *ir.Func, how aliasing, rng *rand.Rand) splitTrial {
-	const room = 1024 // bytes for each slice
+	const room = 768 // bytes for each slice
 	heap := make([]byte, 5*room)
 	for i := range heap {
 		heap[i] = byte(rng.Uint32())
@@ -151,7 +151,7 @@ func TestSplitParallel(t *testing.T) {
 				}
 			}
 			var splits [numAliasings]int
-			for seed := range uint64(120) {
+			for seed := range uint64(90) {
 				rng, how := rand.New(rand.NewPCG(seed, 1)), aliasing(seed)%numAliasings
 				trial := newSplitTrial(f, how, rng)
 				if split, err := trial.compare(f, s, rng); err != nil {

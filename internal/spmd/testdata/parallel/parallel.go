@@ -281,6 +281,38 @@ func promised(dst []uint8, w int) {
 	}
 }
 
+// splits, and its small integers add up exactly in any order
+//
+//weft:kernel FastRows fast
+func fastRows(src []uint8, w, h int) (total float32) {
+	//weft:parallel
+	for y := range h {
+		var row float32
+		//weft:lanes
+		for x := range w {
+			row += float32(src[y*w+x])
+		}
+		total += row
+	}
+	return total
+}
+
+// in order: "fast" kernel
+//
+//weft:kernel ExactRows
+func exactRows(src []uint8, w, h int) (total float32) {
+	//weft:parallel
+	for y := range h {
+		row := 0
+		//weft:lanes
+		for x := range w {
+			row += int(src[y*w+x])
+		}
+		total += float32(row)
+	}
+	return total
+}
+
 // in order: may end the loop
 //
 //weft:kernel Search
@@ -306,7 +338,7 @@ func running(dst, src []int32) {
 	}
 }
 
-// in order: needs a value that the one before it leaves
+// in order: needs sum as the one before it leaves it
 //
 //weft:kernel Hash
 func hash(src []uint8, w, h int) (sum int) {
