@@ -50,6 +50,18 @@ func TestAgainstPlainGo(t *testing.T) {
 	}
 }
 
+func TestImageAgainstPlainGo(t *testing.T) {
+	for _, w := range []int{0, 5, 301} { // only the last is worth splitting
+		h := w * 2 / 3
+		got, want := make([]int32, w*h), make([]int32, w*h)
+		EscapeImage(got, w, h, -2, 1, 0.01, 100)
+		escapeImage(want, w, h, -2, 1, 0.01, 100)
+		if !slices.Equal(got, want) {
+			t.Errorf("EscapeImage differs from the plain function at %d by %d", w, h)
+		}
+	}
+}
+
 func TestPictureIsCurrent(t *testing.T) {
 	file, err := os.Open("mandelbrot.png")
 	if err != nil {
@@ -75,5 +87,14 @@ func BenchmarkEscapeRow(b *testing.B) {
 	steps := make([]int32, 1024)
 	for b.Loop() {
 		EscapeRow(steps, -2, 0.3, 3.0/1024, 256)
+	}
+}
+
+// To see it scale: go test -bench EscapeImage -cpu 1,2,4
+func BenchmarkEscapeImage(b *testing.B) {
+	const w, h = 1200, 800
+	steps := make([]int32, w*h)
+	for b.Loop() {
+		EscapeImage(steps, w, h, -2, 1, 2.0/h, 256)
 	}
 }
