@@ -65,6 +65,7 @@ func (p *Program) Code() []byte {
 			copy(code[at:], p.f.Pool.Entries[i])
 		}
 	}
+	p.f.FillTables(code, func(id int32) int { return int(entries[id]) }, func(id int32) int { return int(labels[id]) })
 	return code
 }
 

@@ -18,6 +18,7 @@ var forms = withMasks([numOps]form{
 	LEA:     {"LEA#", legacy(plain, oneByte, 0x8D), lea, 0},
 	CMOV:    {"CMOV#?", legacy(plain, map0F, 0x40), tiedGM, conditional | commutes},
 	SET:     {"SET?", legacy(plain, map0F, 0x90).ext(0), setG, conditional},
+	JMP:     {"JMP", encoding{opcode: 0xFF, digit: 4}, ints(use(inRM, gpr)).only(8), 0},
 
 	// Integer arithmetic.
 	ADD:      {"ADD#", legacy(plain, oneByte, 0x03), tiedGM, commutes},

@@ -19,6 +19,7 @@ const (
 	LEA
 	CMOV
 	SET
+	JMP
 
 	ADD
 	ADDi

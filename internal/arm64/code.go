@@ -48,6 +48,7 @@ func (p *Program) Code() []byte {
 			copy(code[at:], p.f.Pool.Entries[id])
 		}
 	}
+	p.f.FillTables(code, func(id int32) int { return c.entries[id] }, func(id int32) int { return 4 * c.labels[id] })
 	return code
 }
 

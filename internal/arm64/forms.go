@@ -61,6 +61,7 @@ var forms = withRecords([numOps]form{
 	CMP:   {"cmp", "CMP#", 0x6B00001F, words, args(in(gpr, rn), in(gpr, rm))},
 	CMPsp: {"cmp", "CMP", 0xEB20601F, only(8), args(in(gprOrSP, rn), in(gpr, rm))},
 	CMPi:  {"cmp", "CMP#", 0x7100001F, words, args(in(gpr, rn), in(imm12, 0))},
+	BR:    {"br", "", 0xD61F0000, only(8), args(in(gprX, rn))},
 	CMNi:  {"cmn", "CMN#", 0x3100001F, words, args(in(gpr, rn), in(imm12, 0))},
 	TST:   {"tst", "TST#", 0x6A00001F, words, args(in(gpr, rn), in(gpr, rm))},
 	TSTi:  {"tst", "TST#", 0x7200001F, words, args(in(gpr, rn), in(immMask, 0))},

@@ -51,6 +51,7 @@ const (
 	CMP
 	CMPsp
 	CMPi
+	BR
 	CMNi
 	TST
 	TSTi

@@ -221,6 +221,7 @@ const (
 	Independent                   // its iterations are promised to touch different elements
 	Parallel                      // a For may be split over goroutines; a Param points to a piece's stop flag
 	Brief                         // a loop makes so few trips that it need not poll
+	Dense                         // an If is part of a switch, and may become a jump table; not for Go assembly
 
 	// Whole is for an Independent loop in lanes that makes at least one trip, has bounds that are
 	// multiples of WholeTrips, carries nothing, and has neither exit nor check. It only runs in lanes.
@@ -230,7 +231,7 @@ const (
 // WholeTrips is a multiple of any number of lanes that a Whole loop may run in.
 const WholeTrips = 64
 
-var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "whole"}
+var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "whole"}
 
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56

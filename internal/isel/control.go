@@ -76,6 +76,9 @@ func (s *Selector) region(v ir.Value) {
 		s.jump(header, r.Args)
 		s.enter(header, r.Params, cold)
 	case ir.If:
+		if s.table(v) {
+			return
+		}
 		yes, no := s.newBlock(cold || in.Flags&ir.Unlikely != 0), s.newBlock(cold || in.Flags&ir.Likely != 0)
 		s.branch(r.Args[0], way{yes, false}, way{no, false})
 		s.F.Place(yes)

@@ -17,8 +17,9 @@ type value struct {
 	line, epoch int32
 	loop        ir.Value
 	deferred    bool
-	asValue     bool // some user needs more than a test of it, or is in another loop than the rest
-	polled      bool // a Poll may run while it is visible
+	asValue     bool  // some user needs more than a test of it, or is in another loop than the rest
+	polled      bool  // a Poll may run while it is visible
+	entries     int32 // if not 0, what this dense If tests is below it
 	header      *mach.Block
 	after       *mach.Block
 }

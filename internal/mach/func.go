@@ -7,7 +7,7 @@
 //
 //   - Blocks are placed so that every edge goes forward, except to a loop's header.
 //   - The blocks of a loop are contiguous, and are entered through the header.
-//   - Each target of a two-way branch has no other predecessor and no parameters,
+//   - Each target of a branch or a table has no other predecessor and no parameters,
 //     so there is always a place for the moves that an edge needs.
 //
 // The condition flags are not modelled. Their reader follows their writer
@@ -55,10 +55,11 @@ type Block struct {
 	Moves  []Inst // what the allocator added after Insts, to pass Args
 	Succs  []*Block
 	Preds  []*Block
-	Loop   *Loop // the innermost loop around the block
-	ID     int32 // the order of creation, which labels refer to
-	Index  int32 // the place in Func.Blocks
-	Pos    int32 // the source position of the ending
+	Table  *Table // if set, the last instruction jumps through it to one of Succs
+	Loop   *Loop  // the innermost loop around the block
+	ID     int32  // the order of creation, which labels refer to
+	Index  int32  // the place in Func.Blocks
+	Pos    int32  // the source position of the ending
 	Cond   Cond
 	Cold   bool // rarely run, and emitted out of line
 	Leaves bool // within Loop's range, but on a way out of it
@@ -84,6 +85,7 @@ type Func struct {
 	Frame  int32   // bytes of local buffers and, after allocation, spill slots
 	Pos    int32   // the source position given to what is emitted next
 
+	tables   []*Table
 	byID     []*Block
 	blocks   []Block
 	insts    []Inst

@@ -141,6 +141,13 @@ func (l *linearizer) exit(loop *Loop, b *Block) *Block {
 func (l *linearizer) emit(b, next *Block) {
 	l.out = append(append(l.out, b.Insts...), b.Moves...)
 	l.f.Pos = b.Pos
+	if b.Table != nil {
+		for i, to := range b.Table.Targets {
+			b.Table.Targets[i] = l.info[to.Index].dest
+			l.info[b.Table.Targets[i].Index].named = true
+		}
+		return
+	}
 	switch len(b.Succs) {
 	case 0:
 		l.out = append(l.out, l.f.NewInst(Return, 0))

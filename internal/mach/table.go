@@ -1,0 +1,39 @@
+package mach
+
+import "encoding/binary"
+
+// A Table is a constant that says where a block with many successors goes. Each of its entries is
+// an int32: the bytes from the start of the table to a label. Only machine code can have one, since
+// Go's assembler does not take labels as data.
+type Table struct {
+	Operand          // in the pool
+	Targets []*Block // by entry
+}
+
+// TableEntrySize is the size of an entry of a Table.
+const TableEntrySize = 4
+
+// NewTable ends the current block, whose last instruction must then be made to jump through the
+// table. Each of succs is among the targets, and there are more than two.
+func (f *Func) NewTable(succs, targets []*Block) *Table {
+	// It is not shared with constants that happen to have the same bytes.
+	t := &Table{Operand{Kind: PoolEntry, ID: int32(len(f.Pool.Entries))}, targets}
+	f.Pool.Entries = append(f.Pool.Entries, string(make([]byte, TableEntrySize*len(targets))))
+	b := f.Current()
+	b.Pos, b.Succs, b.Table = f.Pos, succs, t
+	for _, s := range succs {
+		s.Preds = append(s.Preds, b)
+	}
+	f.tables = append(f.tables, t)
+	return t
+}
+
+// FillTables writes the tables into code, given where in it each entry of the pool and each label is.
+func (f *Func) FillTables(code []byte, entry, label func(id int32) int) {
+	for _, t := range f.tables {
+		start := entry(t.ID)
+		for i, to := range t.Targets {
+			binary.LittleEndian.PutUint32(code[start+TableEntrySize*i:], uint32(label(to.ID)-start))
+		}
+	}
+}
