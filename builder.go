@@ -68,7 +68,9 @@ func record(s settings, base unsafe.Pointer, size uintptr, build func(*Builder))
 			panic(r)
 		}
 	}()
-	build(b)
+	if build(b); b.scope != b.top {
+		misused("a body was abandoned by a panic, and recording went on")
+	}
 	f, stack := b.program.Link(s.depth, trapDepth)
 	if stack > maxStack {
 		return nil, fmt.Errorf("weft: calls need %d bytes of stack, and the limit is %d; lower MaxDepth, or use smaller arrays in functions", stack, maxStack)

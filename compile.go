@@ -92,7 +92,7 @@ func (f *Func[A]) CallContext(ctx context.Context, args *A) error {
 func (f *Func[A]) Backend() Backend { return f.backend }
 
 // IR returns what was recorded, in the compiler's own notation, which may change between releases.
-func (f *Func[A]) IR() string { return ir.Clean(f.source).String() }
+func (f *Func[A]) IR() string { return f.source.String() }
 
 // Assembly returns a listing of f's machine code, or "" if f is interpreted.
 func (f *Func[A]) Assembly() string { return f.code.Assembly() }

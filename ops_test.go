@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/weftsimd/weft"
 	"github.com/weftsimd/weft/internal/wefttest"
@@ -21,21 +20,9 @@ type operation[T weft.Number, N weft.Width] struct {
 	check  func(out []byte, i int, x, y, z []T) error
 }
 
-func lanes[N weft.Width]() (n int) {
-	fmt.Sscanf(fmt.Sprintf("%T", *new(N)), "weft.X%d", &n)
-	return n
-}
-
-func sizeOf[T weft.Number]() int { return int(unsafe.Sizeof(T(0))) }
-
 func isFloat[T weft.Number]() bool { return T(1)/2 != 0 }
 
 func isSigned[T weft.Number]() bool { return T(0)-1 < 0 }
-
-// cast returns the memory of s as Us.
-func cast[U, T weft.Number](s []T) []U {
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*sizeOf[T]()/sizeOf[U]())
-}
 
 // same tells -0 from 0, but no NaN from another.
 func same[T weft.Number](x, y T) bool {
@@ -62,14 +49,6 @@ func approximately[T, U weft.Number, N, M weft.Width](name string, build func(x,
 	}
 }
 
-func tabulate[U any](n int, f func(k int) U) []U {
-	all := make([]U, n)
-	for k := range all {
-		all[k] = f(k)
-	}
-	return all
-}
-
 func each[T, U weft.Number](f func(x, y, z T) U) func(x, y, z []T) []U {
 	return func(x, y, z []T) []U { return tabulate(len(x), func(k int) U { return f(x[k], y[k], z[k]) }) }
 }
@@ -80,13 +59,6 @@ func unary[T, U weft.Number, N weft.Width](name string, build func(weft.Vec[T, N
 
 func binary[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, N]) weft.Vec[T, N], want func(x, y T) T) operation[T, N] {
 	return across(name, func(x, y, _ weft.Vec[T, N]) weft.Vec[T, N] { return build(x, y) }, each(func(x, y, _ T) T { return want(x, y) }))
-}
-
-func pick[T any](c bool, yes, no T) T {
-	if c {
-		return yes
-	}
-	return no
 }
 
 func test[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, N]) weft.Mask[N], want func(x, y T) bool) operation[T, N] {

@@ -10,7 +10,10 @@ import (
 // A Slice is memory that holds elements of type V: a slice or array among the arguments, a local
 // array, or a table. An element takes the bytes of its lanes and no more, and a lane of a Mask takes
 // one, as a bool does. Every access is checked against the length, and panics as Go's would.
-type Slice[V Value] struct{ m *memory }
+type Slice[V Value] struct {
+	_ [0]func(V) // keeps Go from converting one Slice to another
+	m *memory
+}
 
 // A memory is what a Slice knows. Its first element is at root + offset + first*unit.
 type memory struct {
@@ -81,7 +84,7 @@ func sliceAt(headers *memory, i Val[int], size int64) *memory {
 }
 
 func sliceField[V Value](b *Builder, header unsafe.Pointer) Slice[V] {
-	return Slice[V]{sliceAt(b.open().inArguments(header, 1, headerSize), b.Int(0), sizeOf[V]())}
+	return Slice[V]{m: sliceAt(b.open().inArguments(header, 1, headerSize), b.Int(0), sizeOf[V]())}
 }
 
 // SliceField returns a slice among the arguments, given its address as for [Field].
@@ -98,22 +101,25 @@ func BoolsField(b *Builder, field *[]bool) Slice[Bool] {
 
 // ArrayField returns an array among the arguments, given a slice of it such as p.Weights[:].
 func ArrayField[T Number](b *Builder, array []T) Slice[Val[T]] {
-	return Slice[Val[T]]{b.open().inArguments(unsafe.Pointer(unsafe.SliceData(array)), len(array), unsafe.Sizeof(T(0)))}
+	return Slice[Val[T]]{m: b.open().inArguments(unsafe.Pointer(unsafe.SliceData(array)), len(array), unsafe.Sizeof(T(0)))}
 }
 
 // Slices is a slice of slices, such as the columns of a table whose shape is known only at run time.
-type Slices[V Value] struct{ m *memory }
+type Slices[V Value] struct {
+	_       [0]func(V)
+	headers *memory
+}
 
 // SlicesField returns a slice of slices among the arguments, given its address as for [Field].
 func SlicesField[T Number](b *Builder, field *[][]T) Slices[Val[T]] {
-	return Slices[Val[T]]{sliceAt(b.open().inArguments(unsafe.Pointer(field), 1, headerSize), b.Int(0), int64(headerSize))}
+	return Slices[Val[T]]{headers: sliceAt(b.open().inArguments(unsafe.Pointer(field), 1, headerSize), b.Int(0), int64(headerSize))}
 }
 
 // Len returns len(s).
-func (s Slices[V]) Len() Val[int] { return Slice[V](s).Len() }
+func (s Slices[V]) Len() Val[int] { return Slice[V]{m: s.headers}.Len() }
 
 // At returns s[i]. Inside [Builder.Lanes], i must be the same in all iterations.
-func (s Slices[V]) At(i Val[int]) Slice[V] { return Slice[V]{sliceAt(s.m, i, sizeOf[V]())} }
+func (s Slices[V]) At(i Val[int]) Slice[V] { return Slice[V]{m: sliceAt(s.headers, i, sizeOf[V]())} }
 
 // NewArray declares a local array of n zeros, which lives until the end of the current body.
 // The arrays of one function may take 1 MiB together.
@@ -131,7 +137,7 @@ func NewArray[V Value](b *Builder, n int) Slice[V] {
 	_, k, _ := f.For(ir.For, 0, f.I64(0), f.I64(int64(steps)))
 	f.Store(ir.Address{Buffer: f.Span(spanName, m.root, m.lo, f.I64(int64(steps*step.Size()))), Index: k, Scale: int64(step.Size())}, f.Zero(step), ir.None)
 	f.End()
-	return Slice[V]{m}
+	return Slice[V]{m: m}
 }
 
 // Table returns a copy of elements that is part of the compiled function, and cannot be stored to.
@@ -143,7 +149,7 @@ func Table[T Number](b *Builder, elements []T) Slice[Val[T]] {
 	}
 	m := newMemory(b.scope, f.Data(string(bytes)), 0, f.I64(int64(len(elements))), int64(size))
 	m.readOnly = true
-	return Slice[Val[T]]{m}
+	return Slice[Val[T]]{m: m}
 }
 
 // Len returns len(s).
@@ -178,7 +184,7 @@ func (s Slice[V]) Slice(from, to Val[int]) Slice[V] {
 		m.lo = f.DoConst(ir.Add, f.DoConst(ir.Mul, m.first, m.unit), m.offset)
 		m.hi = f.Do(ir.Add, m.lo, f.DoConst(ir.Mul, m.len, size))
 	}
-	return Slice[V]{&m}
+	return Slice[V]{m: &m}
 }
 
 // A sum is base + offset. Seeing that s[i:i+4] has four elements spares its accesses their checks.
@@ -206,5 +212,5 @@ func View[V, E Value](s Slice[E]) Slice[V] {
 	} else {
 		m.len = b.ir.DoConst(ir.Mul, m.len, from/to)
 	}
-	return Slice[V]{&m}
+	return Slice[V]{m: &m}
 }

@@ -9,6 +9,7 @@ import (
 
 // A Var holds a V that can change: it is a local variable, or a field of the arguments.
 type Var[V Value] struct {
+	_     [0]func(V)
 	scope *scope
 	local ir.Var
 	field *memory
@@ -51,7 +52,7 @@ func (v Var[V]) open() *Builder {
 func (v Var[V]) Get() V {
 	b := v.open()
 	if v.field != nil {
-		return Slice[V]{v.field}.At(b.Int(0))
+		return Slice[V]{m: v.field}.At(b.Int(0))
 	}
 	return wrap[V](b.made(b.ir.Get(v.local)))
 }
@@ -60,7 +61,7 @@ func (v Var[V]) Get() V {
 func (v Var[V]) Set(x V) {
 	b := v.open()
 	if v.field != nil {
-		Slice[V]{v.field}.Set(b.Int(0), x)
+		Slice[V]{m: v.field}.Set(b.Int(0), x)
 		return
 	}
 	b.ir.Set(v.local, b.use(x.unwrap()))
