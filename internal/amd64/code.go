@@ -31,7 +31,7 @@ func (p *Program) Code() []byte {
 			e.inst(in)
 		}
 	}
-	labels := make([]int32, p.numLabels())
+	labels := make([]int32, p.f.NumAllLabels())
 	size := int32(len(e.buf)) + relax(marks, labels)
 
 	entries := make([]int32, len(p.f.Pool.Entries))

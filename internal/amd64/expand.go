@@ -7,10 +7,6 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
-// stackGuard is the offset in a goroutine of the limit that every Go prologue
-// compares SP with. The runtime raises it to ask for a yield.
-const stackGuard = 16
-
 // An expander replaces moves and polls with real instructions.
 type expander struct {
 	f    *mach.Func
@@ -34,8 +30,8 @@ func expand(f *mach.Func, insts []mach.Inst, evex bool) []mach.Inst {
 		case mach.Move:
 			e.move(in, flagsAwaited(insts[i+1:]))
 		case mach.Poll:
-			cold := yieldLabel(f, int(in.Args[0].Disp))
-			e.emit(CMP, 8, mach.P(sp), mach.Operand{Kind: mach.Address, At: regG, Disp: stackGuard})
+			cold := f.YieldLabel(int(in.Args[0].Disp))
+			e.emit(CMP, 8, mach.P(sp), mach.Operand{Kind: mach.Address, At: regG, Disp: mach.StackGuard})
 			e.emit(mach.Branch, 0, mach.LabelOf(cold)).Cond = condLS
 			e.emit(mach.Label, 0, mach.LabelOf(cold+1))
 			polls = append(polls, *in)
@@ -221,7 +217,7 @@ func fits32(n int64) bool { return n == int64(int32(n)) }
 // yield emits the cold path of a poll. The stack may move during the call, so
 // pointers wait it out as offsets from roots that the runtime keeps right.
 func (e *expander) yield(i int) {
-	y, label := &e.f.Yields[i], yieldLabel(e.f, i)
+	y, label := &e.f.Yields[i], e.f.YieldLabel(i)
 	moves := func(insts []mach.Inst) {
 		for i := range insts {
 			e.move(&insts[i], false)
@@ -229,10 +225,7 @@ func (e *expander) yield(i int) {
 	}
 	rebase := func(op mach.Op) {
 		for _, slot := range y.Pointers {
-			root := e.f.Values[slot.Reg].Root
-			home := e.f.Values[root].Home
-			home.Reg = root
-			moves([]mach.Inst{e.f.NewInst(mach.Move, 8, mach.P(ax), home)})
+			moves([]mach.Inst{e.f.NewInst(mach.Move, 8, mach.P(ax), e.f.RootOf(slot.Reg))})
 			e.emit(op, 8, slot, mach.P(ax))
 		}
 	}

@@ -119,10 +119,9 @@ func TestFormsAgainstGoAssembler(t *testing.T) {
 	var src strings.Builder
 	var lines []string
 	for in := range instances(r, samples) {
-		var f File
-		f.inst(nil, &in)
-		fmt.Fprintf(&src, "TEXT f%d(SB), 4, $0\n%s", len(insts), f.text)
-		insts, lines = append(insts, in), append(lines, strings.TrimSpace(string(f.text)))
+		line := new(File).line(nil, &in)
+		fmt.Fprintf(&src, "TEXT f%d(SB), 4, $0\n\t%s\n", len(insts), line)
+		insts, lines = append(insts, in), append(lines, line)
 	}
 	dir := t.TempDir()
 	writeFile(t, dir, "forms.s", src.String())

@@ -73,9 +73,3 @@ func (p *Program) Needs() (needs Features) {
 	}
 	return needs
 }
-
-// numLabels bounds the labels of the function: one per block, then two per yield.
-func (p *Program) numLabels() int { return int(yieldLabel(p.f, len(p.f.Yields))) }
-
-// yieldLabel returns the label of yield i's cold path. The next one is where it resumes.
-func yieldLabel(f *mach.Func, i int) int32 { return f.NumLabels() + 2*int32(i) }

@@ -14,6 +14,7 @@ import (
 	"github.com/weftsimd/weft/internal/interp"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
+	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -49,7 +50,7 @@ func eachTier(t *testing.T, test func(*testing.T, tier)) {
 
 // count returns how many functions a random test should make, if n are enough to run.
 func (on tier) count(n int) int {
-	if on.runs {
+	if on.runs || *recordTo != "" {
 		return n * *rounds
 	}
 	return (n**rounds + 4) / 5
@@ -98,49 +99,92 @@ func listing(p *Program) string {
 	return string(file.Bytes())
 }
 
-// agree runs l both ways and compares the results, the trap and the memory. Each
-// pointer parameter gets its own copy of memory, and ignores its entry in args.
+// An outcome is what a function did. Each pointer parameter gets its own copy of memory, and ignores
+// its entry in the arguments.
+type outcome struct {
+	results [][]ir.Bits // none after a trap
+	memory  [][]byte
+	trap    interp.Trap
+}
+
+// A shape is a type as data that can be written to a file.
+type shape struct {
+	Elem  ir.Elem
+	Lanes int
+}
+
+func shapesOf(types []ir.Type) (shapes []shape) {
+	for _, t := range types {
+		shapes = append(shapes, shape{t.Elem, t.Lanes()})
+	}
+	return shapes
+}
+
+// addResult makes all NaNs alike.
+func (o *outcome) addResult(e ir.Elem, lanes []ir.Bits) {
+	lanes = slices.Clone(lanes)
+	for k := 0; k < len(lanes) && e.IsFloat(); k++ {
+		lanes[k] = e.FromFloat(e.Float(lanes[k]))
+	}
+	o.results = append(o.results, lanes)
+}
+
+func interpret(t *testing.T, f *ir.Func, memory []byte, args [][]ir.Bits) (o outcome) {
+	t.Helper()
+	var objects interp.Memory
+	args = slices.Clone(args)
+	for i, p := range f.Params {
+		if f.Type(p).Elem == ir.Ptr {
+			o.memory = append(o.memory, slices.Clone(memory))
+			args[i] = []ir.Bits{objects.Add(o.memory[len(o.memory)-1])}
+		}
+	}
+	results, err := interp.Run(f, &objects, 1e6, args...)
+	if err != nil && !errors.As(err, &o.trap) {
+		t.Fatalf("%v\n%v", err, f)
+	}
+	for i, lanes := range results {
+		o.addResult(f.Results[i].Elem, lanes)
+	}
+	return o
+}
+
+func execute(code *jit.Func, layout mach.Layout, results []shape, memory []byte, args [][]ir.Bits) (o outcome) {
+	block := jit.NewBlock(layout)
+	for i, slot := range layout.Params {
+		if slot.Pointer {
+			o.memory = append(o.memory, slices.Clone(memory))
+			block.SetPointer(slot, unsafe.Pointer(&o.memory[len(o.memory)-1][0]))
+		} else {
+			block.Set(slot, args[i]...)
+		}
+	}
+	code.Call(block.Pointer())
+	if ts := layout.Traps; len(ts) > 0 && block.Get(ts[0]) != 0 {
+		o.trap = interp.Trap{Code: int64(block.Get(ts[0])), X: int64(block.Get(ts[1])), Y: int64(block.Get(ts[2]))}
+		return o
+	}
+	for i, r := range results {
+		o.addResult(r.Elem, block.Lanes(layout.Results[i], r.Lanes))
+	}
+	return o
+}
+
+// agree runs l both ways and compares the results, the trap and the memory.
 func (l loaded) agree(t *testing.T, memory []byte, args ...[]ir.Bits) {
 	t.Helper()
-	layout := l.p.Layout()
-	block, args := jit.NewBlock(layout), slices.Clone(args)
-	var objects interp.Memory
-	var ours, theirs [][]byte
-	for i, slot := range layout.Params {
-		if !slot.Pointer {
-			block.Set(slot, args[i]...)
-			continue
-		}
-		ours, theirs = append(ours, slices.Clone(memory)), append(theirs, slices.Clone(memory))
-		block.SetPointer(slot, unsafe.Pointer(&ours[len(ours)-1][0]))
-		args[i] = []ir.Bits{objects.Add(theirs[len(theirs)-1])}
-	}
-	want, err := interp.Run(l.f, &objects, 1e6, args...)
-	var wantTrap, trap interp.Trap
-	if err != nil && !errors.As(err, &wantTrap) {
-		t.Fatalf("%v\n%v", err, l.f)
-	}
-	l.code.Call(block.Pointer())
+	want, got := interpret(t, l.f, memory, args), execute(l.code, l.p.Layout(), shapesOf(l.f.Results), memory, args)
 	fail := func(what string, got, want any) {
 		t.Helper()
 		t.Fatalf("%s for %x:\n got %x\nwant %x\n%v\n%s", what, args, got, want, l.f, listing(l.p))
 	}
-	if ts := layout.Traps; len(ts) > 0 && block.Get(ts[0]) != 0 {
-		trap = interp.Trap{Code: int64(block.Get(ts[0])), X: int64(block.Get(ts[1])), Y: int64(block.Get(ts[2]))}
-	}
-	if trap != wantTrap {
-		fail("trap", trap, wantTrap)
-	}
-	for i, lanes := range want {
-		e, got := l.f.Results[i].Elem, block.Lanes(layout.Results[i], len(lanes))
-		if !slices.EqualFunc(got, lanes, func(x, y ir.Bits) bool {
-			return x == y || e.IsFloat() && math.IsNaN(e.Float(x)) && math.IsNaN(e.Float(y))
-		}) {
-			fail("result", got, lanes)
-		}
-	}
-	if !slices.EqualFunc(ours, theirs, bytes.Equal) {
-		fail("memory", ours, theirs)
+	switch {
+	case got.trap != want.trap:
+		fail("trap", got.trap, want.trap)
+	case !slices.EqualFunc(got.results, want.results, slices.Equal):
+		fail("results", got.results, want.results)
+	case !slices.EqualFunc(got.memory, want.memory, bytes.Equal):
+		fail("memory", got.memory, want.memory)
 	}
 }
 

@@ -187,28 +187,9 @@ func (s *selector) choose(n node) mach.Reg {
 	case n.Type.Elem.IsInt() && (f.Is(n.y, 1) && f.Is(n.z, 0) || f.Is(n.y, 0) && f.Is(n.z, 1)):
 		return s.oneIf(n.x, f.Is(n.y, 0))
 	}
-	return s.chooseInts(n.x, n.size, s.Reg(n.y), s.Reg(n.z))
-}
-
-// chooseInts emits a conditional move for each comparison in cond.
-func (s *selector) chooseInts(cond ir.Value, size int, yes, no mach.Reg) mach.Reg {
-	l, ok := s.Logic(cond)
-	if !ok {
-		return s.moveIf(s.Test(cond), size, mach.R(yes), mach.R(no))
-	}
-	if l.Not {
-		yes, no = no, yes
-	}
-	step := func(x ir.Value, not bool) mach.Reg {
-		if not {
-			return s.chooseInts(x, size, no, yes)
-		}
-		return s.chooseInts(x, size, yes, no)
-	}
-	if l.Y != ir.None {
-		yes = step(l.Y, l.NotY)
-	}
-	return step(l.X, l.NotX)
+	return s.Choose(n.x, s.Reg(n.y), s.Reg(n.z), func(c mach.Cond, yes, no mach.Reg) mach.Reg {
+		return s.moveIf(c, n.size, mach.R(yes), mach.R(no))
+	})
 }
 
 // scalarMask returns the comparison v of two floats as a mask in the low lane.

@@ -28,7 +28,7 @@ func (s *selector) absorbsWithEVEX(user, v ir.Value) bool {
 	case op == ir.Shl || op == ir.ShrU:
 		return u == ir.Or && isRotation(f, user)
 	case op == ir.FSqrt:
-		return isFastReciprocal(f, user) && f.At(v).Flags&ir.Fast != 0
+		return isFastReciprocalRoot(f, user)
 	case op == ir.Bitcast:
 		return isBitwise(u) && isBitwise(f.Op(f.Arg(v, 0)))
 	}

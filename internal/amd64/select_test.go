@@ -132,13 +132,20 @@ func (m maker) run(t *testing.T, trials int, results ...ir.Value) {
 		t.Fatal(err)
 	}
 	l := m.on.compileAndLoad(t, f, 3*m.r.IntN(2))
-	for i := 0; i < trials && m.on.runs; i++ {
-		var args [][]ir.Bits
-		for _, p := range f.Params {
-			args = append(args, edgeLanes(m.r, f.Type(p)))
-		}
-		l.agree(t, randomBytes(m.r, memoryBytes), args...)
+	if !m.on.runs {
+		m.record(t, l, trials)
+		return
 	}
+	for range trials {
+		l.agree(t, randomBytes(m.r, memoryBytes), m.arguments(f)...)
+	}
+}
+
+func (m maker) arguments(f *ir.Func) (args [][]ir.Bits) {
+	for _, p := range f.Params {
+		args = append(args, edgeLanes(m.r, f.Type(p)))
+	}
+	return args
 }
 
 // apply emits c on operands that keep the promises of legal IR.

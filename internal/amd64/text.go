@@ -10,90 +10,33 @@ import (
 
 // A File collects functions as Go assembly. They share its constants. The zero
 // File is empty.
-type File struct {
-	text   []byte
-	pool   mach.Pool
-	yields bool
-}
+type File struct{ mach.File }
 
 // Add appends p as the function name, whose Go declaration must match p.Layout.
-// Wherever the source position changes, what source returns for it becomes a
-// comment, unless that is empty or the same again. source may be nil.
+// See mach.File.Func for source.
 func (f *File) Add(name string, p *Program, source func(pos int32) string) {
-	f.text = fmt.Appendf(f.text, "\nTEXT ·%s(SB), 0, $%d-%d\n\tNO_LOCAL_POINTERS\n", name, p.Frame(), p.Layout().Size)
-	const loadG = "\tMOVQ (TLS), R14\n"
+	// Unlike the trampoline, Go assembly has to find the goroutine itself: first, and after each call.
+	loadG := mach.Inst{Op: mach.Move}
+	var insts []mach.Inst
 	if len(p.f.Yields) > 0 {
-		f.text, f.yields = append(f.text, loadG...), true
+		loadG.Pos = p.insts[0].Pos
+		insts = append(insts, loadG)
 	}
-	labels := p.labelNames()
-	pos, comment := int32(-1), ""
-	for i := range p.insts {
-		in := &p.insts[i]
-		if in.Op != mach.Label && in.Pos != pos && source != nil {
-			pos = in.Pos
-			if c := mach.Comment(source(pos)); c != "" && c != comment {
-				f.text, comment = fmt.Appendf(f.text, "\t// %s\n", c), c
-			}
+	for _, in := range p.insts {
+		if insts = append(insts, in); in.Op == mach.Poll {
+			loadG.Pos = in.Pos
+			insts = append(insts, loadG)
 		}
+	}
+	f.Func(name, p.f, p.Frame(), insts, source, func(in *mach.Inst, label string) string {
 		switch in.Op {
-		case mach.Label:
-			if in.Size != 0 {
-				f.text = fmt.Appendf(f.text, "\tPCALIGN $%d\n", in.Size)
-			}
-			f.text = fmt.Appendf(f.text, "\n%s:\n", labels[in.Args[0].ID])
-		case mach.Jump:
-			f.text = fmt.Appendf(f.text, "\tJMP %s\n", labels[in.Args[0].ID])
+		case loadG.Op:
+			return "MOVQ (TLS), R14"
 		case mach.Branch:
-			f.text = fmt.Appendf(f.text, "\tJ%s %s\n", condNames[in.Cond], labels[in.Args[0].ID])
-		case mach.Poll:
-			f.text = append(f.text, "\tCALL yield<>(SB)\n"+loadG...)
-		case mach.Return:
-			f.text = append(f.text, "\tRET\n"...)
-		default:
-			f.inst(p.f, in)
+			return "J" + condNames[in.Cond] + " " + label
 		}
-	}
-}
-
-// Bytes returns the file, to follow the caller's header and build constraint.
-func (f *File) Bytes() []byte {
-	b := append([]byte("#include \"textflag.h\"\n#include \"funcdata.h\"\n"), f.text...)
-	if f.yields {
-		b = append(b, `
-// The stack check that opens this function is what lets the runtime in. The
-// assembler would leave it out if the frame were small.
-TEXT yield<>(SB), 0, $256-0
-	NO_LOCAL_POINTERS
-	RET
-`...)
-	}
-	return f.pool.AppendData(b)
-}
-
-// labelNames names the labels in the order of their appearance.
-func (p *Program) labelNames() []string {
-	names := make([]string, p.numLabels())
-	counts := map[string]int{}
-	for i := range p.insts {
-		in := &p.insts[i]
-		if in.Op != mach.Label {
-			continue
-		}
-		id, kind := in.Args[0].ID, "next"
-		switch {
-		case id >= p.f.NumLabels():
-			n := id - p.f.NumLabels()
-			names[id] = fmt.Sprint([...]string{"yield", "resume"}[n%2], n/2+1)
-			continue
-		case p.f.BlockByID(id).Cold:
-			kind = "cold"
-		case in.Size != 0 || p.f.BlockByID(id).IsHeader():
-			kind = "loop"
-		}
-		counts[kind]++
-		names[id] = fmt.Sprint(kind, counts[kind])
-	}
-	return names
+		return f.line(p.f, in)
+	})
 }
 
 var (
@@ -119,8 +62,8 @@ func mnemonic(in *mach.Inst) string {
 	return name
 }
 
-// inst appends the line for in, a row of the form table. A mask goes just before the destination.
-func (f *File) inst(fn *mach.Func, in *mach.Inst) {
+// line returns the text of in, a row of the form table. A mask goes just before the destination.
+func (f *File) line(fn *mach.Func, in *mach.Inst) string {
 	form := &forms[in.Op]
 	var operands, mask []string
 	for i, a := range form.args {
@@ -134,7 +77,7 @@ func (f *File) inst(fn *mach.Func, in *mach.Inst) {
 	if form.props&inOrder == 0 {
 		slices.Reverse(operands)
 	}
-	f.text = fmt.Appendf(f.text, "\t%s\n", strings.TrimSpace(mnemonic(in)+" "+strings.Join(operands, ", ")))
+	return strings.TrimSpace(mnemonic(in) + " " + strings.Join(operands, ", "))
 }
 
 func regName(r mach.PReg, w width, size uint8) string {
@@ -159,7 +102,7 @@ func (f *File) operand(fn *mach.Func, o mach.Operand, a arg, size uint8) string 
 	case mach.Arg:
 		return fmt.Sprintf("%s+%d(FP)", fn.Slots[o.ID].Name, fn.Slots[o.ID].Offset)
 	case mach.PoolEntry:
-		return mach.Symbol(f.pool.Add([]byte(fn.Pool.Entries[o.ID])).ID, o.Disp)
+		return f.Symbol(fn, o)
 	case mach.Local, mach.Spill:
 		o.At = sp
 	}

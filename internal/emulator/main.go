@@ -42,7 +42,7 @@ var (
 	programs = flag.Int("programs", 200, "how many random IR programs to run")
 	kernels  = flag.Int("kernels", 40, "how many random Go kernels to run")
 	seed     = flag.Uint64("seed", 1, "the seed of the first program, and of the first kernel")
-	backEnd  = flag.Bool("backend", false, "run all of package amd64's tests for AVX-512, which compile in the guest, and not just the short ones")
+	backEnd  = flag.Bool("backend", false, "run package amd64's random tests of every instruction too")
 )
 
 //go:embed avx512-run
@@ -98,12 +98,9 @@ func run(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
-	failures := errors.Join(recordFiles(data), recordPrograms(ctx, data), exportKernels(ctx, weft, data))
+	failures := errors.Join(recordFiles(data), recordPrograms(ctx, data), exportKernels(ctx, weft, data), recordBackEnd(ctx, data))
 
-	args := []string{guest, "EveryRegisterSurvivesAYield|FastReciprocals"}
-	if *backEnd {
-		args[1] += "|EveryNativeOp|Shuffles|InsertChains|Memory|Conditions|MasksAndTernaryLogic"
-	}
+	args := []string{guest}
 	if !backend.AVX512.Runs() {
 		args = append([]string{filepath.Join(dir, "avx512-run")}, args...)
 		if err := os.WriteFile(args[0], script, 0o777); err != nil {
@@ -196,6 +193,19 @@ func recordPrograms(ctx context.Context, dir string) error {
 		}
 		return nil, fmt.Errorf("%s: %s", name, irfuzz.Kind(err))
 	})
+}
+
+// recordBackEnd runs package amd64's random tests, which record whatever this CPU cannot run.
+func recordBackEnd(ctx context.Context, dir string) error {
+	if !*backEnd {
+		return nil
+	}
+	cmd := exec.CommandContext(ctx, filepath.Join(dir, "amd64.test"), "-record", filepath.Join(dir, "amd64.functions"),
+		"-test.run", "^Test(EveryNativeOp|Shuffles|InsertChains|Memory|Conditions|MasksAndTernaryLogic)$/avx512")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return nil
 }
 
 func exportKernels(ctx context.Context, weft, dir string) error {

@@ -1,7 +1,6 @@
-// Guest is the part of the emulator command that runs where there is AVX-512. It takes a pattern
-// for the tests of package amd64, and finds its work in ./testdata:
+// Guest is the part of the emulator command that runs where there is AVX-512. It finds its work in ./testdata:
 //
-//	amd64.test     those tests
+//	amd64.test     the tests of package amd64, with what they recorded in amd64.functions
 //	*.recordings   a stream of irrun.Recording
 //	*.driver       a driver of package kernelfuzz, with its input in *.cases
 //
@@ -20,6 +19,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/weftsimd/weft/internal/backend"
@@ -32,7 +32,7 @@ func main() {
 	if !backend.AVX512.Runs() {
 		log.Fatal("this CPU has no AVX-512")
 	}
-	if os.Args[1] == "-replay" {
+	if slices.Contains(os.Args, "-replay") {
 		replay()
 		return
 	}
@@ -42,7 +42,7 @@ func main() {
 		var summary string
 		switch path := filepath.Join("testdata", entry.Name()); filepath.Ext(path) {
 		case ".test":
-			summary, err = runTests(path, os.Args[1])
+			summary, err = runTests(path)
 		case ".recordings":
 			summary, err = runRecordings(path)
 		case ".driver":
@@ -71,12 +71,12 @@ func run(input []byte, args ...string) ([]byte, error) {
 	return out, err
 }
 
-func runTests(path, pattern string) (string, error) {
-	out, err := run(nil, path, "-test.v", "-test.run", "^Test("+pattern+")$/avx512")
+func runTests(path string) (string, error) {
+	out, err := run(nil, path, "-test.v", "-test.run", "^Test(EveryRegisterSurvivesAYield|FastReciprocalRoot|Replay)$")
 	if err != nil {
 		return "failed", fmt.Errorf("%w\n%s", err, out)
 	}
-	return fmt.Sprint(bytes.Count(out, []byte("    --- PASS")), " passed"), nil
+	return fmt.Sprint(bytes.Count(out, []byte("\n--- PASS")), " passed"), nil
 }
 
 // A verdict is what replay prints before a recording, and again after it if it fails.
