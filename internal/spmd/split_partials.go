@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -40,6 +41,12 @@ func newPartials(l *loop) (*partials, *Obstacle) {
 		return nil, l.obstacle(l.region, "iterations choose between slices or pointers, and also pass values on")
 	}
 	f = ir.Clean(f)
+	const steered = "what happens here depends on what earlier iterations have found"
+	for v := range f.All(f.Body...) {
+		if f.Op(v) == ir.Require {
+			return nil, &Obstacle{cmp.Or(f.Place(v), l.placeOf()), steered}
+		}
+	}
 	results := f.Args(f.Body[len(f.Body)-1])
 	changes := func(v ir.Value) bool { return !f.IsConst(v) && !slices.Contains(f.Params, v) }
 	changing := slices.IndexFunc(results, changes)
@@ -57,8 +64,8 @@ func newPartials(l *loop) (*partials, *Obstacle) {
 		}
 		return nil, l.waitsFor(changing)
 	}
-	if steered := a.those(func(v ir.Value) bool { return a.bails[v] || f.Op(v) == ir.Require }); len(steered) > 0 {
-		return nil, a.obstacle(steered[0], "what happens here depends on what earlier iterations have found")
+	if bail := slices.Index(a.bails, true); bail >= 0 {
+		return nil, a.obstacle(ir.Value(bail), steered)
 	}
 	if obstacle := p.adopt(a, results); obstacle != nil {
 		return nil, obstacle
