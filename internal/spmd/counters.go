@@ -28,14 +28,32 @@ func (l *loop) evenStep(p ir.Value) (step poly, ok bool) {
 	if !l.f.Type(p).Elem.IsInt() || l.f.Type(p).IsVector() {
 		return nil, false
 	}
-	for i, next := range l.f.Incoming(p)[1:] {
-		this := l.poly(next).minus(atom(p))
-		if i > 0 && !slices.Equal(this, step) {
+	next, ok := l.common(l.f.Incoming(p)[1:], map[ir.Value]poly{})
+	step = next.minus(atom(p))
+	return step, ok && step.only(func(v ir.Value) bool { return !l.holds(v) })
+}
+
+// common returns the polynomial that all of values are, if there is one. It looks through the
+// branches that they come out of, and notes in known what it has found for each.
+func (l *loop) common(values []ir.Value, known map[ir.Value]poly) (p poly, ok bool) {
+	for i, v := range values {
+		this := l.poly(v)
+		for _, x := range this.atoms() {
+			if slope, rest := this.along(x); l.isJoin(x) && !l.f.Op(l.f.Target(x)).IsLoop() && isConst(slope) {
+				if _, seen := known[x]; !seen {
+					inner, same := l.common(l.f.Incoming(x), known)
+					known[x] = choose(same, inner, atom(x))
+				}
+				scale, _ := slope.asConst()
+				this = rest.plus(known[x].scaled(scale))
+			}
+		}
+		if i > 0 && !slices.Equal(this, p) {
 			return nil, false
 		}
-		step, ok = this, true
+		p, ok = this, true
 	}
-	return step, ok && step.only(func(v ir.Value) bool { return !l.holds(v) })
+	return p, ok
 }
 
 func (l *loop) closeCounters(c *ir.Copier, v ir.Value) {

@@ -121,6 +121,7 @@ func (l *loop) isReduction(p ir.Value) bool {
 func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 	f, tainted := l.f, l.closure(l.readers, p)
 	r.chain = chain{p, l.newSet()}
+	r.has[p] = true
 	isA := func(op ir.Op, at ir.Value) bool {
 		if r.op == ir.Invalid {
 			r.op, r.at = op, at
@@ -143,8 +144,6 @@ func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 		}
 		r.has[v] = true
 		switch {
-		case v == p:
-			return true
 		case l.isJoin(v):
 			return len(f.Incoming(v)) > 0 && all(l.inputs(v))
 		case op == ir.Select:

@@ -222,7 +222,7 @@ func (s *speculation) writeBack() {
 		if cell.stored {
 			stored := b.Get(cell.dirty)
 			if cell.load != ir.None {
-				stored = differ(b, cell.inMemory(b), cell.loaded)
+				stored = differ(b, b.Get(cell.value), cell.fromMemory(b, cell.loaded))
 			}
 			b.If(stored, 0)
 			b.Store(s.fast.Address(cell.v), cell.inMemory(b), ir.None)
