@@ -137,13 +137,15 @@ func (p *parser) property() {
 		value := p.next()
 		return value == yes || value == "1"
 	}
-	switch pos, name := p.pos, p.word("the name of a property"); {
+	switch pos, name := p.word("the name of a property"); {
 	case name == "FS_COORD_ORIGIN":
 		p.module.LowerLeft = either("UPPER_LEFT", "LOWER_LEFT")
 	case name == "FS_COORD_PIXEL_CENTER":
 		p.module.Corners = either("HALF_INTEGER", "INTEGER")
-	case p.word("its value") != "0" && !slices.Contains(idleProperties, name):
-		refuse(pos, "property %s is not supported", name)
+	default:
+		if _, value := p.word("its value"); value != "0" && !slices.Contains(idleProperties, name) {
+			refuse(pos, "property %s is not supported", name)
+		}
 	}
 }
 
@@ -223,7 +225,7 @@ func (f *file) declare(pos diag.Pos, first, last int, r register) {
 }
 
 func (p *parser) attribute(f *file, r *register, first, last int) {
-	pos, name := p.pos, p.word("an attribute")
+	pos, name := p.word("an attribute")
 	isPort := f.kind == inputs || f.kind == outputs
 	switch _, isTarget := targets[name]; {
 	case name == "ARRAY":
@@ -275,7 +277,8 @@ func (p *parser) immediate(pos diag.Pos) {
 	p.expect("{")
 	var r register
 	for n := 0; n == 0 || p.accept(",") && p.token != "}"; n += elem.Size() / 4 {
-		at, text := p.pos, p.literal()
+		at := p.pos
+		text := p.literal()
 		bits, err := parseBits(text, elem)
 		if n == channels {
 			refuse(at, "an immediate has room for %d values of type %s", channels*4/elem.Size(), typeName)

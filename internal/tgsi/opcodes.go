@@ -1,7 +1,6 @@
 package tgsi
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -189,6 +188,3 @@ func refuseOpcode(in *instruction) {
 	}
 	refuse(in.pos, "%.40s is not a TGSI opcode", in.name)
 }
-
-// Opcodes returns the names of those that are supported, in order.
-func Opcodes() []string { return slices.Sorted(maps.Keys(opcodes)) }

@@ -135,7 +135,8 @@ func (p *parser) statement() {
 
 func (p *parser) instruction() *instruction {
 	p.after.Line = p.pos.Line // nothing is missing from the line before
-	in := &instruction{pos: p.pos, name: p.word("an instruction")}
+	in := new(instruction)
+	in.pos, in.name = p.word("an instruction")
 	for range 2 { // the suffixes come in either order
 		var saturate bool
 		in.name, saturate = strings.CutSuffix(strings.TrimSuffix(in.name, "_PRECISE"), "_SAT")
@@ -168,7 +169,7 @@ func (p *parser) instruction() *instruction {
 		p.textureOperands(in)
 	}
 	if p.token == "," {
-		refuse(p.pos, "%s takes only %d operands", in.name, len(operands))
+		refuse(p.pos, "%s has too many operands: it takes %d", in.name, len(operands))
 	}
 	// Only a call needs its label. Those of branches are often wrong, and nesting says the same.
 	if in.flow == call {
@@ -184,7 +185,7 @@ func (p *parser) textureOperands(in *instruction) {
 	if !p.accept(",") {
 		p.unexpected("a comma and the texture's target, such as 2D")
 	}
-	pos, name := p.pos, p.word("the texture's target, such as 2D")
+	pos, name := p.word("the texture's target, such as 2D")
 	var ok bool
 	if in.target, ok = targets[name]; !ok {
 		refuse(pos, "%s textures are not supported, only 1D, 2D and RECT", name)
@@ -265,7 +266,8 @@ func (p *parser) register(o *operand) {
 	}
 	f := o.file
 	if p.accept("(") {
-		pos, id := p.pos, p.number()
+		pos := p.pos
+		id := p.number()
 		if o.array = f.arrays[id]; o.array == nil && id != 0 && f.kind == temporaries {
 			refuse(pos, "%s has no ARRAY(%d)", f.name, id)
 		}

@@ -118,11 +118,12 @@ func (s *scanner) unexpected(wanted string) {
 	refuse(s.pos, "expected %s, but found %.40q", wanted, s.text[s.start:s.end])
 }
 
-func (s *scanner) word(wanted string) string {
+func (s *scanner) word(wanted string) (diag.Pos, string) {
+	pos := s.pos
 	if s.token == "" || !inWord(s.token[0]) {
 		s.unexpected(wanted)
 	}
-	return s.next()
+	return pos, s.next()
 }
 
 func (s *scanner) atNumber() bool { return s.token != "" && isDigit(s.token[0]) }
