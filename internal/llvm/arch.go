@@ -4,6 +4,8 @@ import (
 	"debug/elf"
 	endian "encoding/binary"
 	"fmt"
+
+	"github.com/weftsimd/weft/internal/mach"
 )
 
 // An arch is all that differs between architectures.
@@ -73,6 +75,7 @@ func inPage(unit int) relocation {
 // pointed at the top, so that LLVM's stack stays inside. Signals have a stack of their own, so
 // nothing overwrites the trampoline's words below. The C convention preserves the frame pointer.
 // The thunk answers a resume point by storing it, and returning the address of its own second entry.
+// The guard is the goroutine's stack limit, which the runtime makes negative to ask for a yield.
 type thunk struct {
 	entry, frame int
 	restless     bool // the guard is a constant, and not the goroutine's
@@ -81,10 +84,6 @@ type thunk struct {
 const (
 	thunkRoom = 128
 	alwaysOn  = thunkRoom - 8 // where a thunk has a negative word
-
-	// stackGuard is the offset in a goroutine of the word that every Go prologue checks. The runtime
-	// makes it negative to ask for a yield.
-	stackGuard = 16
 )
 
 func finishThunk(code []byte) []byte {
@@ -106,7 +105,7 @@ func (t thunk) amd64() []byte {
 		emit(0x48, 0x8d, 0x15) // LEAQ alwaysOn, DX
 		rel32(alwaysOn)
 	} else {
-		emit(0x49, 0x8d, 0x56, stackGuard) // LEAQ stackGuard(R14), DX
+		emit(0x49, 0x8d, 0x56, mach.StackGuard) // LEAQ StackGuard(R14), DX
 	}
 	emit(0x48, 0x8b, 0x4e, pointWord) // MOVQ point(SI), CX
 	emit(0x48, 0x89, 0xe3)            // MOVQ SP, BX
@@ -138,7 +137,7 @@ func (t thunk) arm64() []byte {
 	if t.restless {
 		adr(2, alwaysOn) // ADR alwaysOn, R2
 	} else {
-		emit(0x91000382 | stackGuard<<10) // ADD $stackGuard, g, R2
+		emit(0x91000382 | mach.StackGuard<<10) // ADD $StackGuard, g, R2
 	}
 	emit(0xf9400023 | pointWord/8<<10)             // MOVD point(R1), R3
 	emit(0x910003f3)                               // MOVD RSP, R19

@@ -1,13 +1,15 @@
 package llvm_test
 
 import (
-	"os"
-	"os/exec"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/irrun"
 	"github.com/weftsimd/weft/internal/llvm/llvmtest"
+	"github.com/weftsimd/weft/internal/qemu"
 )
 
 func TestObjectsThatAreNotSelfContainedAreRefused(t *testing.T) {
@@ -47,6 +49,21 @@ func TestLoopsDoNotBecomeLibraryCalls(t *testing.T) {
 	}
 }
 
+func TestASwitchFindsItsJumpTable(t *testing.T) {
+	text := "func choose(out ptr, k i64) {\n"
+	var calls []irrun.Call
+	for k := range 24 {
+		// Each case stores another width to another place, so no table of values can replace the jumps.
+		text += fmt.Sprintf("is%[1]d = eq k, %[1]d\nif C%[1]d is%[1]d {\nstore out[%[1]d], i%d(%d)\nstore out[%d], i8(1)\nreturn\n}\n", k, 8<<(k%4), k+2, 40+k*k%23)
+		calls = append(calls, irrun.Call{Args: [][]ir.Bits{{irrun.Pointer(0, 0)}, {ir.Bits(k + 1)}}, Buffers: []irrun.Buffer{{Elem: ir.I64, Lanes: make([]ir.Bits, 8)}}})
+	}
+	f := must(ir.Parse("test", text+"return\n}"))
+	if listing := must(llvmtest.Need(t).Assembly(t.Context(), runtime.GOARCH, f)); !strings.Contains(listing, ".LJTI") {
+		t.Errorf("there is no jump table in\n%s", listing)
+	}
+	check(t, []*ir.Func{f}, func(*ir.Func) []irrun.Call { return calls })
+}
+
 // The tests that run code, built for arm64. The emulator starts this machine's own LLVM for them.
 func TestOnArm64(t *testing.T) {
 	llvmtest.Need(t)
@@ -54,14 +71,8 @@ func TestOnArm64(t *testing.T) {
 		t.Skip("it is for other machines, and long")
 	}
 	t.Parallel()
-	qemu, err := exec.LookPath("qemu-aarch64")
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
-	cmd := exec.Command("go", "test", "-exec", qemu, "-v", "-run", "Survive|Cancelled|Frame|Edges|Bits")
-	cmd.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	qemu.Need(t)
+	cmd := qemu.Go("test", "-v", "-run", "Survive|Cancelled|Frame|Edges|Bits|Switch")
 	if out, err := cmd.CombinedOutput(); err != nil || strings.Contains(string(out), "--- SKIP") {
 		t.Errorf("%v\n%s", err, out)
 	}

@@ -18,7 +18,7 @@ type inst struct {
 // A rule prints an instruction and returns its value.
 type rule func(i *inst) val
 
-// rules holds a row for every op of vector IR but the regions and jumps. Each means exactly what
+// rules holds a row for every op that computes a value or has an effect. Each means exactly what
 // package ir says: where LLVM would give poison or has no answer, the operands are made harmless
 // first, or a select passes over the result.
 var rules = map[ir.Op]rule{
@@ -105,12 +105,15 @@ var rules = map[ir.Op]rule{
 
 	ir.MulWideU: mulWide("zext"),
 	ir.MulWideS: mulWide("sext"),
+	ir.ShiftS:   shiftEitherWay(shiftSign),
+	ir.ShiftU:   shiftEitherWay(shiftOut("lshr")),
 	ir.Lookup:   func(i *inst) val { return i.choose(i.lanesOn(i.y), i.to.all(0), permute(i)) },
 	ir.Permute:  permute,
 	ir.PackSatS: func(i *inst) val { return i.pack(-1<<(i.to.bits-1), 1<<(i.to.bits-1)-1) },
 	ir.PackSatU: func(i *inst) val { return i.pack(0, 1<<i.to.bits-1) },
 	ir.MaskEq:   func(i *inst) val { return i.mask("icmp eq") },
 	ir.MaskGtS:  func(i *inst) val { return i.mask("icmp sgt") },
+	ir.MaskGtU:  func(i *inst) val { return i.mask("icmp ugt") },
 	ir.MaskF:    func(i *inst) val { return i.mask(floatTests[i.Imm]) },
 	ir.Blend:    func(i *inst) val { return i.choose(i.lanesOn(i.x), i.y, i.z) },
 	ir.AnySet:   summary("icmp ne", 0),
@@ -199,6 +202,16 @@ func shiftOut(op string) rule {
 
 func shiftSign(i *inst) val {
 	return i.binary("ashr", i.x, i.call("umin", i.y, i.to.all(int64(i.to.bits-1))))
+}
+
+func shiftEitherWay(right rule) rule {
+	return func(i *inst) val {
+		by, zero := i.cast("sext", i.cast("trunc", i.y, i.to.ints(8)), i.to), i.to.all(0)
+		i.y = by
+		left := shiftOut("shl")(i)
+		i.y = i.binary("sub", zero, by)
+		return i.choose(i.compare("icmp slt", by, zero), right(i), left)
+	}
 }
 
 func byteSwap(i *inst) val {

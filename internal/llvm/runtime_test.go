@@ -150,7 +150,7 @@ func TestAnEndlessLoopCanBeCancelled(t *testing.T) {
 	}
 }
 
-// The frame is what the trampoline offers, so code that used more would overwrite its callers.
+// Code that used more stack than it was lent would overwrite the thunk's return address.
 func TestCodeStaysInsideItsFrame(t *testing.T) {
 	tools := llvmtest.Need(t)
 	f := vectorise(`func pick(xs ptr, k i64) i64 {
