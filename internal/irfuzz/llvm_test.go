@@ -1,12 +1,14 @@
 package irfuzz
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/irrun"
@@ -39,7 +41,7 @@ func checkLLVM(t *testing.T, tools *llvm.Tools, batch ...*Program) []error {
 
 func TestInterpreterNativeAndLLVMAgree(t *testing.T) {
 	tools := llvmtest.Need(t)
-	size := uint64(llvmBatch)
+	native, size := cmp.Or(backend.Host(), backend.AVX2), uint64(llvmBatch)
 	if *announce {
 		size = 1
 	}
@@ -53,7 +55,7 @@ func TestInterpreterNativeAndLLVMAgree(t *testing.T) {
 			var batch []*Program
 			for seed := first; seed < min(first+size, end); seed++ {
 				p := Generate(seed)
-				if kind := Kind(p.Check()); kind != "" {
+				if kind := Kind(p.Check(native)); kind != "" {
 					t.Errorf("seed %d fails without LLVM: %s", seed, kind)
 				}
 				batch = append(batch, p)
