@@ -31,6 +31,9 @@ func assemble(f *mach.Func, opt Options) (*Program, error) {
 	m, tier := &avx2Machine, TierAVX2
 	if opt.AVX512 {
 		m, tier = avx512For(f), TierAVX512
+		if opt.Regs != 0 {
+			m.Regs[mach.Vector] &^= 0xffff // so that tests meet EVEX at every size
+		}
 	}
 	if opt.Check {
 		if err := checkForms(f, opt.AVX512); err != nil {

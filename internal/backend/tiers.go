@@ -12,7 +12,7 @@ import (
 
 // Tiers lists every tier. Those of one GOARCH are together, the best first, and a CPU that has one
 // has all that follow.
-var Tiers = List{AVX2, NEON}
+var Tiers = List{AVX512, AVX2, NEON}
 
 // AVX2 is the tier of most amd64 CPUs.
 var AVX2 = &Tier{
