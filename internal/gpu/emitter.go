@@ -66,7 +66,13 @@ func (m *Module) Func(v Variant) (*ir.Func, error) {
 		e.endFragment()
 	}
 	b.End()
-	return b.Finish(), nil
+	f := b.Finish()
+	for v := range f.All(f.Body...) {
+		if f.Op(v).IsApproximate() {
+			f.At(v).Flags |= ir.Rough
+		}
+	}
+	return f, nil
 }
 
 func (e *Emitter) argument(elem ir.Elem, offset uintptr) ir.Value {

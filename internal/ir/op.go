@@ -222,6 +222,7 @@ const (
 	Parallel                      // a For may be split over goroutines; a Param points to a piece's stop flag
 	Brief                         // a loop makes so few trips that it need not poll
 	Dense                         // an If is part of a switch, and may become a jump table; not for Go assembly
+	Rough                         // a function from Exp to Hypot need only be as accurate as a GPU's
 
 	// Whole is for an Independent loop in lanes that makes at least one trip, has bounds that are
 	// multiples of WholeTrips, carries nothing, and has neither exit nor check. It only runs in lanes.
@@ -231,7 +232,7 @@ const (
 // WholeTrips is a multiple of any number of lanes that a Whole loop may run in.
 const WholeTrips = 64
 
-var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "whole"}
+var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "rough", "whole"}
 
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56

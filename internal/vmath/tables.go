@@ -118,6 +118,17 @@ var sinPoly = table{
 	},
 }
 
+// wideSinPoly is P in sin r = r + r³ P(r²).
+var wideSinPoly = table{
+	f32: []float64{ // within 0.12 u from 0 to 2.505
+		-0x1.55554cp-03, 0x1.110ed2p-07, -0x1.9f6e88p-13, 0x1.5d9d44p-19,
+	},
+	f64: []float64{ // within 0.0031 u from 0 to 2.505
+		-0x1.5555555555555p-03, 0x1.11111111110c6p-07, -0x1.a01a01a014a77p-13, 0x1.71de3a5286a92p-19,
+		-0x1.ae6454c68c941p-26, 0x1.6123c922547adp-33, -0x1.ae426b0ba6ccep-41, 0x1.881312c2689ep-49,
+	},
+}
+
 // cosPoly is P in cos r = 1 + r² P(r²).
 var cosPoly = table{
 	f32: []float64{ // within 0.7 u from 0 to 0.6263

@@ -1,8 +1,8 @@
 // Package vmath replaces the functions of package math, from [ir.Exp] to [ir.Hypot], with plain IR.
 //
-// Each result is within 4 ULP of the true value, and has Go's special cases. The code is made of
-// exactly specified ops, none of them Fast, so it gives the same bits on every target, in a scalar
-// and in any lane, whatever the other lanes hold.
+// Each result is within 4 ULP of the true value, and has Go's special cases, unless the op is
+// marked [ir.Rough]. The code is made of exactly specified ops, none of them Fast, so it gives the
+// same bits on every target, in a scalar and in any lane, whatever the other lanes hold.
 //
 // A function reduces its argument, evaluates a polynomial and undoes the reduction. The common
 // path is straight-line arithmetic: it loads nothing, and uses only ops that AVX2 has in both widths.
@@ -39,7 +39,9 @@ func Expand(f *ir.Func) *ir.Func {
 		}
 		in := c.Mapped(v)
 		e := newEmitter(c.B, in.Type, angles)
-		if in.Op.Arity() == 1 {
+		if in.Flags&ir.Rough != 0 && !e.wide() && rough[in.Op] != nil {
+			c.Set(v, rough[in.Op](e, in.Args[0], in.Args[1]))
+		} else if in.Op.Arity() == 1 {
 			c.Set(v, unary[in.Op](e, in.Args[0]))
 		} else {
 			c.Set(v, binary[in.Op](e, in.Args[0], in.Args[1]))

@@ -30,6 +30,7 @@ const (
 	halfLn2     = math.Ln2/2 + 1e-4
 	half        = 0.5 + 1e-4
 	eighthTurn  = math.Pi/4 + 0.006
+	quarterTurn = math.Pi/2 + 0.012
 	leastF      = math.Sqrt2/2 - 1
 	greatestF   = math.Sqrt2 - 1
 	greatestS   = (math.Sqrt2 - 1) / (math.Sqrt2 + 1)
@@ -47,6 +48,7 @@ var polynomials = []polynomial{
 	{"atanhPoly", "atanh s = s + s³ (1/3 + P(s²)), where 1/3 is rounded",
 		[...]fit{{atanhGoal(24), 0, greatestSSq, 4}, {atanhGoal(53), 0, greatestSSq, 8}}},
 	{"sinPoly", "sin r = r + r³ P(r²)", both(odd(p.Sin, 1), 0, eighthTurn*eighthTurn, 3, 6)},
+	{"wideSinPoly", "sin r = r + r³ P(r²)", both(odd(p.Sin, 1), 0, quarterTurn*quarterTurn, 4, 8)},
 	{"cosPoly", "cos r = 1 + r² P(r²)", both(growth(cosOfRoot), 0, eighthTurn*eighthTurn, 3, 7)},
 	{"asinPoly", "asin s = s + s³ P(s²)", both(odd(p.Asin, 1), 0, 0.25, 5, 12)},
 	{"atanPoly", "atan t = t + t³ P(t²)", both(odd(p.Atan, 1), 0, 1, 8, 19)},

@@ -1,0 +1,67 @@
+package vmath
+
+import (
+	"math"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// The rough functions are for F32 ops marked ir.Rough. They are as good as a GPU's, or better: they
+// treat subnormal numbers as zero and give up on huge angles, and in return have no rare path. That
+// makes them a few times smaller, and so quick to compile.
+var rough = map[ir.Op]func(e *emitter, x, y value) value{
+	ir.Sin:  func(e *emitter, x, _ value) value { return e.roughSin(x) },
+	ir.Cos:  func(e *emitter, x, _ value) value { return e.roughCos(x) },
+	ir.Tan:  func(e *emitter, x, _ value) value { return e.div(e.roughSin(x), e.roughCos(x)) },
+	ir.Exp2: func(e *emitter, x, _ value) value { return e.roughExp2(x) },
+	ir.Exp:  func(e *emitter, x, _ value) value { return e.roughExp2(e.mul(x, e.num(math.Log2E))) },
+	ir.Log2: func(e *emitter, x, _ value) value { return e.roughLog2(x) },
+	ir.Log:  func(e *emitter, x, _ value) value { return e.mul(e.roughLog2(x), e.num(math.Ln2)) },
+	ir.Pow:  (*emitter).roughPow,
+}
+
+func (e *emitter) roughSin(x value) value {
+	n := e.nearest(x, 1/math.Pi)
+	return e.signedSin(x, n.float, n)
+}
+
+// roughCos uses cos x = ± sin(x - (n - ½)π).
+func (e *emitter) roughCos(x value) value {
+	n := e.nearest(e.fma(x, e.num(1/math.Pi), e.num(0.5)), 1)
+	return e.signedSin(x, e.sub(n.float, e.num(0.5)), n)
+}
+
+// signedSin returns the sine of x less some half turns, negated if n is odd. It stays from -1 to 1
+// even where x is too large for them to be counted.
+func (e *emitter) signedSin(x, halfTurns value, n whole) value {
+	halfPi := halfPiParts.in(e)
+	r := e.minusMultiple(x, halfTurns, []float64{2 * halfPi[0], 2 * (halfPi[1] + halfPi[2])})
+	r = e.flip(r, e.b.DoConst(ir.Shl, n.low, e.width()-1))
+	return e.b.Do(ir.FGreater, e.num(-1), e.atMost(e.oddPoly(r, e.mul(r, r), wideSinPoly), 1))
+}
+
+func (e *emitter) roughExp2(x value) value {
+	// Adding to the exponent gives exactly infinity at the upper limit.
+	capped := e.atMost(x, float64(e.bias+1))
+	n := e.nearest(capped, 1)
+	normal := e.scaleNear(e.growth(e.sub(capped, n.float), exp2Poly), n)
+	zeroOrNaN := e.b.Do(ir.FGreater, e.num(0), x)
+	return e.choose(e.b.Do(ir.FLe, e.num(float64(1-e.bias)), x), normal, zeroOrNaN)
+}
+
+func (e *emitter) roughLog2(x value) value {
+	f, k := e.decomposeNormal(x)
+	infiniteOrNaN := e.mul(e.b.Do(ir.FGreater, e.num(0), x), e.inf())
+	special := e.choose(e.less(e.abs(x), e.twoTo(1-e.bias)), e.neg(e.inf()), infiniteOrNaN)
+	return e.choose(e.unusual(x), special, e.fma(e.log1p(f, logPoly), e.num(math.Log2E), k))
+}
+
+// roughPow gives a NaN for a negative x, unless y is zero or one of the constants that need no logarithm.
+func (e *emitter) roughPow(x, y value) value {
+	if bits, ok := e.b.Bits(y); ok {
+		if power := e.constantPower(x, e.t.Elem.Float(bits)); power != ir.None {
+			return power
+		}
+	}
+	return e.choose(e.equal(y, e.num(0)), e.num(1), e.roughExp2(e.mul(y, e.roughLog2(x))))
+}
