@@ -33,21 +33,19 @@ const (
 	storedInside
 )
 
-// rewrite replaces s.f by a copy in which replace has dealt with v. The places that replace notes are
-// values of the copy already.
+// rewrite replaces s.f by a copy in which replace has dealt with v. The places move to the copy.
 func (s *splitter) rewrite(v ir.Value, replace func(c *ir.Copier)) {
-	c, known := ir.NewCopier(s.f.Sibling(), s.f), len(s.places)
-	c.Hook = func(c *ir.Copier, w ir.Value) bool {
-		if w == v {
-			replace(c)
-			c.Hook = nil
+	s.f = ir.Rewrite(s.f, func(c *ir.Copier, w ir.Value) bool {
+		if w != v {
+			return false
 		}
-		return w == v
-	}
-	s.f = c.Func()
-	for i, p := range s.places[:known] {
-		s.places[i].root, s.places[i].offset = c.Get(p.root), c.Get(p.offset)
-	}
+		for i, p := range s.places {
+			s.places[i].root, s.places[i].offset = c.Get(p.root), c.Get(p.offset)
+		}
+		replace(c)
+		c.Hook = nil
+		return true
+	})
 }
 
 func (s *splitter) note(c *ir.Copier, l *loop, access ir.Value, use placeUse) {
