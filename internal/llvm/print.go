@@ -199,7 +199,7 @@ func (p *printer) body(body []ir.Value) {
 		case in.Op == ir.Continue:
 			p.jump(p.heads[p.f.Target(v)], p.operands(v)...)
 		case in.Op == ir.Return:
-			p.leave(p.operands(v))
+			p.leave(v)
 		default:
 			p.values[v] = rules[in.Op](&inst{p, in, v, typeOf(in.Type), p.value(in.Args[0]), p.value(in.Args[1]), p.value(in.Args[2])})
 		}
@@ -239,10 +239,11 @@ func (p *printer) region(v ir.Value) {
 	}
 }
 
-// leave returns the last of results, the resume point. If that is 0, it stores the others.
-func (p *printer) leave(results []val) {
-	point := results[len(results)-1]
-	if point == i64.all(0) {
+// leave prints a return. It gives the last result, the resume point, and stores the others unless it is a yield.
+func (p *printer) leave(v ir.Value) {
+	results := p.operands(v)
+	last := len(results) - 1
+	if point, known := p.f.Int(p.f.Args(v)[last]); !known || point == 0 {
 		for i, s := range p.layout.Results {
 			x := results[i]
 			if x.bits == 1 {
@@ -254,7 +255,7 @@ func (p *printer) leave(results []val) {
 			p.store(p.slot(traps[0]), i64.all(0))
 		}
 	}
-	p.do("ret %v", point)
+	p.do("ret %v", results[last])
 }
 
 func check(i *inst) val {
