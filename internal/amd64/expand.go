@@ -57,15 +57,13 @@ func (e *expander) emit(op mach.Op, size int, args ...mach.Operand) *mach.Inst {
 
 // keep appends in, with the changes to its operands that only AVX-512 has or needs.
 func (e *expander) keep(in mach.Inst) {
-	if e.evex {
-		in.Args = slices.Clone(in.Args) // a copied loop test shares them
-		e.broadcastConstant(&in)
-		if o, w := vectorIndexOf(&in); o != nil && o.IndexAt.Num() >= 16 {
-			e.emit(VMOVAPS, int(max(w.bytes(in.Size), 16)), mach.P(lowIndex), mach.P(o.IndexAt))
-			o.IndexAt = lowIndex
-		}
+	if !e.evex {
+		e.out = append(e.out, in)
+		return
 	}
-	e.out = append(e.out, in)
+	in.Args = slices.Clone(in.Args) // a copied loop test shares them
+	e.broadcastConstant(&in)
+	e.inLowRegisters(in)
 }
 
 // flagsAwaited reports whether the flags may be read by what comes next.

@@ -57,33 +57,6 @@ var avx512Machine = mach.Machine{
 	Folds:  folds,
 }
 
-// lowIndex takes the place of Z16 to Z31 as the index of a gather or scatter. The CPU allows those
-// there, but Bochs does not, and the copy costs next to nothing.
-var lowIndex = mach.Phys(mach.Vector, 15)
-
-// vectorIndexOf returns the operand of in that has a vector index, or nil.
-func vectorIndexOf(in *mach.Inst) (*mach.Operand, width) {
-	for i, a := range forms[in.Op].args {
-		if a.field == inVSIB {
-			return &in.Args[i], a.width
-		}
-	}
-	return nil, 0
-}
-
-// avx512For returns the machine, without lowIndex if f may need that.
-func avx512For(f *mach.Func) *mach.Machine {
-	m := avx512Machine
-	for _, b := range f.Blocks {
-		for i := range b.Insts {
-			if o, _ := vectorIndexOf(&b.Insts[i]); o != nil {
-				m.Regs[mach.Vector] &^= 1 << lowIndex.Num()
-			}
-		}
-	}
-	return &m
-}
-
 var sameOrder = [mach.MaxOperands]uint8{0, 1, 2, 3, 4, 5}
 
 func shapes() []mach.Shape {
