@@ -14,14 +14,13 @@ type Builder struct {
 	cursor
 
 	program *flow.Program
-	top     *scope // the outermost
-	fast    bool
+	top     *scope // the outermost, whose values every function can use
+	rest    *scope // what takes its place from the first call on
 
-	args      value // the pointer to the arguments
-	base      unsafe.Pointer
-	size      uintptr
-	firstCall ir.Value // the values that are numbered below this were made before any call
-	arrays    int      // the bytes of all local arrays
+	args   value // the pointer to the arguments
+	base   unsafe.Pointer
+	size   uintptr
+	arrays int // the bytes of all local arrays
 }
 
 // A cursor is where in the program the next operation goes.
@@ -54,7 +53,7 @@ func record(s settings, base unsafe.Pointer, size uintptr, build func(*Builder))
 	main := ir.NewBuilder("weft")
 	main.Fast = s.fast
 	args := main.Param("args", ir.Ptr.Scalar(), 0)
-	b := &Builder{fast: s.fast, base: base, size: size}
+	b := &Builder{base: base, size: size}
 	b.program, b.ir = flow.NewProgram(main)
 	b.top = &scope{b: b, fn: b.ir}
 	b.scope, b.args = b.top, value{b.top, args}
@@ -68,7 +67,7 @@ func record(s settings, base unsafe.Pointer, size uintptr, build func(*Builder))
 			panic(r)
 		}
 	}()
-	if build(b); b.scope != b.top {
+	if build(b); b.scope != b.top && b.scope != b.rest {
 		misused("a body was abandoned by a panic, and recording went on")
 	}
 	f, stack := b.program.Link(s.depth, trapDepth)
@@ -110,6 +109,15 @@ func (b *Builder) within(body func()) {
 	b.scope = inner
 	body()
 	b.scope, inner.closed = outer, true
+	b.leaveTop()
+}
+
+// leaveTop keeps what is made after the first call out of the outermost scope: it may not have been
+// computed yet when a function runs.
+func (b *Builder) leaveTop() {
+	if b.scope == b.top && b.rest != nil {
+		b.scope = b.rest
+	}
 }
 
 // use returns x as a value of the function that is being recorded.
@@ -125,7 +133,7 @@ func (b *Builder) imported(s *scope, v ir.Value) ir.Value {
 	switch {
 	case s.fn == b.ir:
 		return v
-	case s != b.top || v >= b.firstCall && !s.fn.IsConst(v):
+	case s != b.top:
 		misused("a function can use only its parameters, and what was made outside every body before the first call; pass this as an argument")
 	}
 	return b.ir.Import(v)

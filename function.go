@@ -81,13 +81,14 @@ func (f *function) call(handles []reflect.Value) []reflect.Value {
 	if b.inLanes {
 		return b.reflected(f.results, f.inline(args))
 	}
-	if b.firstCall == ir.None {
-		b.firstCall = ir.Value(b.ir.NumValues())
+	if b.rest == nil {
+		b.rest = &scope{b: b, fn: b.ir}
+		b.leaveTop()
 	}
 	if f.recorded == nil {
 		caller := b.cursor
 		f.recorded = b.program.Declare(typesOf(f.params))
-		f.recorded.Fast = b.fast
+		f.recorded.Fast = b.ir.Fast
 		b.cursor = cursor{ir: f.recorded}
 		f.record(f.recorded.Params, ir.None)
 		b.cursor = caller

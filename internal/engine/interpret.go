@@ -52,8 +52,11 @@ type place struct {
 	offset uintptr
 }
 
-// offsetBits is how much of an address is the offset. The object is above it.
-const offsetBits = 44
+// An address holds an offset in its low bits, and the object above them.
+const (
+	offsetBits = 38
+	maxObjects = (1<<64 - interp.HostBase) >> offsetBits
+)
 
 // A host is the interpreter's side of a call.
 type host struct {
@@ -120,6 +123,9 @@ func (h *host) serve(p unsafe.Pointer) {
 
 func (h *host) objectAt(at place) ir.Bits {
 	if h.numbers[at] == 0 {
+		if len(h.objects) == maxObjects {
+			panic("weft: the interpreter cannot reach so many slices in one call")
+		}
 		h.numbers[at], h.objects = len(h.objects), append(h.objects, at)
 	}
 	return interp.HostBase + ir.Bits(h.numbers[at])<<offsetBits
