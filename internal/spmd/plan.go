@@ -42,14 +42,20 @@ func (a *analysis) plan(t *target.Target) []stage {
 		}
 	case slices.Contains(a.serial, true):
 	case packs:
-		main.lanes = choose(cost < heavyCost, maxLanes, min(4*lanes, maxLanes))
+		main.lanes = min(choose(cost < heavyCost, 8, 4)*lanes, maxLanes)
 	case branches:
-		for ; main.lanes < min(4*lanes, maxLanes) && cost*2*main.lanes/lanes <= unrolledCost; main.lanes *= 2 {
+		for main.lanes < min(t.VectorRegs/4*lanes, maxLanes) && cost*2*main.lanes/lanes <= unrolledCost {
+			main.lanes *= 2
 		}
 	case cost >= heavyCost && cost < hugeCost && !a.goesLaneByLane():
 		main.lanes = min(2*lanes, maxLanes)
 	default:
-		for ; main.unroll < 4 && cost*2*main.unroll <= unrolledCost; main.unroll *= 2 {
+		for main.unroll < 4 && cost*2*main.unroll <= unrolledCost {
+			main.unroll *= 2
+		}
+		// Where one instruction moves two registers, both must belong to the same step.
+		if t.RecordFields > 0 && main.unroll > 1 && len(a.sums) == 0 {
+			main.lanes, main.unroll = 2*lanes, main.unroll/2
 		}
 	}
 
