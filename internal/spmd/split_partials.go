@@ -64,6 +64,9 @@ func newPartials(l *loop) (*partials, *Obstacle) {
 		}
 		return nil, l.waitsFor(changing)
 	}
+	if a.stuck != nil {
+		return nil, &Obstacle{a.stuck.Pos, steered}
+	}
 	if bail := slices.Index(a.bails, true); bail >= 0 {
 		return nil, a.obstacle(ir.Value(bail), steered)
 	}

@@ -380,6 +380,22 @@ func bestTraps(src, ids []uint8) (top, id uint8) {
 	return
 }
 
+// in order: what earlier iterations have found
+//
+//weft:kernel Tangled
+func tangled(x, y []uint8) (top uint8, at int) {
+	//weft:parallel
+	for i, v := range x {
+		if v > top {
+			top = v
+		}
+		if y[i] > top {
+			top, at = y[i], i
+		}
+	}
+	return
+}
+
 // in order: cannot tell which elements of counts
 //
 //weft:kernel Histogram
