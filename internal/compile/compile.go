@@ -3,6 +3,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weftsimd/weft/internal/expand"
 	"github.com/weftsimd/weft/internal/ir"
@@ -15,13 +16,15 @@ import (
 
 // Options say what to compile for, and what to watch on the way.
 type Options struct {
-	Target *target.Target
-	Verify bool                          // check the function after every pass
-	Trace  func(pass string, f *ir.Func) // if set, is shown the function after every pass
-	Report func(spmd.Report)             // if set, is told what became of each marked loop
+	Target  *target.Target
+	Compact bool                          // make less code, sooner, at some cost to the speed of short loops
+	Verify  bool                          // check the function after every pass
+	Trace   func(pass string, f *ir.Func) // if set, is shown the function after every pass
+	Report  func(spmd.Report)             // if set, is told what became of each marked loop
 }
 
-// A pass returns a new function that does what f does. What it leaves dead is removed after it.
+// A pass returns a function that does what f does: a new one, or f if it finds nothing to do.
+// What it leaves dead is removed after it.
 type pass struct {
 	name string
 	run  func(f *ir.Func, o *Options) (*ir.Func, error)
@@ -40,7 +43,7 @@ var vectorising = []pass{
 	{"speculate", plain(spmd.Speculate), lacksOpenLanes},
 	{"unwrap", plain(spmd.Unwrap), lacksLanes},
 	{"separate", plain(spmd.Separate), lacksOpenLanes},
-	{"uncount", plain(spmd.Uncount), func(f *ir.Func) bool { return lacksLanes(f) || lacksFor(f) }},
+	{"uncount", plain(spmd.Uncount), lacksLanes},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
 	{"narrow", plain(spmd.Narrow), lacksLanes},
 	{"widen", widen, lacksLanes},
@@ -58,6 +61,8 @@ var legalising = []pass{
 	{"interrupt", plain(spmd.Interrupt), func(f *ir.Func) bool { return spmd.StopFlag(f) == ir.None }},
 }
 
+var lowering = slices.Concat(vectorising, legalising)
+
 func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
 	return func(f *ir.Func, _ *Options) (*ir.Func, error) { return run(f), nil }
 }
@@ -67,29 +72,14 @@ func targeted(run func(*ir.Func, *target.Target) *ir.Func) func(*ir.Func, *Optio
 }
 
 func widen(f *ir.Func, o *Options) (*ir.Func, error) {
-	f, reports, err := spmd.Widen(f, o.Target)
-	for _, r := range reports {
-		if o.Report != nil {
-			o.Report(r)
-		}
-	}
-	return f, err
+	return spmd.Widen(f, o.Target, o.Compact, o.Report)
 }
 
 func lacks(has func(*ir.Instr) bool) func(*ir.Func) bool {
-	return func(f *ir.Func) bool {
-		for v := range f.All(f.Body...) {
-			if has(f.At(v)) {
-				return false
-			}
-		}
-		return true
-	}
+	return func(f *ir.Func) bool { return !f.Has(f.Body, func(v ir.Value) bool { return has(f.At(v)) }) }
 }
 
 var lacksLanes = lacks(func(in *ir.Instr) bool { return in.Flags&ir.InLanes != 0 })
-
-var lacksFor = lacks(func(in *ir.Instr) bool { return in.Op == ir.For })
 
 // A loop marked Whole has nothing to speculate on, and carries nothing.
 var lacksOpenLanes = lacks(func(in *ir.Instr) bool { return in.Flags&(ir.InLanes|ir.Whole) == ir.InLanes })
@@ -97,10 +87,7 @@ var lacksOpenLanes = lacks(func(in *ir.Instr) bool { return in.Flags&(ir.InLanes
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the
 // error is a diag.Refusals.
 func Lower(f *ir.Func, o Options) (*ir.Func, error) {
-	f, err := Vectorise(f, o)
-	if err == nil {
-		f, err = run(legalising, f, o)
-	}
+	f, err := run(lowering, f, o)
 	if err == nil && o.Verify {
 		err = legal.Check(f, o.Target)
 	}
@@ -111,7 +98,8 @@ func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 // vectors of any size, no function from Exp to Hypot, and no region but Block, If and Loop.
 func Vectorise(f *ir.Func, o Options) (*ir.Func, error) { return run(vectorising, f, o) }
 
-func run(passes []pass, f *ir.Func, o Options) (*ir.Func, error) {
+func run(passes []pass, input *ir.Func, o Options) (*ir.Func, error) {
+	f := input
 	for _, p := range passes {
 		if p.skip != nil && p.skip(f) {
 			continue
@@ -127,6 +115,8 @@ func run(passes []pass, f *ir.Func, o Options) (*ir.Func, error) {
 		}
 		if f = ir.Clean(f); o.Trace != nil {
 			o.Trace(p.name, f)
+		} else {
+			f.DiscardSources(input)
 		}
 	}
 	return f, nil

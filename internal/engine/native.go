@@ -14,11 +14,12 @@ func Native() Generator {
 		return nil
 	}
 	return func(f *ir.Func) (*Code, error) {
-		legal, err := compile.Lower(f, compile.Options{Target: tier.Target})
+		legal, err := compile.Lower(f, compile.Options{Target: tier.Target, Compact: true})
 		if err != nil {
 			return nil, err
 		}
 		p, err := tier.Compile(legal, regalloc.Options{})
+		legal.Discard(f)
 		if err != nil {
 			return nil, err
 		}

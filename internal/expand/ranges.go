@@ -15,7 +15,10 @@ func (e *expander) rangeOf(v ir.Value) ir.Range {
 
 // know records that v is always in r, and returns v.
 func (e *expander) know(v ir.Value, r ir.Range) ir.Value {
-	if old := e.rangeOf(v); e.Type(v).Elem.IsInt() && !e.IsConst(v) && intersect(old, r) != old {
+	if !e.Type(v).Elem.IsInt() || e.IsConst(v) {
+		return v
+	}
+	if old := e.rangeOf(v); intersect(old, r) != old {
 		e.known[v] = intersect(old, r)
 	}
 	return v

@@ -25,7 +25,7 @@ func (r rule) suits(t ir.Type, native bool) bool {
 }
 
 // rulesOf lists the rules of each op in the order in which they are tried.
-var rulesOf = map[ir.Op][]rule{}
+var rulesOf = make([][]rule, len(ir.Ops())+1)
 
 // The table is filled in here because the rules, through emit, refer to it.
 func init() {

@@ -20,8 +20,6 @@ type Builder struct {
 	states   int32 // how many there have been
 	borrows  bool  // the workspace goes back to its pool at the end
 
-	lists      arena[Value]
-	newRegions arena[Region]
 	*workspace
 }
 
@@ -64,26 +62,31 @@ func (k *sharedKey) hash() uint32 {
 
 // NewBuilder starts a function.
 func NewBuilder(name string) *Builder {
-	return newBuilder(&Func{Name: name, Pool: newPool()}, new(workspace), 32)
+	return newBuilder(&Func{Name: name, Pool: newPool(), storage: new(storage)}, new(workspace), 48, 4)
 }
 
 // Sibling starts an empty function that shares f's pool and is as far lowered.
 // The builder must not be used after Finish.
 func (f *Func) Sibling() *Builder {
-	g := &Func{Name: f.Name, Pool: f.Pool, Lowered: f.Lowered}
-	g.regions, g.jumpArgs = make([]*Region, 0, len(f.regions)+8), make([][]Value, 0, len(f.jumpArgs)+8)
-	b := newBuilder(g, workspaces.Get().(*workspace), f.NumValues()+f.NumValues()/8+8)
-	b.borrows, b.newRegions.chunk = true, len(f.regions)
+	g := &Func{Name: f.Name, Pool: f.Pool, Lowered: f.Lowered, storage: storages.Get().(*storage)}
+	g.storage.source = f.storage
+	b := newBuilder(g, workspaces.Get().(*workspace), f.NumValues()+16, len(f.regions)+4)
+	b.borrows = true
 	return b
 }
 
-func newBuilder(f *Func, w *workspace, size int) *Builder {
-	f.instrs, f.ranges = make([]Instr, 1, size), make([]Range, 1, size)
+func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
+	s := f.storage
+	f.instrs, f.ranges = append(emptied(s.instrs, values), Instr{}), append(emptied(s.ranges, values), Range{})
+	f.regions, f.jumpArgs = emptied(s.regions, regions), emptied(s.jumpArgs, 2*regions)
+	s.lists.reset(values + 8*regions)
+	s.newRegions.reset(regions)
+
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
-	w.scopes, w.scopeOf = append(w.scopes[:0], closed), append(w.scopeOf[:0], outermost)
-	w.shared.reset(size)
-	w.facts.reset(cap(f.regions))
-	b := &Builder{Func: f, workspace: w, lists: arena[Value]{chunk: 2 * size}}
+	w.scopes, w.scopeOf = append(w.scopes[:0], closed), append(emptied(w.scopeOf, values), outermost)
+	w.shared.reset(values)
+	w.facts.reset(2 * regions)
+	b := &Builder{Func: f, workspace: w}
 	b.push(None)
 	return b
 }
@@ -91,8 +94,10 @@ func newBuilder(f *Func, w *workspace, size int) *Builder {
 // Finish returns the function. Its result types are those of the returns, unless set before.
 func (b *Builder) Finish() *Func {
 	b.Return()
-	b.Body = b.lists.keep(b.frames[0].body)
+	b.Body = b.storage.lists.keep(b.frames[0].body)
 	b.rough = b.rough || b.verbatim
+	s := b.storage
+	s.instrs, s.ranges, s.regions, s.jumpArgs = b.instrs, b.ranges, b.regions, b.jumpArgs
 	if b.borrows {
 		workspaces.Put(b.workspace)
 		b.workspace = nil

@@ -30,7 +30,7 @@ func Rewrite(f *Func, hook func(c *Copier, v Value) bool) *Func {
 
 // Func copies the whole function.
 func (c *Copier) Func() *Func {
-	c.B.Params = c.B.lists.take(len(c.Src.Params))[:0]
+	c.B.Params = c.B.storage.lists.take(len(c.Src.Params))[:0]
 	for _, p := range c.Src.Params {
 		c.Set(p, c.B.param(c.Src.At(p)))
 	}
@@ -49,7 +49,7 @@ func (c *Copier) Get(v Value) Value {
 
 // GetAll returns the copies of vs.
 func (c *Copier) GetAll(vs []Value) []Value {
-	out := c.B.lists.take(len(vs))
+	out := c.B.storage.lists.take(len(vs))
 	for i, v := range vs {
 		out[i] = c.Get(v)
 	}
@@ -156,12 +156,13 @@ func (c *Copier) region(v Value, op Op, args, params, results []Value) {
 }
 
 // Reorderable returns a copy of f in which the caller may move instructions within and between
-// bodies. It is cheap, since the instructions themselves are f's own.
+// bodies. It is cheap, since the instructions themselves are f's own. If they may then be shared or
+// simplified in a new way, or one has no use left, the caller must copy the result with Rewrite.
 func (f *Func) Reorderable() *Func { return f.withBodies(func(body []Value) []Value { return body }) }
 
 // withBodies returns f with what edit makes of a copy of each body.
 func (f *Func) withBodies(edit func(body []Value) []Value) *Func {
-	g, regions, lists := new(*f), make([]Region, len(f.regions)), arena[Value]{chunk: f.NumValues()}
+	g, regions, lists := new(*f), make([]Region, len(f.regions)), arena[Value]{make([]Value, 0, f.NumValues())}
 	g.Body, g.regions = edit(lists.keep(f.Body)), make([]*Region, len(f.regions))
 	for i, old := range f.regions {
 		r := &regions[i]

@@ -54,10 +54,14 @@ type Func struct {
 	ranges   []Range
 	regions  []*Region
 	jumpArgs [][]Value
+	storage  *storage
 }
 
 // NumValues returns the size of a table that is indexed by f's values.
 func (f *Func) NumValues() int { return len(f.instrs) }
+
+// NumRegions bounds the number of f's regions.
+func (f *Func) NumRegions() int { return len(f.regions) }
 
 // At returns v's instruction. While f is being built, the pointer goes stale with the next one.
 func (f *Func) At(v Value) *Instr { return &f.instrs[v] }

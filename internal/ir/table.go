@@ -29,7 +29,7 @@ func pair[T ~int32](x, y T) uint64 { return uint64(uint32(x)) | uint64(y)<<32 }
 
 // reset empties t and gives it room for size keys.
 func (t *table[K, V]) reset(size int) {
-	t.slots, t.entries = zeroed(t.slots, 2<<bits.Len(uint(size))), t.entries[:0]
+	t.slots, t.entries = zeroed(t.slots, 2<<bits.Len(uint(size))), emptied(t.entries, size)
 }
 
 // probe returns the slot that has key, or else the empty one where it belongs.
@@ -73,40 +73,4 @@ func (t *table[K, V]) grow() {
 			*t.probe(&t.entries[s.entry-1].key, s.hash) = s
 		}
 	}
-}
-
-// zeroed returns n zeros, in the memory of old if they fit.
-func zeroed[T any](old []T, n int) []T {
-	if cap(old) < n {
-		return make([]T, n)
-	}
-	clear(old[:n])
-	return old[:n]
-}
-
-// An arena hands out many short slices for the price of one allocation.
-type arena[T any] struct {
-	free  []T
-	chunk int // the size of the next allocation
-}
-
-// take returns n zeros.
-func (a *arena[T]) take(n int) []T {
-	if len(a.free) < n {
-		a.free = make([]T, max(n, a.chunk))
-		a.chunk += a.chunk/2 + 2
-	}
-	taken := a.free[:n:n]
-	a.free = a.free[n:]
-	return taken
-}
-
-// keep returns a copy of xs.
-func (a *arena[T]) keep(xs []T) []T {
-	if len(xs) == 0 {
-		return nil
-	}
-	kept := a.take(len(xs))
-	copy(kept, xs)
-	return kept
 }

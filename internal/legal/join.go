@@ -14,6 +14,11 @@ import (
 // elements. Only accesses with nothing but pure ops between them are joined, and they cover just
 // the bytes that they did before.
 func joinAccesses(f *ir.Func, t *target.Target) *ir.Func {
+	if !f.Has(f.Body, func(v ir.Value) bool {
+		return isGather(f, v) || f.Op(v).IsMemory() && f.Accessed(v).IsVector() && f.Accessed(v).Size() < t.VectorBytes
+	}) {
+		return f
+	}
 	j := &joiner{f: f, t: t, runs: make([][]ir.Value, f.NumValues()), unshuffled: usedByOthers(f, ir.Shuffle)}
 	j.scan(f.Body)
 	if !j.found {

@@ -12,10 +12,18 @@ import (
 // is a plain access, and otherwise a loop visits the set bits, moving elements through a Local.
 // This file has consecutive elements; gather.go, table.go and packed.go have the rest.
 func lowerMemory(f *ir.Func, t *target.Target) *ir.Func {
+	if !f.Has(f.Body, func(v ir.Value) bool { return f.Op(v) == ir.Pick || f.Op(v) == ir.Permute || isIrregular(f, v) }) {
+		return f
+	}
 	c := ir.NewCopier(f.Sibling(), f)
 	m := &memory{Builder: c.B, t: t, src: f, uses: f.Uses(), redirected: map[[2]ir.Value]ir.Value{}}
 	c.Hook = m.lower
 	return c.Func()
+}
+
+// isIrregular reports whether v is an access with a mask, or with an index for each lane.
+func isIrregular(f *ir.Func, v ir.Value) bool {
+	return f.Op(v).IsMemory() && (!f.Is(f.Arg(v, ir.ArgMask), 1) || f.Type(f.Arg(v, ir.ArgIndex)).IsVector())
 }
 
 type memory struct {

@@ -14,6 +14,9 @@ import (
 // register or is only to be moved again. Those are left to split, as are narrowing from 64 bits, and
 // fields, which share their shuffles.
 func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
+	if !f.Has(f.Body, func(v ir.Value) bool { return f.Op(v) == ir.Narrow && f.Type(v).IsVector() }) {
+		return f
+	}
 	computedOn, fields := usedByOthers(f, ir.Shuffle, ir.ZExt), findFields(f)
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
 		b, to := c.B, f.Type(v).Elem

@@ -48,6 +48,8 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 	switch {
 	case isControl(in.Op):
 		recodeControl(c, s, v)
+	case in.Op == ir.Span: // lowerMemory has not run
+		c.Set(v, c.Get(x))
 	case in.Op == ir.Return:
 		var results []ir.Value
 		for _, x := range f.Args(v) {

@@ -60,10 +60,5 @@ func lowerFor(c *ir.Copier, v ir.Value) {
 
 // HasLoop reports whether there is a loop anywhere in body.
 func HasLoop(f *ir.Func, body []ir.Value) bool {
-	for v := range f.All(body...) {
-		if f.Op(v).IsLoop() {
-			return true
-		}
-	}
-	return false
+	return f.Has(body, func(v ir.Value) bool { return f.Op(v).IsLoop() })
 }

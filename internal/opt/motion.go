@@ -11,160 +11,179 @@ import (
 // it rises out of the loops in which its operands do not change, unless it is on a rare path there:
 // its result would take a register from the code that does run.
 func Move(f *ir.Func) *ir.Func {
-	f = ir.Rewrite(f, nil)
-	m := &mover{f: f, homes: make([]*home, f.NumValues()), firstUse: make([]use, f.NumValues()), feedsPure: make([]bool, f.NumValues())}
-	top := &home{body: &f.Body}
+	f = f.Reorderable()
+	// The first home is nowhere, where parameters and constants are.
+	m := &mover{f: f, values: make([]moved, f.NumValues()), homes: append(make([]home, 1, 2+2*f.NumRegions()), home{body: &f.Body})}
+	const top = 1
 	m.survey(top)
 	m.sink(top)
 	m.hoist(top)
-	return f
+	return ir.Rewrite(f, nil) // what has come together may be shared
 }
 
 // A home is a body.
 type home struct {
 	body   *[]ir.Value
-	parent *home
+	parent homeID
 	region ir.Value
-	depth  int
+	depth  int32
 	loop   bool
 	rare   bool
-	inner  map[ir.Value][]*home
-	added  map[ir.Value][]ir.Value // what goes in before each instruction, last first
 }
+
+type homeID int32
 
 // A use is the latest place that comes before all the uses of a value: just before an instruction.
 type use struct {
-	home   *home
+	home   homeID
 	before ir.Value
 }
 
-type mover struct {
-	f         *ir.Func
-	homes     []*home
-	firstUse  []use
-	position  []int
-	feedsPure []bool // some pure instruction reads it, and could not rise without it
+// moved is what the mover knows about a value.
+type moved struct {
+	home     homeID
+	inner    homeID // of a region: its body, which its second arm follows
+	position int32
+	firstUse use
+	sunk     ir.Value // the first of what goes in before it
+	next     ir.Value // if it has sunk, what goes in after it
+	feeds    bool     // some pure instruction reads it, and could not rise without it
 }
 
-func (m *mover) survey(h *home) {
+type mover struct {
+	f      *ir.Func
+	values []moved
+	homes  []home
+	stack  []ir.Value
+}
+
+func (m *mover) survey(h homeID) {
 	f := m.f
-	if m.position == nil {
-		m.position = make([]int, f.NumValues())
-	}
-	h.inner, h.added = map[ir.Value][]*home{}, map[ir.Value][]ir.Value{}
-	for i, v := range *h.body {
-		m.homes[v], m.position[v] = h, i
+	for i, v := range *m.homes[h].body {
+		m.values[v].home, m.values[v].position = h, int32(i)
 		if !f.Op(v).IsRegion() {
 			continue
 		}
-		r, flags := f.Region(v), f.At(v).Flags
-		for arm, body := range []*[]ir.Value{&r.Body, &r.Else} {
-			rare := flags&[]ir.Flags{ir.Unlikely, ir.Likely}[arm] != 0
-			inner := &home{body: body, parent: h, region: v, depth: h.depth + 1, loop: f.Op(v).IsLoop(), rare: rare}
-			h.inner[v] = append(h.inner[v], inner)
-			m.survey(inner)
+		r, flags, inner := f.Region(v), f.At(v).Flags, homeID(len(m.homes))
+		arm := func(body *[]ir.Value, rare ir.Flags) home {
+			return home{body: body, parent: h, region: v, depth: m.homes[h].depth + 1, loop: f.Op(v).IsLoop(), rare: flags&rare != 0}
 		}
+		m.homes, m.values[v].inner = append(m.homes, arm(&r.Body, ir.Unlikely), arm(&r.Else, ir.Likely)), inner
+		m.inArms(v, m.survey)
 		for _, p := range r.Params {
-			m.homes[p] = h.inner[v][0]
+			m.values[p].home = inner
 		}
 		for _, res := range r.Results {
-			m.homes[res] = h
+			m.values[res].home = h
 		}
 	}
 }
 
-func (u use) outward() use { return use{u.home.parent, u.home.region} }
+// inArms visits the bodies of v, if it is a region.
+func (m *mover) inArms(v ir.Value, visit func(homeID)) {
+	if inner := m.values[v].inner; inner != 0 {
+		visit(inner)
+		visit(inner + 1)
+	}
+}
+
+func (m *mover) outward(u use) use { return use{m.homes[u.home].parent, m.homes[u.home].region} }
+
+func (m *mover) precedes(v, w ir.Value) bool { return m.values[v].position < m.values[w].position }
 
 func (m *mover) noteUses(v ir.Value, at use) {
+	isPure := m.f.Op(v).IsPure()
 	for _, a := range m.f.Args(v) {
-		m.feedsPure[a] = m.feedsPure[a] || m.f.Op(v).IsPure()
-		u, old := at, m.firstUse[a]
-		for old.home != nil && u.home != old.home {
-			if u.home.depth > old.home.depth {
-				u = u.outward()
+		arg := &m.values[a]
+		if arg.home == 0 {
+			continue
+		}
+		u, old := at, arg.firstUse
+		for old.home != 0 && u.home != old.home {
+			if m.homes[u.home].depth > m.homes[old.home].depth {
+				u = m.outward(u)
 			} else {
-				old = old.outward()
+				old = m.outward(old)
 			}
 		}
-		if old.home != nil && m.position[old.before] < m.position[u.before] {
+		if old.home != 0 && m.precedes(old.before, u.before) {
 			u = old
 		}
-		m.firstUse[a] = u
+		arg.firstUse, arg.feeds = u, arg.feeds || isPure
 	}
 }
 
 // sink visits instructions after all their users, so that a whole expression follows its root.
-func (m *mover) sink(h *home) {
-	f := m.f
-	var kept []ir.Value
-	nextBranch := ir.None
-	for _, v := range slices.Backward(*h.body) {
-		for _, inner := range h.inner[v] {
-			m.sink(inner)
-		}
+func (m *mover) sink(h homeID) {
+	f, body := m.f, *m.homes[h].body
+	kept, nextBranch := len(body), ir.None
+	for _, v := range slices.Backward(body) {
+		m.inArms(v, m.sink)
 		at := use{h, v}
-		if to := m.firstUse[v]; f.Op(v).IsPure() && to.home != nil {
-			for u := to; u.home != h; u = u.outward() {
-				if u.home.loop {
-					to = u.outward()
+		if to := m.values[v].firstUse; f.Op(v).IsPure() && to.home != 0 {
+			for u := to; u.home != h; u = m.outward(u) {
+				if m.homes[u.home].loop {
+					to = m.outward(u)
 				}
 			}
 			// Within its own body it only passes branches that may leave, and then only if it is a
 			// scalar or feeds a branch; anything else would lengthen the lives of its operands.
-			if to.home != h || nextBranch != ir.None && m.position[to.before] > m.position[nextBranch] && m.feedsMoved(v, to) {
+			if to.home != h || nextBranch != ir.None && m.precedes(nextBranch, to.before) && m.feedsMoved(v, to) {
 				at = to
 			}
 		}
 		if at.before == v {
-			kept = append(kept, v)
+			kept--
+			body[kept] = v
 		} else {
-			at.home.added[at.before], m.homes[v] = append(at.home.added[at.before], v), at.home
+			anchor := &m.values[at.before]
+			m.values[v].home, m.values[v].next, anchor.sunk = at.home, anchor.sunk, v
 		}
 		if f.Op(v) == ir.If {
 			nextBranch = v
 		}
 		m.noteUses(v, at)
 	}
-	slices.Reverse(kept)
-	*h.body = kept
+	*m.homes[h].body = body[kept:]
 }
 
 func (m *mover) feedsMoved(v ir.Value, to use) bool {
 	return !m.f.Type(v).IsVector() && !m.f.Op(to.before).IsJump()
 }
 
-// hoist also puts in what sink has added.
-func (m *mover) hoist(h *home) {
-	f, old := m.f, *h.body
-	*h.body = nil
-	for _, anchor := range old {
-		slices.Reverse(h.added[anchor])
-		for _, v := range append(h.added[anchor], anchor) {
-			for _, inner := range h.inner[v] {
-				m.hoist(inner)
-			}
-			to := h
-			// A scalar condition is cheaper to test again than to keep.
-			if f.Op(v).IsPure() && !(f.Op(v).IsCompare() && !f.Type(v).IsVector() && !m.feedsPure[v]) {
-				to = m.outermost(v, h)
-			}
-			*to.body, m.homes[v] = append(*to.body, v), to
+// hoist also puts in what sink has sunk. It refills each body, from a copy on the stack.
+func (m *mover) hoist(h homeID) {
+	body, start := m.homes[h].body, len(m.stack)
+	m.stack, *body = append(m.stack, *body...), (*body)[:0]
+	for _, anchor := range m.stack[start:] {
+		for v := m.values[anchor].sunk; v != ir.None; v = m.values[v].next {
+			m.raise(v, h)
 		}
+		m.inArms(anchor, m.hoist)
+		m.raise(anchor, h)
 	}
+	m.stack = m.stack[:start]
+}
+
+// raise appends v, which is in h, to the body where it belongs.
+func (m *mover) raise(v ir.Value, h homeID) {
+	// A scalar condition is cheaper to test again than to keep.
+	if op := m.f.Op(v); op.IsPure() && (!op.IsCompare() || m.f.Type(v).IsVector() || m.values[v].feeds) {
+		h = m.outermost(v, h)
+	}
+	*m.homes[h].body, m.values[v].home = append(*m.homes[h].body, v), h
 }
 
 // outermost returns the body just outside the outermost loop that v can leave, or h.
-func (m *mover) outermost(v ir.Value, h *home) *home {
-	deepest := 0
+func (m *mover) outermost(v ir.Value, h homeID) homeID {
+	var deepest int32
 	for _, a := range m.f.Args(v) {
-		if m.homes[a] != nil {
-			deepest = max(deepest, m.homes[a].depth)
-		}
+		deepest = max(deepest, m.homes[m.values[a].home].depth)
 	}
 	best := h
-	for ; h.depth > deepest && !h.rare; h = h.parent {
-		if h.loop {
-			best = h.parent
+	for at := &m.homes[h]; at.depth > deepest && !at.rare; at = &m.homes[at.parent] {
+		if at.loop {
+			best = at.parent
 		}
 	}
 	return best

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/shape"
 )
@@ -17,7 +19,10 @@ func Scalarise(f *ir.Func) *ir.Func {
 	s := &scalariser{f: f, shapes: shape.OfVectors(f), read: make([]int, f.NumValues()), scalars: make([]ir.Value, f.NumValues())}
 	for s.changed = true; s.changed; {
 		s.changed = false
-		s.findReads()
+		s.findReads(f.Body)
+	}
+	if !f.Has(f.Body, s.changes) {
+		return f
 	}
 	return ir.Rewrite(f, s.copy)
 }
@@ -45,15 +50,13 @@ func (s *scalariser) reads(v ir.Value, lanes int) {
 	}
 }
 
-func (s *scalariser) findReads() {
+func (s *scalariser) findReads(body []ir.Value) {
 	f := s.f
-	var all []ir.Value
-	for v := range f.All(f.Body...) {
-		all = append(all, v)
-	}
-	for i := len(all) - 1; i >= 0; i-- {
-		switch v, op := all[i], f.Op(all[i]); {
+	for _, v := range slices.Backward(body) {
+		switch op := f.Op(v); {
 		case op.IsRegion():
+			s.findReads(f.Region(v).Else)
+			s.findReads(f.Region(v).Body)
 			s.readJoins(v)
 		case op == ir.Break || op == ir.Continue:
 		case op == ir.Extract:
@@ -104,6 +107,15 @@ func (s *scalariser) source(v ir.Value, k int) (from ir.Value, lane int, ok bool
 // oneLane reports whether v becomes a scalar.
 func (s *scalariser) oneLane(v ir.Value) bool {
 	return s.f.Type(v).IsVector() && (!s.shapes.Varies(v) || s.read[v] > 0)
+}
+
+// changes reports whether the pass does anything to v, or to what it passes on. A Splat is a
+// scalar and a vector made from it already.
+func (s *scalariser) changes(v ir.Value) bool {
+	if s.f.Op(v).IsRegion() {
+		return slices.ContainsFunc(s.f.Region(v).Params, s.oneLane) || slices.ContainsFunc(s.f.Region(v).Results, s.oneLane)
+	}
+	return s.oneLane(v) && s.f.Op(v) != ir.Splat
 }
 
 // lane returns which lane the scalar of v is.

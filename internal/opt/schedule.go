@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -16,7 +17,7 @@ import (
 // finished before another is begun. Values from outside the innermost loop do not count, since they
 // can be read from memory.
 func Schedule(f *ir.Func, t *target.Target) *ir.Func {
-	f = ir.Rewrite(f, nil)
+	f = f.Reorderable()
 	n := f.NumValues()
 	s := &scheduler{f: f, limit: t.VectorRegs - spareRegisters, loopOf: make([]ir.Value, n), live: make([]bool, n), slot: make([]int32, n)}
 	s.survey(f.Body, ir.None)
@@ -37,6 +38,7 @@ type scheduler struct {
 	live     []bool
 	pressure int
 	slot     []int32 // for the run in hand, 1 + where each value is in it
+	toggled  []ir.Value
 }
 
 func (s *scheduler) survey(body []ir.Value, loop ir.Value) {
@@ -127,45 +129,45 @@ func (s *scheduler) region(v, loop ir.Value) {
 
 // A node is an instruction of a run.
 type node struct {
-	waits int32   // for how many later ones
-	after []int32 // the earlier ones that it must follow
+	waits      int32 // for how many later ones
+	start, end int32 // the earlier ones that it must follow, as a range of the edges
 }
 
-func (s *scheduler) graph(run []ir.Value) []node {
-	nodes := make([]node, len(run))
+func (s *scheduler) graph(run []ir.Value) (nodes []node, edges []int32) {
+	nodes, edges = make([]node, len(run)), make([]int32, 0, 2*len(run))
 	lastStore, loads := int32(-1), []int32(nil)
 	for i, v := range run {
-		n := &nodes[i]
+		start := len(edges)
 		for _, a := range s.f.Args(v) {
 			if s.slot[a] != 0 {
-				n.after = append(n.after, s.slot[a]-1)
+				edges = append(edges, s.slot[a]-1)
 			}
 		}
 		if in := s.f.At(v); in.Op.IsMemory() && in.Flags&ir.Fixed == 0 {
 			if lastStore >= 0 {
-				n.after = append(n.after, lastStore)
+				edges = append(edges, lastStore)
 			}
 			if loads = append(loads, int32(i)); in.Op.IsStore() {
-				n.after, lastStore, loads = append(n.after, loads[:len(loads)-1]...), int32(i), loads[:0]
+				edges, lastStore, loads = append(edges, loads[:len(loads)-1]...), int32(i), loads[:0]
 			}
 		}
-		for _, earlier := range n.after {
+		for _, earlier := range edges[start:] {
 			nodes[earlier].waits++
 		}
-		s.slot[v] = int32(i + 1)
+		nodes[i].start, nodes[i].end, s.slot[v] = int32(start), int32(len(edges)), int32(i+1)
 	}
 	for _, v := range run {
 		s.slot[v] = 0
 	}
-	return nodes
+	return nodes, edges
 }
 
-// peak returns the most that is live at once in a run, and leaves liveness as it was.
-func (s *scheduler) peak(run []ir.Value) (most int) {
-	var toggled []ir.Value
+// passIfFits moves the point of liveness back over a run, unless registers get short on the way.
+func (s *scheduler) passIfFits(run []ir.Value) bool {
+	s.toggled = s.toggled[:0]
 	set := func(v ir.Value, live bool) {
 		if s.live[v] != live && s.counts(v) {
-			toggled = append(toggled, v)
+			s.toggled = append(s.toggled, v)
 			s.setLive(v, live)
 		}
 	}
@@ -174,22 +176,22 @@ func (s *scheduler) peak(run []ir.Value) (most int) {
 		for _, a := range s.f.Args(v) {
 			set(a, true)
 		}
-		most = max(most, s.pressure)
+		if s.pressure > s.limit {
+			for _, v := range s.toggled {
+				s.setLive(v, !s.live[v])
+			}
+			return false
+		}
 	}
-	for _, v := range slices.Backward(toggled) {
-		s.setLive(v, !s.live[v])
-	}
-	return most
+	return true
 }
 
 func (s *scheduler) run(run []ir.Value) {
-	if s.peak(run) <= s.limit {
-		for _, v := range slices.Backward(run) {
-			s.pass(v)
-		}
+	if s.passIfFits(run) {
 		return
 	}
-	old, nodes := slices.Clone(run), s.graph(run)
+	old := slices.Clone(run)
+	nodes, edges := s.graph(run)
 	var ready []int32 // the last was uncovered last
 	for i, n := range nodes {
 		if n.waits == 0 {
@@ -197,16 +199,11 @@ func (s *scheduler) run(run []ir.Value) {
 		}
 	}
 	for next := len(run) - 1; next >= 0; next-- {
-		best := len(ready) - 1
-		for i := best - 1; i >= max(0, len(ready)-lookahead); i-- {
-			if s.prefers(old, ready[i], ready[best]) {
-				best = i
-			}
-		}
+		best := s.choose(old, ready)
 		taken := ready[best]
 		ready, run[next] = slices.Delete(ready, best, best+1), old[taken]
 		s.pass(old[taken])
-		for _, earlier := range nodes[taken].after {
+		for _, earlier := range edges[nodes[taken].start:nodes[taken].end] {
 			if nodes[earlier].waits--; nodes[earlier].waits == 0 {
 				ready = append(ready, earlier)
 			}
@@ -214,11 +211,19 @@ func (s *scheduler) run(run []ir.Value) {
 	}
 }
 
-func (s *scheduler) prefers(run []ir.Value, i, j int32) bool {
-	if s.pressure < s.limit/2 {
-		return i > j
+// choose returns which of the ready instructions to take next.
+func (s *scheduler) choose(run []ir.Value, ready []int32) (best int) {
+	least := math.MaxInt
+	for i := len(ready) - 1; i >= max(0, len(ready)-lookahead); i-- {
+		cost := -int(ready[i]) // while there is room, keep the order
+		if s.pressure >= s.limit/2 {
+			cost = s.growth(run[ready[i]])
+		}
+		if cost < least {
+			best, least = i, cost
+		}
 	}
-	return s.growth(run[i]) < s.growth(run[j])
+	return best
 }
 
 // growth returns how many more values are live before v than after it.
@@ -228,7 +233,7 @@ func (s *scheduler) growth(v ir.Value) (more int) {
 	}
 	args := s.f.Args(v)
 	for i, a := range args {
-		if s.counts(a) && !s.live[a] && !slices.Contains(args[:i], a) {
+		if !s.live[a] && s.counts(a) && !slices.Contains(args[:i], a) {
 			more++
 		}
 	}

@@ -45,7 +45,12 @@ type Shapes struct {
 	shapes  []Shape
 	pending []bool // nothing has reached it yet
 	splits  []split
-	changed bool
+
+	// What the latest walk has done, which says whether another would find more.
+	changed  bool
+	reached  bool // given a pending value its first shape
+	waited   bool // passed over a pending value at a join
+	incoming []ir.Value
 }
 
 // A split says which jumps to a region lanes take at different times.
@@ -66,7 +71,7 @@ func OfLoop(f *ir.Func, loop ir.Value) *Shapes {
 func OfVectors(f *ir.Func) *Shapes {
 	s := newShapes(f, ir.None, f.Body)
 	for v := range ir.Value(f.NumValues()) {
-		if f.IsConst(v) {
+		if _, same := f.Bits(v); f.IsConst(v) && !same {
 			s.shapes[v] = ofLanes(f.Type(v).Elem, f.Lanes(v))
 		}
 	}
@@ -112,8 +117,9 @@ func (s *Shapes) Diverges(region ir.Value, jump ir.Op) bool {
 
 func (s *Shapes) settle(body []ir.Value) {
 	for s.changed = true; s.changed; {
-		s.changed = false
+		s.changed, s.waited, s.reached = false, false, false
 		s.walk(body)
+		s.changed = s.changed || s.waited && s.reached
 	}
 }
 
@@ -122,7 +128,7 @@ func (s *Shapes) meet(v ir.Value, shape Shape) {
 	if !s.pending[v] && s.shapes[v] != shape {
 		shape = Varying
 	}
-	s.changed = s.changed || s.pending[v] || s.shapes[v] != shape
+	s.changed, s.reached = s.changed || !s.pending[v] && s.shapes[v] != shape, s.reached || s.pending[v]
 	s.shapes[v], s.pending[v] = shape, false
 }
 
@@ -171,8 +177,11 @@ func (s *Shapes) join(values []ir.Value, divergent, skipCounter bool) {
 			s.meet(v, Varying)
 			continue
 		}
-		for _, from := range s.f.Incoming(v) {
-			if !s.pending[from] {
+		s.incoming = s.f.AppendIncoming(s.incoming[:0], v)
+		for _, from := range s.incoming {
+			if s.pending[from] {
+				s.waited = true
+			} else {
 				s.meet(v, s.shapes[from])
 			}
 		}

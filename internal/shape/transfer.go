@@ -32,11 +32,15 @@ func (s *Shapes) isInLoop(v ir.Value) bool {
 
 func (s *Shapes) ofLanewise(v ir.Value) Shape {
 	f, in := s.f, s.f.At(v)
-	if !slices.ContainsFunc(f.Args(v), func(a ir.Value) bool { return !s.IsUniform(a) }) {
-		return Uniform
+	uniform := true
+	for _, a := range f.Args(v) {
+		if s.Varies(a) {
+			return Varying
+		}
+		uniform = uniform && s.IsUniform(a)
 	}
-	if !in.Type.Elem.IsInt() || slices.ContainsFunc(f.Args(v), s.Varies) {
-		return Varying
+	if uniform || !in.Type.Elem.IsInt() {
+		return Shape{Varying: !uniform}
 	}
 	e, x, y := in.Type.Elem, s.shapes[in.Args[0]].Stride, s.shapes[in.Args[1]].Stride
 	c, byConst := f.Int(in.Args[1])

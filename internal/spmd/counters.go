@@ -12,6 +12,11 @@ import (
 //
 //	for i = 0, n (j = a) { use j; continue(j+2) }  =>  for i = 0, n { use a+2*i }
 func Counters(f *ir.Func) *ir.Func {
+	if !anyLoop(f, ir.For, func(loop ir.Value) bool {
+		return f.Has([]ir.Value{loop}, func(v ir.Value) bool { return carries(f, v) || v != loop && isMarked(f, v, ir.For) })
+	}) {
+		return f
+	}
 	return rewriteLoops(f, ir.For, func(c *ir.Copier, l *loop) {
 		c.Hook = func(c *ir.Copier, v ir.Value) bool {
 			if f.Op(v) == ir.For {

@@ -33,14 +33,14 @@ type cell struct {
 	*footprint
 	accesses     []ir.Value
 	load         ir.Value // one that is safe before the loop
-	loaded ir.Value // its copy
+	loaded       ir.Value // its copy
 	stored, flag bool     // a flag holds a bool
 	value, dirty ir.Var
 }
 
 func newHoisting(c *ir.Copier, l *loop) *hoisting {
 	h := &hoisting{loop: l, c: c}
-	h.fromData = l.closure(l.readers, slices.Concat(l.carried, l.those(func(v ir.Value) bool { return l.f.Op(v) == ir.Load }))...)
+	h.fromData = l.closure(l.flowsTo, slices.Concat(l.carried, l.those(func(v ir.Value) bool { return l.f.Op(v) == ir.Load }))...)
 	// Hope that every load from a fixed place is invariant, and learn which are not.
 	for learnt := -1; learnt != len(h.written)+len(h.banned); {
 		learnt = len(h.written) + len(h.banned)

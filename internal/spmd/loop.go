@@ -34,29 +34,31 @@ type loop struct {
 
 	carried, first, results []ir.Value
 
-	instrs  []ir.Value // all that it holds, in order
-	values  []ir.Value // those, and the parameters and results of the regions among them
-	order   []int      // where each of values is in instrs, counting from 1; 0 outside
-	parents []ir.Value
-	users   [][]ir.Value            // the inverse of needs, once something has asked for it
-	sees    map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
-	polys   map[ir.Value]poly
+	instrs       []ir.Value // all that it holds, in order
+	values       []ir.Value // those, and the parameters and results of the regions among them
+	order        []int      // where each of values is in instrs, counting from 1; 0 outside
+	parents      []ir.Value
+	users, flows *inverse                // of needs and of inputs, once something has asked
+	sees         map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
+	polys        map[ir.Value]poly
 }
 
 func newLoop(f *ir.Func, region ir.Value) *loop {
 	r := f.Region(region)
 	l := &loop{f: f, region: region, body: r.Body, counter: r.Params[0], order: make([]int, f.NumValues()), parents: f.Parents(), polys: map[ir.Value]poly{}}
 	l.carried, l.first, l.results = f.Carried(region)
-	l.instrs = slices.Collect(f.All(r.Body...))
-	for i, v := range l.instrs {
-		held := []ir.Value{v}
+	// A body's values are numbered between the loop and its last jump, unless they have been moved.
+	room := max(int(r.Body[len(r.Body)-1]-region), len(r.Body))
+	l.instrs, l.values = make([]ir.Value, 0, room), make([]ir.Value, 0, room)
+	for v := range f.All(r.Body...) {
+		first := len(l.values)
+		l.instrs, l.values = append(l.instrs, v), append(l.values, v)
 		if f.Op(v).IsRegion() {
-			held = slices.Concat(held, f.Region(v).Params, f.Region(v).Results)
+			l.values = append(append(l.values, f.Region(v).Params...), f.Region(v).Results...)
 		}
-		for _, x := range held {
-			l.order[x] = i + 1
+		for _, x := range l.values[first:] {
+			l.order[x] = len(l.instrs)
 		}
-		l.values = append(l.values, held...)
 	}
 	return l
 }
@@ -65,7 +67,7 @@ func newLoop(f *ir.Func, region ir.Value) *loop {
 // A mark inside such a loop means nothing.
 func rewriteLoops(f *ir.Func, op ir.Op, rewrite func(c *ir.Copier, l *loop)) *ir.Func {
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
-		if f.Op(v) != op || f.At(v).Flags&ir.InLanes == 0 {
+		if !isMarked(f, v, op) {
 			return false
 		}
 		hook := c.Hook
@@ -75,6 +77,23 @@ func rewriteLoops(f *ir.Func, op ir.Op, rewrite func(c *ir.Copier, l *loop)) *ir
 		return true
 	})
 }
+
+func isMarked(f *ir.Func, v ir.Value, op ir.Op) bool {
+	return f.Op(v) == op && f.At(v).Flags&ir.InLanes != 0
+}
+
+// anyLoop reports whether a loop of the given op runs in lanes and has the property.
+// A pass asks that first, to save copying a function in which it has nothing to do.
+func anyLoop(f *ir.Func, op ir.Op, has func(loop ir.Value) bool) bool {
+	return f.Has(f.Body, func(v ir.Value) bool { return isMarked(f, v, op) && has(v) })
+}
+
+// anyAttempted reports whether an instruction inside an Attempt has the property.
+func anyAttempted(f *ir.Func, has func(v ir.Value) bool) bool {
+	return anyLoop(f, ir.Attempt, func(loop ir.Value) bool { return f.Has(f.Region(loop).Body, has) })
+}
+
+func carries(f *ir.Func, v ir.Value) bool { return f.Op(v).IsCounted() && len(f.Region(v).Params) > 1 }
 
 // reopen starts the copy of the loop, whose body the caller then fills.
 func (l *loop) reopen(c *ir.Copier) ir.Value {
@@ -160,12 +179,12 @@ func (l *loop) inputs(v ir.Value) []ir.Value {
 }
 
 // needs returns all that must run for v to have its value: its inputs, the regions around it, the
-// jumps of a region, and the stores that a load is known to see.
+// jumps of a region, and the stores that a load is known to see. The caller must not change them.
 func (l *loop) needs(v ir.Value) []ir.Value {
 	if l.order[v] == 0 {
 		return nil
 	}
-	f, needs := l.f, slices.Clone(l.inputs(v))
+	f, needs := l.f, slices.Clip(l.inputs(v))
 	if l.parents[v] != l.region {
 		needs = append(needs, l.parents[v])
 	}
@@ -180,21 +199,52 @@ func (l *loop) needs(v ir.Value) []ir.Value {
 	return needs
 }
 
-func (l *loop) usersOf(v ir.Value) []ir.Value {
-	if l.users == nil {
-		l.users = make([][]ir.Value, l.f.NumValues())
-		for _, user := range l.values {
-			for _, x := range l.needs(user) {
-				l.users[x] = append(l.users[x], user)
-			}
+// An inverse holds, for each value, those of a loop that have an edge to it.
+type inverse struct {
+	starts  []int32 // by value: where its part of sources starts
+	sources []ir.Value
+}
+
+func (l *loop) invert(edges func(ir.Value) []ir.Value) *inverse {
+	starts := make([]int32, l.f.NumValues()+1)
+	for _, v := range l.values {
+		for _, x := range edges(v) {
+			starts[x]++
 		}
 	}
-	return l.users[v]
+	for v := 1; v < len(starts); v++ {
+		starts[v] += starts[v-1]
+	}
+	sources := make([]ir.Value, starts[len(starts)-1])
+	for _, v := range slices.Backward(l.values) {
+		for _, x := range edges(v) {
+			starts[x]--
+			sources[starts[x]] = v
+		}
+	}
+	return &inverse{starts, sources}
+}
+
+func (inv *inverse) of(v ir.Value) []ir.Value {
+	return slices.Clip(inv.sources[inv.starts[v]:inv.starts[v+1]])
+}
+
+func (l *loop) usersOf(v ir.Value) []ir.Value {
+	if l.users == nil {
+		l.users = l.invert(l.needs)
+	}
+	return l.users.of(v)
 }
 
 // readers returns the values that have v as an input.
-func (l *loop) readers(v ir.Value) []ir.Value {
-	return slices.DeleteFunc(slices.Clone(l.usersOf(v)), func(user ir.Value) bool { return !slices.Contains(l.inputs(user), v) })
+func (l *loop) readers(v ir.Value) []ir.Value { return slices.Clone(l.flowsTo(v)) }
+
+// flowsTo is readers for a caller that does not change them.
+func (l *loop) flowsTo(v ir.Value) []ir.Value {
+	if l.flows == nil {
+		l.flows = l.invert(l.inputs)
+	}
+	return l.flows.of(v)
 }
 
 // closure returns the seeds and all that edges lead to from them.
@@ -227,12 +277,7 @@ func (l *loop) those(has func(v ir.Value) bool) (found []ir.Value) {
 
 // contains reports whether any instruction in body has the property.
 func (l *loop) contains(body []ir.Value, has func(v ir.Value) bool) bool {
-	for v := range l.f.All(body...) {
-		if has(v) {
-			return true
-		}
-	}
-	return false
+	return l.f.Has(body, has)
 }
 
 // jumpsOut reports whether region holds a jump to a target outside it that has the property.

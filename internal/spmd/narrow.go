@@ -18,6 +18,11 @@ import (
 // operands' ranges allow. Changing width costs shuffles, so ops that feed each other all take the
 // widest width that one of them needs, and none goes below that of the vectors that it starts from.
 func Narrow(f *ir.Func) *ir.Func {
+	if !anyAttempted(f, func(v ir.Value) bool {
+		return f.Op(v).IsLanewise() && (f.Type(v).Elem.IsInt() || f.Type(f.Arg(v, 0)).Elem.IsInt())
+	}) {
+		return f
+	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		n := &narrowing{loop: l, shapes: shape.OfLoop(f, l.region), floor: make([]int, f.NumValues())}
 		n.findKept()

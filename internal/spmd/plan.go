@@ -14,6 +14,8 @@ type stage struct {
 	lanes  int
 	unroll int  // if above 1, a loop of that many steps, each with its own accumulators, goes first
 	masked bool // a last step takes the remaining iterations under a mask
+
+	noSingles bool // it has no loop of one whole step: the unrolled loop, or else the masked step, does all
 }
 
 const (
@@ -24,6 +26,7 @@ const (
 	unrolledCost = 48  // unrolling stops at this
 	heavyCost    = 40  // from this on, one masked step beats a scalar tail
 	hugeCost     = 400 // from this on, code size matters more than overlap
+	maskedCost   = 32  // beside this much for each access, its mask does not matter
 )
 
 // plan chooses the stages of a loop. It starts from the fewest lanes that fill the registers, and
@@ -69,6 +72,23 @@ func (a *analysis) plan(t *target.Target) []stage {
 		stages = append(stages, stage{lanes: lanes / 4, unroll: 1})
 	}
 	return stages
+}
+
+// compact cuts a plan down to what long inputs need, for when compiling is itself what one waits for.
+// What the main loop leaves is then scalar, unless the body is heavy. If it is huge and mostly
+// arithmetic, masks cost nothing beside it, and so one masked step serves for every iteration.
+func (a *analysis) compact(t *target.Target, stages []stage) []stage {
+	main, last := stages[0], stages[len(stages)-1]
+	switch cost := a.stepCost(t, last.lanes); {
+	case last.masked && cost >= hugeCost && cost >= maskedCost*len(a.accesses):
+		main.masked, main.noSingles = true, true
+	case last.masked && main.unroll == 1:
+		return stages
+	case main.unroll > 1:
+		// Only a chain of accumulators needs more than two steps to hide its latency.
+		main.unroll, main.masked, main.noSingles = choose(len(a.sums) > 0, main.unroll, 2), false, true
+	}
+	return []stage{main}
 }
 
 func (a *analysis) goesLaneByLane() bool {

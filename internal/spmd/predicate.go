@@ -19,6 +19,9 @@ import (
 // needs a blend, not even the parameters of a loop, since parked lanes never read them again.
 // Costly code is skipped when no lane is on, and a loop ends then.
 func Predicate(f *ir.Func) (*ir.Func, error) {
+	if !anyLoop(f, ir.Attempt, func(loop ir.Value) bool { return !isPlain(f, f.Region(loop)) }) {
+		return f, nil
+	}
 	var refusals diag.Refusals
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		p := &predicator{loop: l, c: c, b: c.B, shapes: shape.OfLoop(f, l.region), joins: map[exit]*join{}, exits: map[ir.Value]func(){}, someOn: true}
@@ -27,7 +30,7 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 			c.Copy(l.region)
 			return
 		}
-		p.joined = l.closure(l.readers, slices.DeleteFunc(slices.Clone(l.values), func(v ir.Value) bool { return !l.isJoin(v) })...)
+		p.joined = l.closure(l.flowsTo, slices.DeleteFunc(slices.Clone(l.values), func(v ir.Value) bool { return !l.isJoin(v) })...)
 		region := l.reopen(c)
 		p.mask = c.B.NewVar("mask", c.B.Bool(true))
 		p.list(l.body[:len(l.body)-1], nil)
@@ -35,6 +38,17 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 		l.close(c)
 	})
 	return out, refusals.Err()
+}
+
+// isPlain reports whether a loop has nothing for Predicate: no branch, mask or Require, no pointer
+// that might vary, and no load that might read back a store.
+func isPlain(f *ir.Func, loop *ir.Region) bool {
+	isPointer, stored := func(v ir.Value) bool { return f.Type(v).Elem == ir.Ptr }, false
+	return !slices.ContainsFunc(loop.Params, isPointer) && !slices.ContainsFunc(loop.Body, func(v ir.Value) bool {
+		op := f.Op(v)
+		stored = stored || op.IsStore()
+		return op.IsRegion() || op == ir.Require || isPointer(v) || op.IsMemory() && !f.Is(f.Arg(v, ir.ArgMask), 1) || op == ir.Load && stored
+	})
 }
 
 // skipCost is the cost from which code is worth a test of whether any lane wants it.

@@ -18,6 +18,12 @@ import (
 // A variable that can change only once, but that steers the loop, is assumed not to: the Attempt
 // gives up where it does, and is retried a little further on.
 func Separate(f *ir.Func) *ir.Func {
+	if !anyLoop(f, ir.Attempt, func(loop ir.Value) bool {
+		r := f.Region(loop)
+		return carries(f, loop) || !slices.Equal(r.Jumps, r.Body[len(r.Body)-1:])
+	}) {
+		return f
+	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		b, region := c.B, l.reopen(c)
 		carried := c.GetAll(l.carried)
@@ -119,7 +125,7 @@ func (l *loop) isReduction(p ir.Value) bool {
 }
 
 func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
-	f, tainted := l.f, l.closure(l.readers, p)
+	f, tainted := l.f, l.closure(l.flowsTo, p)
 	r.chain = chain{p, l.newSet()}
 	r.has[p] = true
 	isA := func(op ir.Op, at ir.Value) bool {

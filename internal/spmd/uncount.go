@@ -7,6 +7,9 @@ import (
 
 // Uncount turns each For whose bounds differ between lanes into a Loop with an ordinary exit.
 func Uncount(f *ir.Func) *ir.Func {
+	if !anyAttempted(f, func(v ir.Value) bool { return f.Op(v) == ir.For }) {
+		return f
+	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		b, shapes := c.B, shape.OfLoop(f, l.region)
 		l.reopen(c)

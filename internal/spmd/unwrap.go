@@ -14,6 +14,9 @@ import (
 //
 // Bytes and words wrap on purpose, as indexes into tables, so they are only taken if they are stored through.
 func Unwrap(f *ir.Func) *ir.Func {
+	if !anyAttempted(f, func(v ir.Value) bool { return (f.Op(v) == ir.ZExt || f.Op(v) == ir.SExt) && f.Type(v) == i64 }) {
+		return f
+	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		b, bounds, shapes := c.B, c.GetAll(f.Args(l.region)[:2]), shape.OfLoop(f, l.region)
 		from, count := bounds[0], b.Do(ir.Sub, bounds[1], bounds[0])

@@ -9,17 +9,23 @@ import (
 	"github.com/weftsimd/weft/internal/target"
 )
 
-// Widen turns each predicated Attempt into loops over vectors, and reports what it did with each.
+// Widen turns each predicated Attempt into loops over vectors, and tells report, unless it is nil,
+// what it did with each. If compact, it makes fewer copies of each body.
 // Uniform and affine values stay scalars, which stand for lane 0, until a vector of them is needed.
 // If a loop passes something between iterations that lanes cannot, the error is a diag.Refusals.
-func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
+func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir.Func, error) {
 	var refusals diag.Refusals
-	var reports []Report
+	tell := func(describe func() Report) {
+		if report != nil {
+			report(describe())
+		}
+	}
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
 		a.findPrivateStores()
 		if l.is(ir.Whole) {
-			reports = append(reports, a.widenWhole(c, t))
+			whole := a.widenWhole(c, t)
+			tell(func() Report { return whole })
 			return
 		}
 		refused := a.classify()
@@ -34,14 +40,17 @@ func Widen(f *ir.Func, t *target.Target) (*ir.Func, []Report, error) {
 		}
 		if a.stuck != nil {
 			c.SetAll(f.Region(l.region).Results, c.GetAll(slices.Concat(f.Args(l.region)[:1], l.first)))
-			reports = append(reports, Report{Pos: f.Place(l.region), Lanes: 1, Unroll: 1, Stuck: a.stuck})
+			tell(func() Report { return Report{Pos: f.Place(l.region), Lanes: 1, Unroll: 1, Stuck: a.stuck} })
 			return
 		}
 		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t)}
+		if compact {
+			w.stages = a.compact(t, w.stages)
+		}
 		w.emit()
-		reports = append(reports, w.report())
+		tell(w.report)
 	})
-	return out, reports, refusals.Err()
+	return out, refusals.Err()
 }
 
 type widening struct {
@@ -118,8 +127,13 @@ func (w *widening) stage(st stage) {
 		b.Break(unrolled)
 		b.End()
 	}
-	w.repeat(st.lanes, spare, [][]ir.Var{accumulators}, choose(st.unroll > 1, ir.Brief, 0))
-	if st.masked {
+	if !st.noSingles {
+		w.repeat(st.lanes, spare, [][]ir.Var{accumulators}, choose(st.unroll > 1, ir.Brief, 0))
+	}
+	switch {
+	case st.masked && st.noSingles:
+		w.repeatMasked(st.lanes, accumulators)
+	case st.masked:
 		quit := b.Block()
 		b.BreakIf(b.Do(ir.LeU, b.I64(int64(st.lanes)), b.DoConst(ir.Sub, w.remaining(), 1)), 0, quit)
 		w.newStep(st.lanes, w.remaining(), quit).run(accumulators)
@@ -150,5 +164,15 @@ func (w *widening) repeat(lanes, spare int, sets [][]ir.Var, flags ir.Flags) {
 	b.Pos = w.f.At(w.region).Pos
 	b.BreakIf(b.Do(ir.LtS, last, b.Get(w.position)), 0, quit)
 	b.End()
+	b.End()
+}
+
+// repeatMasked makes a loop of one step that takes as many iterations as are left, up to its lanes.
+func (w *widening) repeatMasked(lanes int, accumulators []ir.Var) {
+	b := w.b
+	quit, _ := b.Loop()
+	b.BreakIf(b.Do(ir.LeS, w.end, b.Get(w.position)), 0, quit)
+	w.newStep(lanes, b.DoConst(ir.MinU, w.remaining(), int64(lanes)), quit).run(accumulators)
+	b.Pos = w.f.At(w.region).Pos
 	b.End()
 }
