@@ -5,14 +5,16 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/weftsimd/weft/internal/backend"
+	"github.com/weftsimd/weft/internal/dialect"
 	"github.com/weftsimd/weft/internal/explain"
 	"github.com/weftsimd/weft/internal/gogen"
 )
 
 var explainCommand = &command{
-	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm|llvm] [-pass name] [-html file] [packages]",
+	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm|llvm] [-pass name] [-html file] [packages | shader]",
 	summary: "show what the compiler makes of each line of a kernel",
 	help: `Explain prints each kernel in the named packages (by default, the one in the current
 directory), with the helpers that are inlined into it. Beside each line it says
@@ -21,7 +23,9 @@ between iterations. For each marked loop it gives the number of lanes, the check
 that are made at run time and the spills, with a hint wherever something is slow.
 
 It generates nothing. If a loop is refused, it shows where and why, and exits with
-status 1.`,
+status 1.
+
+Given the file of a shader, it does the same for that, and flags may also follow it.`,
 	define: func(flags *flag.FlagSet) func([]string) error {
 		var o explainOptions
 		flags.StringVar(&o.kernel, "kernel", "", "explain only the kernel, or Go function, with this `name`")
@@ -29,11 +33,19 @@ status 1.`,
 		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, asm for Go assembly, or llvm for LLVM IR")
 		flags.StringVar(&o.pass, "pass", "", "with -emit ir, show it after the pass with this `name`, or after "+explain.AllPasses+" (default: the last)")
 		flags.StringVar(&o.html, "html", "", "write a web page to this `file` instead, with source, IR and assembly side by side")
-		return o.run
+		return func(args []string) error {
+			if len(args) > 0 && isShader(args[0]) {
+				var err error
+				if o.shader, err = oneShader(flags, args); err != nil {
+					return err
+				}
+			}
+			return o.run(args)
+		}
 	},
 }
 
-type explainOptions struct{ kernel, target, emit, pass, html string }
+type explainOptions struct{ kernel, target, emit, pass, html, shader string }
 
 func (o *explainOptions) run(patterns []string) error {
 	tier := backend.Named(o.target)
@@ -51,11 +63,7 @@ func (o *explainOptions) run(patterns []string) error {
 	case o.pass != "" && o.emit != "ir":
 		return usageError("-pass needs -emit ir")
 	}
-	pkgs, err := load(patterns)
-	if err != nil {
-		return err
-	}
-	e, err := explain.Packages(pkgs, tier, o.kernel)
+	e, err := o.explain(patterns, tier)
 	if err != nil {
 		return err
 	}
@@ -67,6 +75,31 @@ func (o *explainOptions) run(patterns []string) error {
 		return errReported
 	}
 	return refused
+}
+
+// isShader reports whether an argument names a file, other than Go's, instead of packages.
+func isShader(arg string) bool {
+	info, err := os.Stat(arg)
+	return err == nil && !info.IsDir() && filepath.Ext(arg) != ".go" || filepath.Ext(arg) == ".tgsi"
+}
+
+func (o *explainOptions) explain(patterns []string, tier *backend.Tier) (*explain.Explanation, error) {
+	if o.shader == "" {
+		pkgs, err := load(patterns)
+		if err != nil {
+			return nil, err
+		}
+		return explain.Packages(pkgs, tier, o.kernel)
+	}
+	source, err := os.ReadFile(o.shader)
+	if err != nil {
+		return nil, err
+	}
+	module, err := dialect.Read(o.shader, source)
+	if err != nil {
+		return nil, err
+	}
+	return explain.Shader(module, string(source), tier)
 }
 
 func (o *explainOptions) write(e *explain.Explanation) (err error) {

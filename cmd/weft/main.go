@@ -56,12 +56,13 @@ func run(args []string) int {
 	flags.SetOutput(io.Discard)
 	action := c.define(flags)
 	err := flags.Parse(args)
+	if err == nil {
+		err = action(flags.Args())
+	} else if !errors.Is(err, flag.ErrHelp) {
+		err = usageError(err.Error())
+	}
 	if errors.Is(err, flag.ErrHelp) {
 		return help([]string{name})
-	} else if err != nil {
-		err = usageError(err.Error())
-	} else {
-		err = action(flags.Args())
 	}
 	return c.report(err)
 }

@@ -39,23 +39,34 @@ texture is at t = 0. A shader that has iResolution and iTime gets them from -siz
 		flags.DurationVar(&r.timeout, "timeout", 0, "give up on a shader that runs for longer than this `duration` (default: never)")
 		flags.BoolVar(&r.bench, "bench", false, "print the milliseconds that compiling took, and the best of several frames")
 		return func(args []string) error {
-			if len(args) == 0 {
-				return usageError("name a shader")
-			}
-			if err := flags.Parse(args[1:]); err != nil {
-				return usageError(err.Error())
-			}
+			path, err := oneShader(flags, args)
 			switch {
-			case flags.NArg() > 0:
-				return usageError(fmt.Sprintf("there can be only one shader, not both %s and %s", args[0], flags.Arg(0)))
+			case err != nil:
+				return err
 			case r.out == "" && !r.bench:
 				return usageError("name the picture with -o")
 			case r.options.Threads < 0 || r.timeout < 0:
 				return usageError("-threads and -timeout cannot be negative")
 			}
-			return r.run(args[0])
+			return r.run(path)
 		}
 	},
+}
+
+// oneShader returns the first argument, and parses the flags that follow it.
+func oneShader(flags *flag.FlagSet, args []string) (string, error) {
+	if len(args) == 0 {
+		return "", usageError("name a shader")
+	}
+	switch err := flags.Parse(args[1:]); {
+	case errors.Is(err, flag.ErrHelp):
+		return "", err
+	case err != nil:
+		return "", usageError(err.Error())
+	case flags.NArg() > 0:
+		return "", usageError(fmt.Sprintf("there can be only one shader, not both %s and %s", args[0], flags.Arg(0)))
+	}
+	return args[0], nil
 }
 
 // A rendering is what the flags of weft render ask for.

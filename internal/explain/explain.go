@@ -157,6 +157,9 @@ func (k *Kernel) line(at diag.Pos) *Line {
 			return l.Lines[n]
 		}
 	}
+	if k.pkg == nil { // a shader has one listing
+		return nil
+	}
 	start, texts := k.pkg.Function(at)
 	if texts == nil {
 		return nil

@@ -186,7 +186,7 @@ func (e *Explanation) IR(pass string) (string, error) {
 					passes = append(passes, s.Pass)
 				}
 				if pass == s.Pass || pass == AllPasses || pass == "" && i == len(r.Stages)-1 {
-					p.printf("; %s for %s, %s", r.Name, e.Target, choose(s.Pass == frontEnd, "as translated from Go", "after "+s.Pass))
+					p.printf("; %s for %s, %s", r.Name, e.Target, choose(s.Pass == frontEnd, choose(k.pkg == nil, "as read", "as translated from Go"), "after "+s.Pass))
 					p.code(k, s.Code(), ";")
 				}
 			}
