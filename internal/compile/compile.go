@@ -41,11 +41,11 @@ var vectorising = []pass{
 
 	{"counters", plain(spmd.Counters), lacksOpenLanes},
 	{"speculate", plain(spmd.Speculate), lacksOpenLanes},
-	{"unwrap", plain(spmd.Unwrap), lacksLanes},
+	{"unwrap", plain(spmd.Unwrap), lacksOpenLanes},
 	{"separate", plain(spmd.Separate), lacksOpenLanes},
 	{"uncount", plain(spmd.Uncount), lacksLanes},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
-	{"narrow", plain(spmd.Narrow), lacksLanes},
+	{"narrow", plain(spmd.Narrow), lacksOpenLanes},
 	{"widen", widen, lacksLanes},
 
 	{"contract", plain(opt.Contract), lacks(func(in *ir.Instr) bool { return in.Op == ir.FMul && in.Flags&ir.Fast != 0 })},
@@ -81,7 +81,7 @@ func lacks(has func(*ir.Instr) bool) func(*ir.Func) bool {
 
 var lacksLanes = lacks(func(in *ir.Instr) bool { return in.Flags&ir.InLanes != 0 })
 
-// A loop marked Whole has nothing to speculate on, and carries nothing.
+// A loop marked Whole has nothing to speculate on, carries nothing, and takes its lanes from 32-bit elements.
 var lacksOpenLanes = lacks(func(in *ir.Instr) bool { return in.Flags&(ir.InLanes|ir.Whole) == ir.InLanes })
 
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the

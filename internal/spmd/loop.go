@@ -152,6 +152,14 @@ func (l *loop) isPrivate(v ir.Value) bool {
 
 func (l *loop) root(access ir.Value) ir.Value { return l.f.Root(l.f.Arg(access, ir.ArgBuffer)) }
 
+// withoutContinue returns the body less its last jump. It has none if it ends in an endless loop.
+func (l *loop) withoutContinue() []ir.Value {
+	if last := len(l.body) - 1; l.f.Op(l.body[last]).IsJump() {
+		return l.body[:last]
+	}
+	return l.body
+}
+
 // next returns what the body, which must end in its only continue, hands to the next iteration.
 func (l *loop) next() []ir.Value { return l.f.Args(l.body[len(l.body)-1]) }
 

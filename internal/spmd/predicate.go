@@ -33,7 +33,7 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 		p.joined = l.closure(l.flowsTo, slices.DeleteFunc(slices.Clone(l.values), func(v ir.Value) bool { return !l.isJoin(v) })...)
 		region := l.reopen(c)
 		p.mask = c.B.NewVar("mask", c.B.Bool(true))
-		p.list(l.body[:len(l.body)-1], nil)
+		p.list(l.withoutContinue(), nil)
 		c.B.Continue(region, c.GetAll(l.next())...)
 		l.close(c)
 	})

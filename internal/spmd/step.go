@@ -60,7 +60,7 @@ func (s *step) run(accumulators []ir.Var) {
 	}
 	s.runs, s.dry = nil, false
 	part := func(has func(ir.Value) bool) []ir.Value {
-		return slices.DeleteFunc(slices.Clone(s.body[:len(s.body)-1]), func(v ir.Value) bool { return !has(v) })
+		return slices.DeleteFunc(slices.Clone(s.withoutContinue()), func(v ir.Value) bool { return !has(v) })
 	}
 	c.Body(part(func(v ir.Value) bool { return !s.serial[v] && !s.after[v] }))
 	s.runSerially(part(func(v ir.Value) bool { return s.serial[v] }))

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -67,21 +68,20 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) Report {
 	return w.report()
 }
 
-// wholeLanes returns the planned lanes, but few enough for the stack, and enough to hold every peer.
+// wholeLanes returns few enough lanes for the stack, and enough to hold every peer. Such a loop is
+// compiled at run time, where twice the lanes take twice as long, and that only pays in an inner loop.
 func (a *analysis) wholeLanes(t *target.Target) int {
-	lanes, fewest, private := a.plan(t)[0].lanes, minLanes, 0
-	for _, v := range a.instrs {
-		switch in := a.f.At(v); in.Op {
-		case ir.Peer:
-			fewest = ir.PeerGroup
-		case ir.Local:
-			private += int(in.Imm)
-		}
+	lanes, private := min(t.VectorBytes/ir.F32.Size(), maxLanes), 0
+	if opt.HasLoop(a.f, a.body) {
+		lanes = a.plan(t)[0].lanes
 	}
-	for lanes > fewest && lanes*private > maxPrivateBytes {
+	for _, v := range a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Local }) {
+		private += int(a.f.At(v).Imm)
+	}
+	for lanes*private > maxPrivateBytes {
 		lanes /= 2
 	}
-	return max(lanes, fewest)
+	return max(lanes, ir.PeerGroup)
 }
 
 // peer emits v if it is a Peer.

@@ -150,8 +150,8 @@ func (p *parser) property() {
 }
 
 func (p *parser) fileKind() fileKind {
-	for kind, info := range fileKinds {
-		if p.accept(info.name) {
+	for kind := range fileKinds {
+		if p.accept(fileKinds[kind].name) {
 			return fileKind(kind)
 		}
 	}

@@ -220,31 +220,31 @@ func (p *parser) source(o *operand, sampler bool) {
 		refuse(o.pos, "a %s register has no value", o.file.name)
 	}
 	if o.swizzle = [channels]uint8{0, 1, 2, 3}; p.accept(".") {
-		letters := p.letters()
-		for c := range o.swizzle {
-			o.swizzle[c] = letters[min(c, len(letters)-1)]
-		}
+		o.swizzle, _ = p.letters()
 	}
 	if o.abs {
 		p.expect("|")
 	}
 }
 
-// letters reads one to four channels.
-func (p *parser) letters() []uint8 {
-	if p.token == "" || len(p.token) > channels || strings.Trim(p.token, "XYZW") != "" {
-		p.unexpected("one to four of the letters x, y, z and w")
+// letters reads one to four channels, and repeats the last to make four.
+func (p *parser) letters() (letters [channels]uint8, n int) {
+	for n = range max(len(p.token), 1) {
+		if p.token == "" || n == channels || p.token[n] < 'W' || p.token[n] > 'Z' {
+			p.unexpected("one to four of the letters x, y, z and w")
+		}
+		for c := n; c < channels; c++ {
+			letters[c] = (p.token[n] - 'X') % channels
+		}
 	}
-	letters := []uint8(p.next())
-	for i, letter := range letters {
-		letters[i] = uint8(strings.IndexByte("XYZW", letter))
-	}
-	return letters
+	p.next()
+	return letters, n + 1
 }
 
 func (p *parser) writeMask() (m mask) {
 	pos := p.pos
-	for _, c := range p.letters() {
+	letters, n := p.letters()
+	for _, c := range letters[:n] {
 		if m>>c != 0 {
 			refuse(pos, "a write mask names its channels once each, in the order xyzw")
 		}
@@ -316,7 +316,7 @@ func (p *parser) index() (i index) {
 	a.number = p.number()
 	p.use(a.pos, a.file, a.number)
 	if p.expect("]"); p.accept(".") {
-		a.swizzle[0] = p.letters()[0]
+		a.swizzle, _ = p.letters()
 	}
 	if p.accept("-") {
 		i.number = -p.number()

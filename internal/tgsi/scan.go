@@ -15,7 +15,7 @@ import (
 // A scanner splits text into tokens: words, which are runs of letters, digits and underscores, and
 // single other characters. Line ends are only white space, as they are to Mesa.
 type scanner struct {
-	text string
+	text, upper string // the second with its ASCII letters in upper case
 
 	token      string   // in upper case; empty at the end
 	pos, after diag.Pos // where it starts, and where the one before it ended
@@ -29,6 +29,13 @@ func newScanner(name string, source []byte) scanner {
 		refuse(s.pos, "the shader has %d bytes, and the limit is %d", len(source), maxSource)
 	}
 	s.text = decode(source)
+	upper := []byte(s.text)
+	for i, c := range upper {
+		if 'a' <= c && c <= 'z' {
+			upper[i] -= 'a' - 'A'
+		}
+	}
+	s.upper = string(upper)
 	s.next()
 	return s
 }
@@ -54,7 +61,7 @@ func decode(source []byte) string {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func inWord(c byte) bool {
-	return isDigit(c) || 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z' || c == '_'
+	return isDigit(c) || 'A' <= c && c <= 'Z' || c == '_'
 }
 
 // next moves on to the next token, and returns the one that it leaves.
@@ -64,14 +71,14 @@ func (s *scanner) next() string {
 	s.after.Col += s.end - s.start
 	s.skipSpace()
 	s.start, s.pos.Col = s.end, s.end-s.lineStart+1
-	for s.end < len(s.text) && inWord(s.text[s.end]) {
+	for s.end < len(s.text) && inWord(s.upper[s.end]) {
 		s.end++
 	}
 	if s.end == s.start {
 		_, size := utf8.DecodeRuneInString(s.text[s.end:])
 		s.end += size
 	}
-	s.token = strings.ToUpper(s.text[s.start:s.end])
+	s.token = s.upper[s.start:s.end]
 	return left
 }
 
@@ -81,6 +88,8 @@ func (s *scanner) skipSpace() {
 		rest := s.text[s.end:]
 		r, size := utf8.DecodeRuneInString(rest)
 		switch {
+		case !comment && ';' < r && r < utf8.RuneSelf:
+			return
 		case r == '\n' || r == '\r' && !strings.HasPrefix(rest, "\r\n"):
 			comment, s.lineStart = false, s.end+1
 			s.pos.Line++
