@@ -10,6 +10,7 @@ import (
 	"image/png"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -82,6 +83,10 @@ type rendering struct {
 }
 
 func (r *rendering) run(path string) error {
+	// Compiling allocates a few megabytes, and the process ends soon after: too little to be worth collecting.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return err
