@@ -19,6 +19,9 @@ func pick[T any](c bool, yes, no T) T {
 	return no
 }
 
+// Here and in the tests of operations, noinline keeps generic helpers from being compiled over and over.
+//
+//go:noinline
 func tabulate[U any](n int, f func(k int) U) []U {
 	all := make([]U, n)
 	for k := range all {
@@ -27,6 +30,7 @@ func tabulate[U any](n int, f func(k int) U) []U {
 	return all
 }
 
+//go:noinline
 func lanes[N weft.Width]() (n int) {
 	fmt.Sscanf(fmt.Sprintf("%T", *new(N)), "weft.X%d", &n)
 	return n

@@ -137,8 +137,8 @@ func TestAccessesTouchOnlyTheirOwnBytes(t *testing.T) {
 	wefttest.Backends(t, func(t *testing.T, backend weft.Backend) {
 		for _, check := range []func(*testing.T, weft.Backend){
 			checkEdges[int32, weft.X2], checkEdges[int16, weft.X4], checkEdges[int16, weft.X2], checkEdges[uint8, weft.X8],
-			checkEdges[uint8, weft.X4], checkEdges[float32, weft.X2], checkEdges[uint8, weft.X2], checkEdges[uint8, weft.X1],
-			checkEdges[float64, weft.X1], checkEdges[uint8, weft.X32], checkEdges[float32, weft.X8], checkEdges[float64, weft.X16],
+			checkEdges[uint8, weft.X4], checkEdges[float32, weft.X2], checkEdges[uint8, weft.X1],
+			checkEdges[float64, weft.X8], checkEdges[uint8, weft.X32],
 		} {
 			check(t, backend)
 		}

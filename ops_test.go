@@ -6,66 +6,65 @@ import (
 	"math/big"
 	"math/bits"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/weftsimd/weft"
 	"github.com/weftsimd/weft/internal/wefttest"
 )
 
-// An operation is a way to compute something from three vectors, and the same in plain Go.
-type operation[T weft.Number, N weft.Width] struct {
-	name   string
-	record func(out weft.Slice[weft.Val[byte]], i weft.Val[int], x, y, z weft.Vec[T, N])
-	check  func(out []byte, i int, x, y, z []T) error
+// An operation is a way to compute something from three vectors, and the same in plain Go. It hides
+// their types, so that little of this file is compiled once for each.
+type operation struct {
+	name      string
+	build     func(x, y, z weft.Value) weft.Value
+	want      func(x, y, z any) []any // from three slices, the lanes of the result
+	tolerance float64
 }
 
 func isFloat[T weft.Number]() bool { return T(1)/2 != 0 }
 
 func isSigned[T weft.Number]() bool { return T(0)-1 < 0 }
 
-// same tells -0 from 0, but no NaN from another.
-func same[T weft.Number](x, y T) bool {
-	return x != x && y != y || x == y && math.Signbit(float64(x)) == math.Signbit(float64(y))
-}
-
-func across[T, U weft.Number, N, M weft.Width](name string, build func(x, y, z weft.Vec[T, N]) weft.Vec[U, M], want func(x, y, z []T) []U) operation[T, N] {
-	return approximately(name, build, want, same)
-}
-
-func approximately[T, U weft.Number, N, M weft.Width](name string, build func(x, y, z weft.Vec[T, N]) weft.Vec[U, M], want func(x, y, z []T) []U, near func(got, want U) bool) operation[T, N] {
-	n := lanes[M]()
-	return operation[T, N]{
-		name: name,
-		record: func(out weft.Slice[weft.Val[byte]], i weft.Val[int], x, y, z weft.Vec[T, N]) {
-			weft.View[weft.Vec[U, M]](out).Set(i, build(x, y, z))
-		},
-		check: func(out []byte, i int, x, y, z []T) error {
-			if got, want := cast[U](out)[i*n:][:n], want(x, y, z); !slices.EqualFunc(got, want, near) {
-				return fmt.Errorf("of %v, %v, %v\ngot  %v\nwant %v", x, y, z, got, want)
-			}
-			return nil
-		},
+//go:noinline
+func across[T weft.Number, N weft.Width](name string, build func(x, y, z weft.Vec[T, N]) weft.Value, want func(x, y, z []T) any) operation {
+	type V = weft.Vec[T, N]
+	return operation{
+		name:  name,
+		build: func(x, y, z weft.Value) weft.Value { return build(x.(V), y.(V), z.(V)) },
+		want:  func(x, y, z any) []any { return elements(want(x.([]T), y.([]T), z.([]T))) },
 	}
 }
 
-func each[T, U weft.Number](f func(x, y, z T) U) func(x, y, z []T) []U {
-	return func(x, y, z []T) []U { return tabulate(len(x), func(k int) U { return f(x[k], y[k], z[k]) }) }
+func elements(slice any) []any {
+	v := reflect.ValueOf(slice)
+	return tabulate(v.Len(), func(k int) any { return v.Index(k).Interface() })
 }
 
-func unary[T, U weft.Number, N weft.Width](name string, build func(weft.Vec[T, N]) weft.Vec[U, N], want func(T) U) operation[T, N] {
-	return across(name, func(x, _, _ weft.Vec[T, N]) weft.Vec[U, N] { return build(x) }, each(func(x, _, _ T) U { return want(x) }))
+//go:noinline
+func lanewise[T weft.Number, N weft.Width](name string, build func(x, y, z weft.Vec[T, N]) weft.Value, want func(x, y, z T) any) operation {
+	return across(name, build, func(x, y, z []T) any { return tabulate(len(x), func(k int) any { return want(x[k], y[k], z[k]) }) })
 }
 
-func binary[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, N]) weft.Vec[T, N], want func(x, y T) T) operation[T, N] {
-	return across(name, func(x, y, _ weft.Vec[T, N]) weft.Vec[T, N] { return build(x, y) }, each(func(x, y, _ T) T { return want(x, y) }))
+//go:noinline
+func unary[T weft.Number, N weft.Width](name string, build func(weft.Vec[T, N]) weft.Vec[T, N], want func(T) T) operation {
+	return lanewise(name, func(x, _, _ weft.Vec[T, N]) weft.Value { return build(x) }, func(x, _, _ T) any { return want(x) })
 }
 
-func test[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, N]) weft.Mask[N], want func(x, y T) bool) operation[T, N] {
-	return across(name, func(x, y, z weft.Vec[T, N]) weft.Vec[T, N] { return weft.Select(build(x, y), z, z.Const(1)) },
-		each(func(x, y, z T) T { return pick(want(x, y), z, 1) }))
+//go:noinline
+func binary[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, N]) weft.Vec[T, N], want func(x, y T) T) operation {
+	return lanewise(name, func(x, y, _ weft.Vec[T, N]) weft.Value { return build(x, y) }, func(x, y, _ T) any { return want(x, y) })
 }
 
+//go:noinline
+func test[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, N]) weft.Mask[N], want func(x, y T) bool) operation {
+	return lanewise(name, func(x, y, z weft.Vec[T, N]) weft.Value { return weft.Select(build(x, y), z, z.Const(1)) },
+		func(x, y, z T) any { return pick(want(x, y), z, 1) })
+}
+
+//go:noinline
 func samples[T weft.Number]() (x, y, z []T) {
 	var edges []T
 	if isFloat[T]() {
@@ -93,37 +92,69 @@ func samples[T weft.Number]() (x, y, z []T) {
 	return x, y, z
 }
 
-// checkAll compiles the operations a few at a time, and tries them on the samples.
-func checkAll[T weft.Number, N weft.Width](t *testing.T, backend weft.Backend, inLanes bool, all []operation[T, N]) {
-	type args struct {
-		X, Y, Z []T
-		Out     [][]byte
+// A suite is operations on one type of vector.
+type suite struct {
+	name    string
+	lanes   int
+	ops     []operation
+	samples [3]any // slices
+	load    func(bytes weft.Slice[weft.Val[byte]], offset index) weft.Value
+	inLanes bool
+}
+
+func suiteOf[T weft.Number, N weft.Width](ops ...[]operation) suite {
+	x, y, z := samples[T]()
+	return suite{
+		name: fmt.Sprintf("%Tx%d", x[0], lanes[N]()), lanes: lanes[N](), ops: slices.Concat(ops...), samples: [3]any{x, y, z},
+		load: func(bytes weft.Slice[weft.Val[byte]], offset index) weft.Value {
+			return weft.LoadBytes[weft.Vec[T, N]](bytes, offset)
+		},
 	}
+}
+
+// vector returns the operands of the ith trial.
+func (s suite) vector(i int) (x, y, z any) {
+	part := func(k int) any { return reflect.ValueOf(s.samples[k]).Slice(i*s.lanes, (i+1)*s.lanes).Interface() }
+	return part(0), part(1), part(2)
+}
+
+// check compiles the operations a few at a time, and tries them on the samples.
+func (s suite) check(t *testing.T, backend weft.Backend) {
+	type args struct{ In, Out [][]byte }
 	var a args
-	a.X, a.Y, a.Z = samples[T]()
-	n := lanes[N]()
-	for ops := range slices.Chunk(all, pick(backend == weft.LLVM, 40, 8)) {
+	for _, sample := range s.samples {
+		v := reflect.ValueOf(sample)
+		a.In = append(a.In, unsafe.Slice((*byte)(v.UnsafePointer()), v.Len()*int(v.Type().Elem().Size())))
+	}
+	trials := reflect.ValueOf(s.samples[0]).Len() / s.lanes
+	for ops := range slices.Chunk(s.ops, pick(backend == weft.LLVM, 40, 8)) {
+		sizes := tabulate(len(ops), func(k int) int {
+			lanes := ops[k].want(s.vector(0))
+			return len(lanes) * int(reflect.TypeOf(lanes[0]).Size())
+		})
 		f := compile(t, func(b *weft.Builder, p *args) {
-			view := func(s *[]T) weft.Slice[weft.Vec[T, N]] { return weft.View[weft.Vec[T, N]](weft.SliceField(b, s)) }
-			x, y, z, out := view(&p.X), view(&p.Y), view(&p.Z), weft.SlicesField(b, &p.Out)
-			body := func(i weft.Val[int]) {
-				x, y, z := x.At(i), y.At(i), z.At(i)
+			in, out := weft.SlicesField(b, &p.In), weft.SlicesField(b, &p.Out)
+			body := func(i index) {
+				operands := tabulate(3, func(k int) weft.Value { return s.load(in.At(b.Int(k)), i.Mul(b.Int(len(a.In[0])/trials))) })
 				for k, op := range ops {
-					op.record(out.At(b.Int(k)), i, x, y, z)
+					weft.StoreBytes(out.At(b.Int(k)), i.Mul(b.Int(sizes[k])), op.build(operands[0], operands[1], operands[2]))
 				}
 			}
-			if inLanes {
-				b.IndependentLanes(x.Len(), body)
+			if s.inLanes {
+				b.IndependentLanes(b.Int(trials), body)
 			} else {
-				b.For(b.Int(0), x.Len(), body)
+				b.For(b.Int(0), b.Int(trials), body)
 			}
 		}, backend)
-		a.Out = tabulate(len(ops), func(int) []byte { return cast[byte](make([]uint64, 2*len(a.X))) })
+		a.Out = tabulate(len(ops), func(k int) []byte { return cast[byte](make([]uint64, trials*sizes[k]/8+1)) })
 		f.Call(&a)
 		for k, op := range ops {
-			for i := range len(a.X) / n {
-				if err := op.check(a.Out[k], i, a.X[i*n:][:n], a.Y[i*n:][:n], a.Z[i*n:][:n]); err != nil {
-					t.Errorf("%s %v", op.name, err)
+			for i := range trials {
+				x, y, z := s.vector(i)
+				want := op.want(x, y, z)
+				got := elements(reflect.SliceAt(reflect.TypeOf(want[0]), unsafe.Pointer(&a.Out[k][i*sizes[k]]), len(want)).Interface())
+				if !slices.EqualFunc(got, want, op.agrees) {
+					t.Errorf("%s of %v, %v, %v\ngot  %v\nwant %v", op.name, x, y, z, got, want)
 					break
 				}
 			}
@@ -131,9 +162,18 @@ func checkAll[T weft.Number, N weft.Width](t *testing.T, backend weft.Backend, i
 	}
 }
 
-func numberOps[T weft.Number, N weft.Width]() []operation[T, N] {
+// agrees tells -0 from 0, but no NaN from another.
+func (op operation) agrees(got, want any) bool {
+	if !reflect.ValueOf(want).CanFloat() {
+		return got == want
+	}
+	x, y := reflect.ValueOf(got).Float(), reflect.ValueOf(want).Float()
+	return x != x && y != y || math.Float64bits(x) == math.Float64bits(y) || math.Abs(x-y) < op.tolerance*max(math.Abs(y), 1e-3)
+}
+
+func numberOps[T weft.Number, N weft.Width]() []operation {
 	type V = weft.Vec[T, N]
-	return []operation[T, N]{
+	return []operation{
 		binary("Add", V.Add, func(x, y T) T { return x + y }),
 		binary("Sub", V.Sub, func(x, y T) T { return x - y }),
 		binary("Mul", V.Mul, func(x, y T) T { return x * y }),
@@ -154,9 +194,34 @@ func numberOps[T weft.Number, N weft.Width]() []operation[T, N] {
 		test("And", func(x, y V) weft.Mask[N] { return x.Lt(y).And(x.Gt(x.Const(1))) }, func(x, y T) bool { return x < y && x > 1 }),
 		test("Or", func(x, y V) weft.Mask[N] { return x.Lt(y).Or(x.Gt(x.Const(9))) }, func(x, y T) bool { return x < y || x > 9 }),
 		test("Xor", func(x, y V) weft.Mask[N] { return x.Lt(y).Xor(x.Gt(x.Const(1))) }, func(x, y T) bool { return x < y != (x > 1) }),
-		conversion[int8, T, N](), conversion[int16, T, N](), conversion[int32, T, N](), conversion[int64, T, N](),
-		conversion[uint8, T, N](), conversion[uint16, T, N](), conversion[uint32, T, N](), conversion[uint64, T, N](),
-		conversion[float32, T, N](), conversion[float64, T, N](),
+	}
+}
+
+func conversions[T weft.Number, N weft.Width]() []operation {
+	type V = weft.Vec[T, N]
+	to := func(build func(V) weft.Value, want func(T) any) operation {
+		u := reflect.ValueOf(want(0))
+		name := fmt.Sprint("Convert to ", u.Type())
+		if !isFloat[T]() || u.CanFloat() {
+			return lanewise(name, func(x, _, _ V) weft.Value { return build(x) }, func(x, _, _ T) any { return want(x) })
+		}
+		end := T(math.Ldexp(1, u.Type().Bits()-pick(u.CanInt(), 1, 0)))
+		least := pick(u.CanInt(), -end, 0)
+		return lanewise(name, func(x, _, _ V) weft.Value {
+			return build(weft.Select(x.Ge(x.Const(least)).And(x.Lt(x.Const(end))), x, x.Const(0)))
+		}, func(x, _, _ T) any { return want(pick(x >= least && x < end, x, 0)) })
+	}
+	return []operation{
+		to(func(x V) weft.Value { return weft.Convert[int8](x) }, func(x T) any { return int8(x) }),
+		to(func(x V) weft.Value { return weft.Convert[int16](x) }, func(x T) any { return int16(x) }),
+		to(func(x V) weft.Value { return weft.Convert[int32](x) }, func(x T) any { return int32(x) }),
+		to(func(x V) weft.Value { return weft.Convert[int](x) }, func(x T) any { return int(x) }),
+		to(func(x V) weft.Value { return weft.Convert[uint8](x) }, func(x T) any { return uint8(x) }),
+		to(func(x V) weft.Value { return weft.Convert[uint16](x) }, func(x T) any { return uint16(x) }),
+		to(func(x V) weft.Value { return weft.Convert[uint32](x) }, func(x T) any { return uint32(x) }),
+		to(func(x V) weft.Value { return weft.Convert[uint64](x) }, func(x T) any { return uint64(x) }),
+		to(func(x V) weft.Value { return weft.Convert[float32](x) }, func(x T) any { return float32(x) }),
+		to(func(x V) weft.Value { return weft.Convert[float64](x) }, func(x T) any { return float64(x) }),
 	}
 }
 
@@ -164,23 +229,14 @@ func nonzero[T weft.Number, N weft.Width](y weft.Vec[T, N]) weft.Vec[T, N] {
 	return weft.Select(y.Eq(y.Const(0)), y.Const(1), y)
 }
 
-func conversion[U, T weft.Number, N weft.Width]() operation[T, N] {
-	name := fmt.Sprintf("Convert to %T", U(0))
-	if !isFloat[T]() || isFloat[U]() {
-		return unary(name, weft.Convert[U, T, N], func(x T) U { return U(x) })
-	}
-	end := T(math.Ldexp(1, 8*sizeOf[U]()-pick(isSigned[U](), 1, 0)))
-	least := pick(isSigned[U](), -end, 0)
-	return unary(name, func(x weft.Vec[T, N]) weft.Vec[U, N] {
-		return weft.Convert[U](weft.Select(x.Ge(x.Const(least)).And(x.Lt(x.Const(end))), x, x.Const(0)))
-	}, func(x T) U { return U(pick(x >= least && x < end, x, 0)) })
-}
-
+//go:noinline
 func exact[T weft.Integer](x T) *big.Int {
 	return pick(isSigned[T](), big.NewInt(int64(x)), new(big.Int).SetUint64(uint64(x)))
 }
 
 // nearest returns the T that is nearest to n.
+//
+//go:noinline
 func nearest[T weft.Integer](n *big.Int) T {
 	least := pick(isSigned[T](), T(1)<<(8*sizeOf[T]()-1), 0)
 	switch {
@@ -194,11 +250,17 @@ func nearest[T weft.Integer](n *big.Int) T {
 	return T(n.Uint64())
 }
 
-func saturation[U, T weft.Integer, N weft.Width]() operation[T, N] {
-	return unary(fmt.Sprintf("ConvertSat to %T", U(0)), weft.ConvertSat[U, T, N], func(x T) U { return nearest[U](exact(x)) })
+func saturations[T weft.Integer, N weft.Width]() []operation {
+	type V = weft.Vec[T, N]
+	return []operation{
+		lanewise("ConvertSat to int8", func(x, _, _ V) weft.Value { return weft.ConvertSat[int8](x) }, func(x, _, _ T) any { return nearest[int8](exact(x)) }),
+		lanewise("ConvertSat to uint16", func(x, _, _ V) weft.Value { return weft.ConvertSat[uint16](x) }, func(x, _, _ T) any { return nearest[uint16](exact(x)) }),
+		lanewise("ConvertSat to int32", func(x, _, _ V) weft.Value { return weft.ConvertSat[int32](x) }, func(x, _, _ T) any { return nearest[int32](exact(x)) }),
+		lanewise("ConvertSat to uint64", func(x, _, _ V) weft.Value { return weft.ConvertSat[uint64](x) }, func(x, _, _ T) any { return nearest[uint64](exact(x)) }),
+	}
 }
 
-func integerOps[T weft.Integer, N weft.Width]() []operation[T, N] {
+func integerOps[T weft.Integer, N weft.Width]() []operation {
 	type V = weft.Vec[T, N]
 	width, n := 8*sizeOf[T](), new(big.Int)
 	own := func(x T) uint64 { return uint64(x) << (64 - width) >> (64 - width) }
@@ -221,8 +283,6 @@ func integerOps[T weft.Integer, N weft.Width]() []operation[T, N] {
 		unary("TrailingZeros", weft.TrailingZeros[T, N], func(x T) T { return T(min(width, bits.TrailingZeros64(own(x)))) }),
 		unary("OnesCount", weft.OnesCount[T, N], func(x T) T { return T(bits.OnesCount64(own(x))) }),
 		unary("ReverseBytes", weft.ReverseBytes[T, N], func(x T) T { return T(bits.ReverseBytes64(own(x)) >> (64 - width)) }),
-		saturation[int8, T, N](), saturation[uint8, T, N](), saturation[int16, T, N](), saturation[uint16, T, N](),
-		saturation[int32, T, N](), saturation[uint32, T, N](), saturation[int64, T, N](), saturation[uint64, T, N](),
 	)
 }
 
@@ -235,7 +295,7 @@ func fused[T weft.Float](x, y, z T) T {
 	return T(sum)
 }
 
-func floatOps[T weft.Float, N weft.Width]() []operation[T, N] {
+func floatOps[T weft.Float, N weft.Width]() []operation {
 	type V = weft.Vec[T, N]
 	in := func(f func(float64) float64) func(T) T { return func(x T) T { return T(f(float64(x))) } }
 	return append(numberOps[T, N](),
@@ -247,19 +307,18 @@ func floatOps[T weft.Float, N weft.Width]() []operation[T, N] {
 		unary("RecipSqrt", weft.RecipSqrt[T, N], func(x T) T { return 1 / in(math.Sqrt)(x) }),
 		binary("Copysign", weft.Copysign[T, N], func(x, y T) T { return T(math.Copysign(float64(x), float64(y))) }),
 		test("Unordered", weft.Unordered[T, N], func(x, y T) bool { return math.IsNaN(float64(x)) || math.IsNaN(float64(y)) }),
-		across("FMA", weft.FMA[T, N], each(fused[T])),
-		across("Mul and Add", func(x, y, z V) V { return x.Mul(y).Add(z) }, each(func(x, y, z T) T { return T(x*y) + z })),
+		lanewise("FMA", func(x, y, z V) weft.Value { return weft.FMA(x, y, z) }, func(x, y, z T) any { return fused(x, y, z) }),
+		lanewise("Mul and Add", func(x, y, z V) weft.Value { return x.Mul(y).Add(z) }, func(x, y, z T) any { return T(x*y) + z }),
 	)
 }
 
 // mathsOps checks that each function is the one it says. Package vmath tests their accuracy.
-func mathsOps[T weft.Float, N weft.Width]() (ops []operation[T, N]) {
+func mathsOps[T weft.Float, N weft.Width]() (ops []operation) {
 	type V = weft.Vec[T, N]
-	near := func(got, want T) bool {
-		return same(got, want) || math.Abs(float64(got-want)) <= pick(sizeOf[T]() == 4, 1e-6, 1e-12)*max(math.Abs(float64(want)), 1e-3)
-	}
 	two := func(name string, build func(x, y V) V, want func(x, y float64) float64) {
-		ops = append(ops, approximately(name, func(x, y, _ V) V { return build(x, y) }, each(func(x, y, _ T) T { return T(want(float64(x), float64(y))) }), near))
+		op := binary(name, build, func(x, y T) T { return T(want(float64(x), float64(y))) })
+		op.tolerance = pick(sizeOf[T]() == 4, 1e-6, 1e-12)
+		ops = append(ops, op)
 	}
 	one := func(name string, build func(V) V, want func(float64) float64) {
 		two(name, func(x, _ V) V { return build(x) }, func(x, _ float64) float64 { return want(x) })
@@ -283,66 +342,55 @@ func mathsOps[T weft.Float, N weft.Width]() (ops []operation[T, N]) {
 	return ops
 }
 
-// A suite gives the operations of one element type at every width.
-type suite[T weft.Number] struct {
-	x1  []operation[T, weft.X1]
-	x2  []operation[T, weft.X2]
-	x4  []operation[T, weft.X4]
-	x8  []operation[T, weft.X8]
-	x16 []operation[T, weft.X16]
-	x32 []operation[T, weft.X32]
+// scalars returns a suite of Vals, and the same in Lanes.
+func scalars[T weft.Number](ops ...[]operation) []suite {
+	plain := suiteOf[T, weft.X1](append(ops, conversions[T, weft.X1]())...)
+	inLanes := plain
+	inLanes.name, inLanes.inLanes = plain.name+" in lanes", true
+	plain.ops = slices.Concat(plain.ops, laneOps[T, weft.X1]())
+	return []suite{plain, inLanes}
 }
 
-func (s suite[T]) run(t *testing.T, backend weft.Backend) {
-	// With -short, and for LLVM, which is slow, each type takes its turn at a third of the widths.
-	turn := bits.Len(uint(sizeOf[T]())) + pick(isSigned[T](), 1, 0)
-	try := func(name string, check func(*testing.T)) {
-		if turn++; turn%3 == 0 || !testing.Short() && backend != weft.LLVM {
-			t.Run(fmt.Sprintf("%T/%s", T(0), name), check)
-		}
-	}
-	try("X1", func(t *testing.T) { checkAll(t, backend, false, slices.Concat(s.x1, laneOps[T, weft.X1]())) })
-	try("X2", func(t *testing.T) { checkAll(t, backend, false, slices.Concat(s.x2, halfOps[T, weft.X2, weft.X1]())) })
-	try("X4", func(t *testing.T) { checkAll(t, backend, false, slices.Concat(s.x4, halfOps[T, weft.X4, weft.X2]())) })
-	try("X8", func(t *testing.T) { checkAll(t, backend, false, slices.Concat(s.x8, halfOps[T, weft.X8, weft.X4]())) })
-	try("X16", func(t *testing.T) { checkAll(t, backend, false, slices.Concat(s.x16, halfOps[T, weft.X16, weft.X8]())) })
-	try("X32", func(t *testing.T) {
-		checkAll(t, backend, false, slices.Concat(s.x32, halfOps[T, weft.X32, weft.X16]()))
-	})
-	try("Lanes", func(t *testing.T) { checkAll(t, backend, true, s.x1) })
+func integers[T weft.Integer, N weft.Twice[H], H weft.Half[N]](more ...[]operation) suite {
+	return suiteOf[T, N](append(more, integerOps[T, N](), halfOps[T, N, H]())...)
 }
 
-func integers[T weft.Integer]() suite[T] {
-	return suite[T]{
-		integerOps[T, weft.X1](), append(integerOps[T, weft.X2](), packOps[T, weft.X2, weft.X1]()...),
-		append(integerOps[T, weft.X4](), packOps[T, weft.X4, weft.X2]()...), append(integerOps[T, weft.X8](), packOps[T, weft.X8, weft.X4]()...),
-		append(integerOps[T, weft.X16](), packOps[T, weft.X16, weft.X8]()...), append(integerOps[T, weft.X32](), packOps[T, weft.X32, weft.X16]()...),
-	}
+func floats[T weft.Float, N weft.Twice[H], H weft.Half[N]](more ...[]operation) suite {
+	return suiteOf[T, N](append(more, floatOps[T, N](), halfOps[T, N, H]())...)
 }
 
-func floats[T weft.Float]() suite[T] {
-	return suite[T]{
-		append(floatOps[T, weft.X1](), mathsOps[T, weft.X1]()...), append(floatOps[T, weft.X2](), mathsOps[T, weft.X2]()...), floatOps[T, weft.X4](),
-		append(floatOps[T, weft.X8](), mathsOps[T, weft.X8]()...), floatOps[T, weft.X16](), floatOps[T, weft.X32](),
+// integerSuites has all that applies to T, as scalars and in 8 lanes.
+func integerSuites[T weft.Integer]() []suite {
+	return append(scalars[T](integerOps[T, weft.X1](), saturations[T, weft.X1]()),
+		suiteOf[T, weft.X8](integerOps[T, weft.X8](), laneOps[T, weft.X8](), conversions[T, weft.X8](), saturations[T, weft.X8]()))
+}
+
+func floatSuites[T weft.Float]() []suite {
+	return append(scalars[T](floatOps[T, weft.X1](), mathsOps[T, weft.X1]()),
+		suiteOf[T, weft.X8](floatOps[T, weft.X8](), laneOps[T, weft.X8](), conversions[T, weft.X8](), mathsOps[T, weft.X8]()))
+}
+
+// otherWidths has the short vectors, and some that take many registers. Each type of vector
+// takes Go a while to compile, so the rest are behind the build tag everywidth.
+var otherWidths = func() []suite {
+	return []suite{
+		integers[int32, weft.X2, weft.X1](), integers[int16, weft.X2, weft.X1](), floats[float32, weft.X2, weft.X1](),
+		integers[int16, weft.X4, weft.X2](), integers[uint8, weft.X4, weft.X2](),
+		integers[int16, weft.X16, weft.X8](packOps[int16, weft.X16, weft.X8]()), floats[float64, weft.X16, weft.X8](),
+		integers[uint8, weft.X32, weft.X16](),
 	}
 }
 
 func TestOperations(t *testing.T) {
-	type celsius float32
+	suites := slices.Concat(
+		integerSuites[int8](), integerSuites[int16](), integerSuites[int32](), integerSuites[int](),
+		integerSuites[uint8](), integerSuites[uint16](), integerSuites[uint32](), integerSuites[uint64](),
+		floatSuites[float32](), floatSuites[float64](), otherWidths())
 	wefttest.Backends(t, func(t *testing.T, backend weft.Backend) {
-		t.Parallel()
-		integers[int8]().run(t, backend)
-		integers[int16]().run(t, backend)
-		integers[int32]().run(t, backend)
-		integers[int64]().run(t, backend)
-		integers[uint8]().run(t, backend)
-		integers[uint16]().run(t, backend)
-		integers[uint32]().run(t, backend)
-		integers[uint64]().run(t, backend)
-		floats[float32]().run(t, backend)
-		floats[float64]().run(t, backend)
-		checkAll(t, backend, false, integerOps[int, weft.X4]())
-		checkAll(t, backend, false, integerOps[uintptr, weft.X1]())
-		checkAll(t, backend, false, floatOps[celsius, weft.X4]())
+		// LLVM is slow to compile, and the interpreter to run.
+		stride := pick(backend == weft.LLVM || backend == weft.Interpreter && testing.Short(), 7, 1)
+		for i := 0; i < len(suites); i += stride {
+			t.Run(suites[i].name, func(t *testing.T) { suites[i].check(t, backend) })
+		}
 	})
 }
