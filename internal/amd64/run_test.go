@@ -19,8 +19,8 @@ import (
 )
 
 func needJIT(t testing.TB) {
-	if !jit.Available() {
-		t.Skip(jit.ErrUnavailable)
+	if !tierAVX2.runs {
+		t.Skip("this CPU cannot run AVX2")
 	}
 }
 
@@ -31,7 +31,7 @@ type tier struct {
 }
 
 var (
-	tierAVX2   = tier{target.AVX2, jit.Available()}
+	tierAVX2   = tier{target.AVX2, jit.Available() && cpu.X86.HasAVX2}
 	tierAVX512 = tier{target.AVX512, jit.Available() && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW &&
 		cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL}
 )

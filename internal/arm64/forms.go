@@ -150,6 +150,7 @@ var forms = withRecords([numOps]form{
 	VCMGE:   {"cmge", "", 0x4E203C00, anyLanes, vec3},
 	VCMHI:   {"cmhi", "", 0x6E203400, anyLanes, vec3},
 	VCMHS:   {"cmhs", "", 0x6E203C00, anyLanes, vec3},
+	VCMTST:  {"cmtst", "VCMTST", 0x4E208C00, anyLanes, vec3},
 	VCMLT:   {"cmlt", "", 0x4E20A800, anyLanes, three(vec, vec, immZero)},
 
 	VXTL:   {"?xtl^", "", 0x2F00A400, sizing{1 + 2 + 4, inImmH}, two(vecWide, vecHalf)},

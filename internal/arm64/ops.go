@@ -149,6 +149,7 @@ const (
 	VCMHI
 	VCMHS
 	VCMLT
+	VCMTST
 
 	// Widening.
 

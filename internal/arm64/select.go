@@ -41,6 +41,8 @@ type selector struct {
 	storing  recordsKey
 	stored   fields
 	nextBank int
+
+	bitCounts mach.Reg // points to a table, once that is needed
 }
 
 // An operand is short for what nearly every rule takes and gives.

@@ -119,7 +119,7 @@ func (s *selector) blend(n node) operand {
 // hasMaskBytes reports whether each byte of x plainly has all bits set, or none.
 func (s *selector) hasMaskBytes(x operand, depth int) bool {
 	switch r := s.made(x); r.op {
-	case VCMEQ, VCMGT, VCMGE, VCMHI, VCMHS, VCMLT, VFCMEQ, VFCMGT, VFCMGE:
+	case VCMEQ, VCMGT, VCMGE, VCMHI, VCMHS, VCMLT, VCMTST, VFCMEQ, VFCMGT, VFCMGE:
 		return true
 	case VMVN:
 		return s.hasMaskBytes(r.x, depth)

@@ -125,11 +125,14 @@ func (s *selector) shift(n node) operand {
 // popCount has only a vector instruction. The count of a byte is quicker to look up.
 func (s *selector) popCount(n node) operand {
 	if s.f.Range(n.x).UMax <= math.MaxUint8 && n.size == 8 {
-		counts := make([]byte, math.MaxUint8+1)
-		for x := range counts {
-			counts[x] = byte(bits.OnesCount(uint(x)))
+		if s.bitCounts == 0 {
+			counts := make([]byte, math.MaxUint8+1)
+			for x := range counts {
+				counts[x] = byte(bits.OnesCount(uint(x)))
+			}
+			s.bitCounts = s.Table(counts)
 		}
-		return s.def(LDR, 1, mach.Mem(s.Table(counts), 0).Indexed(s.Reg(n.x), 1))
+		return s.def(LDR, 1, mach.Mem(s.bitCounts, 0).Indexed(s.Reg(n.x), 1))
 	}
 	return s.def(VUMOV, 4, s.def(VADDV, 1, s.def(VCNT, 1, s.def(FMOVin, n.size, s.reg(n.x)))))
 }

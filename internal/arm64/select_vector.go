@@ -19,8 +19,8 @@ func (s *selector) halfOf(x operand, size int) (h half, ok bool) {
 
 // halves returns x and y as halves that one instruction can extend. One of them may be a constant that fits.
 func (s *selector) halves(x, y ir.Value, size int) (a, b operand, variant mach.Cond, ok bool) {
-	p, okP := s.halfOf(s.reg(x), size)
-	q, okQ := s.halfOf(s.reg(y), size)
+	p, okP := s.narrowed(x, size)
+	q, okQ := s.narrowed(y, size)
 	switch {
 	case okP && !okQ:
 		q, okQ = s.constantHalf(y, p.variant)
@@ -30,13 +30,31 @@ func (s *selector) halves(x, y ir.Value, size int) (a, b operand, variant mach.C
 	return p.reg, q.reg, p.variant, okP && okQ && p.variant == q.variant
 }
 
+// narrowed is halfOf, but also takes a sum or difference of halves that itself fits one. That is
+// then computed for both halves at once.
+func (s *selector) narrowed(v ir.Value, size int) (h half, ok bool) {
+	r := s.sole(v)
+	if !r.is(VADDL, size/2) && !r.is(VSUBL, size/2) || s.f.Type(v).Elem.Size() != size || !s.fitsHalf(v, r.cond) {
+		return s.halfOf(s.reg(v), size)
+	}
+	return half{s.def(VADD+r.op-VADDL, r.size, r.x, r.y), r.cond}, true
+}
+
+// fitsHalf reports whether v is what its lower half gives when extended in that way.
+func (s *selector) fitsHalf(v ir.Value, variant mach.Cond) bool {
+	e := ir.Int(s.f.Type(v).Elem.Bits() / 2)
+	if variant&signed != 0 {
+		return s.f.Range(v).FitsSigned(e)
+	}
+	return s.f.Range(v).FitsUnsigned(e)
+}
+
 func (s *selector) constantHalf(v ir.Value, variant mach.Cond) (h half, ok bool) {
 	c, isConst := s.f.Bits(v)
-	e := ir.Int(s.f.Type(v).Elem.Bits() / 2)
-	if !isConst || variant&signed != 0 && !s.f.Range(v).FitsSigned(e) || variant&signed == 0 && c > e.Ones() {
+	if !isConst || !s.fitsHalf(v, variant) {
 		return h, false
 	}
-	return half{s.splatOf(e.Size(), c), variant}, true
+	return half{s.splatOf(s.f.Type(v).Elem.Size()/2, c), variant}, true
 }
 
 // accumulating gives, for some ops, the forms that add their result to a register and that subtract it.
@@ -47,6 +65,9 @@ var accumulating = [numOps][2]mach.Op{
 // accumulate returns sum plus or minus term, if the instruction that makes term can do that too.
 func (s *selector) accumulate(n node, sum, term ir.Value) (operand, bool) {
 	r := s.sole(term)
+	if first := s.near(r.x); n.op == VADD && r.is(VADALP, n.size/2) && first.is(VADDLP, r.size) {
+		return s.defIf(r.cond, VADALP, r.size, s.defIf(first.cond, VADALP, r.size, s.reg(sum), first.x), r.y), true
+	}
 	op, size := accumulating[r.op][n.op-VADD], r.size
 	if op == 0 {
 		return operand{}, false
@@ -61,6 +82,10 @@ func (s *selector) accumulate(n node, sum, term ir.Value) (operand, bool) {
 }
 
 func (s *selector) addLanes(n node) operand {
+	if s.f.Op(n.x) == ir.PopCount && s.f.Op(n.y) == ir.PopCount && s.sole(n.x).op == VADDLP && s.sole(n.y).op == VADDLP {
+		count := func(v ir.Value) operand { return s.def(VCNT, 1, s.reg(s.f.Arg(v, 0))) }
+		return s.addBytes(s.def(VADD, 1, count(n.x), count(n.y)), n.size)
+	}
 	orders := [...][2]ir.Value{{n.x, n.y}, {n.y, n.x}}
 	// Accumulating onto a constant would need a copy of it first.
 	for _, o := range orders {
@@ -234,6 +259,9 @@ func (s *selector) shiftLanes(n node) operand {
 	case c == 0:
 		return x
 	case n.Op == ir.ShrS && c >= width-1:
+		if r := s.sole(n.x); r.is(VSHL, n.size) {
+			return s.def(VCMTST, n.size, r.x, s.splatOf(n.size, 1<<(int64(width)-1-r.y.Disp)))
+		}
 		return s.def(VCMLT, n.size, x)
 	case c >= width:
 		return s.splatOf(1, 0)

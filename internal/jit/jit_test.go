@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,17 @@ import (
 // keepAcrossYield returns code that copies the first word of its arguments to the
 // second by way of the last word of its frame, with a yield in between.
 func keepAcrossYield(frame int) []byte {
+	if runtime.GOARCH == "arm64" {
+		at := uint32(16 + frame - 8)
+		hi, lo := 0x914003e1|at>>12<<10, at&0xfff/8<<10 // ADD $(last&^0xfff), RSP, R1
+		code, _ := binary.Append(nil, binary.LittleEndian, []uint32{
+			0xf9400340, hi, 0xf9000020 | lo, // MOVD (R26), R0; MOVD R0, last(RSP)
+			0x10000040, 0xd65f03c0, // ADR 2(PC), R0; RET
+			hi, 0xf9400020 | lo, 0xf9000740, // MOVD last(RSP), R0; MOVD R0, 8(R26)
+			0xaa1f03e0, 0xd65f03c0, // MOVD ZR, R0; RET
+		})
+		return code
+	}
 	at := 24 + frame - 8
 	last := string([]byte{0x24, byte(at), byte(at >> 8), byte(at >> 16), 0})
 	return []byte("\x49\x8B\x07" + // MOVQ (R15), AX

@@ -10,6 +10,7 @@
 //
 //	go test ./internal/kernelfuzz -run Weft -v -timeout 0 -kernels 20000 -seed 1
 //	go test ./internal/kernelfuzz -run Weft -kernels 1 -seed 1234
+//	go test ./internal/kernelfuzz -run NEON -v -timeout 0 -neon 2000
 //
 // Left to other tests are fast kernels, the inexact functions of math, stores of
 // an unchanged value, and loops long enough to yield or to split over goroutines.
@@ -34,6 +35,7 @@ type Config struct {
 	Shrink   int           // how many failures to shrink, the gravest first
 	Patience time.Duration // after which a kernel counts as hung
 	Progress func(Report)  // if not nil, called after each batch
+	NEON     bool          // build for arm64, and emulate it if need be
 	Export   string        // if set, a directory in which to leave the drivers for another machine, instead of running them
 }
 

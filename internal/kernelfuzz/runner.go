@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/weftsimd/weft/internal/kernelfuzz/driver"
+	"github.com/weftsimd/weft/internal/qemu"
 )
 
 //go:embed driver/arguments.go driver/driver.go driver/guard_*.go driver/values.go
@@ -116,6 +117,9 @@ func (r *runner) attempt(ctx context.Context, programs []*program, report *Repor
 	limited, cancel := context.WithTimeout(ctx, 2*time.Minute+time.Duration(len(programs))*time.Second)
 	defer cancel()
 	gen := command(limited, dir, slices.Concat(r.Weft, []string{"gen", "./kernels"})...)
+	if r.NEON {
+		gen.Args = slices.Insert(gen.Args, len(gen.Args)-1, "-targets", "neon")
+	}
 	if out, err := gen.CombinedOutput(); err != nil {
 		switch {
 		case gen.ProcessState == nil:
@@ -129,10 +133,14 @@ func (r *runner) attempt(ctx context.Context, programs []*program, report *Repor
 	binary := filepath.Join(dir, "driver.exe")
 	build := []string{"go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-o", binary}
 	flags := "-gcflags=fuzz/kernels=-dwarf=false"
-	if runtime.GOARCH != "amd64" {
+	if runtime.GOARCH != "amd64" || r.NEON {
 		flags += " -d=fmahash=qn" // the contract's answer is that of a Go that does not fuse
 	}
-	if out, err := command(ctx, dir, append(build, flags, ".")...).CombinedOutput(); err != nil {
+	compile := command(ctx, dir, append(build, flags, ".")...)
+	if r.NEON {
+		compile.Env = append(compile.Env, "GOARCH=arm64")
+	}
+	if out, err := compile.CombinedOutput(); err != nil {
 		return &rejection{Unbuildable, string(out) + err.Error()}, ctx.Err()
 	}
 
@@ -196,7 +204,11 @@ func (r *runner) drive(ctx context.Context, binary string, programs []*program, 
 	}
 	watched, kill := context.WithCancel(ctx)
 	defer kill()
-	cmd := command(watched, filepath.Dir(binary), binary)
+	args := []string{binary}
+	if r.NEON {
+		args = qemu.Args(binary)
+	}
+	cmd := command(watched, filepath.Dir(binary), args...)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), &stderr
 	stdout, err := cmd.StdoutPipe()

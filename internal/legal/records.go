@@ -1,6 +1,8 @@
 package legal
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -120,15 +122,17 @@ func ownBytes(f *ir.Func, v ir.Value) []origin {
 // moved returns the bytes of v, given those of its operands, if it only moves them. Otherwise it returns nil.
 func (r *recorder) moved(v ir.Value, bytesOf func(ir.Value) []origin) []origin {
 	f, op, typ := r.f, r.f.Op(v), r.f.Type(v)
-	if !typ.IsVector() || isMask(typ) || op != ir.Shuffle && op != ir.Bitcast && !takesBytes(f, v) {
+	mask, _ := f.Bits(f.Arg(v, 1))
+	keepsLow := op == ir.And && mask != 0 && mask&(mask+1) == 0 && bits.Len64(mask)%8 == 0
+	if !typ.IsVector() || isMask(typ) || op != ir.Shuffle && op != ir.Bitcast && op != ir.ZExt && !keepsLow && !takesBytes(f, v) {
 		return nil
 	}
 	from, size := bytesOf(f.Arg(v, 0)), typ.Elem.Size()
 	if from == nil || op == ir.Bitcast {
 		return from
 	}
-	bytes := make([]origin, typ.Size())
 	if op == ir.Shuffle {
+		bytes := make([]origin, typ.Size())
 		more := bytesOf(f.Arg(v, 1))
 		if more == nil {
 			return nil
@@ -141,9 +145,15 @@ func (r *recorder) moved(v ir.Value, bytesOf func(ir.Value) []origin) []origin {
 		}
 		return bytes
 	}
-	by, _ := f.Int(f.Arg(v, 1))
-	for k, fromSize := 0, len(from)/typ.Lanes(); k < typ.Lanes(); k++ {
-		copy(bytes[k*size:][:size], from[k*fromSize:][by/8:fromSize])
+	bytes, fromSize := slices.Repeat([]origin{zeroByte}, typ.Size()), len(from)/typ.Lanes()
+	first, end := 0, fromSize
+	if keepsLow {
+		end = bits.Len64(mask) / 8
+	} else if op == ir.ShrU {
+		first = int(mask / 8)
+	}
+	for k := range typ.Lanes() {
+		copy(bytes[k*size:][:size], from[k*fromSize:][first:end])
 	}
 	return bytes
 }
@@ -183,14 +193,33 @@ func (r *recorder) findLoads() {
 	}
 }
 
-// asField reports whether v is a field of records that its own loads cover.
+// unextended returns the bytes of a vector of that many lanes without the zeros above each lane, if
+// what is left of a lane has the size of an element.
+func unextended(bytes []origin, lanes int) (low []origin) {
+	size := len(bytes) / lanes
+	for size > 1 && slices.Contains(bytes[:size], zeroByte) {
+		size /= 2
+	}
+	for lane := range slices.Chunk(bytes, len(bytes)/lanes) {
+		if low = append(low, lane[:size]...); slices.ContainsFunc(lane[size:], func(o origin) bool { return o != zeroByte }) {
+			return nil
+		}
+	}
+	return low
+}
+
+// asField reports whether v is a field, perhaps zero-extended, of records that its own loads cover.
 func (r *recorder) asField(v ir.Value) (l *loadedRecords, field int, ok bool) {
-	f, bytes := r.f, r.loaded[v]
-	if len(bytes) < minFieldBytes || slices.Contains(bytes, origin{}) {
+	f, lanes := r.f, r.f.Type(v).Lanes()
+	if r.loaded[v] == nil {
 		return nil, 0, false
 	}
-	loads, size := sourcesOf(bytes), int64(f.Type(v).Elem.Size())
-	slices.SortFunc(loads, func(x, y ir.Value) int { return int(min(max(f.At(x).Imm-f.At(y).Imm, -1), 1)) })
+	bytes := unextended(r.loaded[v], lanes)
+	if len(bytes) < minFieldBytes || slices.ContainsFunc(bytes, func(o origin) bool { return o.reg == ir.None }) {
+		return nil, 0, false
+	}
+	loads, size := sourcesOf(bytes), int64(len(bytes)/lanes)
+	slices.SortFunc(loads, func(x, y ir.Value) int { return cmp.Compare(f.At(x).Imm, f.At(y).Imm) })
 	l = &loadedRecords{first: loads[0], last: slices.Max(loads)}
 	start, covered := f.Address(l.first), int64(0)
 	for _, x := range loads {
@@ -207,7 +236,7 @@ func (r *recorder) asField(v ir.Value) (l *loadedRecords, field int, ok bool) {
 			return nil, 0, false
 		}
 	}
-	l.recordShape = recordShape{f.Type(v).AsInt(), int(stride / size)}
+	l.recordShape = recordShape{intOfSize(int(size)).Vector(lanes), int(stride / size)}
 	return l, int(first / size), first%size == 0 && stride%size == 0 && first < stride &&
 		2 <= l.count && l.count <= r.t.RecordFields && stride*int64(l.field.Lanes()) <= covered
 }
@@ -228,7 +257,7 @@ func (r *recorder) load(c *ir.Copier, l *loadedRecords) {
 		}
 	}
 	for i, v := range l.values {
-		c.Set(v, b.Bitcast(r.f.Type(v).Elem, concat(b, parts[i])))
+		c.Set(v, b.Bitcast(r.f.Type(v).Elem, b.Convert(ir.ZExt, r.f.Type(v).AsInt().Elem, concat(b, parts[i]))))
 	}
 }
 

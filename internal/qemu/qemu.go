@@ -49,10 +49,10 @@ func Go(verb string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Command returns the command that runs an arm64 binary.
-func Command(binary string, args ...string) *exec.Cmd {
+// Args returns the command line that runs an arm64 binary.
+func Args(binary string) []string {
 	if runtime.GOARCH == "arm64" {
-		return exec.Command(binary, args...)
+		return []string{binary}
 	}
-	return exec.Command(program, append([]string{binary}, args...)...)
+	return []string{program, binary}
 }

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/weftsimd/weft/internal/amd64"
+	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/compile"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
-	"github.com/weftsimd/weft/internal/target"
+	"github.com/weftsimd/weft/internal/regalloc"
 )
 
 var sweep = flag.Bool("sweep", false, "measure the worst errors on every float32 and many float64s, which takes minutes")
@@ -36,11 +36,12 @@ type kernel[In, Out float] struct {
 
 func newKernel[In, Out float](t testing.TB, fn function) *kernel[In, Out] {
 	t.Helper()
-	if !jit.Available() {
+	tier := backend.Host()
+	if tier == nil {
 		t.Skip(jit.ErrUnavailable)
 	}
 	in, out := elemOf[In](), elemOf[Out]()
-	lanes := target.AVX2.VectorBytes / out.Size()
+	lanes := tier.VectorBytes / out.Size()
 	b := ir.NewBuilder(fn.op.String())
 	x, y, results := b.Param("x", ir.Ptr.Scalar(), 0), b.Param("y", ir.Ptr.Scalar(), 0), b.Param("out", ir.Ptr.Scalar(), 0)
 	_, i, _ := b.For(ir.For, 0, b.I64(0), b.I64(int64(batch/lanes)))
@@ -53,11 +54,11 @@ func newKernel[In, Out float](t testing.TB, fn function) *kernel[In, Out] {
 	b.Store(at(results, out), fn.apply(b, load(x), load(y)), ir.None)
 	b.End()
 
-	lowered, err := compile.Lower(b.Finish(), compile.Options{Target: target.AVX2, Verify: true})
+	lowered, err := compile.Lower(b.Finish(), compile.Options{Target: tier.Target, Verify: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := amd64.Compile(lowered, amd64.Options{Check: true})
+	program, err := tier.Compile(lowered, regalloc.Options{Check: true})
 	if err != nil {
 		t.Fatal(err)
 	}
