@@ -9,10 +9,18 @@ import (
 	"unsafe"
 )
 
+var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 //go:noescape
+func weftStirAVX512(rounds int64, x unsafe.Pointer, x_len int64)
+
+//go:noescape
 func weftStirAVX2(rounds int64, x unsafe.Pointer, x_len int64)
+
+//go:noescape
+func weftChurnAVX512(x unsafe.Pointer, x_len int64, rounds int64)
 
 //go:noescape
 func weftChurnAVX2(x unsafe.Pointer, x_len int64, rounds int64)
@@ -29,7 +37,12 @@ func Stir(x []uint32, rounds int) {
 	}
 //line neighbour.go:11
 	{
-		weftStirAVX2(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
+		switch {
+		case weftHasAVX512:
+			weftStirAVX512(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
+		default:
+			weftStirAVX2(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
+		}
 	}
 }
 
@@ -45,6 +58,11 @@ func Churn(x []uint32, rounds int) {
 	}
 //line neighbour.go:23
 	{
-		weftChurnAVX2(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
+		switch {
+		case weftHasAVX512:
+			weftChurnAVX512(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
+		default:
+			weftChurnAVX2(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
+		}
 	}
 }

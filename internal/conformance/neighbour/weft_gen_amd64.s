@@ -5,10 +5,220 @@
 #include "textflag.h"
 #include "funcdata.h"
 
+TEXT ·weftStirAVX512(SB), 0, $32-24
+	NO_LOCAL_POINTERS
+	// neighbour.go:11: for range rounds {
+	MOVQ (TLS), R14
+	CMPQ rounds+0(FP), $1
+	JLT next7
+	// neighbour.go:13: for i, v := range x {
+	MOVQ x_len+16(FP), AX
+	ADDQ $-64, AX
+	MOVQ x_len+16(FP), CX
+	ADDQ $-16, CX
+	// neighbour.go:11: for range rounds {
+	XORL DX, DX
+	MOVQ x+8(FP), BX
+	MOVQ x_len+16(FP), SI
+	MOVQ rounds+0(FP), DI
+	VBROADCASTSS const0<>(SB), Z0
+	VMOVUPS const1<>(SB), Z1
+	JMP loop1
+
+next1:
+	CMPQ SP, 16(R14)
+	JLS yield3
+
+resume3:
+
+loop1:
+	// neighbour.go:13: for i, v := range x {
+	CMPQ SI, $1
+	JLT cold1
+	CMPQ SI, $64
+	JCC next2
+	XORL R8, R8
+	JMP next3
+
+next2:
+	XORL R8, R8
+	JMP loop3
+	PCALIGN $32
+
+loop2:
+	CMPQ SP, 16(R14)
+	JLS yield1
+
+resume1:
+
+loop3:
+	VMOVDQU32 (BX)(R8*4), Z2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, Z2, Z3
+	VPADDD Z3, Z2, Z2
+	VPADDD Z0, Z2, Z2
+	VMOVDQU32 Z2, (BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	VMOVDQU32 64(BX)(R8*4), Z2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, Z2, Z3
+	VPADDD Z3, Z2, Z2
+	VPADDD Z0, Z2, Z2
+	VMOVDQU32 Z2, 64(BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	VMOVDQU32 128(BX)(R8*4), Z2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, Z2, Z3
+	VPADDD Z3, Z2, Z2
+	VPADDD Z0, Z2, Z2
+	VMOVDQU32 Z2, 128(BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	VMOVDQU32 192(BX)(R8*4), Z2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, Z2, Z3
+	VPADDD Z3, Z2, Z2
+	VPADDD Z0, Z2, Z2
+	VMOVDQU32 Z2, 192(BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	ADDQ $64, R8
+	CMPQ AX, R8
+	JGE loop2
+
+next3:
+	MOVQ SI, R9
+	SUBQ R8, R9
+	CMPQ R9, $16
+	JCS next4
+	PCALIGN $32
+
+loop4:
+	VMOVDQU32 (BX)(R8*4), Z2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, Z2, Z3
+	VPADDD Z3, Z2, Z2
+	VPADDD Z0, Z2, Z2
+	VMOVDQU32 Z2, (BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	ADDQ $16, R8
+	CMPQ CX, R8
+	JGE loop4
+
+next4:
+	MOVQ SI, R9
+	SUBQ R8, R9
+	LEAQ -1(R9), R10
+	CMPQ R10, $15
+	JHI next5
+	VPBROADCASTD R9, Z2
+	VPCMPD $6, Z1, Z2, K1
+	VMOVDQU32.Z (BX)(R8*4), K1, Z2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, Z2, Z3
+	VPADDD Z3, Z2, Z2
+	VPADDD Z0, Z2, Z2
+	VMOVDQU32 Z2, K1, (BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	MOVQ SI, R8
+
+next5:
+	CMPQ SI, R8
+	JGT loop6
+	JMP next6
+	PCALIGN $32
+
+loop5:
+	CMPQ SP, 16(R14)
+	JLS yield2
+
+resume2:
+
+loop6:
+	// neighbour.go:14: x[i] = v*5 + 1
+	MOVL (BX)(R8*4), R9
+	LEAL (R9)(R9*4), R9
+	ADDL $1, R9
+	MOVL R9, (BX)(R8*4)
+	// neighbour.go:13: for i, v := range x {
+	ADDQ $1, R8
+	CMPQ SI, R8
+	JGT loop5
+
+next6:
+	// neighbour.go:11: for range rounds {
+	ADDQ $1, DX
+	CMPQ DI, DX
+	JGT next1
+
+next7:
+	VZEROUPPER
+	RET
+
+cold1:
+	// neighbour.go:13: for i, v := range x {
+	XORL R8, R8
+	JMP next5
+
+yield3:
+	// neighbour.go:11: for range rounds {
+	MOVQ AX, (SP)
+	MOVQ CX, 8(SP)
+	MOVQ DX, 16(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 8(SP), CX
+	MOVQ 16(SP), DX
+	MOVQ x+8(FP), BX
+	MOVQ x_len+16(FP), SI
+	MOVQ rounds+0(FP), DI
+	VBROADCASTSS const0<>(SB), Z0
+	VMOVUPS const1<>(SB), Z1
+	JMP resume3
+
+yield1:
+	// neighbour.go:13: for i, v := range x {
+	MOVQ AX, (SP)
+	MOVQ CX, 8(SP)
+	MOVQ DX, 16(SP)
+	MOVQ R8, 24(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 8(SP), CX
+	MOVQ 16(SP), DX
+	MOVQ x+8(FP), BX
+	MOVQ x_len+16(FP), SI
+	MOVQ rounds+0(FP), DI
+	MOVQ 24(SP), R8
+	VBROADCASTSS const0<>(SB), Z0
+	VMOVUPS const1<>(SB), Z1
+	JMP resume1
+
+yield2:
+	MOVQ AX, (SP)
+	MOVQ CX, 8(SP)
+	MOVQ DX, 16(SP)
+	MOVQ R8, 24(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 8(SP), CX
+	MOVQ 16(SP), DX
+	MOVQ x+8(FP), BX
+	MOVQ x_len+16(FP), SI
+	MOVQ rounds+0(FP), DI
+	MOVQ 24(SP), R8
+	VBROADCASTSS const0<>(SB), Z0
+	VMOVUPS const1<>(SB), Z1
+	JMP resume2
+
 TEXT ·weftStirAVX2(SB), 0, $32-24
 	NO_LOCAL_POINTERS
-	MOVQ (TLS), R14
 	// neighbour.go:11: for range rounds {
+	MOVQ (TLS), R14
 	CMPQ rounds+0(FP), $1
 	JLT next7
 	// neighbour.go:13: for i, v := range x {
@@ -21,7 +231,7 @@ TEXT ·weftStirAVX2(SB), 0, $32-24
 	MOVQ x+8(FP), BX
 	MOVQ x_len+16(FP), SI
 	MOVQ rounds+0(FP), DI
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 	JMP loop1
 
 next1:
@@ -160,7 +370,7 @@ yield3:
 	MOVQ x+8(FP), BX
 	MOVQ x_len+16(FP), SI
 	MOVQ rounds+0(FP), DI
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 	JMP resume3
 
 yield1:
@@ -179,7 +389,7 @@ yield1:
 	MOVQ x_len+16(FP), SI
 	MOVQ rounds+0(FP), DI
 	MOVQ 24(SP), R8
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 	JMP resume1
 
 yield2:
@@ -197,13 +407,325 @@ yield2:
 	MOVQ x_len+16(FP), SI
 	MOVQ rounds+0(FP), DI
 	MOVQ 24(SP), R8
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 	JMP resume2
 
-TEXT ·weftChurnAVX2(SB), 0, $160-24
+TEXT ·weftChurnAVX512(SB), 0, $296-24
 	NO_LOCAL_POINTERS
-	MOVQ (TLS), R14
 	// neighbour.go:23: for i, v := range x {
+	MOVQ (TLS), R14
+	CMPQ x_len+8(FP), $1
+	JLT cold1
+	CMPQ x_len+8(FP), $64
+	JCC next1
+	XORL CX, CX
+	JMP next4
+
+next1:
+	MOVQ x_len+8(FP), AX
+	ADDQ $-64, AX
+	XORL CX, CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	VBROADCASTSS const0<>(SB), Z0
+	JMP loop1
+
+next2:
+	CMPQ SP, 16(R14)
+	JLS yield2
+
+resume2:
+
+loop1:
+	VMOVDQU32 (BX)(CX*4), Z1
+	VMOVDQU32 64(BX)(CX*4), Z2
+	VMOVDQU32 128(BX)(CX*4), Z3
+	VMOVDQU32 192(BX)(CX*4), Z4
+	// neighbour.go:24: for range rounds {
+	CMPQ DX, $1
+	JLT next3
+	XORL SI, SI
+	JMP loop3
+	PCALIGN $32
+
+loop2:
+	CMPQ SP, 16(R14)
+	JLS yield1
+
+resume1:
+
+loop3:
+	// neighbour.go:25: v = v*5 + 1
+	VPSLLD $2, Z1, Z5
+	VPSLLD $2, Z2, Z6
+	VPSLLD $2, Z3, Z7
+	VPSLLD $2, Z4, Z8
+	VPADDD Z5, Z1, Z5
+	VPADDD Z6, Z2, Z6
+	VPADDD Z7, Z3, Z7
+	VPADDD Z8, Z4, Z8
+	VPADDD Z0, Z5, Z1
+	VPADDD Z0, Z6, Z2
+	VPADDD Z0, Z7, Z3
+	VPADDD Z0, Z8, Z4
+	// neighbour.go:24: for range rounds {
+	ADDQ $1, SI
+	CMPQ DX, SI
+	JGT loop2
+
+next3:
+	// neighbour.go:27: x[i] = v
+	VMOVDQU32 Z1, (BX)(CX*4)
+	VMOVDQU32 Z2, 64(BX)(CX*4)
+	VMOVDQU32 Z3, 128(BX)(CX*4)
+	VMOVDQU32 Z4, 192(BX)(CX*4)
+	// neighbour.go:23: for i, v := range x {
+	ADDQ $64, CX
+	CMPQ AX, CX
+	JGE next2
+
+next4:
+	MOVQ x_len+8(FP), AX
+	SUBQ CX, AX
+	CMPQ AX, $16
+	JCS next6
+	MOVQ x_len+8(FP), AX
+	ADDQ $-16, AX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	VBROADCASTSS const0<>(SB), Z0
+
+loop4:
+	VMOVDQU32 (BX)(CX*4), Z1
+	// neighbour.go:24: for range rounds {
+	CMPQ DX, $1
+	JLT next5
+	XORL SI, SI
+	JMP loop6
+	PCALIGN $32
+
+loop5:
+	CMPQ SP, 16(R14)
+	JLS yield3
+
+resume3:
+
+loop6:
+	// neighbour.go:25: v = v*5 + 1
+	VPSLLD $2, Z1, Z2
+	VPADDD Z2, Z1, Z2
+	VPADDD Z0, Z2, Z1
+	// neighbour.go:24: for range rounds {
+	ADDQ $1, SI
+	CMPQ DX, SI
+	JGT loop5
+
+next5:
+	// neighbour.go:27: x[i] = v
+	VMOVDQU32 Z1, (BX)(CX*4)
+	// neighbour.go:23: for i, v := range x {
+	ADDQ $16, CX
+	CMPQ AX, CX
+	JGE loop4
+
+next6:
+	MOVQ x_len+8(FP), AX
+	SUBQ CX, AX
+	LEAQ -1(AX), DX
+	CMPQ DX, $15
+	JHI next8
+	VPBROADCASTD AX, Z0
+	VPCMPD $6, const1<>(SB), Z0, K1
+	MOVQ x+0(FP), BX
+	VMOVDQU32.Z (BX)(CX*4), K1, Z0
+	// neighbour.go:24: for range rounds {
+	CMPQ rounds+16(FP), $1
+	JLT next7
+	XORL AX, AX
+	MOVQ rounds+16(FP), DX
+	VBROADCASTSS const0<>(SB), Z1
+	JMP loop8
+	PCALIGN $32
+
+loop7:
+	CMPQ SP, 16(R14)
+	JLS yield4
+
+resume4:
+
+loop8:
+	// neighbour.go:25: v = v*5 + 1
+	VPSLLD $2, Z0, Z2
+	VPADDD Z2, Z0, Z2
+	VPADDD Z1, Z2, Z0
+	// neighbour.go:24: for range rounds {
+	ADDQ $1, AX
+	CMPQ DX, AX
+	JGT loop7
+
+next7:
+	// neighbour.go:27: x[i] = v
+	VMOVDQU32 Z0, K1, (BX)(CX*4)
+	// neighbour.go:23: for i, v := range x {
+	MOVQ x_len+8(FP), CX
+
+next8:
+	MOVQ x_len+8(FP), AX
+	CMPQ AX, CX
+	JLE next11
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	JMP loop9
+
+next9:
+	CMPQ SP, 16(R14)
+	JLS yield6
+
+resume6:
+
+loop9:
+	MOVL (BX)(CX*4), SI
+	// neighbour.go:24: for range rounds {
+	CMPQ DX, $1
+	JLT next10
+	XORL DI, DI
+	JMP loop11
+	PCALIGN $32
+
+loop10:
+	CMPQ SP, 16(R14)
+	JLS yield5
+
+resume5:
+
+loop11:
+	// neighbour.go:25: v = v*5 + 1
+	LEAL (SI)(SI*4), SI
+	ADDL $1, SI
+	// neighbour.go:24: for range rounds {
+	ADDQ $1, DI
+	CMPQ DX, DI
+	JGT loop10
+
+next10:
+	// neighbour.go:27: x[i] = v
+	MOVL SI, (BX)(CX*4)
+	// neighbour.go:23: for i, v := range x {
+	ADDQ $1, CX
+	CMPQ AX, CX
+	JGT next9
+
+next11:
+	VZEROUPPER
+	RET
+
+cold1:
+	XORL CX, CX
+	JMP next8
+
+yield2:
+	MOVQ AX, (SP)
+	MOVQ CX, 8(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 8(SP), CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	VBROADCASTSS const0<>(SB), Z0
+	JMP resume2
+
+yield1:
+	// neighbour.go:24: for range rounds {
+	MOVQ AX, (SP)
+	MOVQ CX, 8(SP)
+	MOVQ SI, 16(SP)
+	VMOVUPS Z1, 32(SP)
+	VMOVUPS Z2, 96(SP)
+	VMOVUPS Z3, 160(SP)
+	VMOVUPS Z4, 224(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 8(SP), CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	MOVQ 16(SP), SI
+	VBROADCASTSS const0<>(SB), Z0
+	VMOVUPS 32(SP), Z1
+	VMOVUPS 96(SP), Z2
+	VMOVUPS 160(SP), Z3
+	VMOVUPS 224(SP), Z4
+	JMP resume1
+
+yield3:
+	MOVQ AX, (SP)
+	MOVQ CX, 16(SP)
+	MOVQ SI, 288(SP)
+	VMOVUPS Z1, 224(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 16(SP), CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	MOVQ 288(SP), SI
+	VBROADCASTSS const0<>(SB), Z0
+	VMOVUPS 224(SP), Z1
+	JMP resume3
+
+yield4:
+	MOVQ AX, (SP)
+	MOVQ CX, 8(SP)
+	VMOVUPS Z0, 224(SP)
+	KMOVQ K1, 16(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ (SP), AX
+	MOVQ 8(SP), CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	VMOVUPS 224(SP), Z0
+	VBROADCASTSS const0<>(SB), Z1
+	KMOVQ 16(SP), K1
+	JMP resume4
+
+yield6:
+	// neighbour.go:23: for i, v := range x {
+	MOVQ CX, 16(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ x_len+8(FP), AX
+	MOVQ 16(SP), CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	JMP resume6
+
+yield5:
+	// neighbour.go:24: for range rounds {
+	MOVQ CX, 16(SP)
+	MOVQ SI, (SP)
+	MOVQ DI, 8(SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ x_len+8(FP), AX
+	MOVQ 16(SP), CX
+	MOVQ rounds+16(FP), DX
+	MOVQ x+0(FP), BX
+	MOVQ (SP), SI
+	MOVQ 8(SP), DI
+	JMP resume5
+
+TEXT ·weftChurnAVX2(SB), 0, $168-24
+	NO_LOCAL_POINTERS
+	// neighbour.go:23: for i, v := range x {
+	MOVQ (TLS), R14
 	CMPQ x_len+8(FP), $1
 	JLT cold1
 	CMPQ x_len+8(FP), $32
@@ -217,7 +739,7 @@ next1:
 	XORL CX, CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 	JMP loop1
 
 next2:
@@ -283,7 +805,7 @@ next4:
 	ADDQ $-8, AX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 
 loop4:
 	VMOVDQU (BX)(CX*4), Y1
@@ -326,7 +848,7 @@ next6:
 	JHI next10
 	VMOVD AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD const1<>(SB), Y0, Y0
+	VPCMPGTD const3<>(SB), Y0, Y0
 	MOVQ x+0(FP), BX
 	VPMASKMOVD (BX)(CX*4), Y0, Y1
 	// neighbour.go:24: for range rounds {
@@ -334,7 +856,7 @@ next6:
 	JLT next7
 	XORL AX, AX
 	MOVQ rounds+16(FP), DX
-	VMOVUPS const0<>(SB), Y2
+	VMOVUPS const2<>(SB), Y2
 	JMP loop8
 	PCALIGN $32
 
@@ -435,7 +957,7 @@ yield2:
 	MOVQ 8(SP), CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS const0<>(SB), Y0
+	VMOVUPS const2<>(SB), Y0
 	JMP resume2
 
 yield1:
@@ -443,10 +965,10 @@ yield1:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	MOVQ SI, 16(SP)
-	VMOVUPS Y1, 24(SP)
-	VMOVUPS Y2, 56(SP)
-	VMOVUPS Y3, 88(SP)
-	VMOVUPS Y4, 120(SP)
+	VMOVUPS Y1, 32(SP)
+	VMOVUPS Y2, 64(SP)
+	VMOVUPS Y3, 96(SP)
+	VMOVUPS Y4, 128(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -455,18 +977,18 @@ yield1:
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
 	MOVQ 16(SP), SI
-	VMOVUPS const0<>(SB), Y0
-	VMOVUPS 24(SP), Y1
-	VMOVUPS 56(SP), Y2
-	VMOVUPS 88(SP), Y3
-	VMOVUPS 120(SP), Y4
+	VMOVUPS const2<>(SB), Y0
+	VMOVUPS 32(SP), Y1
+	VMOVUPS 64(SP), Y2
+	VMOVUPS 96(SP), Y3
+	VMOVUPS 128(SP), Y4
 	JMP resume1
 
 yield3:
 	MOVQ AX, (SP)
 	MOVQ CX, 16(SP)
-	MOVQ SI, 152(SP)
-	VMOVUPS Y1, 120(SP)
+	MOVQ SI, 160(SP)
+	VMOVUPS Y1, 128(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -474,16 +996,16 @@ yield3:
 	MOVQ 16(SP), CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	MOVQ 152(SP), SI
-	VMOVUPS const0<>(SB), Y0
-	VMOVUPS 120(SP), Y1
+	MOVQ 160(SP), SI
+	VMOVUPS const2<>(SB), Y0
+	VMOVUPS 128(SP), Y1
 	JMP resume3
 
 yield4:
 	MOVQ AX, 16(SP)
 	MOVQ CX, 8(SP)
-	VMOVUPS Y0, 120(SP)
-	VMOVUPS Y1, 88(SP)
+	VMOVUPS Y0, 128(SP)
+	VMOVUPS Y1, 96(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -491,9 +1013,9 @@ yield4:
 	MOVQ 8(SP), CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS 120(SP), Y0
-	VMOVUPS 88(SP), Y1
-	VMOVUPS const0<>(SB), Y2
+	VMOVUPS 128(SP), Y0
+	VMOVUPS 96(SP), Y1
+	VMOVUPS const2<>(SB), Y2
 	JMP resume4
 
 yield6:
@@ -530,14 +1052,27 @@ TEXT yield<>(SB), 0, $256-0
 	NO_LOCAL_POINTERS
 	RET
 
-DATA const0<>(SB)/8, $0x0000000100000001
-DATA const0<>+8(SB)/8, $0x0000000100000001
-DATA const0<>+16(SB)/8, $0x0000000100000001
-DATA const0<>+24(SB)/8, $0x0000000100000001
-GLOBL const0<>(SB), RODATA|NOPTR, $32
+DATA const0<>(SB)/4, $0x00000001
+GLOBL const0<>(SB), RODATA|NOPTR, $4
 
 DATA const1<>(SB)/8, $0x0000000100000000
 DATA const1<>+8(SB)/8, $0x0000000300000002
 DATA const1<>+16(SB)/8, $0x0000000500000004
 DATA const1<>+24(SB)/8, $0x0000000700000006
-GLOBL const1<>(SB), RODATA|NOPTR, $32
+DATA const1<>+32(SB)/8, $0x0000000900000008
+DATA const1<>+40(SB)/8, $0x0000000b0000000a
+DATA const1<>+48(SB)/8, $0x0000000d0000000c
+DATA const1<>+56(SB)/8, $0x0000000f0000000e
+GLOBL const1<>(SB), RODATA|NOPTR, $64
+
+DATA const2<>(SB)/8, $0x0000000100000001
+DATA const2<>+8(SB)/8, $0x0000000100000001
+DATA const2<>+16(SB)/8, $0x0000000100000001
+DATA const2<>+24(SB)/8, $0x0000000100000001
+GLOBL const2<>(SB), RODATA|NOPTR, $32
+
+DATA const3<>(SB)/8, $0x0000000100000000
+DATA const3<>+8(SB)/8, $0x0000000300000002
+DATA const3<>+16(SB)/8, $0x0000000500000004
+DATA const3<>+24(SB)/8, $0x0000000700000006
+GLOBL const3<>(SB), RODATA|NOPTR, $32
