@@ -58,6 +58,13 @@ func (i *inst) when(cond val, access func() val) val {
 	return x
 }
 
+// opaque keeps LLVM from knowing that any lane of a mask is off. When LLVM 19 splits a masked load
+// for AVX2, and works out that a whole piece is off, it loads that piece without a mask.
+func (w *writer) opaque(mask val) val {
+	never := w.compare("icmp eq", guardParam, ptr.all(0))
+	return w.binary("or", mask, w.splat(never, mask.lanes))
+}
+
 func load(i *inst) val {
 	at, mask, full := i.access(i.to)
 	plain := func() val {
@@ -78,7 +85,7 @@ func load(i *inst) val {
 	case i.f.Is(i.Args[ir.ArgSafe], 1):
 		x = i.choose(mask, plain(), zero)
 	case i.to.lanes > 1:
-		x = i.intrinsic(i.to, "masked.load"+i.to.suffix()+at.suffix(), at, unaligned, mask, zero)
+		x = i.intrinsic(i.to, "masked.load"+i.to.suffix()+at.suffix(), at, unaligned, i.opaque(mask), zero)
 	default:
 		x = i.when(mask, plain)
 	}

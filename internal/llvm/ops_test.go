@@ -202,6 +202,19 @@ func TestFloatConstantsKeepTheirBits(t *testing.T) {
 	})
 }
 
+func TestAMaskThatIsPartlyKnownStillGuardsALoad(t *testing.T) {
+	f := must(ir.Parse("test", `func f(xs ptr, bytes i8x32) i32x32 {
+		some = ne bytes, 0
+		on = and some, boolx32(`+strings.Repeat("true ", 20)+strings.Repeat("false ", 12)+`)
+		x = load i32x32 xs[0] if on
+		return x
+	}`))
+	ones := slices.Repeat([]ir.Bits{1}, 32)
+	check(t, []*ir.Func{f}, func(*ir.Func) []irrun.Call {
+		return []irrun.Call{{Args: [][]ir.Bits{{irrun.Pointer(0, 0)}, ones}, Buffers: []irrun.Buffer{{Elem: ir.I32, Lanes: ones}}}}
+	})
+}
+
 func TestOnlyFastArithmeticIsFused(t *testing.T) {
 	tools := llvmtest.Need(t)
 	for goarch, fused := range map[string]string{"amd64": "vfmadd", "arm64": "fmadd"} {
