@@ -483,7 +483,6 @@ var forms = withMasks([numOps]form{
 	VPABSQ:     {"VPABSQ", avx512(p66, map0F38, 0x1F, qwords), vm, 0},
 	VPLZCNTD:   {"VPLZCNTD", avx512(p66, map0F38, 0x44, dwords.with(HasAVX512CD)), vm, 0},
 	VPLZCNTQ:   {"VPLZCNTQ", avx512(p66, map0F38, 0x44, qwords.with(HasAVX512CD)), vm, 0},
-	VRSQRT14PS: {"VRSQRT14PS", avx512(p66, map0F38, 0x4E, dwords), vm, 0},
 	VPSLLVW:    {"VPSLLVW", avx512(p66, map0F38, 0x12, wordwise.w1()), vvm, 0},
 	VPSRLVW:    {"VPSRLVW", avx512(p66, map0F38, 0x10, wordwise.w1()), vvm, 0},
 	VPSRAVW:    {"VPSRAVW", avx512(p66, map0F38, 0x11, wordwise.w1()), vvm, 0},

@@ -172,7 +172,6 @@ func init() {
 		ir.MaxU:         {binary, bySize(VPMAXUB, VPMAXUW, VPMAXUD, VPMAXUQ)},
 		ir.Abs:          {unary, bySize(VPABSB, VPABSW, VPABSD, VPABSQ)},
 		ir.LeadingZeros: {unary, bySize(0, 0, VPLZCNTD, VPLZCNTQ)},
-		ir.FDiv:         {(*s).divideLanes, floats(VDIVPS, VDIVPD)},
 
 		ir.Eq: {(*s).compareToMask, signed}, ir.Ne: {(*s).compareToMask, signed},
 		ir.LtS: {(*s).compareToMask, signed}, ir.LeS: {(*s).compareToMask, signed},

@@ -27,8 +27,6 @@ func (s *selector) absorbsWithEVEX(user, v ir.Value) bool {
 		return op.IsLanewise() && op != ir.Select
 	case op == ir.Shl || op == ir.ShrU:
 		return u == ir.Or && isRotation(f, user)
-	case op == ir.FSqrt:
-		return isFastReciprocalRoot(f, user)
 	case op == ir.Bitcast:
 		return isBitwise(u) && isBitwise(f.Op(f.Arg(v, 0)))
 	}

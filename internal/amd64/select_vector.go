@@ -127,9 +127,9 @@ func (s *selector) shiftLanes(n node) mach.Reg {
 	case isConst && c == 1 && n.Op == ir.Shl:
 		return s.def(vectorRules[ir.Add].forms[n.Type.Elem], n.size, s.reg(n.x), s.reg(n.x))
 	case isConst:
-		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(min(c, uint64(when(n.Op == ir.ShrS, 63, 64))))))
+		// Bochs takes a count of exactly 64 for 0, so none is given, here or below.
+		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(when(c < 64, int(c), 127))))
 	case n.op == VPSRAVQ && s.f.Range(n.y).UMax > 63:
-		// The CPU needs no limit, but Bochs takes a count of 64 for 0, and this is to stay testable.
 		count := s.def(VPMINUQ, n.size, s.reg(n.y), mach.R(s.Vector(ir.I64, n.size, 63)))
 		return s.def(n.op, n.size, s.reg(n.x), mach.R(count))
 	case n.Type.Elem != ir.I16 || s.evex:
@@ -270,6 +270,9 @@ func (s *selector) insert(n node) mach.Reg {
 	switch {
 	case n.size > 16 && s.evex:
 		x := s.Reg(n.x)
+		if e == ir.I8 {
+			s.Reg(n.y) // Bochs skips a masked broadcast from memory to 64 bytes
+		}
 		return s.whereSet(s.Mask(1<<k), x, n.Type, func() mach.Reg { return s.broadcast(n.y, n.size) })
 	case n.size == 32 && size < 4:
 		return s.insertInHalves(n)

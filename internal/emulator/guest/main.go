@@ -72,7 +72,7 @@ func run(input []byte, args ...string) ([]byte, error) {
 }
 
 func runTests(path string) (string, error) {
-	out, err := run(nil, path, "-test.v", "-test.run", "^Test(EveryRegisterSurvivesAYield|FastReciprocalRoot|Replay)$")
+	out, err := run(nil, path, "-test.v", "-test.run", "^Test(EveryRegisterSurvivesAYield|Replay)$")
 	if err != nil {
 		return "failed", fmt.Errorf("%w\n%s", err, out)
 	}
