@@ -23,11 +23,7 @@ func measure(b *testing.B, f *ir.Func) {
 	}
 }
 
-func BenchmarkSaxpy(b *testing.B) {
-	measure(b, inLanes(func(k *kernel) {
-		k.store(k.y, k.i, k.Do(ir.FAdd, k.load(k.y, k.i), k.Do(ir.FMul, k.a, k.load(k.x, k.i))))
-	}))
-}
+func BenchmarkSaxpy(b *testing.B) { measure(b, inLanes(saxpy)) }
 
 // BenchmarkGrowth shows how compile time follows the size of one marked loop.
 func BenchmarkGrowth(b *testing.B) {
@@ -91,6 +87,10 @@ func (k *kernel) store(s slice, index, x ir.Value) {
 }
 
 func (k *kernel) number(n int) ir.Value { return k.ConstFloat(f32, float64(n)+0.25) }
+
+func saxpy(k *kernel) {
+	k.store(k.y, k.i, k.Do(ir.FAdd, k.load(k.y, k.i), k.Do(ir.FMul, k.a, k.load(k.x, k.i))))
+}
 
 // arithmetic is straight-line code like that of a distance field.
 func arithmetic(k *kernel, size int) {

@@ -30,13 +30,19 @@ type workspace struct {
 
 	// A scope is a body. Its entry is the scope itself while it is open, the one that it was
 	// spliced into, or closed.
-	scopes  []int32
-	scopeOf []int32 // by value
-	shared  table[sharedKey, Value]
-	facts   table[fact, int32] // the scope in which each holds
+	scopes []int32
+	values []built
+	shared table[sharedKey, Value]
+	facts  table[fact, int32] // the scope in which each holds
 
 	rows  [][]Value // of the region that is closing: see endJoin
 	cells []Value
+}
+
+// built is what a builder knows about a value.
+type built struct {
+	scope     int32
+	firstUser Value // of those that have no later operand: see sharedWith
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -83,8 +89,8 @@ func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
 	s.newRegions.reset(regions)
 
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
-	w.scopes, w.scopeOf = append(w.scopes[:0], closed), append(emptied(w.scopeOf, values), outermost)
-	w.shared.reset(values)
+	w.scopes, w.values = append(w.scopes[:0], closed), append(emptied(w.values, values), built{scope: outermost})
+	w.shared.reset(values / 2)
 	w.facts.reset(2 * regions)
 	b := &Builder{Func: f, workspace: w}
 	b.push(None)
@@ -116,9 +122,12 @@ func (b *Builder) add(in *Instr, scope int32) Value {
 	if in.Type.Elem.IsInt() {
 		bounds = b.rangeOf(in)
 	}
+	if n := len(b.instrs); n == cap(b.instrs) {
+		b.instrs, b.ranges = slices.Grow(b.instrs, n), slices.Grow(b.ranges, n) // append would grow less, and more often
+	}
 	b.ranges = append(b.ranges, bounds)
 	b.instrs = append(b.instrs, *in)
-	b.scopeOf = append(b.scopeOf, scope)
+	b.values = append(b.values, built{scope: scope})
 	return Value(len(b.instrs) - 1)
 }
 
@@ -142,7 +151,7 @@ func (b *Builder) isOpen(scope int32) bool {
 }
 
 // Visible reports whether the next instruction may use v.
-func (b *Builder) Visible(v Value) bool { return b.isOpen(b.scopeOf[v]) }
+func (b *Builder) Visible(v Value) bool { return b.isOpen(b.values[v].scope) }
 
 // Param adds a parameter to the function.
 func (b *Builder) Param(name string, t Type, flags Flags) Value {
@@ -222,8 +231,16 @@ func (f *Func) argTypes(in *Instr) (types argTypes) {
 	return types
 }
 
-// sharedWith returns where the latest value that equals in is noted.
+// sharedWith returns where the latest value that equals in is noted. That stays valid while one
+// more is added. Most instructions are the first to use their latest operand, and are noted with it.
 func (b *Builder) sharedWith(in *Instr) *Value {
+	if latest := max(in.Args[0], in.Args[1], in.Args[2], in.Args[3]); latest != None && in.Op != Load {
+		b.values = slices.Grow(b.values, 1)
+		first := &b.values[latest].firstUser
+		if *first == None || b.instrs[*first].equals(in) {
+			return first
+		}
+	}
 	kind := uint64(in.Op) | uint64(in.Flags)<<16 | uint64(in.Type.Elem)<<32 | uint64(in.Type.lanes)<<48
 	key := sharedKey{kind: kind, imm: in.Imm, args: in.Args, aux: in.Aux}
 	if in.Op == Load {
@@ -231,6 +248,11 @@ func (b *Builder) sharedWith(in *Instr) *Value {
 		key.memory = choose(in.Flags&Fixed != 0, 0, b.memory)
 	}
 	return b.shared.at(&key, key.hash())
+}
+
+// equals compares all but the places of two instructions.
+func (in *Instr) equals(other *Instr) bool {
+	return in.Op == other.Op && in.Args == other.Args && in.Type == other.Type && in.Flags == other.Flags && in.Aux == other.Aux && in.Imm == other.Imm
 }
 
 // forgetMemory keeps later loads from being shared with earlier ones.

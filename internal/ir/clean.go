@@ -9,7 +9,8 @@ import (
 // results that are unused or always the same value. A Loop stays even then, since it may not end.
 //
 // Instructions are simply dropped from their bodies. Any other change may let the builder simplify
-// further, so it takes a copy, which may leave more dead. The result may share memory with f.
+// further, so it takes a copy, which may leave more dead. If f is what a pass has made, it may lose
+// its dead instructions too, and be the result; what NewBuilder has made is left as it is.
 func Clean(f *Func) *Func {
 	if f.clean {
 		return f
@@ -18,8 +19,10 @@ func Clean(f *Func) *Func {
 	defer sweeps.Put(s)
 	for spare := maxIdleSweeps; ; {
 		s.survey(f)
-		if spare < 0 || !f.rough && !s.reshapes() {
+		if (!f.rough || spare < 0) && !s.reshapes() {
 			return s.prune()
+		} else if spare < 0 {
+			return f
 		}
 		g := Rewrite(f, s.copy)
 		if g.NumValues() >= f.NumValues() {
@@ -98,12 +101,19 @@ func (s *sweep) mayBecomeSelect(r *Region) bool {
 
 // prune returns the function without the instructions that are dead.
 func (s *sweep) prune() *Func {
-	g := new(*s.f)
-	if slices.ContainsFunc(s.instrs, s.isDead) {
-		g = s.f.withBodies(func(body []Value) []Value { return slices.DeleteFunc(body, s.isDead) })
+	f := s.f
+	if f.storage.source == nil {
+		f = f.Reorderable()
 	}
-	g.clean, s.f = true, nil
-	return g
+	if slices.ContainsFunc(s.instrs, s.isDead) {
+		f.Body = slices.DeleteFunc(f.Body, s.isDead)
+		for _, v := range s.regions {
+			r := f.Region(v)
+			r.Body, r.Else = slices.DeleteFunc(r.Body, s.isDead), slices.DeleteFunc(r.Else, s.isDead)
+		}
+	}
+	f.clean, s.f = true, nil
+	return f
 }
 
 func (s *sweep) resolve(v Value) Value {

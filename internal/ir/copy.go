@@ -158,16 +158,13 @@ func (c *Copier) region(v Value, op Op, args, params, results []Value) {
 // Reorderable returns a copy of f in which the caller may move instructions within and between
 // bodies. It is cheap, since the instructions themselves are f's own. If they may then be shared or
 // simplified in a new way, or one has no use left, the caller must copy the result with Rewrite.
-func (f *Func) Reorderable() *Func { return f.withBodies(func(body []Value) []Value { return body }) }
-
-// withBodies returns f with what edit makes of a copy of each body.
-func (f *Func) withBodies(edit func(body []Value) []Value) *Func {
+func (f *Func) Reorderable() *Func {
 	g, regions, lists := new(*f), make([]Region, len(f.regions)), arena[Value]{make([]Value, 0, f.NumValues())}
-	g.Body, g.regions = edit(lists.keep(f.Body)), make([]*Region, len(f.regions))
+	g.Body, g.regions = lists.keep(f.Body), make([]*Region, len(f.regions))
 	for i, old := range f.regions {
 		r := &regions[i]
 		*r, g.regions[i] = *old, r
-		r.Body, r.Else = edit(lists.keep(r.Body)), edit(lists.keep(r.Else))
+		r.Body, r.Else = lists.keep(r.Body), lists.keep(r.Else)
 	}
 	return g
 }

@@ -48,10 +48,10 @@ func (b *Builder) splice(body []Value) {
 	body = body[:len(body)-1]
 	b.appendToBody(body...)
 	for _, v := range body {
-		b.scopeOf[v] = b.top().scope
+		b.values[v].scope = b.top().scope
 		if b.Op(v).IsRegion() {
 			for _, res := range b.Region(v).Results {
-				b.scopeOf[res] = b.top().scope
+				b.values[res].scope = b.top().scope
 			}
 		}
 	}

@@ -173,14 +173,22 @@ func (f *Func) walk(body []Value, yield func(Value) bool) bool {
 
 // Has reports whether any instruction in body, at any depth, has the property.
 func (f *Func) Has(body []Value, property func(Value) bool) bool {
-	return !f.walk(body, func(v Value) bool { return !property(v) })
+	for _, v := range body {
+		if property(v) || f.Op(v).IsRegion() && (f.Has(f.Region(v).Body, property) || f.Has(f.Region(v).Else, property)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Parents returns the region that directly holds each value, or None at the top level.
 // A parameter is held by its region, and a result by that region's parent.
-func (f *Func) Parents() []Value {
+func (f *Func) Parents() []Value { return f.ParentsIn(f.Body...) }
+
+// ParentsIn is Parents for the values in body alone, as if that were the top level.
+func (f *Func) ParentsIn(body ...Value) []Value {
 	parents := make([]Value, f.NumValues())
-	f.findParents(parents, f.Body, None)
+	f.findParents(parents, body, None)
 	return parents
 }
 
@@ -204,24 +212,20 @@ func (f *Func) findParents(parents, body []Value, parent Value) {
 // Uses returns how many times each value is an operand.
 func (f *Func) Uses() []int32 {
 	uses := make([]int32, f.NumValues())
-	for v := range f.All(f.Body...) {
-		for _, a := range f.Args(v) {
-			uses[a]++
-		}
-	}
+	f.countUses(uses, f.Body)
 	return uses
 }
 
-// WithoutUnusedParams returns a view of f that has only the parameters that it uses, and where f has those.
-func (f *Func) WithoutUnusedParams() (pruned *Func, kept []int) {
-	pruned, uses := new(*f), f.Uses()
-	pruned.Params = nil
-	for i, p := range f.Params {
-		if uses[p] > 0 {
-			pruned.Params, kept = append(pruned.Params, p), append(kept, i)
+func (f *Func) countUses(uses []int32, body []Value) {
+	for _, v := range body {
+		for _, a := range f.Args(v) {
+			uses[a]++
+		}
+		if f.Op(v).IsRegion() {
+			f.countUses(uses, f.Region(v).Body)
+			f.countUses(uses, f.Region(v).Else)
 		}
 	}
-	return pruned, kept
 }
 
 // Root returns the pointer that buffer is derived from.

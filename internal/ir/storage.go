@@ -5,10 +5,10 @@ import "sync"
 // Every pass copies the function, and most copies live only until the next is made. Handing their
 // memory on keeps it in the cache and spares the collector, which would else take a third of the time.
 
-// A storage holds the memory of a function that a Sibling builder has made. The functions that
-// Clean and Reorderable derive from that one without a builder have the same storage.
+// A storage holds the memory of a function that a builder has made. What Reorderable derives from
+// that function has the same storage.
 type storage struct {
-	source *storage // of the function that it was the sibling of
+	source *storage // of the function that it was the sibling of, if any
 
 	instrs     []Instr
 	ranges     []Range

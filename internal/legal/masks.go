@@ -1,6 +1,8 @@
 package legal
 
 import (
+	"slices"
+
 	"math/bits"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -17,6 +19,11 @@ import (
 //
 // Only memory ops and regions need the mask itself.
 func lowerMasks(f *ir.Func, t *target.Target) *ir.Func {
+	if !f.Has(f.Body, func(v ir.Value) bool {
+		return isMask(f.Type(v)) || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return isMask(f.Type(x)) })
+	}) {
+		return f
+	}
 	c := ir.NewCopier(f.Sibling(), f)
 	m := &masker{Builder: c.B, c: c, t: t, src: f, uses: f.Uses(), widths: chooseWidths(f, t), masks: make([]mask, f.NumValues())}
 	c.Hook = m.lower

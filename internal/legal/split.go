@@ -38,7 +38,10 @@ type splitter struct {
 	lasting   []bool
 	unpacks   []bool
 	loadLanes []int
-	widths    []ir.Elem // of the data that each mask is cut like
+
+	spareVectors []vector
+	spareParts   []ir.Value
+	widths       []ir.Elem // of the data that each mask is cut like
 }
 
 func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
@@ -156,7 +159,7 @@ func (s *splitter) compute(v ir.Value) *vector {
 		return out
 	}
 	// To MulAddPairs and SumBytes, each group of lanes is one lane.
-	var operands []*vector
+	operands := make([]*vector, 0, ir.MaxArgs)
 	for _, arg := range f.Args(v) {
 		x := s.vector(arg)
 		if x.typ.Lanes() != typ.Lanes() {
@@ -173,7 +176,8 @@ func (s *splitter) lanewise(in *ir.Instr, operands ...*vector) *vector {
 
 // inPieces computes a lanewise op that many lanes at a time.
 func (s *splitter) inPieces(in *ir.Instr, lanes int, operands ...*vector) *vector {
-	out := &vector{typ: in.Type, order: s.commonOrder(operands...), parts: make([]ir.Value, in.Type.Lanes()/lanes)}
+	out := s.newVector(in.Type, in.Type.Lanes()/lanes)
+	out.order = s.commonOrder(operands...)
 	var pieces [ir.MaxArgs][]ir.Value
 	for i, x := range operands {
 		pieces[i] = s.pieces(x, out.order, lanes)

@@ -77,8 +77,28 @@ func (o laneOrder) arrange(bytes []origin, size int) []origin {
 	return out
 }
 
+// newVector returns a vector with room for its parts. Nearly every op makes one, so they come in batches.
+func (s *splitter) newVector(typ ir.Type, parts int) *vector {
+	batch := s.src.NumValues()/8 + 1
+	if len(s.spareVectors) == 0 {
+		s.spareVectors = make([]vector, batch)
+	}
+	if len(s.spareParts) < parts {
+		s.spareParts = make([]ir.Value, batch+parts)
+	}
+	x := &s.spareVectors[0]
+	x.typ, x.parts = typ, s.spareParts[:parts:parts]
+	s.spareVectors, s.spareParts = s.spareVectors[1:], s.spareParts[parts:]
+	return x
+}
+
 func (s *splitter) uniform(typ ir.Type, part ir.Value) *vector {
-	return &vector{typ: typ, parts: slices.Repeat([]ir.Value{part}, typ.Lanes()/s.Type(part).Lanes()), isUniform: true, anyOrder: true}
+	x := s.newVector(typ, typ.Lanes()/s.Type(part).Lanes())
+	for k := range x.parts {
+		x.parts[k] = part
+	}
+	x.isUniform, x.anyOrder = true, true
+	return x
 }
 
 func (s *splitter) bytesOf(x *vector) []origin {
@@ -112,6 +132,8 @@ func (s *splitter) pieces(x *vector, order laneOrder, lanes int) (pieces []ir.Va
 	switch {
 	case isMask(x.typ):
 		return s.maskPieces(x, order, lanes)
+	case x.isUniform && len(x.parts) == 1 && s.Type(x.parts[0]).Lanes() == lanes:
+		return x.parts
 	case x.isUniform:
 		part, n := x.parts[0], s.Type(x.parts[0]).Lanes()
 		return slices.Repeat([]ir.Value{s.Shuffle(part, part, lanes, func(k int) int { return k % n })}, x.typ.Lanes()/lanes)

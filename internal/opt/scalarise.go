@@ -70,12 +70,12 @@ func (s *scalariser) findReads(body []ir.Value) {
 				s.reads(f.Arg(v, 0), s.lane(v)+1)
 			}
 		default:
+			lanes := anyLanes
+			if op.IsLanewise() && f.Type(v).IsVector() {
+				lanes = s.read[v]
+			}
 			for _, a := range f.Args(v) {
-				if op.IsLanewise() && f.Type(v).IsVector() {
-					s.reads(a, s.read[v])
-				} else {
-					s.reads(a, anyLanes)
-				}
+				s.reads(a, lanes)
 			}
 		}
 	}

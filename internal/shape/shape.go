@@ -59,6 +59,7 @@ type split struct{ breaks, continues bool }
 // OfLoop treats the iterations of a counted loop as lanes. All that it carries varies.
 func OfLoop(f *ir.Func, loop ir.Value) *Shapes {
 	s := newShapes(f, loop, f.Region(loop).Body)
+	s.parents = f.ParentsIn(loop)
 	for _, p := range f.Region(loop).Params {
 		s.shapes[p] = Varying
 	}
@@ -70,6 +71,7 @@ func OfLoop(f *ir.Func, loop ir.Value) *Shapes {
 // OfVectors finds the shapes of f's vectors. Its scalars count as uniform.
 func OfVectors(f *ir.Func) *Shapes {
 	s := newShapes(f, ir.None, f.Body)
+	s.parents = f.Parents()
 	for v := range ir.Value(f.NumValues()) {
 		if _, same := f.Bits(v); f.IsConst(v) && !same {
 			s.shapes[v] = ofLanes(f.Type(v).Elem, f.Lanes(v))
@@ -84,7 +86,7 @@ func OfVectors(f *ir.Func) *Shapes {
 
 func newShapes(f *ir.Func, loop ir.Value, body []ir.Value) *Shapes {
 	n := f.NumValues()
-	s := &Shapes{f: f, loop: loop, parents: f.Parents(), shapes: make([]Shape, n), pending: make([]bool, n), splits: make([]split, n)}
+	s := &Shapes{f: f, loop: loop, shapes: make([]Shape, n), pending: make([]bool, n), splits: make([]split, n)}
 	for v := range f.All(body...) {
 		s.pending[v] = true
 		if f.Op(v).IsRegion() {

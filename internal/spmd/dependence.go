@@ -34,10 +34,13 @@ func (a *analysis) findPrivateStores() {
 // findAccesses also notes the stores that a load sees in the element that its iteration has to itself.
 func (a *analysis) findAccesses() {
 	a.accesses, a.users = a.footprints(a.isInvariant), nil
+	stores := slices.DeleteFunc(slices.Clone(a.accesses), func(fp *footprint) bool { return !fp.writes })
 	for _, load := range a.accesses {
-		for _, store := range a.accesses {
-			stride, isLine := load.line()
-			if isLine && stride != 0 && load.reach == load.size && !load.writes && store.writes && store.samePlace(load) && !a.exclusive(load.v, store.v) && (a.order[store.v] < a.order[load.v] || a.repeatTogether(load.v, store.v)) {
+		if stride, isLine := load.line(); !isLine || stride == 0 || load.reach != load.size || load.writes {
+			continue
+		}
+		for _, store := range stores {
+			if store.samePlace(load) && !a.exclusive(load.v, store.v) && (a.order[store.v] < a.order[load.v] || a.repeatTogether(load.v, store.v)) {
 				a.sees[load.v] = append(a.sees[load.v], store.v)
 			}
 		}

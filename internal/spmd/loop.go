@@ -131,6 +131,15 @@ func (l *loop) top(v ir.Value) ir.Value {
 	return v
 }
 
+// valuesFrom returns the values of the instruction v and of the n that follow it.
+func (l *loop) valuesFrom(v ir.Value, n int) []ir.Value {
+	find := func(order int) int {
+		i, _ := slices.BinarySearchFunc(l.values, order, func(x ir.Value, order int) int { return l.order[x] - order })
+		return i
+	}
+	return l.values[find(l.order[v]):find(l.order[v]+n+1)]
+}
+
 // innerLoop returns the outermost loop that is inside l and holds v, if any.
 func (l *loop) innerLoop(v ir.Value) (outermost ir.Value) {
 	for r := l.parents[v]; r != l.region; r = l.parents[r] {

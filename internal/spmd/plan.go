@@ -177,16 +177,17 @@ func (a *analysis) innerPressure(t *target.Target, lanes int, chosen func(ir.Ele
 	for _, inner := range a.those(func(v ir.Value) bool { return f.Op(v).IsLoop() && !opt.HasLoop(f, f.Region(v).Body) }) {
 		body := slices.Collect(f.All(f.Region(inner).Body...))
 		change := make([]int, len(body)+2)
-		for _, v := range a.values {
+		lastUse := map[ir.Value]int{}
+		for _, w := range body {
+			for _, x := range f.Args(w) {
+				lastUse[x] = a.order[w]
+			}
+		}
+		for _, v := range a.valuesFrom(inner, len(body)) {
 			if !a.within(v, inner) || !a.shapes.Varies(v) || f.Type(v).Elem == ir.Void || !chosen(f.Type(v).Elem) {
 				continue
 			}
-			last := a.order[v]
-			for _, w := range body {
-				if slices.Contains(f.Args(w), v) {
-					last = a.order[w]
-				}
-			}
+			last := max(a.order[v], lastUse[v])
 			size := choose(f.Type(v).Elem == ir.Bool, 4, f.Type(v).Elem.Size())
 			registers := max(1, size*lanes/t.VectorBytes)
 			change[a.order[v]-a.order[inner]] += registers

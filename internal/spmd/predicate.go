@@ -282,7 +282,7 @@ func (p *predicator) origin(v ir.Value, to exit) (start ir.Value, exact bool) {
 	available := func(x ir.Value) bool {
 		return !p.within(p.parents[x], to.region) || to.jump == ir.Continue && p.f.Op(x) == ir.Param && p.f.Target(x) == to.region
 	}
-	seen, best := p.newSet(), ir.None
+	seen, best := map[ir.Value]bool{}, ir.None
 	for work := p.f.Incoming(v); len(work) > 0; work = work[1:] {
 		switch x := work[0]; {
 		case seen[x]:

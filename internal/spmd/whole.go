@@ -46,7 +46,7 @@ func Commit(f *ir.Func) *ir.Func {
 const maxPrivateBytes = 1 << 19
 
 // widenWhole emits the one vector loop that a loop marked Whole needs. Its promises leave no hazard to look for.
-func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) Report {
+func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 	a.collides, a.separate = a.newSet(), a.newSet()
 	a.arrange()
 	w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: []stage{{lanes: a.wholeLanes(t), unroll: 1}}}
@@ -65,7 +65,7 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) Report {
 	b.End()
 	b.End()
 	c.Set(r.Results[0], w.end)
-	return w.report()
+	return w
 }
 
 // wholeLanes returns few enough lanes for the stack, and enough to hold every peer. Such a loop is

@@ -24,8 +24,7 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
 		a.findPrivateStores()
 		if l.is(ir.Whole) {
-			whole := a.widenWhole(c, t)
-			tell(func() Report { return whole })
+			tell(a.widenWhole(c, t).report)
 			return
 		}
 		refused := a.classify()
