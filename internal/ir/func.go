@@ -301,3 +301,15 @@ func (f *Func) NotOf(v Value) (x Value, ok bool) {
 	in := &f.instrs[v]
 	return in.Args[0], in.Op == Xor && f.Is(in.Args[1], -1)
 }
+
+// WithoutUnusedParams returns a view of f that has only the parameters that it uses, and where f has those.
+func (f *Func) WithoutUnusedParams() (pruned *Func, kept []int) {
+	pruned, uses := new(*f), f.Uses()
+	pruned.Params = nil
+	for i, p := range f.Params {
+		if uses[p] > 0 {
+			pruned.Params, kept = append(pruned.Params, p), append(kept, i)
+		}
+	}
+	return pruned, kept
+}
