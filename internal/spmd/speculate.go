@@ -214,15 +214,15 @@ func (c *cell) inMemory(b *ir.Builder) ir.Value {
 	return b.Get(c.value)
 }
 
-// writeBack stores a cell only if some iteration has: if it has changed or, where the loop never
-// loads it and so may not know what it held, if a flag says so.
+// writeBack stores a cell only if some iteration has: if it has changed or, where the loop does not
+// know all that it held, if a flag says so.
 func (s *speculation) writeBack() {
 	b := s.c.B
 	for _, cell := range s.cells {
 		if cell.stored {
 			stored := b.Get(cell.dirty)
-			if cell.load != ir.None {
-				stored = differ(b, b.Get(cell.value), cell.fromMemory(b, cell.loaded))
+			if cell.load != ir.None && !cell.flag {
+				stored = differ(b, b.Get(cell.value), cell.loaded)
 			}
 			b.If(stored, 0)
 			b.Store(s.fast.Address(cell.v), cell.inMemory(b), ir.None)
