@@ -20,7 +20,7 @@ TEXT ·weftSelectRowsNEON(SB), 0, $328-96
 	// column.go:13: for i, p := range price {
 	CMP $4, R2
 	BHS next1
-	MOVD ZR, R0
+	MOVD ZR, R1
 	MOVD n+56(FP), R10
 	JMP next13
 
@@ -51,9 +51,8 @@ next2:
 next3:
 	CMP $32, R2
 	BHS next4
-	MOVD R2, 288(RSP)
-	MOVD ZR, R0
-	MOVD R10, R14
+	MOVD ZR, R1
+	MOVD R10, R15
 	JMP next8
 
 next4:
@@ -62,15 +61,11 @@ next4:
 	FMOVS limit+32(FP), F0
 	VDUP V0.S[0], V1.S4
 	// column.go:13: for i, p := range price {
-	MOVD R2, 288(RSP)
-	MOVD $const1<>(SB), R2
-	MOVD R7, 296(RSP)
-	ADD $16, RSP, R7
-	MOVD ZR, R0
-	ADD $144, RSP, R1
-	MOVD $const2<>(SB), R8
-	MOVD $const2<>(SB), R9
-	MOVD $const2<>(SB), R11
+	MOVD ZR, R1
+	ADD $144, RSP, R8
+	MOVD $const1<>(SB), R9
+	ADD $16, RSP, R11
+	MOVD $const2<>(SB), R12
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ (R25), F3
 	FMOVQ 16(R25), F4
@@ -89,34 +84,34 @@ next5:
 	BLS yield1
 
 resume1:
-	MOVD R14, R10
+	MOVD R15, R10
 
 loop1:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	ADD R0<<2, R5, R12
-	FLDPQ (R12), (F12, F13)
+	ADD R1<<2, R5, R13
+	FLDPQ (R13), (F12, F13)
 	WORD $0x4ea2358c // cmgt v12.4s, v12.4s, v2.4s
 	WORD $0x4ea235ad // cmgt v13.4s, v13.4s, v2.4s
-	FLDPQ 32(R12), (F14, F15)
+	FLDPQ 32(R13), (F14, F15)
 	WORD $0x4ea235ce // cmgt v14.4s, v14.4s, v2.4s
 	WORD $0x4ea235ef // cmgt v15.4s, v15.4s, v2.4s
-	FLDPQ 64(R12), (F16, F17)
+	FLDPQ 64(R13), (F16, F17)
 	WORD $0x4ea23610 // cmgt v16.4s, v16.4s, v2.4s
 	WORD $0x4ea23631 // cmgt v17.4s, v17.4s, v2.4s
-	FLDPQ 96(R12), (F18, F19)
+	FLDPQ 96(R13), (F18, F19)
 	WORD $0x4ea23652 // cmgt v18.4s, v18.4s, v2.4s
 	WORD $0x4ea23673 // cmgt v19.4s, v19.4s, v2.4s
-	ADD R0<<2, R4, R12
-	FLDPQ (R12), (F20, F21)
+	ADD R1<<2, R4, R13
+	FLDPQ (R13), (F20, F21)
 	WORD $0x6eb4e434 // fcmgt v20.4s, v1.4s, v20.4s
 	WORD $0x6eb5e435 // fcmgt v21.4s, v1.4s, v21.4s
-	FLDPQ 32(R12), (F22, F23)
+	FLDPQ 32(R13), (F22, F23)
 	WORD $0x6eb6e436 // fcmgt v22.4s, v1.4s, v22.4s
 	WORD $0x6eb7e437 // fcmgt v23.4s, v1.4s, v23.4s
-	FLDPQ 64(R12), (F24, F25)
+	FLDPQ 64(R13), (F24, F25)
 	WORD $0x6eb8e438 // fcmgt v24.4s, v1.4s, v24.4s
 	WORD $0x6eb9e439 // fcmgt v25.4s, v1.4s, v25.4s
-	FLDPQ 96(R12), (F26, F27)
+	FLDPQ 96(R13), (F26, F27)
 	WORD $0x6ebae43a // fcmgt v26.4s, v1.4s, v26.4s
 	WORD $0x6ebbe43b // fcmgt v27.4s, v1.4s, v27.4s
 	VAND V20.B16, V12.B16, V12.B16
@@ -138,24 +133,24 @@ loop1:
 	VEXT $8, V12.B16, V12.B16, V14.B16
 	VZIP1 V14.B16, V12.B16, V12.B16
 	WORD $0x4e71b98c // addv h12, v12.8h
-	VMOV V12.H[0], R12
+	VMOV V12.H[0], R13
 	VAND V3.B16, V13.B16, V12.B16
 	VEXT $8, V12.B16, V12.B16, V13.B16
 	VZIP1 V13.B16, V12.B16, V12.B16
 	WORD $0x4e71b98c // addv h12, v12.8h
-	VMOV V12.H[0], R13
-	ORR R13<<16, R12, R12
-	FMOVD R12, F12
+	VMOV V12.H[0], R14
+	ORR R14<<16, R13, R13
+	FMOVD R13, F12
 	VCNT V12.B16, V12.B16
 	WORD $0x4e31b98c // addv b12, v12.16b
-	VMOV V12.S[0], R13
+	VMOV V12.S[0], R14
 	// column.go:15: rows[n] = int32(i)
-	ADD R13, R10, R14
+	ADD R14, R10, R15
 	CMP R6, R10
 	BHI cold5
-	CMP R6, R14
+	CMP R6, R15
 	BHI cold5
-	VDUP R0, V12.S4
+	VDUP R1, V12.S4
 	VADD V4.S4, V12.S4, V13.S4
 	VADD V5.S4, V12.S4, V14.S4
 	VADD V6.S4, V12.S4, V15.S4
@@ -164,9 +159,9 @@ loop1:
 	VADD V9.S4, V12.S4, V18.S4
 	VADD V10.S4, V12.S4, V19.S4
 	VADD V11.S4, V12.S4, V12.S4
-	CMP $4, R13
+	CMP $4, R14
 	BGE next6
-	CBZ R12, next7
+	CBZ R13, next7
 	FMOVQ F13, 144(RSP)
 	FMOVQ F14, 160(RSP)
 	FMOVQ F15, 176(RSP)
@@ -175,134 +170,128 @@ loop1:
 	FMOVQ F18, 224(RSP)
 	FMOVQ F19, 240(RSP)
 	FMOVQ F12, 256(RSP)
-	ADD R10<<2, R3, R13
+	ADD R10<<2, R3, R14
 	MOVD ZR, R10
-	CBZ R12, next7
+	CBZ R13, next7
 	PCALIGN $16
 
 loop2:
-	RBIT R12, R15
-	CLZ R15, R15
-	MOVWU (R1)(R15<<2), R15
-	MOVW R15, (R13)(R10<<2)
-	SUB $1, R12, R15
-	AND R15, R12, R12
+	RBIT R13, R16
+	CLZ R16, R16
+	MOVWU (R8)(R16<<2), R16
+	MOVW R16, (R14)(R10<<2)
+	SUB $1, R13, R16
+	AND R16, R13, R13
 	ADD $1, R10, R10
-	CBNZ R12, loop2
+	CBNZ R13, loop2
 	JMP next7
 
 next6:
-	AND $0xf, R12, R15
-	WORD $0x3cef7854 // ldr q20, [x2, x15, lsl #4]
+	AND $0xf, R13, R16
+	WORD $0x3cf07934 // ldr q20, [x9, x16, lsl #4]
 	VTBL V20.B16, [V13.B16], V13.B16
 	FMOVQ F13, 16(RSP)
-	MOVBU (R8)(R15), R15
-	UBFX $4, R12, $4, R16
-	WORD $0x3cf07854 // ldr q20, [x2, x16, lsl #4]
+	MOVBU (R12)(R16), R16
+	UBFX $4, R13, $4, R17
+	WORD $0x3cf17934 // ldr q20, [x9, x17, lsl #4]
 	VTBL V20.B16, [V14.B16], V14.B16
-	ADD R15<<2, R7, R17
-	FMOVQ F14, (R17)
-	MOVBU (R9)(R16), R16
-	ADD R16, R15, R16
-	UBFX $8, R12, $4, R17
-	WORD $0x3cf17854 // ldr q20, [x2, x17, lsl #4]
-	VTBL V20.B16, [V15.B16], V15.B16
-	ADD R16<<2, R7, R19
-	FMOVQ F15, (R19)
-	MOVBU (R11)(R17), R17
+	ADD R16<<2, R11, R19
+	FMOVQ F14, (R19)
+	MOVBU (R12)(R17), R17
 	ADD R17, R16, R17
-	UBFX $12, R12, $4, R19
-	WORD $0x3cf37854 // ldr q20, [x2, x19, lsl #4]
-	VTBL V20.B16, [V16.B16], V16.B16
-	ADD R17<<2, R7, R20
-	FMOVQ F16, (R20)
-	MOVD $const2<>(SB), R20
-	MOVBU (R20)(R19), R19
+	UBFX $8, R13, $4, R19
+	WORD $0x3cf37934 // ldr q20, [x9, x19, lsl #4]
+	VTBL V20.B16, [V15.B16], V15.B16
+	ADD R17<<2, R11, R20
+	FMOVQ F15, (R20)
+	MOVBU (R12)(R19), R19
 	ADD R19, R17, R19
-	UBFX $16, R12, $4, R20
-	WORD $0x3cf47854 // ldr q20, [x2, x20, lsl #4]
-	VTBL V20.B16, [V17.B16], V17.B16
-	ADD R19<<2, R7, R21
-	FMOVQ F17, (R21)
-	MOVD $const2<>(SB), R21
-	MOVBU (R21)(R20), R20
+	UBFX $12, R13, $4, R20
+	WORD $0x3cf47934 // ldr q20, [x9, x20, lsl #4]
+	VTBL V20.B16, [V16.B16], V16.B16
+	ADD R19<<2, R11, R21
+	FMOVQ F16, (R21)
+	MOVBU (R12)(R20), R20
 	ADD R20, R19, R20
-	UBFX $20, R12, $4, R21
-	WORD $0x3cf57854 // ldr q20, [x2, x21, lsl #4]
-	VTBL V20.B16, [V18.B16], V18.B16
-	ADD R20<<2, R7, R22
-	FMOVQ F18, (R22)
-	MOVD $const2<>(SB), R22
-	MOVBU (R22)(R21), R21
+	UBFX $16, R13, $4, R21
+	WORD $0x3cf57934 // ldr q20, [x9, x21, lsl #4]
+	VTBL V20.B16, [V17.B16], V17.B16
+	ADD R20<<2, R11, R22
+	FMOVQ F17, (R22)
+	MOVBU (R12)(R21), R21
 	ADD R21, R20, R21
-	UBFX $24, R12, $4, R22
-	WORD $0x3cf67854 // ldr q20, [x2, x22, lsl #4]
-	VTBL V20.B16, [V19.B16], V19.B16
-	ADD R21<<2, R7, R23
-	FMOVQ F19, (R23)
-	MOVD $const2<>(SB), R23
-	MOVBU (R23)(R22), R22
+	UBFX $20, R13, $4, R22
+	WORD $0x3cf67934 // ldr q20, [x9, x22, lsl #4]
+	VTBL V20.B16, [V18.B16], V18.B16
+	ADD R21<<2, R11, R23
+	FMOVQ F18, (R23)
+	MOVBU (R12)(R22), R22
 	ADD R22, R21, R22
-	LSR $28, R12, R12
-	WORD $0x3cec7854 // ldr q20, [x2, x12, lsl #4]
+	UBFX $24, R13, $4, R23
+	WORD $0x3cf77934 // ldr q20, [x9, x23, lsl #4]
+	VTBL V20.B16, [V19.B16], V19.B16
+	ADD R22<<2, R11, R24
+	FMOVQ F19, (R24)
+	MOVBU (R12)(R23), R23
+	ADD R23, R22, R23
+	LSR $28, R13, R13
+	WORD $0x3ced7934 // ldr q20, [x9, x13, lsl #4]
 	VTBL V20.B16, [V12.B16], V12.B16
-	ADD R22<<2, R7, R12
-	FMOVQ F12, (R12)
-	ADD R10<<2, R3, R12
-	SUB $4, R13, R22
-	FMOVQ F13, (R12)
-	CMP R15, R22
-	CSEL LT, R22, R15, R15
-	ADD R15<<2, R12, R15
-	FMOVQ F14, (R15)
-	CMP R16, R22
-	CSEL LT, R22, R16, R15
-	ADD R15<<2, R12, R15
-	FMOVQ F15, (R15)
-	CMP R17, R22
-	CSEL LT, R22, R17, R15
-	ADD R15<<2, R12, R15
-	FMOVQ F16, (R15)
-	CMP R19, R22
-	CSEL LT, R22, R19, R15
-	ADD R15<<2, R12, R15
-	FMOVQ F17, (R15)
-	CMP R20, R22
-	CSEL LT, R22, R20, R15
-	ADD R15<<2, R12, R15
-	FMOVQ F18, (R15)
-	CMP R21, R22
-	CSEL LT, R22, R21, R15
-	ADD R15<<2, R12, R15
-	FMOVQ F19, (R15)
-	ADD R13<<2, R7, R15
-	FMOVQ -16(R15), F12
-	ADD R13<<2, R12, R12
-	FMOVQ F12, -16(R12)
+	ADD R23<<2, R11, R13
+	FMOVQ F12, (R13)
+	ADD R10<<2, R3, R13
+	SUB $4, R14, R23
+	FMOVQ F13, (R13)
+	CMP R16, R23
+	CSEL LT, R23, R16, R16
+	ADD R16<<2, R13, R16
+	FMOVQ F14, (R16)
+	CMP R17, R23
+	CSEL LT, R23, R17, R16
+	ADD R16<<2, R13, R16
+	FMOVQ F15, (R16)
+	CMP R19, R23
+	CSEL LT, R23, R19, R16
+	ADD R16<<2, R13, R16
+	FMOVQ F16, (R16)
+	CMP R20, R23
+	CSEL LT, R23, R20, R16
+	ADD R16<<2, R13, R16
+	FMOVQ F17, (R16)
+	CMP R21, R23
+	CSEL LT, R23, R21, R16
+	ADD R16<<2, R13, R16
+	FMOVQ F18, (R16)
+	CMP R22, R23
+	CSEL LT, R23, R22, R16
+	ADD R16<<2, R13, R16
+	FMOVQ F19, (R16)
+	ADD R14<<2, R11, R16
+	FMOVQ -16(R16), F12
+	ADD R14<<2, R13, R13
+	FMOVQ F12, -16(R13)
 
 next7:
 	// column.go:13: for i, p := range price {
-	ADD $32, R0, R0
-	MOVD 296(RSP), R12
-	CMP R0, R12
+	ADD $32, R1, R1
+	CMP R1, R7
 	BGE next5
 
 next8:
-	MOVD 288(RSP), R1
-	SUB R0, R1, R2
-	CMP $4, R2
+	SUB R1, R2, R7
+	CMP $4, R7
 	BHS next9
-	MOVD R14, R10
+	MOVD R15, R10
 	JMP next13
 
 next9:
-	SUB $4, R1, R1
+	SUB $4, R2, R2
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	FMOVS limit+32(FP), F0
 	VDUP V0.S[0], V1.S4
 	// column.go:13: for i, p := range price {
-	ADD $272, RSP, R2
-	MOVD $const2<>(SB), R7
+	ADD $272, RSP, R7
+	MOVD $const2<>(SB), R12
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ 144(R25), F3
 	FMOVQ 16(R25), F4
@@ -314,14 +303,14 @@ next10:
 	BLS yield2
 
 resume2:
-	MOVD R10, R14
+	MOVD R10, R15
 
 loop3:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	ADD R0<<2, R5, R8
+	ADD R1<<2, R5, R8
 	FMOVQ (R8), F5
 	WORD $0x4ea234a5 // cmgt v5.4s, v5.4s, v2.4s
-	ADD R0<<2, R4, R8
+	ADD R1<<2, R4, R8
 	FMOVQ (R8), F6
 	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
 	VAND V6.B16, V5.B16, V5.B16
@@ -329,48 +318,47 @@ loop3:
 	VAND V3.B16, V5.B16, V5.B16
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
 	VMOV V5.B[3], R8
-	MOVBU (R7)(R8), R9
+	MOVBU (R12)(R8), R9
 	// column.go:15: rows[n] = int32(i)
-	ADD R9, R14, R10
-	CMP R6, R14
+	ADD R9, R15, R10
+	CMP R6, R15
 	BHI cold6
 	CMP R6, R10
 	BHI cold6
-	VDUP R0, V5.S4
+	VDUP R1, V5.S4
 	VADD V4.S4, V5.S4, V5.S4
 	CMP $4, R9
 	BGE next11
 	CBZ R8, next12
 	FMOVQ F5, 272(RSP)
-	ADD R14<<2, R3, R9
+	ADD R15<<2, R3, R9
 	MOVD ZR, R11
 	CBZ R8, next12
 	PCALIGN $16
 
 loop4:
-	RBIT R8, R12
-	CLZ R12, R12
-	MOVWU (R2)(R12<<2), R12
-	MOVW R12, (R9)(R11<<2)
-	SUB $1, R8, R12
-	AND R12, R8, R8
+	RBIT R8, R13
+	CLZ R13, R13
+	MOVWU (R7)(R13<<2), R13
+	MOVW R13, (R9)(R11<<2)
+	SUB $1, R8, R13
+	AND R13, R8, R8
 	ADD $1, R11, R11
 	CBNZ R8, loop4
 	JMP next12
 
 next11:
-	ADD R14<<2, R3, R8
+	ADD R15<<2, R3, R8
 	FMOVQ F5, (R8)
 
 next12:
 	// column.go:13: for i, p := range price {
-	ADD $4, R0, R0
-	CMP R0, R1
+	ADD $4, R1, R1
+	CMP R1, R2
 	BGE next10
 
 next13:
-	MOVD price_len+8(FP), R1
-	CMP R0, R1
+	CMP R1, R0
 	BLE next15
 	MOVD stock_len+24(FP), R2
 	MOVD rows+40(FP), R3
@@ -390,25 +378,25 @@ resume3:
 
 loop6:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	CMP R2, R0
+	CMP R2, R1
 	BHS cold7
-	MOVWU (R5)(R0<<2), R7
+	MOVWU (R5)(R1<<2), R7
 	CMPW $0, R7
 	BLE next14
-	FMOVS (R4)(R0<<2), F1
+	FMOVS (R4)(R1<<2), F1
 	FCMPS F0, F1
 	BPL next14
 	// column.go:15: rows[n] = int32(i)
 	CMP R6, R10
 	BHS cold8
-	MOVW R0, (R3)(R10<<2)
+	MOVW R1, (R3)(R10<<2)
 	// column.go:16: n++
 	ADD $1, R10, R10
 
 next14:
 	// column.go:13: for i, p := range price {
-	ADD $1, R0, R0
-	CMP R0, R1
+	ADD $1, R1, R1
+	CMP R1, R0
 	BGT loop5
 
 next15:
@@ -417,13 +405,13 @@ next15:
 	RET
 
 cold1:
-	MOVD ZR, R0
+	MOVD ZR, R1
 	MOVD n+56(FP), R10
 	JMP next13
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVD ZR, R0
+	MOVD ZR, R1
 	MOVD n+56(FP), R10
 	JMP next13
 
@@ -431,29 +419,29 @@ cold3:
 	// column.go:13: for i, p := range price {
 	CMP R5, R11
 	BGE next2
-	MOVD ZR, R0
+	MOVD ZR, R1
 	JMP next13
 
 cold4:
 	CMP R9, R11
 	BGE next3
-	MOVD ZR, R0
+	MOVD ZR, R1
 	JMP next13
 
 cold5:
 	// column.go:15: rows[n] = int32(i)
-	MOVD R10, R14
+	MOVD R10, R15
 	JMP next8
 
 cold6:
-	MOVD R14, R10
+	MOVD R15, R10
 	JMP next13
 
 cold7:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVZ $0x1, R7
 	MOVD R7, trap+72(FP)
-	MOVD R0, trapX+80(FP)
+	MOVD R1, trapX+80(FP)
 	MOVD R2, trapY+88(FP)
 	RET
 
@@ -467,23 +455,26 @@ cold8:
 
 yield1:
 	// column.go:13: for i, p := range price {
-	MOVD R0, 320(RSP)
-	MOVD R14, 328(RSP)
+	MOVD R1, 320(RSP)
+	MOVD R2, 288(RSP)
+	MOVD R7, 296(RSP)
+	MOVD R15, 328(RSP)
 	FMOVQ F1, 304(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
-	MOVD 320(RSP), R0
-	ADD $144, RSP, R1
-	MOVD $const1<>(SB), R2
+	MOVD price_len+8(FP), R0
+	MOVD 320(RSP), R1
+	MOVD 288(RSP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
 	MOVD rows_len+48(FP), R6
-	ADD $16, RSP, R7
-	MOVD $const2<>(SB), R8
-	MOVD $const2<>(SB), R9
-	MOVD $const2<>(SB), R11
-	MOVD 328(RSP), R14
+	MOVD 296(RSP), R7
+	ADD $144, RSP, R8
+	MOVD $const1<>(SB), R9
+	ADD $16, RSP, R11
+	MOVD $const2<>(SB), R12
+	MOVD 328(RSP), R15
 	FMOVS limit+32(FP), F0
 	FMOVQ 304(RSP), F1
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -499,21 +490,22 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVD R0, 288(RSP)
-	MOVD R1, 328(RSP)
+	MOVD R1, 288(RSP)
+	MOVD R2, 328(RSP)
 	MOVD R10, 320(RSP)
 	FMOVQ F1, 304(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
-	MOVD 288(RSP), R0
-	MOVD 328(RSP), R1
-	ADD $272, RSP, R2
+	MOVD price_len+8(FP), R0
+	MOVD 288(RSP), R1
+	MOVD 328(RSP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
 	MOVD rows_len+48(FP), R6
-	MOVD $const2<>(SB), R7
+	ADD $272, RSP, R7
 	MOVD 320(RSP), R10
+	MOVD $const2<>(SB), R12
 	FMOVS limit+32(FP), F0
 	FMOVQ 304(RSP), F1
 	WORD $0x6f00e402 // movi v2.2d, #0
@@ -522,12 +514,12 @@ yield2:
 	JMP resume2
 
 yield3:
-	MOVD R0, 320(RSP)
+	MOVD R1, 320(RSP)
 	MOVD R10, 288(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
-	MOVD 320(RSP), R0
-	MOVD price_len+8(FP), R1
+	MOVD price_len+8(FP), R0
+	MOVD 320(RSP), R1
 	MOVD stock_len+24(FP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4

@@ -341,73 +341,66 @@ loop2:
 	LSL $2, R8, R9
 	ADD R9, R6, R10
 	VLD4 (R10), [V28.B16, V29.B16, V30.B16, V31.B16]
-	ADD R8<<2, R6, R10
-	FLDPQ (R10), (F9, F10)
-	VUZP1 V10.H8, V9.H8, V9.H8
-	FLDPQ 32(R10), (F10, F11)
-	VUZP1 V11.H8, V10.H8, V10.H8
-	VUSHR $8, V9.H8, V9.H8
-	VUSHR $8, V10.H8, V10.H8
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	WORD $0x2e20c38b // umull v11.8h, v28.8b, v0.8b
-	WORD $0x6e20c38c // umull2 v12.8h, v28.16b, v0.16b
-	WORD $0x4e619d2d // mul v13.8h, v9.8h, v1.8h
-	WORD $0x4e619d4e // mul v14.8h, v10.8h, v1.8h
-	WORD $0x2e6d016f // uaddl v15.4s, v11.4h, v13.4h
+	WORD $0x2e20c389 // umull v9.8h, v28.8b, v0.8b
+	WORD $0x6e20c38a // umull2 v10.8h, v28.16b, v0.16b
+	WORD $0x2e21c3ab // umull v11.8h, v29.8b, v1.8b
+	WORD $0x6e21c3ac // umull2 v12.8h, v29.16b, v1.16b
+	WORD $0x2e6b012d // uaddl v13.4s, v9.4h, v11.4h
+	WORD $0x6e6b0129 // uaddl2 v9.4s, v9.8h, v11.8h
+	WORD $0x2e6c014b // uaddl v11.4s, v10.4h, v12.4h
+	WORD $0x6e6c014a // uaddl2 v10.4s, v10.8h, v12.8h
+	WORD $0x2e22c3cc // umull v12.8h, v30.8b, v2.8b
+	WORD $0x6e22c3ce // umull2 v14.8h, v30.16b, v2.16b
+	WORD $0x2e6c11ad // uaddw v13.4s, v13.4s, v12.4h
+	WORD $0x6e6c1129 // uaddw2 v9.4s, v9.4s, v12.8h
+	WORD $0x2e6e116b // uaddw v11.4s, v11.4s, v14.4h
+	WORD $0x6e6e114a // uaddw2 v10.4s, v10.4s, v14.8h
+	VUSHR $8, V13.S4, V12.S4
+	VUSHR $8, V9.S4, V9.S4
+	VUSHR $8, V11.S4, V11.S4
+	VUSHR $8, V10.S4, V10.S4
+	WORD $0x0e61498c // sqxtn v12.4h, v12.4s
+	WORD $0x4e61492c // sqxtn2 v12.8h, v9.4s
+	WORD $0x0e614969 // sqxtn v9.4h, v11.4s
+	WORD $0x4e614949 // sqxtn2 v9.8h, v10.4s
+	WORD $0x2e21298a // sqxtun v10.8b, v12.8h
+	WORD $0x6e21292a // sqxtun2 v10.16b, v9.8h
+	WORD $0x2e23c389 // umull v9.8h, v28.8b, v3.8b
+	WORD $0x6e23c38b // umull2 v11.8h, v28.16b, v3.16b
+	WORD $0x2e24c3ac // umull v12.8h, v29.8b, v4.8b
+	WORD $0x6e24c3ad // umull2 v13.8h, v29.16b, v4.16b
+	WORD $0x2e6c012e // uaddl v14.4s, v9.4h, v12.4h
+	WORD $0x6e6c0129 // uaddl2 v9.4s, v9.8h, v12.8h
+	WORD $0x2e6d016c // uaddl v12.4s, v11.4h, v13.4h
 	WORD $0x6e6d016b // uaddl2 v11.4s, v11.8h, v13.8h
-	WORD $0x2e6e018d // uaddl v13.4s, v12.4h, v14.4h
-	WORD $0x6e6e018c // uaddl2 v12.4s, v12.8h, v14.8h
-	WORD $0x2e22c3ce // umull v14.8h, v30.8b, v2.8b
-	WORD $0x6e22c3d0 // umull2 v16.8h, v30.16b, v2.16b
-	WORD $0x2e6e11ef // uaddw v15.4s, v15.4s, v14.4h
-	WORD $0x6e6e116b // uaddw2 v11.4s, v11.4s, v14.8h
-	WORD $0x2e7011ad // uaddw v13.4s, v13.4s, v16.4h
-	WORD $0x6e70118c // uaddw2 v12.4s, v12.4s, v16.8h
-	VUSHR $8, V15.S4, V14.S4
-	VUSHR $8, V11.S4, V11.S4
-	VUSHR $8, V13.S4, V13.S4
-	VUSHR $8, V12.S4, V12.S4
-	WORD $0x0e6149ce // sqxtn v14.4h, v14.4s
-	WORD $0x4e61496e // sqxtn2 v14.8h, v11.4s
-	WORD $0x0e6149ab // sqxtn v11.4h, v13.4s
-	WORD $0x4e61498b // sqxtn2 v11.8h, v12.4s
-	WORD $0x2e2129cc // sqxtun v12.8b, v14.8h
-	WORD $0x6e21296c // sqxtun2 v12.16b, v11.8h
-	WORD $0x2e23c38b // umull v11.8h, v28.8b, v3.8b
-	WORD $0x6e23c38d // umull2 v13.8h, v28.16b, v3.16b
-	WORD $0x4e649d2e // mul v14.8h, v9.8h, v4.8h
-	WORD $0x4e649d4f // mul v15.8h, v10.8h, v4.8h
-	WORD $0x2e6e0170 // uaddl v16.4s, v11.4h, v14.4h
-	WORD $0x6e6e016b // uaddl2 v11.4s, v11.8h, v14.8h
-	WORD $0x2e6f01ae // uaddl v14.4s, v13.4h, v15.4h
-	WORD $0x6e6f01ad // uaddl2 v13.4s, v13.8h, v15.8h
-	WORD $0x2e25c3cf // umull v15.8h, v30.8b, v5.8b
-	WORD $0x6e25c3d1 // umull2 v17.8h, v30.16b, v5.16b
-	WORD $0x2e6f1210 // uaddw v16.4s, v16.4s, v15.4h
+	WORD $0x2e25c3cd // umull v13.8h, v30.8b, v5.8b
+	WORD $0x6e25c3cf // umull2 v15.8h, v30.16b, v5.16b
+	WORD $0x2e6d11ce // uaddw v14.4s, v14.4s, v13.4h
+	WORD $0x6e6d1129 // uaddw2 v9.4s, v9.4s, v13.8h
+	WORD $0x2e6f118c // uaddw v12.4s, v12.4s, v15.4h
 	WORD $0x6e6f116b // uaddw2 v11.4s, v11.4s, v15.8h
-	WORD $0x2e7111ce // uaddw v14.4s, v14.4s, v17.4h
-	WORD $0x6e7111ad // uaddw2 v13.4s, v13.4s, v17.8h
-	VUSHR $8, V16.S4, V15.S4
+	VUSHR $8, V14.S4, V13.S4
+	VUSHR $8, V9.S4, V9.S4
+	VUSHR $8, V12.S4, V12.S4
 	VUSHR $8, V11.S4, V11.S4
-	VUSHR $8, V14.S4, V14.S4
-	VUSHR $8, V13.S4, V13.S4
-	WORD $0x0e6149ef // sqxtn v15.4h, v15.4s
-	WORD $0x4e61496f // sqxtn2 v15.8h, v11.4s
-	WORD $0x0e6149cb // sqxtn v11.4h, v14.4s
-	WORD $0x4e6149ab // sqxtn2 v11.8h, v13.4s
-	WORD $0x2e2129ed // sqxtun v13.8b, v15.8h
-	WORD $0x6e21296d // sqxtun2 v13.16b, v11.8h
-	WORD $0x2e26c38b // umull v11.8h, v28.8b, v6.8b
-	WORD $0x6e26c38e // umull2 v14.8h, v28.16b, v6.16b
-	WORD $0x4e67952b // mla v11.8h, v9.8h, v7.8h
-	WORD $0x4e67954e // mla v14.8h, v10.8h, v7.8h
-	WORD $0x2e2883cb // umlal v11.8h, v30.8b, v8.8b
-	WORD $0x6e2883ce // umlal2 v14.8h, v30.16b, v8.16b
+	WORD $0x0e6149ad // sqxtn v13.4h, v13.4s
+	WORD $0x4e61492d // sqxtn2 v13.8h, v9.4s
+	WORD $0x0e614989 // sqxtn v9.4h, v12.4s
+	WORD $0x4e614969 // sqxtn2 v9.8h, v11.4s
+	WORD $0x2e2129ab // sqxtun v11.8b, v13.8h
+	WORD $0x6e21292b // sqxtun2 v11.16b, v9.8h
+	WORD $0x2e26c389 // umull v9.8h, v28.8b, v6.8b
+	WORD $0x6e26c38c // umull2 v12.8h, v28.16b, v6.16b
+	WORD $0x2e2783a9 // umlal v9.8h, v29.8b, v7.8b
+	WORD $0x6e2783ac // umlal2 v12.8h, v29.16b, v7.16b
+	WORD $0x2e2883c9 // umlal v9.8h, v30.8b, v8.8b
+	WORD $0x6e2883cc // umlal2 v12.8h, v30.16b, v8.16b
 	// pixels.go:26: dst[i+3] = alpha
 	ADD R9, R5, R9
-	VUZP2 V14.B16, V11.B16, V26.B16
-	VMOV V12.B16, V24.B16
-	VMOV V13.B16, V25.B16
+	VUZP2 V12.B16, V9.B16, V26.B16
+	VMOV V10.B16, V24.B16
+	VMOV V11.B16, V25.B16
 	VMOV V31.B16, V27.B16
 	VST4 [V24.B16, V25.B16, V26.B16, V27.B16], (R9)
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
@@ -537,7 +530,7 @@ next3:
 	WORD $0x4e6a9c8a // mul v10.8h, v4.8h, v10.8h
 	VUSHR $8, V2.H8, V2.H8
 	VUSHR $8, V3.H8, V3.H8
-	FMOVQ 16(R25), F12
+	FMOVQ 272(R25), F12
 	WORD $0x4e6c9c4d // mul v13.8h, v2.8h, v12.8h
 	WORD $0x4e6c9c6c // mul v12.8h, v3.8h, v12.8h
 	WORD $0x2e6d016e // uaddl v14.4s, v11.4h, v13.4h
@@ -546,7 +539,7 @@ next3:
 	WORD $0x6e6c014a // uaddl2 v10.4s, v10.8h, v12.8h
 	VAND V5.B16, V6.B16, V6.B16
 	VAND V5.B16, V7.B16, V5.B16
-	FMOVQ 272(R25), F7
+	FMOVQ 288(R25), F7
 	WORD $0x4e679ccc // mul v12.8h, v6.8h, v7.8h
 	WORD $0x4e679ca7 // mul v7.8h, v5.8h, v7.8h
 	WORD $0x2e6c11ce // uaddw v14.4s, v14.4s, v12.4h
@@ -563,17 +556,17 @@ next3:
 	WORD $0x4e6148eb // sqxtn2 v11.8h, v7.4s
 	WORD $0x2e212947 // sqxtun v7.8b, v10.8h
 	WORD $0x6e212967 // sqxtun2 v7.16b, v11.8h
-	FMOVQ 288(R25), F10
+	FMOVQ 304(R25), F10
 	WORD $0x4e6a9d2b // mul v11.8h, v9.8h, v10.8h
 	WORD $0x4e6a9c8a // mul v10.8h, v4.8h, v10.8h
-	FMOVQ 64(R25), F12
+	FMOVQ 320(R25), F12
 	WORD $0x4e6c9c4d // mul v13.8h, v2.8h, v12.8h
 	WORD $0x4e6c9c6c // mul v12.8h, v3.8h, v12.8h
 	WORD $0x2e6d016e // uaddl v14.4s, v11.4h, v13.4h
 	WORD $0x6e6d016b // uaddl2 v11.4s, v11.8h, v13.8h
 	WORD $0x2e6c014d // uaddl v13.4s, v10.4h, v12.4h
 	WORD $0x6e6c014a // uaddl2 v10.4s, v10.8h, v12.8h
-	FMOVQ 304(R25), F12
+	FMOVQ 336(R25), F12
 	WORD $0x4e6c9ccf // mul v15.8h, v6.8h, v12.8h
 	WORD $0x4e6c9cac // mul v12.8h, v5.8h, v12.8h
 	WORD $0x2e6f11ce // uaddw v14.4s, v14.4s, v15.4h
@@ -590,18 +583,18 @@ next3:
 	WORD $0x4e61494b // sqxtn2 v11.8h, v10.4s
 	WORD $0x2e21298a // sqxtun v10.8b, v12.8h
 	WORD $0x6e21296a // sqxtun2 v10.16b, v11.8h
-	FMOVQ 320(R25), F11
+	FMOVQ 352(R25), F11
 	WORD $0x4e6b9d29 // mul v9.8h, v9.8h, v11.8h
 	WORD $0x4e6b9c84 // mul v4.8h, v4.8h, v11.8h
-	FMOVQ 112(R25), F11
+	FMOVQ 368(R25), F11
 	WORD $0x4e6b9449 // mla v9.8h, v2.8h, v11.8h
 	WORD $0x4e6b9464 // mla v4.8h, v3.8h, v11.8h
-	FMOVQ 336(R25), F2
+	FMOVQ 384(R25), F2
 	WORD $0x4e6294c9 // mla v9.8h, v6.8h, v2.8h
 	WORD $0x4e6294a4 // mla v4.8h, v5.8h, v2.8h
 	VUZP2 V4.B16, V9.B16, V2.B16
 	// pixels.go:26: dst[i+3] = alpha
-	FMOVQ 352(R25), F3
+	FMOVQ 400(R25), F3
 	VTBL V3.B16, [V0.B16], V3.B16
 	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
 	VAND V1.B16, V3.B16, V3.B16
@@ -640,7 +633,7 @@ loop3:
 	CBNZ R2, loop3
 
 next5:
-	FMOVQ 368(R25), F3
+	FMOVQ 416(R25), F3
 	VTBL V3.B16, [V0.B16], V3.B16
 	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
 	VAND V1.B16, V3.B16, V3.B16
@@ -679,7 +672,7 @@ loop4:
 	CBNZ R2, loop4
 
 next7:
-	FMOVQ 384(R25), F3
+	FMOVQ 432(R25), F3
 	VTBL V3.B16, [V0.B16], V3.B16
 	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
 	VAND V1.B16, V3.B16, V3.B16
@@ -718,7 +711,7 @@ loop5:
 	CBNZ R2, loop5
 
 next9:
-	FMOVQ 400(R25), F3
+	FMOVQ 448(R25), F3
 	VTBL V3.B16, [V0.B16], V0.B16
 	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
 	VAND V1.B16, V0.B16, V0.B16
@@ -1041,20 +1034,20 @@ TEXT yield<>(SB), 0, $256-0
 
 DATA const0<>(SB)/8, $0x6565656565656565
 DATA const0<>+8(SB)/8, $0x6565656565656565
-DATA const0<>+16(SB)/8, $0x00c500c500c500c5
-DATA const0<>+24(SB)/8, $0x00c500c500c500c5
+DATA const0<>+16(SB)/8, $0xc5c5c5c5c5c5c5c5
+DATA const0<>+24(SB)/8, $0xc5c5c5c5c5c5c5c5
 DATA const0<>+32(SB)/8, $0x3030303030303030
 DATA const0<>+40(SB)/8, $0x3030303030303030
 DATA const0<>+48(SB)/8, $0x5959595959595959
 DATA const0<>+56(SB)/8, $0x5959595959595959
-DATA const0<>+64(SB)/8, $0x00b000b000b000b0
-DATA const0<>+72(SB)/8, $0x00b000b000b000b0
+DATA const0<>+64(SB)/8, $0xb0b0b0b0b0b0b0b0
+DATA const0<>+72(SB)/8, $0xb0b0b0b0b0b0b0b0
 DATA const0<>+80(SB)/8, $0x2b2b2b2b2b2b2b2b
 DATA const0<>+88(SB)/8, $0x2b2b2b2b2b2b2b2b
 DATA const0<>+96(SB)/8, $0x4646464646464646
 DATA const0<>+104(SB)/8, $0x4646464646464646
-DATA const0<>+112(SB)/8, $0x0089008900890089
-DATA const0<>+120(SB)/8, $0x0089008900890089
+DATA const0<>+112(SB)/8, $0x8989898989898989
+DATA const0<>+120(SB)/8, $0x8989898989898989
 DATA const0<>+128(SB)/8, $0x2222222222222222
 DATA const0<>+136(SB)/8, $0x2222222222222222
 DATA const0<>+144(SB)/8, $0x0706050403020100
@@ -1073,25 +1066,31 @@ DATA const0<>+240(SB)/8, $0x00ff00ff00ff00ff
 DATA const0<>+248(SB)/8, $0x00ff00ff00ff00ff
 DATA const0<>+256(SB)/8, $0x0065006500650065
 DATA const0<>+264(SB)/8, $0x0065006500650065
-DATA const0<>+272(SB)/8, $0x0030003000300030
-DATA const0<>+280(SB)/8, $0x0030003000300030
-DATA const0<>+288(SB)/8, $0x0059005900590059
-DATA const0<>+296(SB)/8, $0x0059005900590059
-DATA const0<>+304(SB)/8, $0x002b002b002b002b
-DATA const0<>+312(SB)/8, $0x002b002b002b002b
-DATA const0<>+320(SB)/8, $0x0046004600460046
-DATA const0<>+328(SB)/8, $0x0046004600460046
-DATA const0<>+336(SB)/8, $0x0022002200220022
-DATA const0<>+344(SB)/8, $0x0022002200220022
-DATA const0<>+352(SB)/8, $0x0101010100000000
-DATA const0<>+360(SB)/8, $0x0303030302020202
-DATA const0<>+368(SB)/8, $0x0505050504040404
-DATA const0<>+376(SB)/8, $0x0707070706060606
-DATA const0<>+384(SB)/8, $0x0909090908080808
-DATA const0<>+392(SB)/8, $0x0b0b0b0b0a0a0a0a
-DATA const0<>+400(SB)/8, $0x0d0d0d0d0c0c0c0c
-DATA const0<>+408(SB)/8, $0x0f0f0f0f0e0e0e0e
-GLOBL const0<>(SB), RODATA|NOPTR, $416
+DATA const0<>+272(SB)/8, $0x00c500c500c500c5
+DATA const0<>+280(SB)/8, $0x00c500c500c500c5
+DATA const0<>+288(SB)/8, $0x0030003000300030
+DATA const0<>+296(SB)/8, $0x0030003000300030
+DATA const0<>+304(SB)/8, $0x0059005900590059
+DATA const0<>+312(SB)/8, $0x0059005900590059
+DATA const0<>+320(SB)/8, $0x00b000b000b000b0
+DATA const0<>+328(SB)/8, $0x00b000b000b000b0
+DATA const0<>+336(SB)/8, $0x002b002b002b002b
+DATA const0<>+344(SB)/8, $0x002b002b002b002b
+DATA const0<>+352(SB)/8, $0x0046004600460046
+DATA const0<>+360(SB)/8, $0x0046004600460046
+DATA const0<>+368(SB)/8, $0x0089008900890089
+DATA const0<>+376(SB)/8, $0x0089008900890089
+DATA const0<>+384(SB)/8, $0x0022002200220022
+DATA const0<>+392(SB)/8, $0x0022002200220022
+DATA const0<>+400(SB)/8, $0x0101010100000000
+DATA const0<>+408(SB)/8, $0x0303030302020202
+DATA const0<>+416(SB)/8, $0x0505050504040404
+DATA const0<>+424(SB)/8, $0x0707070706060606
+DATA const0<>+432(SB)/8, $0x0909090908080808
+DATA const0<>+440(SB)/8, $0x0b0b0b0b0a0a0a0a
+DATA const0<>+448(SB)/8, $0x0d0d0d0d0c0c0c0c
+DATA const0<>+456(SB)/8, $0x0f0f0f0f0e0e0e0e
+GLOBL const0<>(SB), RODATA|NOPTR, $464
 
 DATA const1<>(SB)/8, $0x0000000000000000
 DATA const1<>+8(SB)/8, $0x0000000000000000
