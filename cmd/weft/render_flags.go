@@ -114,7 +114,7 @@ func (r *rendering) parseConst(text string) error {
 func (r *rendering) parseUniform(text string) error {
 	name, list, ok := strings.Cut(text, "=")
 	if !ok || name == "" {
-		return errors.New("want NAME=VALUE,...")
+		return errors.New("want NAME=VALUE, with commas between several values")
 	}
 	return r.addUniform(uniformFlag{name: name, register: -1}, list)
 }

@@ -89,5 +89,5 @@ func convert(syntax ast.Expr, want kind) (*expr, error) {
 			return &expr{op: s.Op, x: x, y: y}, err
 		}
 	}
-	return nil, fmt.Errorf("%s is not a %s; use columns, integers, + - *, comparisons, && || and !", types.ExprString(syntax), want)
+	return nil, fmt.Errorf("%s is not a %s; use columns, integers, + - *, comparisons, !, && and ||", types.ExprString(syntax), want)
 }

@@ -64,9 +64,9 @@ func spin(t *testing.T, regs int, far bool) *Program {
 func growStack(depth int) byte {
 	var room [1024]byte
 	if depth > 0 {
-		room[depth] = growStack(depth - 1)
+		room[depth%len(room)] = growStack(depth - 1)
 	}
-	return room[depth/2]
+	return room[depth/2%len(room)]
 }
 
 // spinArgs is the argument block of spin.

@@ -35,6 +35,7 @@ type Config struct {
 	Shrink   int           // how many failures to shrink, the gravest first
 	Patience time.Duration // after which a kernel counts as hung
 	Progress func(Report)  // if not nil, called after each batch
+	Target   string        // if set, the only one to generate code for, which saves time
 	NEON     bool          // build for arm64, and emulate it if need be
 	Export   string        // if set, a directory in which to leave the drivers for another machine, instead of running them
 }

@@ -18,7 +18,7 @@ func TestNEON(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft").CombinedOutput(); err != nil {
 		t.Fatalf("building weft: %v\n%s", err, out)
 	}
-	report, err := Run(t.Context(), Config{Weft: []string{weft}, NEON: true, Seed: *seed, Kernels: *neonKernels, Shrink: 1, Patience: 2 * time.Minute})
+	report, err := Run(t.Context(), Config{Weft: []string{weft}, Target: "neon", NEON: true, Seed: *seed, Kernels: *neonKernels, Shrink: 1, Patience: 2 * time.Minute})
 	for _, f := range report.Failures {
 		t.Error(f)
 	}

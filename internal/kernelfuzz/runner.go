@@ -117,8 +117,8 @@ func (r *runner) attempt(ctx context.Context, programs []*program, report *Repor
 	limited, cancel := context.WithTimeout(ctx, 2*time.Minute+time.Duration(len(programs))*time.Second)
 	defer cancel()
 	gen := command(limited, dir, slices.Concat(r.Weft, []string{"gen", "./kernels"})...)
-	if r.NEON {
-		gen.Args = slices.Insert(gen.Args, len(gen.Args)-1, "-targets", "neon")
+	if r.Target != "" {
+		gen.Args = slices.Insert(gen.Args, len(gen.Args)-1, "-targets", r.Target)
 	}
 	if out, err := gen.CombinedOutput(); err != nil {
 		switch {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/weftsimd/weft/internal/backend"
 )
 
 var shrinks = flag.Int("shrink", 1, "how many failures to shrink")
@@ -15,8 +17,12 @@ func TestWeft(t *testing.T) {
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft").CombinedOutput(); err != nil {
 		t.Fatalf("building weft: %v\n%s", err, out)
 	}
+	host := backend.Host()
+	if host == nil {
+		t.Skip("weft has no code for this CPU")
+	}
 	report, err := Run(t.Context(), Config{
-		Weft: []string{weft}, Seed: *seed, Kernels: *kernels, Shrink: *shrinks, Patience: 15 * time.Second,
+		Weft: []string{weft}, Target: host.Name, Seed: *seed, Kernels: *kernels, Shrink: *shrinks, Patience: 15 * time.Second,
 		Progress: func(r Report) { t.Logf("%d of %d kernels agree, %d fail", r.Agreed, *kernels, len(r.Failures)) },
 	})
 	for _, f := range report.Failures {

@@ -32,9 +32,9 @@ func Run() {
 func grow(depth int) byte {
 	var room [1024]byte
 	if depth > 0 {
-		room[depth] = grow(depth - 1)
+		room[depth%len(room)] = grow(depth - 1)
 	}
-	return room[depth/2]
+	return room[depth/2%len(room)]
 }
 
 //go:noinline
