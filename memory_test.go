@@ -216,7 +216,7 @@ func TestPanicsAreGos(t *testing.T) {
 		{"Scatter by uint64", func(b *weft.Builder, _ *args, s slice, i, j index) {
 			weft.Scatter(s, weft.Convert[uint64](pair(i, j)), weft.Consts[weft.X2, int32](b, 1))
 		}, func(s []int32, i, j int) { s[uint64(i)], s[uint64(j)] = 1, 1 }},
-		{"Div", func(_ *weft.Builder, _ *args, _ slice, i, j index) { pair(i, i).Div(pair(i, j)) }, func(_ []int32, i, j int) { _ = i / j }},
+		{"Div", func(_ *weft.Builder, _ *args, _ slice, i, j index) { pair(i, i).Div(pair(i, j)) }, func(_ []int32, i, j int) { _, _ = 1/i, i/j }},
 		{"Rem", func(_ *weft.Builder, _ *args, _ slice, i, j index) { weft.Rem(i, j) }, func(_ []int32, i, j int) { _ = i % j }},
 		{"Shl", func(_ *weft.Builder, _ *args, _ slice, i, j index) { weft.Shl(pair(i, i), pair(i, j)) }, func(_ []int32, i, j int) { _, _ = i<<i, i<<j }},
 		{"Lanes", func(b *weft.Builder, _ *args, s slice, i, j index) {
