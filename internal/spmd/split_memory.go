@@ -48,6 +48,9 @@ func independence(c *ir.Copier, l *loop, places []place) ([]ir.Value, *Obstacle)
 		}
 	}
 	for i, p := range places {
+		if c.Get(p.root) == ir.None || c.Get(p.offset) == ir.None {
+			return nil, l.obstacle(l.region, "weft cannot tell before the loop which part of %s it uses", p.name)
+		}
 		for _, fp := range accesses {
 			if !fp.writes && p.use != storedInside {
 				continue

@@ -262,3 +262,16 @@ func farCounter(out []float32, from int) {
 		out[i] = float32(from + 3*i)
 	}
 }
+
+// The element's place is fixed, but nothing is left of the load that gives its index.
+//
+//weft:kernel ParallelUnusedLoad
+//conform:in pick[256] table[256]
+func parallelUnusedLoad(out []float32, pick []int16, table []complex64, keep []bool, at int16) {
+	//weft:parallel
+	for i := range out {
+		if keep[i] {
+			out[i] = real(table[uint8(pick[uint8(at)]%-1)])
+		}
+	}
+}
