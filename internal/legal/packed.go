@@ -11,9 +11,9 @@ import "github.com/weftsimd/weft/internal/ir"
 // written to. This needs no branch but one, on there being a whole group's worth to store.
 
 const (
-	maxGroupLanes   = 8 // keeps a table of shuffles to 256 rows
-	maxGroups       = 8 // can wait in registers, with their places
-	maxMaskedGroups = 2 // with more, less than a group's worth is so sparse that a loop beats a masked store
+	maxGroupLanes  = 8 // keeps a table of shuffles to 256 rows
+	maxGroups      = 8 // can wait in registers, with their places
+	maxDenseGroups = 2 // with more, less than a group's worth is so sparse that a loop beats packing
 )
 
 func (m *memory) storePacked(a access) {
@@ -32,13 +32,12 @@ func (m *memory) storePacked(a access) {
 
 	m.If(m.DoConst(ir.LtS, total, int64(n)), 0)
 	m.when(m.DoConst(ir.Ne, set, 0), func() {
-		if !m.t.MasksMemory(e) || a.typ.Lanes() > maxMaskedGroups*n {
+		if a.typ.Lanes() > maxDenseGroups*n {
 			m.storeEachBit(a, set)
 			return
 		}
 		m.packGroups(a.value, set, n, local)
-		counts := m.Splat(m.Convert(ir.Narrow, a.typ.AsInt().Elem, total), n)
-		m.Store(a.at, m.Load(e.Vector(n), local.start, ir.None), m.Do(ir.LtS, m.Ramp(m.Type(counts), 1), counts))
+		m.copyFew(m.elementsAt(a.at, e), local, total, n/2)
 	})
 	m.Else()
 	if n == a.typ.Lanes() {
@@ -56,6 +55,28 @@ func (m *memory) storePacked(a access) {
 		}
 		m.Store(to.address(last), m.Load(e.Vector(n), local.address(last), ir.None), ir.None)
 	}
+	m.End()
+}
+
+// copyFew copies count elements, which is at least one and below 2*run, as two runs that may overlap.
+// A masked store would do, but is several times as slow on AMD's CPUs, and NEON has none.
+func (m *memory) copyFew(to, from array, count ir.Value, run int) {
+	copyRun := func(at ir.Value) {
+		typ := from.elem.Vector(run)
+		if typ.Size() <= ir.I64.Size() {
+			typ = ir.Int(8 * typ.Size()).Scalar()
+		}
+		m.Store(to.address(at), m.Load(typ, from.address(at), ir.None), ir.None)
+	}
+	if run == 1 {
+		copyRun(m.I64(0))
+		return
+	}
+	m.If(m.DoConst(ir.LtS, count, int64(run)), 0)
+	m.copyFew(to, from, count, run/2)
+	m.Else()
+	copyRun(m.I64(0))
+	copyRun(m.DoConst(ir.Add, count, int64(-run)))
 	m.End()
 }
 

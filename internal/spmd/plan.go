@@ -68,8 +68,12 @@ func (a *analysis) plan(t *target.Target) []stage {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}
 	last := &stages[len(stages)-1]
-	if last.masked = heavy || nested || t.MasksMemory(ir.I8) && !slices.Contains(a.serial, true); !last.masked && lanes >= 16 {
-		stages = append(stages, stage{lanes: lanes / 4, unroll: 1})
+	if last.masked = heavy || nested || t.MasksMemory(ir.I8) && !slices.Contains(a.serial, true); last.masked {
+		return stages
+	}
+	// Merging four lanes of a sum or a pick costs what they save.
+	if lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0 {
+		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
 	}
 	return stages
 }

@@ -16,6 +16,7 @@ type Report struct {
 	Unroll       int   // vectors in one trip of the main loop
 	Tail         []int // the lanes of the narrower steps that follow it
 	MaskedTail   bool
+	BreakEven    int // about how many iterations it takes to beat the same loop in Go, call included
 	OverlapTests int
 	Values       []ValueReport
 	Accesses     []AccessReport
@@ -82,6 +83,7 @@ var accessNames = [...][2]string{
 func (w *widening) report() Report {
 	f := w.f
 	r := Report{Pos: f.Place(w.region), Lanes: w.stages[0].lanes, Unroll: w.stages[0].unroll, MaskedTail: w.stages[len(w.stages)-1].masked, OverlapTests: w.tests}
+	r.BreakEven = w.breakEven()
 	for _, st := range w.stages[1:] {
 		r.Tail = append(r.Tail, st.lanes)
 	}
@@ -122,6 +124,21 @@ func (w *widening) report() Report {
 		}
 	}
 	return r
+}
+
+// callTrips is how many iterations of a light loop Go runs in the time that a call of assembly takes.
+const callTrips = 8
+
+func (w *widening) breakEven() int {
+	last := w.stages[len(w.stages)-1]
+	switch {
+	case last.masked:
+		scalar := len(w.instrs) + w.costOf(w.body, func(ir.Value) bool { return false })
+		return min((w.stepCost(w.target, last.lanes)+maskedCost*len(w.accesses))/scalar+1, callTrips)
+	case slices.ContainsFunc(w.instrs, func(v ir.Value) bool { return w.f.Op(v) == ir.Store && w.kindOf(v) == packed }):
+		return 2 * callTrips // a step saves little where Go's branches are predicted
+	}
+	return callTrips
 }
 
 // ComparesAddresses reports whether cond is an overlap test: one that looks at the distance between two buffers.
