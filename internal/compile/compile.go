@@ -99,6 +99,9 @@ func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 func Vectorise(f *ir.Func, o Options) (*ir.Func, error) { return run(vectorising, f, o) }
 
 func run(passes []pass, input *ir.Func, o Options) (*ir.Func, error) {
+	if o.Trace == nil {
+		defer input.ReuseTables()()
+	}
 	f := input
 	for _, p := range passes {
 		if p.skip != nil && p.skip(f) {

@@ -26,23 +26,18 @@ type Builder struct {
 // A workspace is the memory that a builder needs only until it has finished.
 type workspace struct {
 	frames []*frame // those beyond its length are spare
+	top    *frame   // the innermost
 	vars   []variable
 
 	// A scope is a body. Its entry is the scope itself while it is open, the one that it was
 	// spliced into, or closed.
 	scopes []int32
-	values []built
-	shared table[sharedKey, Value]
+	shared sharing
+	loads  table[loadKey, Value]
 	facts  table[fact, int32] // the scope in which each holds
 
 	rows  [][]Value // of the region that is closing: see endJoin
 	cells []Value
-}
-
-// built is what a builder knows about a value.
-type built struct {
-	scope     int32
-	firstUser Value // of those that have no later operand: see sharedWith
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -53,22 +48,12 @@ const (
 	outermost
 )
 
-// A sharedKey identifies an instruction that gives the same value wherever it is visible.
-// It has no padding, so that comparing two is one step.
-type sharedKey struct {
-	kind        uint64 // the op, flags and type
-	imm         int64
-	args        [MaxArgs]Value
-	aux, memory int32
-}
-
-func (k *sharedKey) hash() uint32 {
-	return uint32(mix(mix(k.kind, pair(k.args[0], k.args[1]))^uint64(k.imm), mix(pair(k.aux, k.memory), pair(k.args[2], k.args[3]))))
-}
-
 // NewBuilder starts a function.
-func NewBuilder(name string) *Builder {
-	return newBuilder(&Func{Name: name, Pool: newPool(), storage: new(storage)}, new(workspace), 48, 4)
+func NewBuilder(name string) *Builder { return NewBuilderFor(name, 48) }
+
+// NewBuilderFor starts a function that is expected to have about that many values.
+func NewBuilderFor(name string, values int) *Builder {
+	return newBuilder(&Func{Name: name, Pool: newPool(), storage: new(storage)}, new(workspace), values, 4)
 }
 
 // Sibling starts an empty function that shares f's pool and is as far lowered.
@@ -83,14 +68,16 @@ func (f *Func) Sibling() *Builder {
 
 func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
 	s := f.storage
-	f.instrs, f.ranges = append(emptied(s.instrs, values), Instr{}), append(emptied(s.ranges, values), Range{})
+	f.instrs, f.ranges = append(emptied(s.instrs, values), node{scope: outermost}), append(emptied(s.ranges, 32), Range{})
+	s.made = census{}
 	f.regions, f.jumpArgs = emptied(s.regions, regions), emptied(s.jumpArgs, 2*regions)
 	s.lists.reset(values + 8*regions)
 	s.newRegions.reset(regions)
 
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
-	w.scopes, w.values = append(w.scopes[:0], closed), append(emptied(w.values, values), built{scope: outermost})
-	w.shared.reset(values / 2)
+	w.scopes = append(w.scopes[:0], closed)
+	w.shared.reset(values)
+	w.loads.reset(min(len(w.loads.entries), values/2)) // as many as the last pass had
 	w.facts.reset(2 * regions)
 	b := &Builder{Func: f, workspace: w}
 	b.push(None)
@@ -114,21 +101,21 @@ func (b *Builder) Finish() *Func {
 // Reachable reports whether control can get to the next instruction.
 func (b *Builder) Reachable() bool { return !b.dead }
 
-func (b *Builder) top() *frame { return b.frames[len(b.frames)-1] }
-
 // add numbers an instruction without placing it in a body.
 func (b *Builder) add(in *Instr, scope int32) Value {
-	var bounds Range
+	f, bounds := b.Func, 0
 	if in.Type.Elem.IsInt() {
-		bounds = b.rangeOf(in)
+		bounds, f.ranges = len(f.ranges), append(f.ranges, f.rangeOf(in))
 	}
-	if n := len(b.instrs); n == cap(b.instrs) {
-		b.instrs, b.ranges = slices.Grow(b.instrs, n), slices.Grow(b.ranges, n) // append would grow less, and more often
+	f.storage.made.note(in)
+	v := len(f.instrs)
+	if v == cap(f.instrs) {
+		f.instrs = slices.Grow(f.instrs, v) // append would grow less, and more often
 	}
-	b.ranges = append(b.ranges, bounds)
-	b.instrs = append(b.instrs, *in)
-	b.values = append(b.values, built{scope: scope})
-	return Value(len(b.instrs) - 1)
+	f.instrs = f.instrs[:v+1]
+	n := &f.instrs[v]
+	n.Instr, n.bounds, n.scope = *in, int32(bounds), scope
+	return Value(v)
 }
 
 // place appends an instruction to the current body.
@@ -137,7 +124,7 @@ func (b *Builder) place(in *Instr) Value {
 	if b.dead {
 		return b.add(in, closed)
 	}
-	fr := b.top()
+	fr := b.top
 	v := b.add(in, fr.scope)
 	fr.body = append(fr.body, v)
 	return v
@@ -151,7 +138,7 @@ func (b *Builder) isOpen(scope int32) bool {
 }
 
 // Visible reports whether the next instruction may use v.
-func (b *Builder) Visible(v Value) bool { return b.isOpen(b.values[v].scope) }
+func (b *Builder) Visible(v Value) bool { return b.isOpen(b.instrs[v].scope) }
 
 // Param adds a parameter to the function.
 func (b *Builder) Param(name string, t Type, flags Flags) Value {
@@ -165,7 +152,7 @@ func (b *Builder) param(in *Instr) Value {
 }
 
 func (b *Builder) constant(in *Instr) Value {
-	v := b.sharedWith(in)
+	v := b.shared.find(b.instrs, in)
 	if *v == None {
 		*v = b.add(in, outermost)
 	}
@@ -192,80 +179,50 @@ func (b *Builder) ConstLanes(e Elem, lanes []Bits) Value {
 
 // Emit adds an instruction that is neither a region nor a jump. It fills in Pos, and Type
 // where the operands decide it. An instruction without a value returns None.
-func (b *Builder) Emit(in Instr) Value {
-	in.Pos = 0
-	if in.Op == Const {
-		return b.constant(&in)
-	}
-	if result := ops[in.Op].sig.result; result != nil {
-		in.Type = result(b.argTypes(&in))
+func (b *Builder) Emit(in Instr) Value { return b.emit(&in) }
+
+// emit is Emit for an instruction that it may change.
+func (b *Builder) emit(in *Instr) Value {
+	t := traits[in.Op]
+	if t.likeFirst {
+		in.Type = b.Type(in.Args[0])
+	} else if in.Op == Const {
+		in.Pos = 0
+		return b.constant(in)
+	} else if result := ops[in.Op].sig.result; result != nil {
+		in.Type = result(b.argTypes(in))
 	}
 	if b.Fast && FAdd <= in.Op && in.Op <= FMax {
 		in.Flags |= Fast
 	}
 	switch {
 	case b.verbatim || in.Op == Local:
-		return b.place(&in)
-	case in.Op.HasEffect():
-		b.emitEffect(&in)
+		return b.place(in)
+	case t.props&effect != 0:
+		b.emitEffect(in)
 		return None
 	}
-	if v := b.simplify(&in); v != None {
+	if v := b.simplify(in); v != None {
 		return v
 	}
-	earlier := b.sharedWith(&in)
+	var earlier *Value
+	if in.Op == Load {
+		earlier = b.loadedBy(in)
+	} else {
+		earlier = b.shared.find(b.instrs, in)
+	}
 	if *earlier != None && b.Visible(*earlier) {
 		return *earlier
 	}
-	v := b.place(&in)
+	v := b.place(in)
 	if !b.dead {
 		*earlier = v
 	}
 	return v
 }
 
-func (f *Func) argTypes(in *Instr) (types argTypes) {
-	for i, a := range &in.Args {
-		types[i] = f.Type(a)
-	}
-	return types
-}
-
-// sharedWith returns where the latest value that equals in is noted. That stays valid while one
-// more is added. Most instructions are the first to use their latest operand, and are noted with it.
-func (b *Builder) sharedWith(in *Instr) *Value {
-	if latest := max(in.Args[0], in.Args[1], in.Args[2], in.Args[3]); latest != None && in.Op != Load {
-		b.values = slices.Grow(b.values, 1)
-		first := &b.values[latest].firstUser
-		if *first == None || b.instrs[*first].equals(in) {
-			return first
-		}
-	}
-	kind := uint64(in.Op) | uint64(in.Flags)<<16 | uint64(in.Type.Elem)<<32 | uint64(in.Type.lanes)<<48
-	key := sharedKey{kind: kind, imm: in.Imm, args: in.Args, aux: in.Aux}
-	if in.Op == Load {
-		key.args[ArgBuffer], key.args[ArgSafe] = b.withoutSpan(in.Args[ArgBuffer]), None
-		key.memory = choose(in.Flags&Fixed != 0, 0, b.memory)
-	}
-	return b.shared.at(&key, key.hash())
-}
-
-// equals compares all but the places of two instructions.
-func (in *Instr) equals(other *Instr) bool {
-	return in.Op == other.Op && in.Args == other.Args && in.Type == other.Type && in.Flags == other.Flags && in.Aux == other.Aux && in.Imm == other.Imm
-}
-
-// forgetMemory keeps later loads from being shared with earlier ones.
-func (b *Builder) forgetMemory() {
-	b.states++
-	b.memory = b.states
-}
-
-func (b *Builder) withoutSpan(buffer Value) Value {
-	for b.Op(buffer) == Span {
-		buffer = b.Arg(buffer, 0)
-	}
-	return buffer
+func (f *Func) argTypes(in *Instr) argTypes {
+	return argTypes{f.Type(in.Args[0]), f.Type(in.Args[1]), f.Type(in.Args[2]), f.Type(in.Args[3])}
 }
 
 func (b *Builder) emitEffect(in *Instr) {
@@ -289,7 +246,7 @@ func (b *Builder) emitEffect(in *Instr) {
 		// The next load from there reads what was stored, wherever that value is visible.
 		if stored := in.Args[ArgValue]; unmasked && !b.Type(in.Args[ArgIndex]).IsVector() {
 			in.Op, in.Type = Load, b.Type(stored)
-			*b.sharedWith(in) = stored
+			*b.loadedBy(in) = stored
 		}
 	default:
 		b.place(in)

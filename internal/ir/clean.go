@@ -17,7 +17,7 @@ func Clean(f *Func) *Func {
 	}
 	s := sweeps.Get().(*sweep)
 	defer sweeps.Put(s)
-	for spare := maxIdleSweeps; ; {
+	for input, spare := f, maxIdleSweeps; ; {
 		s.survey(f)
 		if (!f.rough || spare < 0) && !s.reshapes() {
 			return s.prune()
@@ -28,6 +28,7 @@ func Clean(f *Func) *Func {
 		if g.NumValues() >= f.NumValues() {
 			spare--
 		}
+		g.discardSources(input)
 		f = g
 	}
 }
@@ -37,46 +38,61 @@ const maxIdleSweeps = 4
 
 type sweep struct {
 	f       *Func
-	instrs  []Value // in order
 	regions []Value
 	joins   []Value // the parameters and results of the regions
-	parents []Value
+	parents []Value // of regions and jumps only
 	same    []Value // what a parameter or result always equals
 	live    []bool
+	next    Value // the live values beyond it have had their needs marked, or are in work
 
 	work, incoming []Value
 }
 
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 
-// survey finds what is live in f.
+// survey finds what is live in f. Operands come before their users, so one backward walk over the
+// numbers does nearly all; only what regions need may lie behind it.
 func (s *sweep) survey(f *Func) {
 	n := f.NumValues()
 	s.f, s.parents, s.same, s.live = f, zeroed(s.parents, n), zeroed(s.same, n), zeroed(s.live, n)
-	s.instrs, s.regions, s.joins = s.instrs[:0], s.regions[:0], s.joins[:0]
-	f.findParents(s.parents, f.Body, None)
-	s.list(f.Body)
+	s.regions, s.joins, s.next = s.regions[:0], s.joins[:0], Value(n)
+	s.list(f.Body, None)
 	s.findSame()
-	for len(s.work) > 0 {
-		v := s.work[len(s.work)-1]
-		s.work = s.work[:len(s.work)-1]
-		s.markNeeds(v)
+	live, instrs := s.live, f.instrs[:len(s.live)]
+	for v := len(live) - 1; v > 0; v-- {
+		switch in := &instrs[v]; {
+		case !live[v]:
+		case !in.Op.has(region|jump) && in.Op != Param && in.Op != Result:
+			live[in.Args[0]], live[in.Args[1]], live[in.Args[2]], live[in.Args[3]] = true, true, true, true
+		default:
+			s.next = Value(v)
+			for s.markNeeds(s.next); len(s.work) > 0; {
+				last := s.work[len(s.work)-1]
+				s.work = s.work[:len(s.work)-1]
+				s.markNeeds(last)
+			}
+		}
+	}
+	for _, v := range s.joins {
+		live[v] = live[v] && s.same[v] == None
 	}
 }
 
 // list also marks what must stay for its own sake.
-func (s *sweep) list(body []Value) {
-	s.instrs = append(s.instrs, body...)
+func (s *sweep) list(body []Value, parent Value) {
 	for _, v := range body {
-		op := s.f.Op(v)
-		if op.HasEffect() || op == Return || op == Loop {
-			s.mark(v)
-		}
-		if op.IsRegion() {
+		switch op := s.f.Op(v); {
+		case !op.has(effect | region | jump):
+		case op.HasEffect():
+			s.live[v], s.live[parent] = true, true
+		case op.IsJump():
+			s.live[v], s.parents[v] = op == Return, parent
+		default:
 			r := s.f.Region(v)
+			s.live[v], s.parents[v] = op == Loop, parent
 			s.regions, s.joins = append(s.regions, v), append(append(s.joins, r.Params...), r.Results...)
-			s.list(r.Body)
-			s.list(r.Else)
+			s.list(r.Body, v)
+			s.list(r.Else, v)
 		}
 	}
 }
@@ -105,15 +121,24 @@ func (s *sweep) prune() *Func {
 	if f.storage.source == nil {
 		f = f.Reorderable()
 	}
-	if slices.ContainsFunc(s.instrs, s.isDead) {
-		f.Body = slices.DeleteFunc(f.Body, s.isDead)
-		for _, v := range s.regions {
-			r := f.Region(v)
-			r.Body, r.Else = slices.DeleteFunc(r.Body, s.isDead), slices.DeleteFunc(r.Else, s.isDead)
-		}
+	f.Body = s.living(f.Body)
+	for _, v := range s.regions {
+		r := f.Region(v)
+		r.Body, r.Else = s.living(r.Body), s.living(r.Else)
 	}
 	f.clean, s.f = true, nil
 	return f
+}
+
+func (s *sweep) living(body []Value) []Value {
+	kept := 0
+	for _, v := range body {
+		if s.live[v] {
+			body[kept] = v
+			kept++
+		}
+	}
+	return body[:kept]
 }
 
 func (s *sweep) resolve(v Value) Value {
@@ -151,16 +176,16 @@ func (s *sweep) onlySource(v Value) (only Value) {
 	return only
 }
 
+// isInside reports whether v, which reaches a parameter or result of region, is made within it.
 func (s *sweep) isInside(v, region Value) bool {
-	for v != None && v != region {
-		v = s.parents[v]
-	}
-	return v != None
+	return v > region && !s.f.IsConst(v) && (s.f.Op(v) != Param || s.f.Target(v) != None)
 }
 
 func (s *sweep) mark(v Value) {
-	if v = s.resolve(v); v != None && !s.live[v] {
-		s.live[v], s.work = true, append(s.work, v)
+	if !s.live[v] {
+		if s.live[v] = true; v > s.next {
+			s.work = append(s.work, v)
+		}
 	}
 }
 
@@ -174,6 +199,8 @@ func (s *sweep) markNeeds(v Value) {
 	f := s.f
 	s.mark(s.parents[v])
 	switch op := f.Op(v); {
+	case s.same[v] != None:
+		s.mark(s.same[v])
 	case op == Param || op == Result:
 		s.mark(f.Target(v))
 		s.incoming = f.AppendIncoming(s.incoming[:0], v)

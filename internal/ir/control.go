@@ -38,7 +38,7 @@ const (
 func (b *Builder) SetName(v Value, name string) { b.instrs[v].Aux = b.Pool.text(name) }
 
 // Bound promises that v, an integer parameter of a loop that has not been used yet, stays from lo to hi.
-func (b *Builder) Bound(v Value, lo, hi int64) { b.ranges[v] = signedRange(b.Type(v).Elem, lo, hi) }
+func (b *Builder) Bound(v Value, lo, hi int64) { b.setRange(v, signedRange(b.Type(v).Elem, lo, hi)) }
 
 func (b *Builder) open(op Op, flags Flags, args ...Value) (*frame, *Region) {
 	r := &b.storage.newRegions.take(1)[0]
@@ -59,6 +59,7 @@ func (b *Builder) push(region Value) *frame {
 	fr.wasDead, fr.inElse, fr.taken = b.dead, false, eitherArm
 	fr.body, fr.jumps, fr.assigned = fr.body[:0], fr.jumps[:0], fr.assigned[:0]
 	fr.breaks, fr.given, fr.ends = fr.breaks[:0], fr.given[:0], fr.ends[:0]
+	b.top = fr
 	return fr
 }
 
@@ -91,7 +92,7 @@ func (b *Builder) If(cond Value, flags Flags) Value {
 
 // Else starts the second arm of the innermost region, an If.
 func (b *Builder) Else() {
-	fr := b.top()
+	fr := b.top
 	b.Break(fr.region)
 	b.restoreVars(fr)
 	fr.inElse, b.dead = true, fr.wasDead || fr.taken == firstArm
@@ -201,7 +202,7 @@ func (b *Builder) frameOf(region Value) *frame {
 // End closes the innermost region and returns its results, or nil if control never leaves it that
 // way. A body that has not ended yet leaves a Block or If, and repeats a loop.
 func (b *Builder) End() []Value {
-	fr := b.top()
+	fr := b.top
 	op, r := b.Op(fr.region), b.Region(fr.region)
 	if (op == If || fr.taken != eitherArm) && !fr.inElse {
 		b.Else()
@@ -211,6 +212,7 @@ func (b *Builder) End() []Value {
 		r.Body, r.Else = fr.then, fr.body
 	}
 	b.frames = b.frames[:len(b.frames)-1]
+	b.top = b.frames[len(b.frames)-1]
 	b.scopes[fr.scope] = closed
 	b.restoreVars(fr)
 	b.dead = fr.wasDead
@@ -224,28 +226,35 @@ func (b *Builder) End() []Value {
 		results = b.endJoin(fr, r)
 	}
 	r.Body, r.Else, r.Jumps = b.storage.lists.keep(r.Body), b.storage.lists.keep(r.Else), b.storage.lists.keep(r.Jumps)
+	r.end = Value(b.NumValues())
 	return results
 }
 
 func (b *Builder) appendToBody(vs ...Value) {
 	if !b.dead {
-		b.top().body = append(b.top().body, vs...)
+		b.top.body = append(b.top.body, vs...)
+	}
+}
+
+func (b *Builder) placeRegion(v Value) {
+	if !b.dead {
+		b.top.body, b.Region(v).owner = append(b.top.body, v), v
 	}
 }
 
 func (b *Builder) newResult(region Value, t Type, name int32) Value {
-	v := b.add(&Instr{Op: Result, Type: t, Pos: b.At(region).Pos, Aux: name, Imm: int64(region)}, b.top().scope)
+	v := b.add(&Instr{Op: Result, Type: t, Pos: b.At(region).Pos, Aux: name, Imm: int64(region)}, b.top.scope)
 	r := b.Region(region)
 	r.Results = append(r.Results, v)
 	return v
 }
 
 func (b *Builder) endCounted(fr *frame, r *Region) []Value {
-	b.appendToBody(fr.region)
+	b.placeRegion(fr.region)
 	r.Results = b.storage.lists.take(len(r.Params))[:0]
 	if b.Op(fr.region) == Attempt {
 		stop, from := b.newResult(fr.region, I64.Scalar(), 0), b.Range(r.Args[0])
-		b.ranges[stop] = signedRange(I64, from.Min, max(from.Max, b.Range(r.Args[1]).Max))
+		b.setRange(stop, signedRange(I64, from.Min, max(from.Max, b.Range(r.Args[1]).Max)))
 	}
 	for i, p := range r.Params[1:] {
 		if v := b.newResult(fr.region, b.Type(p), b.At(p).Aux); i >= fr.explicit {
@@ -261,7 +270,7 @@ func (b *Builder) endJoin(fr *frame, r *Region) []Value {
 	rows := b.tabulate(fr)
 	row, flattened := b.flatten(fr, r, fr.breaks, rows)
 	if !flattened {
-		b.appendToBody(fr.region)
+		b.placeRegion(fr.region)
 		row = b.join(fr, rows)
 	}
 	if len(rows) == 0 {
@@ -321,7 +330,8 @@ func (b *Builder) join(fr *frame, rows [][]Value) []Value {
 				args := &b.jumpArgs[b.At(j).Aux]
 				*args, bounds = append(*args, rows[i][col]), bounds.union(b.Range(rows[i][col]))
 			}
-			b.ranges[x], rows[0][col] = bounds, x
+			b.setRange(x, bounds)
+			rows[0][col] = x
 		}
 	}
 	return rows[0]

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A Copier copies instructions from one function into a builder. A body may be copied many times.
 type Copier struct {
@@ -10,16 +13,32 @@ type Copier struct {
 	// Hook, if set, is offered each instruction of a body, and returns true if it has dealt with it.
 	Hook func(c *Copier, v Value) bool
 
-	copies []Value
+	// A copier made by ForkIn has room only for the values of one region.
+	copies  []Value
+	first   Value // the value that copies starts with
+	outer   *Copier
+	outside map[Value]Value // what has been set beyond those
 }
 
 // NewCopier returns a copier from src to b, which must share src's pool.
 func NewCopier(b *Builder, src *Func) *Copier {
-	return &Copier{B: b, Src: src, copies: make([]Value, src.NumValues())}
+	return &Copier{B: b, Src: src, copies: Table[Value](src)}
 }
 
 // Fork returns a copier without a hook that knows c's copies so far, and keeps its own to itself.
-func (c *Copier) Fork() *Copier { return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies)} }
+func (c *Copier) Fork() *Copier {
+	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies), first: c.first, outer: c.outer, outside: maps.Clone(c.outside)}
+}
+
+// ForkIn is Fork for copying the contents of a region, and costs only as much as that is large.
+// While it is in use, c must not change its copies of the values before the region.
+func (c *Copier) ForkIn(region Value) *Copier {
+	if c.outer != nil {
+		return c.Fork()
+	}
+	first, end := c.Src.Extent(region)
+	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies[first:end]), first: first, outer: c}
+}
 
 // Rewrite copies f through hook, which may be nil.
 func Rewrite(f *Func, hook func(c *Copier, v Value) bool) *Func {
@@ -41,10 +60,25 @@ func (c *Copier) Func() *Func {
 
 // Get returns the copy of v.
 func (c *Copier) Get(v Value) Value {
-	if c.copies[v] == None && c.Src.IsConst(v) {
-		c.copies[v] = c.B.constant(c.Src.At(v))
+	if i := uint(v - c.first); i < uint(len(c.copies)) && c.copies[i] != None {
+		return c.copies[i]
 	}
-	return c.copies[v]
+	return c.find(v)
+}
+
+// find is Get for a value that has no copy in the table.
+func (c *Copier) find(v Value) Value {
+	i := uint(v - c.first)
+	switch {
+	case i >= uint(len(c.copies)):
+		if to, ok := c.outside[v]; ok {
+			return to
+		}
+		return c.outer.Get(v)
+	case c.Src.IsConst(v):
+		c.copies[i] = c.B.constant(c.Src.At(v))
+	}
+	return c.copies[i]
 }
 
 // GetAll returns the copies of vs.
@@ -57,12 +91,21 @@ func (c *Copier) GetAll(vs []Value) []Value {
 }
 
 // Set makes to the copy of v. The copy of a region is the one that jumps to it should name.
-func (c *Copier) Set(v, to Value) { c.copies[v] = to }
+func (c *Copier) Set(v, to Value) {
+	if i := uint(v - c.first); i < uint(len(c.copies)) {
+		c.copies[i] = to
+		return
+	}
+	if c.outside == nil {
+		c.outside = map[Value]Value{}
+	}
+	c.outside[v] = to
+}
 
 // SetAll makes each of to the copy of the same one of vs, and hands on the names of parameters.
 func (c *Copier) SetAll(vs, to []Value) {
 	for i, x := range to {
-		c.copies[vs[i]] = x
+		c.Set(vs[i], x)
 		if c.B.Op(x) == Param && c.B.At(x).Aux == 0 && c.Src.Op(vs[i]) == Param {
 			c.B.At(x).Aux = c.Src.At(vs[i]).Aux
 		}
@@ -72,10 +115,20 @@ func (c *Copier) SetAll(vs, to []Value) {
 // Mapped returns v's instruction with the copies of its operands, ready for Emit.
 func (c *Copier) Mapped(v Value) Instr {
 	in := *c.Src.At(v)
-	for i, a := range in.Args[:in.Op.Arity()] {
-		in.Args[i] = c.Get(a)
-	}
+	c.mapArgs(&in)
 	return in
+}
+
+func (c *Copier) mapArgs(in *Instr) {
+	args := in.Args[:in.Op.Arity()]
+	for k, a := range args {
+		// This is Get, which is too large to be inlined.
+		if i := uint(a - c.first); i < uint(len(c.copies)) && c.copies[i] != None {
+			args[k] = c.copies[i]
+		} else {
+			args[k] = c.find(a)
+		}
+	}
 }
 
 // Address returns the address of v, a memory op, in terms of copies.
@@ -100,19 +153,28 @@ func (c *Copier) Body(body []Value) {
 
 // Copy copies v without offering it to the hook. The contents of a region are offered.
 func (c *Copier) Copy(v Value) {
-	switch op := c.Src.Op(v); {
-	case op.IsRegion():
+	in := *c.Src.At(v)
+	if in.Op.has(region | jump) {
+		c.control(v, in.Op)
+		return
+	}
+	c.mapArgs(&in)
+	c.Set(v, c.B.emit(&in))
+}
+
+func (c *Copier) control(v Value, op Op) {
+	if op.IsRegion() {
 		r := c.Src.Region(v)
 		c.region(v, op, r.Args, r.Params, r.Results)
-	case op == Return:
-		c.B.Return(c.GetAll(c.Src.Args(v))...)
-	case op == Continue && c.B.Op(c.copies[c.Src.Target(v)]) == Block:
-		c.B.Break(c.copies[c.Src.Target(v)], c.GetAll(c.Src.Args(v))...)
-	case op.IsJump():
-		c.B.jump(op, c.copies[c.Src.Target(v)], c.GetAll(c.Src.Args(v)))
-	default:
-		c.Set(v, c.B.Emit(c.Mapped(v)))
+		return
 	}
+	args := c.GetAll(c.Src.Args(v))
+	if op == Return {
+		c.B.Return(args...)
+		return
+	}
+	target := c.Get(c.Src.Target(v))
+	c.B.jump(choose(c.B.Op(target) == Block, Break, op), target, args)
 }
 
 // BodyAsBlock copies one iteration of loop, whose parameters must have copies, and returns what it
@@ -125,25 +187,15 @@ func (c *Copier) BodyAsBlock(loop Value) []Value {
 
 // region copies the region v as an op with the given operands, parameters and results.
 func (c *Copier) region(v Value, op Op, args, params, results []Value) {
-	b, r, flags := c.B, c.Src.Region(v), c.Src.At(v).Flags
+	b, r := c.B, c.Src.Region(v)
 	args = c.GetAll(args)
-	var carried []Value
-	switch op {
-	case Block:
-		c.Set(v, b.Block())
-	case If:
-		c.Set(v, b.If(args[0], flags))
-	case Loop:
-		c.copies[v], carried = b.Loop(args...)
-		b.At(c.copies[v]).Flags = flags
-		for i, p := range carried {
-			if b.Type(p) == c.Src.Type(params[i]) {
-				b.ranges[p] = c.Src.ranges[params[i]]
-			}
+	own := choose(op == If, 1, choose(op.IsCounted(), 2, 0))
+	carried := c.open(v, op, args[:own], args[own:])
+	params = params[len(params)-len(carried):]
+	for i, p := range carried {
+		if op == Loop && b.Type(p) == c.Src.Type(params[i]) {
+			b.setRange(p, c.Src.Range(params[i]))
 		}
-	default:
-		c.copies[v], c.copies[params[0]], carried = b.For(op, flags, args[0], args[1], args[2:]...)
-		params = params[1:]
 	}
 	c.SetAll(params, carried)
 	c.Body(r.Body)
@@ -153,6 +205,26 @@ func (c *Copier) region(v Value, op Op, args, params, results []Value) {
 	}
 	b.Pos = c.Src.At(v).Pos
 	c.SetAll(results, b.End())
+}
+
+// open starts the copy of the region v, given its condition or bounds, and returns what it carries.
+func (c *Copier) open(v Value, op Op, own, first []Value) (carried []Value) {
+	b, flags := c.B, c.Src.At(v).Flags
+	var region, counter Value
+	switch op {
+	case Block:
+		region = b.Block()
+	case If:
+		region = b.If(own[0], flags)
+	case Loop:
+		region, carried = b.Loop(first...)
+		b.At(region).Flags = flags
+	default:
+		region, counter, carried = b.For(op, flags, own[0], own[1], first...)
+		c.Set(c.Src.Region(v).Params[0], counter)
+	}
+	c.Set(v, region)
+	return carried
 }
 
 // Reorderable returns a copy of f in which the caller may move instructions within and between

@@ -29,8 +29,10 @@ func (b *Builder) Ramp(t Type, stride int64) Value {
 // Do applies an op whose type follows from its operands.
 func (b *Builder) Do(op Op, args ...Value) Value {
 	in := Instr{Op: op}
-	copy(in.Args[:], args)
-	return b.Emit(in)
+	for i, a := range args {
+		in.Args[i] = a
+	}
+	return b.emit(&in)
 }
 
 // DoConst applies a binary op to x and an integer constant of x's type.

@@ -49,7 +49,7 @@ func (b *Builder) assume(cond Value, truth bool) {
 
 func (b *Builder) assumeFact(f fact) {
 	if !b.dead {
-		*b.facts.at(&f, f.hash()) = b.top().scope
+		*b.facts.at(&f, f.hash()) = b.top.scope
 	}
 }
 

@@ -20,12 +20,12 @@ func (b *Builder) flatten(fr *frame, r *Region, breaks []Value, rows [][]Value) 
 		return nil, true
 	case op == Block && len(breaks) == 1 && ends(r.Body, breaks[0]):
 		b.appendToBody(r.Body[:len(r.Body)-1]...)
-		b.scopes[fr.scope], r.Body = b.top().scope, nil
+		b.scopes[fr.scope], r.Body = b.top.scope, nil
 		return rows[0], true
 	case op == If && len(breaks) == 1 && (ends(r.Body, breaks[0]) || ends(r.Else, breaks[0])):
 		first := ends(r.Body, breaks[0])
 		arm := choose(first, &r.Body, &r.Else)
-		b.appendToBody(fr.region)
+		b.placeRegion(fr.region)
 		b.splice(*arm)
 		b.rough = b.rough || len(*arm) > 1
 		*arm = breaks
@@ -48,10 +48,10 @@ func (b *Builder) splice(body []Value) {
 	body = body[:len(body)-1]
 	b.appendToBody(body...)
 	for _, v := range body {
-		b.values[v].scope = b.top().scope
+		b.instrs[v].scope = b.top.scope
 		if b.Op(v).IsRegion() {
 			for _, res := range b.Region(v).Results {
-				b.values[res].scope = b.top().scope
+				b.instrs[res].scope = b.top.scope
 			}
 		}
 	}

@@ -33,6 +33,16 @@ type Region struct {
 	Args, Params, Results []Value // the parameters are numbered in a row, and so are the results
 	Body, Else            []Value // only an If has an Else
 	Jumps                 []Value // the breaks and continues that name it
+
+	owner Value // its instruction; None if that is in no body
+	end   Value // its contents and results are numbered from the owner up to here
+}
+
+// A node is an instruction with what else is kept for every value.
+type node struct {
+	Instr
+	bounds int32 // where its range is; only integers have one of their own
+	scope  int32 // while it is being built: see workspace
 }
 
 // A Func is a function. Its parameters and results are scalars, except in tests and within passes.
@@ -50,7 +60,7 @@ type Func struct {
 	rough bool // a copy would be simpler: instructions have come together that were built apart
 	clean bool // Clean made it
 
-	instrs   []Instr
+	instrs   []node
 	ranges   []Range
 	regions  []*Region
 	jumpArgs [][]Value
@@ -64,7 +74,7 @@ func (f *Func) NumValues() int { return len(f.instrs) }
 func (f *Func) NumRegions() int { return len(f.regions) }
 
 // At returns v's instruction. While f is being built, the pointer goes stale with the next one.
-func (f *Func) At(v Value) *Instr { return &f.instrs[v] }
+func (f *Func) At(v Value) *Instr { return &f.instrs[v].Instr }
 
 // Op returns v's op.
 func (f *Func) Op(v Value) Op { return f.instrs[v].Op }
@@ -77,18 +87,23 @@ func (f *Func) Arg(v Value, i int) Value { return f.instrs[v].Args[i] }
 
 // Args returns the operands of any instruction.
 func (f *Func) Args(v Value) []Value {
-	switch in := &f.instrs[v]; {
-	case in.Op.IsRegion():
-		return f.regions[in.Aux].Args
-	case in.Op.IsJump():
-		return f.jumpArgs[in.Aux]
-	default:
-		return in.Args[:in.Op.Arity()]
+	in := &f.instrs[v]
+	t := traits[in.Op]
+	if t.props&(region|jump) == 0 {
+		return in.Args[:t.arity]
 	}
+	if t.props&jump != 0 {
+		return f.jumpArgs[in.Aux]
+	}
+	return f.regions[in.Aux].Args
 }
 
 // Region returns the region of v.
 func (f *Func) Region(v Value) *Region { return f.regions[f.instrs[v].Aux] }
+
+// Extent returns a range of numbers that holds the region v, its contents and its results.
+// Constants apart, it holds no value that was made before or after v.
+func (f *Func) Extent(v Value) (first, end Value) { return v, f.Region(v).end }
 
 // Target returns the region that a break or continue names, or that has v as a parameter or
 // result. It is None for a return and for a parameter of the function.
@@ -187,7 +202,7 @@ func (f *Func) Parents() []Value { return f.ParentsIn(f.Body...) }
 
 // ParentsIn is Parents for the values in body alone, as if that were the top level.
 func (f *Func) ParentsIn(body ...Value) []Value {
-	parents := make([]Value, f.NumValues())
+	parents := Table[Value](f)
 	f.findParents(parents, body, None)
 	return parents
 }
@@ -211,7 +226,7 @@ func (f *Func) findParents(parents, body []Value, parent Value) {
 
 // Uses returns how many times each value is an operand.
 func (f *Func) Uses() []int32 {
-	uses := make([]int32, f.NumValues())
+	uses := Table[int32](f)
 	f.countUses(uses, f.Body)
 	return uses
 }

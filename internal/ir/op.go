@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // An Op is what an instruction does. Its row in the op table says the rest.
 type Op uint8
 
@@ -237,7 +239,7 @@ var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "la
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56
 
-type props uint8
+type props uint16
 
 const (
 	commutes    props = 1 << iota
@@ -247,26 +249,50 @@ const (
 	effect            // it must run even if its value is unused
 	region
 	jump
+	lanewise // these three follow from the rest of the row
+	folds
+	pure
 )
+
+// A trait is the little of an op's row that is read for every instruction, kept close together.
+type trait struct {
+	props     props
+	arity     uint8
+	likeFirst bool // the result has the type of the first operand
+}
+
+// traits has room for any Op, so that reading it needs no bounds check.
+var traits [math.MaxUint8 + 1]trait
+
+func init() {
+	for op := range numOps {
+		info := &ops[op]
+		has := info.props | choose(info.lane != nil, lanewise|pure, 0) | choose(info.whole != nil || Data <= op && op <= IsNil, pure, 0)
+		if (info.lane != nil || info.whole != nil) && has&approximate == 0 {
+			has |= folds
+		}
+		traits[op] = trait{has, uint8(info.sig.arity), info.sig.likeFirst}
+	}
+}
+
+func (op Op) has(some props) bool { return traits[op].props&some != 0 }
 
 func (op Op) String() string { return ops[op].name }
 
 // Commutes reports whether op's first two operands may be swapped.
-func (op Op) Commutes() bool { return ops[op].props&commutes != 0 }
+func (op Op) Commutes() bool { return op.has(commutes) }
 
 // Associates reports whether a chain of op may be regrouped without changing the result.
-func (op Op) Associates() bool { return ops[op].props&associates != 0 }
+func (op Op) Associates() bool { return op.has(associates) }
 
 // IsApproximate reports whether op is one of the functions from Exp to Hypot.
-func (op Op) IsApproximate() bool { return ops[op].props&approximate != 0 }
+func (op Op) IsApproximate() bool { return op.has(approximate) }
 
 // IsLanewise reports whether each lane of op's result depends only on that lane of its operands.
-func (op Op) IsLanewise() bool { return ops[op].lane != nil }
+func (op Op) IsLanewise() bool { return op.has(lanewise) }
 
 // IsPure reports whether op's result depends on nothing but its operands, so that it can run anywhere.
-func (op Op) IsPure() bool {
-	return op.IsLanewise() || ops[op].whole != nil || Data <= op && op <= IsNil
-}
+func (op Op) IsPure() bool { return op.has(pure) }
 
 // IsCompare reports whether op compares two values and gives Bool.
 func (op Op) IsCompare() bool { return Eq <= op && op <= FLe }
@@ -278,10 +304,10 @@ func (op Op) IsMemory() bool { return op == Load || op.IsStore() }
 func (op Op) IsStore() bool { return op == Store || op == StorePacked }
 
 // HasEffect reports whether op must run even if nothing uses its value.
-func (op Op) HasEffect() bool { return ops[op].props&effect != 0 }
+func (op Op) HasEffect() bool { return op.has(effect) }
 
 // IsRegion reports whether op has a body.
-func (op Op) IsRegion() bool { return ops[op].props&region != 0 }
+func (op Op) IsRegion() bool { return op.has(region) }
 
 // IsLoop reports whether op has a body that may repeat.
 func (op Op) IsLoop() bool { return op == Loop || op.IsCounted() }
@@ -290,10 +316,10 @@ func (op Op) IsLoop() bool { return op == Loop || op.IsCounted() }
 func (op Op) IsCounted() bool { return op == For || op == Attempt }
 
 // IsJump reports whether op ends a body.
-func (op Op) IsJump() bool { return ops[op].props&jump != 0 }
+func (op Op) IsJump() bool { return op.has(jump) }
 
 // Arity returns the number of operands of an op that is neither a region nor a jump.
-func (op Op) Arity() int { return ops[op].sig.arity }
+func (op Op) Arity() int { return int(traits[op].arity) }
 
 // Ops returns every op, in order.
 func Ops() []Op {

@@ -316,7 +316,7 @@ func (p *parser) region(in Instr) []Value {
 }
 
 func (p *parser) checkBreaks() {
-	ends := p.b.top().ends
+	ends := p.b.top.ends
 	for i := 1; i < len(ends); i++ {
 		if ends[i][0]-ends[i-1][1] != ends[0][0] {
 			p.fail("the breaks of this region give different numbers of results")

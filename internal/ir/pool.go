@@ -18,6 +18,7 @@ type Pool struct {
 	placeIDs map[diag.Pos]Pos
 	textIDs  map[string]int32
 	tableIDs map[string]int32
+	scratch  *scratch // between ReuseTables and its end
 }
 
 func newPool() *Pool {

@@ -13,7 +13,14 @@ type Range struct {
 }
 
 // Range returns the bounds of v, an integer.
-func (f *Func) Range(v Value) Range { return f.ranges[v] }
+func (f *Func) Range(v Value) Range { return f.ranges[f.instrs[v].bounds] }
+
+// setRange does nothing unless v is an integer.
+func (f *Func) setRange(v Value, r Range) {
+	if i := f.instrs[v].bounds; i != 0 {
+		f.ranges[i] = r
+	}
+}
 
 // FitsSigned reports whether sign-extending the low bits, as many as e has, gives the value back.
 func (r Range) FitsSigned(e Elem) bool {
@@ -32,9 +39,14 @@ func (r Range) intersect(s Range) Range {
 	return Range{max(r.Min, s.Min), min(r.Max, s.Max), max(r.UMin, s.UMin), min(r.UMax, s.UMax)}
 }
 
-func fullRange(e Elem) Range {
-	return Range{e.Signed(e.SignBit()), int64(e.SignBit() - 1), 0, e.Ones()}
-}
+var fullRanges = func() (all [Ptr + 1]Range) {
+	for e := Bool; e <= Ptr; e++ {
+		all[e] = Range{e.Signed(e.SignBit()), int64(e.SignBit() - 1), 0, e.Ones()}
+	}
+	return all
+}()
+
+func fullRange(e Elem) Range { return fullRanges[e] }
 
 // signedRange returns the range from lo to hi, or all of e if that does not fit.
 func signedRange(e Elem, lo, hi int64) Range {
@@ -64,11 +76,12 @@ func unsignedRange(e Elem, lo, hi uint64) Range {
 // rangeOf bounds a new integer from the bounds of its operands.
 func (f *Func) rangeOf(in *Instr) Range {
 	e := in.Type.Elem
-	x, y := f.ranges[in.Args[0]], f.ranges[in.Args[1]]
+	x, y := f.Range(in.Args[0]), f.Range(in.Args[1])
 	switch in.Op {
 	case Const:
 		if in.Aux == 0 {
-			return unsignedRange(e, Bits(in.Imm), Bits(in.Imm))
+			c := Bits(in.Imm)
+			return Range{e.Signed(c), e.Signed(c), c, c}
 		}
 		lanes := f.Pool.tables[in.Aux]
 		r := unsignedRange(e, lanes[0], lanes[0])
@@ -136,7 +149,7 @@ func (f *Func) rangeOf(in *Instr) Range {
 	case Narrow:
 		return signedRange(e, x.Min, x.Max).intersect(unsignedRange(e, x.UMin, x.UMax))
 	case Select, Blend:
-		return y.union(f.ranges[in.Args[2]])
+		return y.union(f.Range(in.Args[2]))
 	case Splat, Extract, Pick, Permute:
 		return x
 	case Insert, Shuffle:
@@ -180,9 +193,9 @@ func (f *Func) blendRange(e Elem, p, q Value) Range {
 		terms := [2]*Instr{f.At(p), f.At(q)}
 		first, second := terms[i&1], terms[^i&1]
 		weight, rest := first.Args[i>>1&1], f.At(second.Args[i>>2])
-		if rest.Op == Sub && rest.Args[1] == weight && f.ranges[weight].UMax <= f.ranges[rest.Args[0]].UMin {
-			blended := f.ranges[first.Args[^i>>1&1]].union(f.ranges[second.Args[i>>2^1]])
-			if carry, hi := bits.Mul64(blended.UMax, f.ranges[rest.Args[0]].UMax); carry == 0 {
+		if rest.Op == Sub && rest.Args[1] == weight && f.Range(weight).UMax <= f.Range(rest.Args[0]).UMin {
+			blended := f.Range(first.Args[^i>>1&1]).union(f.Range(second.Args[i>>2^1]))
+			if carry, hi := bits.Mul64(blended.UMax, f.Range(rest.Args[0]).UMax); carry == 0 {
 				return unsignedRange(e, 0, hi)
 			}
 		}

@@ -9,22 +9,9 @@ type Column func(join, from Value) Value
 // with Rejump.
 func (c *Copier) Reshape(v Value, column Column, bind func(join, x Value)) {
 	f, b, r := c.Src, c.B, c.Src.Region(v)
-	var params, carried []Value
-	switch op, flags := f.Op(v), f.At(v).Flags; op {
-	case Block:
-		c.Set(v, b.Block())
-	case If:
-		c.Set(v, b.If(c.Get(r.Args[0]), flags))
-	default:
-		var first []Value
-		params, first, _ = f.Carried(v)
-		if first = columns(column, params, first); op == Loop {
-			c.copies[v], carried = b.Loop(first...)
-			b.At(c.copies[v]).Flags = flags
-		} else {
-			c.copies[v], c.copies[r.Params[0]], carried = b.For(op, flags, c.Get(r.Args[0]), c.Get(r.Args[1]), first...)
-		}
-	}
+	params, first, _ := f.Carried(v)
+	first = columns(column, params, first)
+	carried := c.open(v, f.Op(v), c.GetAll(r.Args[:len(r.Args)-len(params)]), first)
 	c.SetAll(params, carried)
 	for i, x := range carried {
 		bind(params[i], x)

@@ -10,6 +10,8 @@ type signature struct {
 	result func(args argTypes) Type  // nil if the instruction must state its type
 	valid  func(Type, argTypes) bool // what the fields above cannot say
 	extra  extra
+
+	likeFirst bool // result is firstType, which then need not be called
 }
 
 type argTypes [MaxArgs]Type
@@ -67,13 +69,13 @@ func laneType(a argTypes) Type   { return a[0].Elem.Scalar() }
 func noType(argTypes) Type       { return Type{} }
 
 func unary(es elemSet) signature {
-	return signature{arity: 1, peers: 0b1, elems: es, result: firstType}
+	return signature{arity: 1, peers: 0b1, elems: es, result: firstType, likeFirst: true}
 }
 func binary(es elemSet) signature {
-	return signature{arity: 2, peers: 0b11, elems: es, result: firstType}
+	return signature{arity: 2, peers: 0b11, elems: es, result: firstType, likeFirst: true}
 }
 func ternary(es elemSet) signature {
-	return signature{arity: 3, peers: 0b111, elems: es, result: firstType}
+	return signature{arity: 3, peers: 0b111, elems: es, result: firstType, likeFirst: true}
 }
 
 func compare(es elemSet) signature {

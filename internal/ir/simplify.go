@@ -8,17 +8,27 @@ import "slices"
 // constant allows it, and hold the constant part of an address in its displacement.
 
 func (b *Builder) simplify(in *Instr) Value {
-	if in.Op.Commutes() && b.rank(in.Args[0]) > b.rank(in.Args[1]) {
-		in.Args[0], in.Args[1] = in.Args[1], in.Args[0]
+	first, second := b.Op(in.Args[0]), b.Op(in.Args[1])
+	if in.Op.Commutes() && choose((first == Const) == (second == Const), in.Args[0] > in.Args[1], first == Const) {
+		in.Args[0], in.Args[1], first = in.Args[1], in.Args[0], second
 	}
-	if v := b.fold(in); v != None {
-		return v
+	if first == Const && in.Op.has(folds) {
+		if v := b.fold(in); v != None {
+			return v
+		}
 	}
-	if v := b.identity(in); v != None || b.Lowered {
-		return v
+	if in.Op < FAdd || in.Op >= Select {
+		if v := b.identity(in); v != None {
+			return v
+		}
 	}
-	if v := b.scalarise(in); v != None {
-		return v
+	if b.Lowered {
+		return None
+	}
+	if first == Const || first == Splat {
+		if v := b.scalarise(in); v != None {
+			return v
+		}
 	}
 	switch op := in.Op; {
 	case in.Type.Elem == Bool && And <= op && op <= AndNot:
@@ -37,14 +47,8 @@ func (b *Builder) simplify(in *Instr) Value {
 	return None
 }
 
-// rank orders the operands of commutative ops.
-func (b *Builder) rank(v Value) int64 { return int64(v) + choose[int64](b.IsConst(v), 1<<32, 0) }
-
 func (b *Builder) fold(in *Instr) Value {
 	info := &ops[in.Op]
-	if info.lane == nil && info.whole == nil || in.Op.IsApproximate() {
-		return None
-	}
 	var at [3]Bits
 	splats := info.lane != nil
 	for i, a := range in.Args[:info.sig.arity] {
@@ -74,6 +78,7 @@ func (b *Builder) fold(in *Instr) Value {
 }
 
 // identity holds the rules that introduce no op, and so also suit lowered code.
+// It has none for floats and comparisons, and is not asked about them.
 func (b *Builder) identity(in *Instr) Value {
 	x, y, z := in.Args[0], in.Args[1], in.Args[2]
 	switch in.Op {
@@ -183,7 +188,7 @@ func (b *Builder) ScalarOf(v Value) (Value, bool) {
 
 // scalarise computes a lanewise op on splats once.
 func (b *Builder) scalarise(in *Instr) Value {
-	if !in.Type.IsVector() || !in.Op.IsLanewise() || ops[in.Op].props&lowered != 0 {
+	if !in.Type.IsVector() || !in.Op.IsLanewise() || in.Op.has(lowered) {
 		return None
 	}
 	scalar := *in

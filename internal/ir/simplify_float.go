@@ -4,8 +4,14 @@ import "math"
 
 // Few identities hold for floats: x+0 is not x if x is -0, and x*0 is not 0 if x is NaN.
 
+// floatRuleOperands marks the ops that some rule below looks for among the operands.
+var floatRuleOperands = [len(traits)]bool{Const: true, FNeg: true, FAbs: true}
+
 func (b *Builder) simplifyFloat(in *Instr) Value {
 	op, e, x, y := in.Op, in.Type.Elem, in.Args[0], in.Args[1]
+	if !floatRuleOperands[b.Op(x)] && !floatRuleOperands[b.Op(y)] {
+		return None
+	}
 	bits, isConst := b.Bits(y)
 	c := e.Float(bits)
 	with := func(op Op, x, y Value) Value {

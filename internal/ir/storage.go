@@ -10,19 +10,27 @@ import "sync"
 type storage struct {
 	source *storage // of the function that it was the sibling of, if any
 
-	instrs     []Instr
+	instrs     []node
 	ranges     []Range
 	regions    []*Region
 	jumpArgs   [][]Value
 	lists      arena[Value]
 	newRegions arena[Region]
+	made       census
 }
 
 var storages = sync.Pool{New: func() any { return new(storage) }}
 
-// DiscardSources recycles the functions that f was copied from, back to but not including input.
-// The caller must be the only one who has seen them, and must not use them again.
+// DiscardSources recycles the functions that f was copied from, back to but not including input, and
+// every Table. The caller must be the only one who has seen them, and must not use them again.
 func (f *Func) DiscardSources(input *Func) {
+	f.discardSources(input)
+	if s := f.Pool.scratch; s != nil {
+		s.chunk, s.used = 0, 0
+	}
+}
+
+func (f *Func) discardSources(input *Func) {
 	if f.storage != input.storage {
 		f.storage.source.recycle(input.storage)
 		f.storage.source = input.storage
@@ -44,7 +52,7 @@ func (s *storage) recycle(until *storage) {
 // emptied returns a slice with no elements and room for n, in the memory of old if they fit.
 func emptied[T any](old []T, n int) []T {
 	if cap(old) < n {
-		return make([]T, 0, n+n/8)
+		return make([]T, 0, n+n/4)
 	}
 	return old[:0]
 }

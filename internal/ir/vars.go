@@ -23,7 +23,7 @@ type assignment struct {
 
 // NewVar declares a variable.
 func (b *Builder) NewVar(name string, initial Value) Var {
-	b.vars = append(b.vars, variable{initial, b.Pool.text(name), b.top().region})
+	b.vars = append(b.vars, variable{initial, b.Pool.text(name), b.top.region})
 	return Var(len(b.vars) - 1)
 }
 
@@ -42,7 +42,7 @@ func (b *Builder) Set(v Var, x Value) {
 		}
 		fr.assigned = append(fr.assigned, assignment{v, state.value, len(fr.assigned)})
 	}
-	state.value, state.listed = x, max(state.listed, b.top().region)
+	state.value, state.listed = x, max(state.listed, b.top.region)
 }
 
 // restoreVars makes the variables what they were on entry to fr.

@@ -105,7 +105,7 @@ func (s *speculation) giveUpUnless(ok ir.Value) {
 // attempt makes the Attempt and what goes before it, and returns how far it got.
 func (s *speculation) attempt() (done ir.Value, state []ir.Value) {
 	b := s.c.B
-	s.fast, s.skip = s.c.Fork(), b.Block()
+	s.fast, s.skip = s.c.ForkIn(s.region), b.Block()
 	s.giveUpUnless(b.Do(ir.LtS, s.from, s.to))
 	s.count = b.Do(ir.Sub, s.to, s.from)
 	s.settle()

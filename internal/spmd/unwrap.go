@@ -99,7 +99,7 @@ func (l *loop) inputsInside(v ir.Value) []ir.Value { return choose(l.order[v] !=
 
 // valueAt computes, before the loop, what v is in the iteration with the given counter. Its degree must be 1.
 func (l *loop) valueAt(c *ir.Copier, v, counter ir.Value) ir.Value {
-	c = c.Fork()
+	c = c.ForkIn(l.region)
 	c.Set(l.counter, counter)
 	needed := l.closure(l.inputsInside, v)
 	for _, w := range l.instrs {

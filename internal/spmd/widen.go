@@ -79,7 +79,7 @@ func (w *widening) emit() {
 	if last := w.stages[len(w.stages)-1]; !last.masked {
 		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(last.lanes)), 0, vectors)
 	}
-	first := c.Fork()
+	first := c.ForkIn(w.region)
 	first.Set(w.counter, from)
 	first.SetAll(w.carried, c.GetAll(w.first))
 	tests := &overlapTests{w.analysis, first, b, int64(w.stages[0].lanes), newExtents(first, from, w.remaining(), w.accesses)}

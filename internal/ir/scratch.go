@@ -1,0 +1,58 @@
+package ir
+
+import (
+	"sync"
+	"unsafe"
+)
+
+// Each pass wants a few tables with an entry for every value, and none outlives the pass. So one
+// pass after another can have the same memory, which in a new process also spares its page faults.
+
+// A scratch is the memory that tables are cut from.
+type scratch struct {
+	chunks      [][]uint64
+	chunk, used int // the one that is being cut, and how many of its words are gone
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// ReuseTables makes each Table of f and its copies last only until the next DiscardSources, or until stop is called.
+func (f *Func) ReuseTables() (stop func()) {
+	s := scratches.Get().(*scratch)
+	s.chunk, s.used, f.Pool.scratch = 0, 0, s
+	return func() {
+		f.Pool.scratch = nil
+		scratches.Put(s)
+	}
+}
+
+// An Entry is what a Table may hold. None has a pointer in it, so any memory will do.
+type Entry interface {
+	~bool | ~uint8 | ~int32 | ~int | ~int64
+}
+
+// Table returns a zero for each value of f. A pass must not keep it beyond its own end.
+func Table[T Entry](f *Func) []T { return Zeros[T](f, f.NumValues()) }
+
+// Zeros is Table for any number of entries.
+func Zeros[T Entry](f *Func, n int) []T {
+	s := f.Pool.scratch
+	if s == nil || n == 0 {
+		return make([]T, n)
+	}
+	words := s.take((n*int(unsafe.Sizeof(*new(T)))+7)/8, f.NumValues())
+	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n)
+}
+
+// take returns n words that are zero, for a function with that many values.
+func (s *scratch) take(n, values int) []uint64 {
+	for ; s.chunk < len(s.chunks); s.chunk, s.used = s.chunk+1, 0 {
+		if free := s.chunks[s.chunk][s.used:]; n <= len(free) {
+			s.used += n
+			clear(free[:n])
+			return free[:n]
+		}
+	}
+	s.chunks, s.used = append(s.chunks, make([]uint64, max(n, 3*values, 512))), n
+	return s.chunks[s.chunk][:n]
+}
