@@ -225,6 +225,7 @@ const (
 	Brief                         // a loop makes so few trips that it need not poll
 	Dense                         // an If is part of a switch, and may become a jump table; not for Go assembly
 	Rough                         // a function from Exp to Hypot need only be as accurate as a GPU's
+	Loose                         // a StorePacked may leave anything in the elements that its other lanes would have taken
 
 	// Whole is for an Independent loop in lanes that makes at least one trip, has bounds that are
 	// multiples of WholeTrips, carries nothing, and has neither exit nor check. It only runs in lanes.
@@ -234,7 +235,7 @@ const (
 // WholeTrips is a multiple of any number of lanes that a Whole loop may run in.
 const WholeTrips = 64
 
-var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "rough", "whole"}
+var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "rough", "loose", "whole"}
 
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56

@@ -19,6 +19,10 @@ const (
 func (m *memory) storePacked(a access) {
 	e := a.typ.Elem
 	n := min(a.typ.Lanes(), maxGroupLanes, m.tableLanes(e))
+	if a.flags&ir.Loose != 0 && a.typ.Lanes() <= maxBits {
+		m.packGroups(a.value, m.Do(ir.MaskBits, a.mask), n, a.at)
+		return
+	}
 	if half := a.typ.Lanes() / 2; a.typ.Lanes() > n*maxGroups {
 		second := m.part(a, half, half)
 		m.store(m.part(a, 0, half))
@@ -36,7 +40,7 @@ func (m *memory) storePacked(a access) {
 			m.storeEachBit(a, set)
 			return
 		}
-		m.packGroups(a.value, set, n, local)
+		m.packGroups(a.value, set, n, local.address(m.I64(0)))
 		m.copyFew(m.elementsAt(a.at, e), local, total, n/2)
 	})
 	m.Else()
@@ -45,7 +49,7 @@ func (m *memory) storePacked(a access) {
 	} else {
 		// The Local is read back across several stores, which must reach the cache first. They go
 		// before the others, to give them time.
-		groups, places := m.packGroups(a.value, set, n, local)
+		groups, places := m.packGroups(a.value, set, n, local.address(m.I64(0)))
 		to, last := m.elementsAt(a.at, e), m.DoConst(ir.Add, total, int64(-n))
 		for i, at := range places[:len(places)-1] {
 			if i > 0 {
@@ -93,19 +97,22 @@ func (m *memory) compress(a access) {
 	}
 }
 
-// packGroups packs the lanes of x that are in set into local, n at a time.
-// It returns each group, and the place where it went.
-func (m *memory) packGroups(x, set ir.Value, n int, local array) (groups, places []ir.Value) {
-	at, lanes := m.I64(0), m.Type(x).Lanes()
+// packGroups packs the lanes of x that are in set, n at a time, into memory with room for them all.
+// It returns each group, and the index where it went.
+func (m *memory) packGroups(x, set ir.Value, n int, to ir.Address) (groups, places []ir.Value) {
+	lanes := m.Type(x).Lanes()
+	if e := m.Type(x).Elem; to.Scale != int64(e.Size()) {
+		to = m.elementsAt(to, e).address(m.I64(0))
+	}
 	for first := 0; first < lanes; first += n {
 		bits := m.DoConst(ir.ShrU, set, int64(first))
 		if first+n < lanes {
 			bits = m.DoConst(ir.And, bits, lowBits(n))
 		}
 		group := m.toFront(m.Slice(x, first, n), bits)
-		m.Store(local.address(at), group, ir.None)
-		groups, places = append(groups, group), append(places, at)
-		at = m.Do(ir.Add, at, m.Do(ir.PopCount, bits))
+		m.Store(to, group, ir.None)
+		groups, places = append(groups, group), append(places, to.Index)
+		to.Index = m.Do(ir.Add, to.Index, m.Do(ir.PopCount, bits))
 	}
 	return groups, places
 }

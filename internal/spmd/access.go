@@ -78,6 +78,9 @@ func (s *step) access(v ir.Value) {
 			at = at.Plus(stride * int64(s.lanes-1))
 			arrange = func(x ir.Value) ir.Value { return b.Shuffle(x, x, s.lanes, func(k int) int { return s.lanes - 1 - k }) }
 		}
+	case kind == packed && s.stagings[v] != nil:
+		s.stage(s.stagings[v], s.vector(f.Arg(v, ir.ArgValue)), mask)
+		return
 	case kind == packed:
 		c, _ := s.cursorOf(s.poly(at.Index))
 		op, at.Index = ir.StorePacked, b.DoConst(ir.Add, s.cursorStart(c), c.scale*c.ahead)

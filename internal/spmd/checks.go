@@ -11,13 +11,17 @@ func (s *step) check(v ir.Value) {
 		b.BreakIf(b.Not(s.c.Get(cond)), ir.Unlikely, s.quit)
 		return
 	}
-	enough, exact := s.sufficient(cond)
+	if plenty, _ := s.sufficient(cond, s.hasRoom); !b.IsConst(plenty) && s.shapes.Varies(cond) {
+		b.If(b.Not(plenty), ir.Unlikely)
+		defer b.End()
+	}
+	enough, exact := s.sufficient(cond, s.staysBelow)
 	b.If(b.Not(enough), choose(b.IsConst(enough), 0, ir.Unlikely))
 	if exact && !traps {
 		b.Break(s.quit)
 	} else {
 		failed := b.Do(ir.AndNot, s.active, s.vector(cond))
-		b.If(b.Do(ir.Any, failed), ir.Unlikely)
+		b.If(s.anyLane(failed), ir.Unlikely)
 		if traps {
 			k := b.Do(ir.TrailingZeros, b.Do(ir.MaskBits, failed))
 			b.Check(b.Bool(false), s.f.At(v).Imm, s.lane(s.f.Arg(v, 1), k), s.lane(s.f.Arg(v, 2), k))
@@ -29,9 +33,12 @@ func (s *step) check(v ir.Value) {
 	b.End()
 }
 
+// An indexTest returns a scalar that is only true if index is below limit in the lanes where cond holds.
+type indexTest func(index, limit ir.Value, strict bool, cond condition) (enough ir.Value, exact bool)
+
 // sufficient returns a scalar that is only true if cond is in every lane. It is exact if cond can
 // hardly be true without it.
-func (s *step) sufficient(cond ir.Value) (enough ir.Value, exact bool) {
+func (s *step) sufficient(cond ir.Value, test indexTest) (enough ir.Value, exact bool) {
 	f, b := s.f, s.b
 	if s.shapes.IsUniform(cond) {
 		return s.c.Get(cond), true
@@ -56,11 +63,22 @@ func (s *step) sufficient(cond ir.Value) (enough ir.Value, exact bool) {
 			limit = s.c.Get(limit)
 		}
 		if f.Type(index) == i64 && b.Range(limit).Min >= 0 {
-			inBounds, tight := s.staysBelow(index, limit, strict, others)
+			inBounds, tight := test(index, limit, strict, others)
 			enough, exact = b.Do(ir.Or, enough, inBounds), exact || tight
 		}
 	}
 	return enough, exact
+}
+
+// hasRoom bounds a cursor by the most that the lanes could add to it, which it need not wait for.
+func (s *step) hasRoom(index, limit ir.Value, _ bool, _ condition) (enough ir.Value, exact bool) {
+	b := s.b
+	c, ok := s.cursorOf(s.poly(index))
+	if !ok || c.maxStep >= maxStride {
+		return b.Bool(false), false
+	}
+	last := b.DoConst(ir.MaxS, b.DoConst(ir.Sub, limit, c.scale*c.maxStep*int64(s.lanes)), 0)
+	return b.Do(ir.LtU, s.cursorStart(c), last), false
 }
 
 // staysBelow bounds the lanes of index in which cond holds by those at the two ends.

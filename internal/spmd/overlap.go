@@ -75,7 +75,7 @@ func (o *overlapTests) emit() (tests []overlapTest) {
 	var bands []*band
 	for _, h := range o.hazards {
 		if stride, ok := h.parallel(); ok {
-			bands = o.widenBand(bands, h, stride)
+			bands = o.widenBand(bands, h, stride, h.nearest())
 			continue
 		}
 		// Where the buffers are apart, as they usually are, one test settles all their hazards.
@@ -90,23 +90,29 @@ func (o *overlapTests) emit() (tests []overlapTest) {
 		tests[i].harmless = o.b.Do(ir.And, tests[i].harmless, o.harmless(h))
 	}
 	for _, bd := range bands {
-		distance := o.b.Do(ir.Add, o.distance(bd.first, bd.second), bd.gap.emit(o.c, i64))
-		tests = append(tests, overlapTest{o.b.Do(ir.LtU, o.b.I64(bd.hi-bd.lo), o.b.DoConst(ir.Sub, distance, bd.lo)), o.b.Bool(false)})
+		tests = append(tests, overlapTest{o.outside(bd), o.b.Bool(false)})
 	}
 	return tests
+}
+
+// outside returns whether the distance between the buffers is none of a band's.
+func (o *overlapTests) outside(bd *band) ir.Value {
+	distance := o.b.Do(ir.Add, o.distance(bd.first, bd.second), bd.gap.emit(o.c, i64))
+	return o.b.Do(ir.LtU, o.b.I64(bd.hi-bd.lo), o.b.DoConst(ir.Sub, distance, bd.lo))
 }
 
 func (o *overlapTests) distance(from, to ir.Value) ir.Value {
 	return o.b.Do(ir.PtrDiff, o.c.Get(to), o.c.Get(from))
 }
 
-// widenBand makes one test serve all the fields of an element.
-func (o *overlapTests) widenBand(bands []*band, h hazard, stride int64) []*band {
+// widenBand adds the distances at which h's first access meets its second from at least nearest lanes
+// further on. It makes one test serve all the fields of an element.
+func (o *overlapTests) widenBand(bands []*band, h hazard, stride, nearest int64) []*band {
 	gap, offset := h.second.base.minus(h.first.base).split()
 	if offset <= -maxCount || offset >= maxCount {
 		gap, offset = gap.plus(constant(offset)), 0
 	}
-	near, far := stride*h.nearest(), stride*(o.lanes-1)
+	near, far := stride*nearest, stride*(o.lanes-1)
 	bd := &band{h.first.root, h.second.root, gap, stride, min(near, far) - h.second.reach + 1 - offset, max(near, far) + h.first.reach - 1 - offset}
 	for _, old := range bands {
 		if old.first == bd.first && old.second == bd.second && old.stride == stride && slices.Equal(old.gap, gap) && bd.lo <= old.hi && old.lo <= bd.hi {

@@ -15,6 +15,10 @@ type stage struct {
 	unroll int  // if above 1, a loop of that many steps, each with its own accumulators, goes first
 	masked bool // a last step takes the remaining iterations under a mask
 
+	overlaps bool // where iterations may rerun, its last step ends with the loop
+	aligns   bool // and its second starts on a boundary
+	staged   bool // it packs by way of a buffer
+
 	noSingles bool // it has no loop of one whole step: the unrolled loop, or else the masked step, does all
 }
 
@@ -23,7 +27,7 @@ const (
 	maxLanes = 64 // a mask's bits fit an I64
 
 	// The costs of a step, in instructions, that set the choices below.
-	unrolledCost = 48  // unrolling stops at this
+	unrolledCost = 56  // unrolling stops at this
 	heavyCost    = 40  // from this on, one masked step beats a scalar tail
 	hugeCost     = 400 // from this on, code size matters more than overlap
 	maskedCost   = 32  // beside this much for each access, its mask does not matter
@@ -45,9 +49,9 @@ func (a *analysis) plan(t *target.Target) []stage {
 		}
 	case slices.Contains(a.serial, true):
 	case packs:
-		main.lanes = min(choose(cost < heavyCost, 8, 4)*lanes, maxLanes)
+		main.lanes, main.staged = min(4*lanes, maxLanes), true
 	case branches:
-		for main.lanes < min(t.VectorRegs/4*lanes, maxLanes) && cost*2*main.lanes/lanes <= unrolledCost {
+		for main.lanes < min(t.VectorRegs/4*lanes, choose(a.onlySearches(), 2, 1)*maxLanes) && cost*2*main.lanes/lanes <= unrolledCost {
 			main.lanes *= 2
 		}
 	case cost >= heavyCost && cost < hugeCost && !a.goesLaneByLane():
@@ -56,9 +60,11 @@ func (a *analysis) plan(t *target.Target) []stage {
 		for main.unroll < 4 && cost*2*main.unroll <= unrolledCost {
 			main.unroll *= 2
 		}
-		// Where one instruction moves two registers, both must belong to the same step.
-		if t.RecordFields > 0 && main.unroll > 1 && len(a.sums) == 0 {
-			main.lanes, main.unroll = 2*lanes, main.unroll/2
+		// One wide step makes all its loads before its stores, so none waits behind a store whose address
+		// only looks like its own. And where one instruction moves two registers, both must be of one step.
+		for main.unroll > 1 && main.lanes < maxLanes && len(a.sums) == 0 &&
+			(main.lanes == lanes && t.RecordFields > 0 || a.isRegular() && a.fits(t, a.region, 2*main.lanes)) {
+			main.lanes, main.unroll = 2*main.lanes, main.unroll/2
 		}
 	}
 
@@ -75,17 +81,31 @@ func (a *analysis) plan(t *target.Target) []stage {
 	if lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0 {
 		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
 	}
+	for i := range stages {
+		stages[i].overlaps = stages[i].lanes <= lanes || len(stages) == 1
+	}
+	stages[0].aligns = cost < heavyCost && len(a.carried) == 0
 	return stages
+}
+
+// onlySearches reports whether the loop does nothing but look for its exit, and so needs no mask's bits.
+func (a *analysis) onlySearches() bool {
+	return len(a.carried) == 0 && !slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
+		return a.f.Op(v).IsStore() || a.f.Op(v).IsRegion() || a.f.Op(v) == ir.Load && a.kindOf(v) != contiguous
+	})
 }
 
 // compact cuts a plan down to what long inputs need, for when compiling is itself what one waits for.
 // What the main loop leaves is then scalar, unless the body is heavy. If it is huge and mostly
 // arithmetic, masks cost nothing beside it, and so one masked step serves for every iteration.
 func (a *analysis) compact(t *target.Target, stages []stage) []stage {
+	for i := range stages {
+		stages[i].overlaps, stages[i].aligns = false, false
+	}
 	main, last := stages[0], stages[len(stages)-1]
 	switch cost := a.stepCost(t, last.lanes); {
 	case last.masked && cost >= hugeCost && cost >= maskedCost*len(a.accesses):
-		main.masked, main.noSingles = true, true
+		main.masked, main.noSingles, main.staged = true, true, false
 	case last.masked && main.unroll == 1:
 		return stages
 	case main.unroll > 1:
@@ -166,42 +186,9 @@ func (a *analysis) isAvoided(v ir.Value) bool {
 	})
 }
 
-func (a *analysis) innerLoopsFit(t *target.Target, lanes int) bool {
-	if t.MaskRegs == 0 {
-		return a.innerPressure(t, lanes, func(ir.Elem) bool { return true }) <= t.VectorRegs
-	}
-	return a.innerPressure(t, lanes, func(e ir.Elem) bool { return e != ir.Bool }) <= t.VectorRegs &&
-		a.innerPressure(t, lanes, func(e ir.Elem) bool { return e == ir.Bool }) <= t.MaskRegs
-}
-
-// innerPressure estimates the most registers that the values made in any innermost loop take at once.
-// It counts those of the chosen elements, and a mask as if it governed four-byte lanes.
-func (a *analysis) innerPressure(t *target.Target, lanes int, chosen func(ir.Elem) bool) (most int) {
-	f := a.f
-	for _, inner := range a.those(func(v ir.Value) bool { return f.Op(v).IsLoop() && !opt.HasLoop(f, f.Region(v).Body) }) {
-		body := slices.Collect(f.All(f.Region(inner).Body...))
-		change := make([]int, len(body)+2)
-		lastUse := map[ir.Value]int{}
-		for _, w := range body {
-			for _, x := range f.Args(w) {
-				lastUse[x] = a.order[w]
-			}
-		}
-		for _, v := range a.valuesFrom(inner, len(body)) {
-			if !a.within(v, inner) || !a.shapes.Varies(v) || f.Type(v).Elem == ir.Void || !chosen(f.Type(v).Elem) {
-				continue
-			}
-			last := max(a.order[v], lastUse[v])
-			size := choose(f.Type(v).Elem == ir.Bool, 4, f.Type(v).Elem.Size())
-			registers := max(1, size*lanes/t.VectorBytes)
-			change[a.order[v]-a.order[inner]] += registers
-			change[last-a.order[inner]] -= registers
-		}
-		live := 0
-		for _, delta := range change {
-			live += delta
-			most = max(most, live)
-		}
-	}
-	return most
+// isRegular reports whether every access reaches whole vectors, with no mask.
+func (a *analysis) isRegular() bool {
+	return !slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
+		return a.f.Op(v).IsMemory() && (a.kindOf(v) > interleaved || !a.f.Is(a.f.Arg(v, ir.ArgMask), 1))
+	})
 }

@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -179,7 +180,10 @@ func (s *step) column(join, from ir.Value) ir.Value {
 
 func (s *step) lanewise(v ir.Value) ir.Value {
 	f, b, in := s.f, s.b, *s.f.At(v)
-	if x := s.fromRamp(v); x != ir.None {
+	if class := s.classes[v]; class != nil && s.lanes >= lookupLanes {
+		return s.inClass(class)
+	}
+	if x := cmp.Or(s.fromRamp(v), s.between(v)); x != ir.None {
 		return x
 	}
 	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {
@@ -237,4 +241,29 @@ func (s *step) fromRamp(v ir.Value) ir.Value {
 	gap := b.DoConst(ir.MaxS, b.DoConst(ir.MinS, b.Do(ir.Sub, s.c.Get(y), s.c.Get(x)), reach), -reach)
 	op = choose(op == ir.LtU, ir.LtS, choose(op == ir.LeU, ir.LeS, op))
 	return b.Do(op, b.Ramp(e.Vector(s.lanes), dx-dy), b.Splat(b.Convert(ir.Narrow, e, gap), s.lanes))
+}
+
+// between tests an integer against two uniform bounds, of which one at least is strict, by one comparison.
+func (s *step) between(v ir.Value) ir.Value {
+	f, b := s.f, s.b
+	if op := f.Op(v); f.Type(v).Elem != ir.Bool || op != ir.And {
+		return ir.None
+	}
+	above, below := f.At(f.Arg(v, 0)), f.At(f.Arg(v, 1))
+	if above.Args[1] != below.Args[0] || !s.shapes.Varies(above.Args[1]) {
+		above, below = below, above
+	}
+	lo, x, hi := above.Args[0], above.Args[1], below.Args[1]
+	less := min(above.Op, below.Op)
+	if less != ir.LtS && less != ir.LtU || max(above.Op, below.Op) > less+1 || x != below.Args[0] || !s.shapes.Varies(x) || !s.isInvariant(lo) || !s.isInvariant(hi) {
+		return ir.None
+	}
+	lo, hi = s.c.Get(lo), s.c.Get(hi)
+	t := b.Type(lo)
+	count := b.DoConst(ir.Sub, b.Do(ir.Sub, hi, lo), choose[int64](above.Op == below.Op, 1, 0))
+	count = b.Do(ir.Select, b.Do(less, lo, hi), count, b.Zero(t))
+	// Flipping both signs makes the unsigned comparison a signed one, which every target has.
+	sign := int64(t.Elem.SignBit())
+	first := b.DoConst(ir.Add, lo, sign+choose[int64](above.Op == less, 1, 0))
+	return b.Do(ir.LtS, b.Do(ir.Sub, s.vector(x), b.Splat(first, s.lanes)), b.Splat(b.DoConst(ir.Add, count, sign), s.lanes))
 }

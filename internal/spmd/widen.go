@@ -42,7 +42,7 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 			tell(func() Report { return Report{Pos: f.Place(l.region), Lanes: 1, Unroll: 1, Stuck: a.stuck} })
 			return
 		}
-		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t)}
+		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t), classes: a.findClasses()}
 		if compact {
 			w.stages = a.compact(t, w.stages)
 		}
@@ -60,6 +60,11 @@ type widening struct {
 	stages []stage
 	tests  int // of overlap
 
+	classes  map[ir.Value]*byteClass // by condition
+	stagings map[ir.Value]*staging   // by store, within the stage that has them
+	reruns   ir.Value                // whether steps may overlap
+
+	from     ir.Value
 	position ir.Var // the first iteration that has not run
 	end      ir.Value
 	state    []ir.Var // the carried values, but for what accumulators hold
@@ -68,7 +73,7 @@ type widening struct {
 func (w *widening) emit() {
 	b, c, r := w.b, w.outer, w.f.Region(w.region)
 	from := c.Get(r.Args[0])
-	w.end = c.Get(r.Args[1])
+	w.from, w.end = from, c.Get(r.Args[1])
 	all := b.Block()
 	w.position = b.NewVar("i", from)
 	for i, p := range w.carried {
@@ -88,6 +93,13 @@ func (w *widening) emit() {
 		b.If(b.Not(test.apart), ir.Unlikely)
 		b.BreakIf(b.Not(test.harmless), 0, vectors)
 		b.End()
+	}
+	w.reruns = b.Bool(false)
+	if i := slices.IndexFunc(w.stages, func(st stage) bool { return st.overlaps }); i >= 0 {
+		tests.lanes = int64(w.stages[i].lanes)
+		if w.reruns = tests.mayRerun(); w.stages[0].aligns && !b.Is(w.reruns, 0) {
+			w.align(w.stages[i].lanes)
+		}
 	}
 	for _, st := range w.stages {
 		w.stage(st)
@@ -109,10 +121,15 @@ func (w *widening) stage(st stage) {
 	// A strided load may read up to the next iteration's element, so there has to be one.
 	spare := choose(slices.ContainsFunc(w.instrs, w.readsPastItself), 1, 0)
 	block := b.Block()
+	overlaps := st.overlaps && !b.Is(w.reruns, 0)
+	tooFew := b.DoConst(ir.LtU, choose(overlaps, b.Do(ir.Sub, w.end, w.from), w.remaining()), int64(st.lanes+spare))
 	if !st.masked {
-		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(st.lanes+spare)), 0, block)
+		b.BreakIf(tooFew, 0, block)
 	}
 	accumulators := w.newAccumulators(st.lanes)
+	if st.staged {
+		w.openStagings(st.lanes)
+	}
 	if st.unroll > 1 {
 		unrolled := b.Block()
 		sets := [][]ir.Var{accumulators}
@@ -126,8 +143,16 @@ func (w *widening) stage(st stage) {
 		b.Break(unrolled)
 		b.End()
 	}
-	if !st.noSingles {
-		w.repeat(st.lanes, spare, [][]ir.Var{accumulators}, choose(st.unroll > 1, ir.Brief, 0))
+	switch brief := choose(st.unroll > 1, ir.Brief, 0); {
+	case overlaps:
+		b.If(b.Not(tooFew), 0)
+		w.repeatOverlapping(st.lanes, spare, accumulators, brief)
+		b.End()
+	case !st.noSingles:
+		w.repeat(st.lanes, spare, [][]ir.Var{accumulators}, brief)
+	}
+	if st.staged {
+		w.closeStagings()
 	}
 	switch {
 	case st.masked && st.noSingles:
@@ -148,6 +173,19 @@ func (w *widening) repeat(lanes, spare int, sets [][]ir.Var, flags ir.Flags) {
 	quit := b.Block()
 	b.BreakIf(b.DoConst(ir.LtU, w.remaining(), stride), 0, quit)
 	last := b.DoConst(ir.Sub, w.end, stride)
+	w.openLoop(lanes, flags)
+	for _, accumulators := range sets {
+		w.newStep(lanes, ir.None, quit).run(accumulators)
+	}
+	b.Pos = w.f.At(w.region).Pos
+	b.BreakIf(b.Do(ir.LtS, last, b.Get(w.position)), 0, quit)
+	b.End()
+	b.End()
+}
+
+// openLoop opens a loop of steps of that many lanes.
+func (w *widening) openLoop(lanes int, flags ir.Flags) {
+	b := w.b
 	loop, _ := b.Loop()
 	// A narrower stage only gets the rest of a vector, or one that it will give up in too.
 	if lanes < w.stages[0].lanes && !slices.ContainsFunc(w.instrs, func(v ir.Value) bool { return w.isCheck(v) || w.bails[v] }) {
@@ -157,13 +195,6 @@ func (w *widening) repeat(lanes, spare int, sets [][]ir.Var, flags ir.Flags) {
 	if bounds := w.f.Range(w.counter); bounds.Min <= bounds.Max {
 		b.Bound(b.Get(w.position), bounds.Min, bounds.Max)
 	}
-	for _, accumulators := range sets {
-		w.newStep(lanes, ir.None, quit).run(accumulators)
-	}
-	b.Pos = w.f.At(w.region).Pos
-	b.BreakIf(b.Do(ir.LtS, last, b.Get(w.position)), 0, quit)
-	b.End()
-	b.End()
 }
 
 // repeatMasked makes a loop of one step that takes as many iterations as are left, up to its lanes.

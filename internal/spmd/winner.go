@@ -45,11 +45,13 @@ func (s *step) commitPicks() {
 		next, isBest := s.next()[p.slot], p.order.less != ir.Invalid
 		b.Pos = s.f.At(next).Pos
 		assigned := b.Do(ir.And, s.shadows[i].of(next), s.active)
-		b.If(b.Do(ir.Any, assigned), choose(isBest, ir.Unlikely, 0))
 		if isBest {
+			b.If(s.anyLane(assigned), ir.Unlikely)
 			values := b.Do(ir.Select, s.active, s.vector(next), s.vector(p.param))
 			best := b.Splat(b.Reduce(p.order.combiner(), values, 1), s.lanes)
 			assigned = b.Do(ir.And, assigned, b.Do(choose(p.order.less == ir.FLt, ir.FEq, ir.Eq), values, best))
+		} else {
+			b.If(b.Do(ir.Any, assigned), 0)
 		}
 		bits := b.Do(ir.MaskBits, assigned)
 		winner := b.Do(ir.TrailingZeros, bits)

@@ -5,7 +5,7 @@ import "github.com/weftsimd/weft/internal/ir"
 // AVX2 is amd64 with AVX2, FMA, BMI1, BMI2 and POPCNT.
 var AVX2 = &Target{
 	Name: "avx2", GOARCH: "amd64", VectorBytes: 32, VectorRegs: 16,
-	SlowGathers: true, SlowMaskedStores: true,
+	CheapMaskBits: true, SlowGathers: true, SlowMaskedStores: true,
 
 	// In a general register, the bits above a narrow integer are undefined.
 	scalar: nativeOps{

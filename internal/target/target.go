@@ -38,6 +38,7 @@ type Target struct {
 	MaskRegs     int // registers that hold a bit per lane, if it has any
 
 	PermutesPairs bool // one instruction takes four-byte lanes from anywhere in two registers
+	CheapMaskBits bool // one instruction takes a register's sign bits
 
 	// Widens says that arithmetic extends either half of a register on its way in, and that one
 	// instruction narrows two registers. A multiply-high is made from those, and is dear.
