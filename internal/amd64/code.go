@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // How machine code goes back to the trampoline: AX is zero, or where to resume.
@@ -13,31 +14,45 @@ const (
 	yieldCode  = "\x48\x8D\x05\x01\x00\x00\x00\xC3" // LEAQ 1(RIP), AX; RET
 )
 
-// Code returns the function as machine code for package jit, followed by its
-// constants. It runs at any address that is a multiple of 64.
-func (p *Program) Code() []byte {
-	// Everything of a known length is encoded once, with marks where the rest goes.
-	e := encoder{buf: make([]byte, 0, 6*len(p.insts)), slots: p.f.Slots}
-	var marks []mark
-	for i := range p.insts {
-		switch in := &p.insts[i]; in.Op {
-		case mach.Label, mach.Jump, mach.Branch:
-			marks = append(marks, mark{in: in, at: int32(len(e.buf))})
-		case mach.Return:
-			e.buf = append(e.buf, returnCode...)
-		case mach.Poll:
-			e.buf = append(e.buf, yieldCode...)
-		default:
-			e.inst(in)
-		}
-	}
-	labels := make([]int32, p.f.NumAllLabels())
-	size := int32(len(e.buf)) + relax(marks, labels)
+// A coder encodes once all that has a known length, with marks where the rest goes.
+type coder struct {
+	encoder
+	marks           []mark
+	labels, entries []int32 // addresses, by ID
+}
 
-	entries := make([]int32, len(p.f.Pool.Entries))
+var spareCoders reuse.Pool[coder]
+
+func (c *coder) add(in *mach.Inst) {
+	switch in.Op {
+	case mach.Label, mach.Jump, mach.Branch:
+		c.marks = append(c.marks, mark{op: in.Op, align: in.Size, cond: in.Cond, label: in.Args[0].ID, at: int32(len(c.buf))})
+	case mach.Return:
+		c.buf = append(c.buf, returnCode...)
+	case mach.Poll:
+		c.buf = append(c.buf, yieldCode...)
+	default:
+		c.inst(in)
+	}
+}
+
+func (p *Program) encode() []byte {
+	c := spareCoders.Get()
+	defer spareCoders.Put(c)
+	c.encoder = encoder{buf: reuse.Emptied(c.buf, 8*len(p.f.Values)), refs: reuse.Emptied(c.refs, 2*p.f.Pool.Len()), slots: p.f.Slots, onlyVEX: !p.evex}
+	c.marks = reuse.Emptied(c.marks, len(p.f.Blocks)+4*len(p.f.Yields))
+	p.expand(c.add)
+	c.labels, c.entries = reuse.Sized(c.labels, int(p.f.NumAllLabels())), reuse.Zeroed(c.entries, p.f.Pool.Len())
+	return c.link(p.f)
+}
+
+// link places the marks and then the constants, and returns the whole.
+func (c *coder) link(f *mach.Func) []byte {
+	e, marks, labels, entries := c.encoder, c.marks, c.labels, c.entries
+	size := int32(len(e.buf)) + relax(marks, labels)
 	for _, r := range e.refs {
 		if entries[r.entry] == 0 {
-			n := len(p.f.Pool.Entries[r.entry])
+			n := len(f.Pool.Entry(r.entry))
 			align := int32(1) << min(bits.Len(uint(max(n, 1)-1)), 6)
 			entries[r.entry] = (size + align - 1) &^ (align - 1)
 			size = entries[r.entry] + int32(n)
@@ -62,19 +77,22 @@ func (p *Program) Code() []byte {
 	code = code[:size]
 	for i, at := range entries {
 		if at != 0 {
-			copy(code[at:], p.f.Pool.Entries[i])
+			copy(code[at:], f.Pool.Entry(int32(i)))
 		}
 	}
-	p.f.FillTables(code, func(id int32) int { return int(entries[id]) }, func(id int32) int { return int(labels[id]) })
+	f.FillTables(code, func(id int32) int { return int(entries[id]) }, func(id int32) int { return int(labels[id]) })
 	return code
 }
 
 // A mark is a label or a jump, whose length depends on where things land.
 type mark struct {
-	in   *mach.Inst
-	at   int32 // its place among the bytes of known length
-	end  int32 // the address after it
-	long bool
+	op    mach.Op
+	align uint8
+	cond  mach.Cond
+	label int32
+	at    int32 // its place among the bytes of known length
+	end   int32 // the address after it
+	long  bool
 }
 
 // relax places the labels, and returns the bytes that the marks take. Jumps start
@@ -86,13 +104,13 @@ func relax(marks []mark, labels []int32) (extra int32) {
 		for i := range marks {
 			m := &marks[i]
 			extra += m.length(m.at + extra)
-			if m.end = m.at + extra; m.in.Op == mach.Label {
-				labels[m.in.Args[0].ID] = m.end
+			if m.end = m.at + extra; m.op == mach.Label {
+				labels[m.label] = m.end
 			}
 		}
 		for i := range marks {
 			m := &marks[i]
-			if m.in.Op != mach.Label && !m.long && (round == maxRounds || !fits8(int64(labels[m.in.Args[0].ID]-m.end))) {
+			if m.op != mach.Label && !m.long && (round == maxRounds || !fits8(int64(labels[m.label]-m.end))) {
 				m.long, grew = true, true
 			}
 		}
@@ -102,11 +120,11 @@ func relax(marks []mark, labels []int32) (extra int32) {
 
 func (m *mark) length(address int32) int32 {
 	switch {
-	case m.in.Op == mach.Label:
-		return -address & (max(int32(m.in.Size), 1) - 1)
+	case m.op == mach.Label:
+		return -address & (max(int32(m.align), 1) - 1)
 	case !m.long:
 		return 2
-	case m.in.Op == mach.Jump:
+	case m.op == mach.Jump:
 		return 5
 	}
 	return 6
@@ -126,16 +144,16 @@ var nops = [...]string{
 }
 
 func (m *mark) append(code []byte, labels []int32) []byte {
-	disp, cond := labels[m.in.Args[0].ID]-m.end, byte(m.in.Cond)
+	disp, cond := labels[m.label]-m.end, byte(m.cond)
 	switch {
-	case m.in.Op == mach.Label:
+	case m.op == mach.Label:
 		for len(code) < int(m.end) {
 			code = append(code, nops[min(int(m.end)-len(code), len(nops)-1)]...)
 		}
 		return code
-	case m.in.Op == mach.Jump && m.long:
+	case m.op == mach.Jump && m.long:
 		return binary.LittleEndian.AppendUint32(append(code, 0xE9), uint32(disp))
-	case m.in.Op == mach.Jump:
+	case m.op == mach.Jump:
 		return append(code, 0xEB, byte(disp))
 	case m.long:
 		return binary.LittleEndian.AppendUint32(append(code, 0x0F, 0x80+cond), uint32(disp))

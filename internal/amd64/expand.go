@@ -1,80 +1,76 @@
 package amd64
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
 )
 
-// An expander replaces moves and polls with real instructions.
+// An expander replaces moves and polls with real instructions. It implements mach.Expander.
 type expander struct {
-	f    *mach.Func
-	out  []mach.Inst
+	mach.Cursor
+	out  func(*mach.Inst)
 	evex bool // the tier has AVX-512
 	wide bool // the function touches the upper halves of vector registers
+
+	// A copy between integer registers waits for the next instruction, which may absorb it.
+	copying  mach.Inst
+	copyArgs [2]mach.Operand
+
+	changed     mach.Inst
+	changedArgs [mach.MaxOperands]mach.Operand
 }
 
-func expand(f *mach.Func, insts []mach.Inst, evex bool) []mach.Inst {
-	size := len(insts) + len(insts)/8
-	for _, y := range f.Yields {
-		size += len(y.Save) + len(y.Restore) + 4*len(y.Pointers) + 8
-	}
-	e := expander{f: f, evex: evex, out: make([]mach.Inst, 0, size)}
-	e.wide = slices.ContainsFunc(insts, func(in mach.Inst) bool { return in.Op != mach.Label && in.Size >= 32 })
-	var polls []mach.Inst
-	for i := range insts {
-		in := &insts[i]
-		f.Pos = in.Pos
-		switch in.Op {
-		case mach.Move:
-			e.move(in, flagsAwaited(insts[i+1:]))
-		case mach.Poll:
-			cold := f.YieldLabel(int(in.Args[0].Disp))
-			e.emit(CMP, 8, mach.P(sp), mach.Operand{Kind: mach.Address, At: regG, Disp: mach.StackGuard})
-			e.emit(mach.Branch, 0, mach.LabelOf(cold)).Cond = condLS
-			e.emit(mach.Label, 0, mach.LabelOf(cold+1))
-			polls = append(polls, *in)
-		case mach.Return:
-			e.leave(mach.Return)
-		default:
-			if !e.addInThree(in, insts[i+1:]) {
-				e.keep(*in)
-			}
-		}
-	}
-	for _, in := range polls {
-		f.Pos = in.Pos
-		e.yield(int(in.Args[0].Disp))
-	}
-	return e.out
+// expand shows out the function's instructions: rows of the form table, labels and jumps, a Poll where
+// the runtime is called, and Return. Each is valid only during the call.
+func (p *Program) expand(out func(*mach.Inst)) {
+	e := &expander{Cursor: mach.Cursor{F: p.f}, out: out, evex: p.evex}
+	e.wide = slices.ContainsFunc(p.f.Values, func(v mach.Value) bool { return v.Size >= 32 })
+	e.Walk(e)
 }
 
-func (e *expander) emit(op mach.Op, size int, args ...mach.Operand) *mach.Inst {
-	e.out = append(e.out, e.f.NewInst(op, size, args...))
-	return &e.out[len(e.out)-1]
-}
+func (e *expander) emit(op mach.Op, size int, args ...mach.Operand) { e.put(e.Make(op, size, args...)) }
 
-// keep appends in, with the changes to its operands that only AVX-512 has or needs.
-func (e *expander) keep(in mach.Inst) {
-	if !e.evex {
-		e.out = append(e.out, in)
+func (e *expander) put(in *mach.Inst) {
+	if e.copying.Op != 0 {
+		e.out(&e.copying)
+		e.copying.Op = 0
+	}
+	if in.Op == MOV && in.Args[1].Kind == mach.Register {
+		e.copying, e.copyArgs = *in, [2]mach.Operand(in.Args)
+		e.copying.Args = e.copyArgs[:]
 		return
 	}
-	in.Args = slices.Clone(in.Args) // a copied loop test shares them
-	e.broadcastConstant(&in)
-	e.inLowRegisters(in)
+	e.out(in)
+}
+
+func (e *expander) Inst(in *mach.Inst) {
+	switch {
+	case in.Op == mach.Return:
+		e.leave(mach.Return)
+	case e.copying.Op != 0 && e.addInThree(in):
+	case e.evex && in.Op >= mach.FirstOp:
+		own := e.own(in)
+		e.broadcastConstant(own)
+		e.inLowRegisters(own)
+	default:
+		e.put(in)
+	}
+}
+
+// own returns a copy of in that may be changed.
+func (e *expander) own(in *mach.Inst) *mach.Inst {
+	e.changed = *in
+	e.changed.Args = append(e.changedArgs[:0], in.Args...)
+	return &e.changed
 }
 
 // flagsAwaited reports whether the flags may be read by what comes next.
-func flagsAwaited(next []mach.Inst) bool {
-	const window = 16 // more moves than one instruction can need
-	for i := range next[:min(len(next), window)] {
-		if op := next[i].Op; op != mach.Move {
-			return op == mach.Branch || forms[op].props&conditional != 0
-		}
-	}
-	return true
+func (e *expander) flagsAwaited() bool {
+	op := e.Next()
+	return op == mach.Branch || forms[op].props&conditional != 0
 }
 
 // leave emits op, which goes to Go code, where dirty upper halves would be slow.
@@ -85,21 +81,21 @@ func (e *expander) leave(op mach.Op) {
 	e.emit(op, 0)
 }
 
-// addInThree turns a copy followed by an addition to it into one LEA.
-func (e *expander) addInThree(in *mach.Inst, next []mach.Inst) bool {
-	if in.Op != ADD && in.Op != ADDi || len(e.out) == 0 || flagsAwaited(next) {
+// addInThree turns the waiting copy and an addition to it into one LEA.
+func (e *expander) addInThree(in *mach.Inst) bool {
+	if in.Op != ADD && in.Op != ADDi || e.flagsAwaited() {
 		return false
 	}
-	prev, dst, y := &e.out[len(e.out)-1], in.Args[0], in.Args[2]
-	if prev.Op != MOV || prev.Size < in.Size || prev.Args[0].At != dst.At || prev.Args[1].Kind != mach.Register ||
-		y.InMemory() || y.Kind == mach.Register && y.At == dst.At {
+	prev, dst, y := &e.copying, in.Args[0], in.Args[2]
+	if prev.Size < in.Size || prev.Args[0].At != dst.At || y.InMemory() || y.Kind == mach.Register && y.At == dst.At {
 		return false
 	}
 	sum := mach.Operand{Kind: mach.Address, At: prev.Args[1].At, Disp: y.Disp}
 	if y.Kind == mach.Register {
 		sum.IndexAt, sum.Scale = y.At, 1
 	}
-	*prev = e.f.NewInst(LEA, int(in.Size), dst, sum)
+	prev.Op = 0
+	e.emit(LEA, int(in.Size), dst, sum)
 	return true
 }
 
@@ -110,9 +106,9 @@ var (
 	vectorStores = [...]mach.Op{2: VMOVSSst, 4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst, 64: VMOVUPSst} // a spill slot has room to spare
 )
 
-func (e *expander) move(in *mach.Inst, keepFlags bool) {
-	dst, src, size := in.Args[0], in.Args[1], int(in.Size)
-	v := &e.f.Values[src.Reg]
+func (e *expander) Move(dst, src mach.Operand) {
+	v := &e.F.Values[src.Reg]
+	size := int(v.Size)
 	if v.Class == mach.Mask {
 		e.moveMask(dst, src)
 		return
@@ -140,7 +136,7 @@ func (e *expander) move(in *mach.Inst, keepFlags bool) {
 	case src.Kind == mach.Register:
 		e.emit(MOV, wide, dst, src)
 	case src.Kind == mach.Immediate:
-		e.loadImm(dst, src.Disp, keepFlags)
+		e.loadImm(dst, src.Disp)
 	case v.AddressOf && src.Kind != mach.Spill:
 		e.emit(LEA, 8, dst, src)
 	default:
@@ -168,11 +164,11 @@ func (e *expander) period(o mach.Operand, n, size int) (mach.Operand, bool) {
 	if !e.evex || o.Kind != mach.PoolEntry || n == 0 || n >= size {
 		return o, false
 	}
-	data := e.f.Pool.Entries[o.ID][o.Disp:]
-	if len(data) < size || data[n:size] != data[:size-n] {
+	data := e.F.Pool.Entry(o.ID)[o.Disp:]
+	if len(data) < size || !bytes.Equal(data[n:size], data[:size-n]) {
 		return o, false
 	}
-	return e.f.Pool.Add([]byte(data[:n])), true
+	return e.F.Pool.Add(data[:n]), true
 }
 
 func (e *expander) loadVector(dst, src mach.Operand, size int) {
@@ -196,9 +192,9 @@ func (e *expander) broadcastConstant(in *mach.Inst) {
 	}
 }
 
-func (e *expander) loadImm(dst mach.Operand, n int64, keepFlags bool) {
+func (e *expander) loadImm(dst mach.Operand, n int64) {
 	switch {
-	case n == 0 && !keepFlags:
+	case n == 0 && !e.flagsAwaited():
 		e.emit(XOR, 4, dst, dst, dst)
 	case 0 <= n && n <= math.MaxUint32:
 		e.emit(MOVwide, 4, dst, mach.Imm(n))
@@ -212,26 +208,20 @@ func (e *expander) loadImm(dst mach.Operand, n int64, keepFlags bool) {
 func fits8(n int64) bool  { return n == int64(int8(n)) }
 func fits32(n int64) bool { return n == int64(int32(n)) }
 
-// yield emits the cold path of a poll. The stack may move during the call, so
-// pointers wait it out as offsets from roots that the runtime keeps right.
-func (e *expander) yield(i int) {
-	y, label := &e.f.Yields[i], e.f.YieldLabel(i)
-	moves := func(insts []mach.Inst) {
-		for i := range insts {
-			e.move(&insts[i], false)
-		}
+func (e *expander) Poll(cold mach.Operand) {
+	e.emit(CMP, 8, mach.P(sp), mach.Operand{Kind: mach.Address, At: regG, Disp: mach.StackGuard})
+	branch := e.Make(mach.Branch, 0, cold)
+	branch.Cond = condLS
+	e.put(branch)
+}
+
+func (e *expander) Yield() { e.leave(mach.Poll) }
+
+func (e *expander) Rebase(slot, root mach.Operand, add bool) {
+	e.Move(mach.P(ax), root)
+	if add {
+		e.emit(ADDst, 8, slot, mach.P(ax))
+	} else {
+		e.emit(SUBst, 8, slot, mach.P(ax))
 	}
-	rebase := func(op mach.Op) {
-		for _, slot := range y.Pointers {
-			moves([]mach.Inst{e.f.NewInst(mach.Move, 8, mach.P(ax), e.f.RootOf(slot.Reg))})
-			e.emit(op, 8, slot, mach.P(ax))
-		}
-	}
-	e.emit(mach.Label, 0, mach.LabelOf(label))
-	moves(y.Save)
-	rebase(SUBst)
-	e.leave(mach.Poll)
-	rebase(ADDst)
-	moves(y.Restore)
-	e.emit(mach.Jump, 0, mach.LabelOf(label+1))
 }

@@ -151,12 +151,16 @@ func (w width) class() mach.Class {
 
 // bytes returns the size of a memory operand in an operation of the given size.
 func (w width) bytes(size uint8) uint8 {
-	return [...]uint8{
-		gpr: size, gpr8: 1, gpr16: 2, gpr32: 4, gpr64: 8, low8: 1, low16: 2, kreg: 8,
-		vec: size, half: size / 2, quarter: size / 4, eighth: size / 8,
-		xmm8: 1, xmm16: 2, xmm32: 4, xmm64: 8, xmm: 16,
-	}[w]
+	switch {
+	case fixedBytes[w] != 0:
+		return fixedBytes[w]
+	case w == gpr:
+		return size
+	}
+	return size >> (w - vec)
 }
+
+var fixedBytes = [...]uint8{gpr8: 1, gpr16: 2, gpr32: 4, gpr64: 8, low8: 1, low16: 2, kreg: 8, xmm8: 1, xmm16: 2, xmm32: 4, xmm64: 8, xmm: 16}
 
 func def(f field, w width) arg  { return arg{mach.Def, f, w} }
 func tied(f field, w width) arg { return arg{mach.Def | mach.Tied, f, w} }

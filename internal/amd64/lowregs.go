@@ -31,22 +31,22 @@ func avx512For(f *mach.Func) *mach.Machine {
 	return &m
 }
 
-// inLowRegisters appends in, with the copies that it needs.
-func (e *expander) inLowRegisters(in mach.Inst) {
+// inLowRegisters emits in, with the copies that it needs.
+func (e *expander) inLowRegisters(in *mach.Inst) {
 	low := mach.P(lowRegister)
 	isDisplaced := func(o mach.Operand) bool { return o.InMemory() && (o.Kind != mach.Address || o.Disp != 0) }
 	switch i := vectorIndexOf(in.Op); {
 	case i >= 0 && in.Args[i].IndexAt.Num() >= 16:
 		e.emit(VMOVAPS, int(max(forms[in.Op].args[i].width.bytes(in.Size), 16)), low, mach.P(in.Args[i].IndexAt))
 		in.Args[i].IndexAt = lowRegister
-	case in.Op == VPEXTRWst && isDisplaced(in.Args[0]) && usesEVEX(&in):
+	case in.Op == VPEXTRWst && isDisplaced(in.Args[0]) && usesEVEX(in):
 		e.emit(VMOVAPS, 16, low, in.Args[1])
 		in.Args[1] = low
-	case in.Op == VPINSRB && isDisplaced(in.Args[2]) && usesEVEX(&in):
+	case in.Op == VPINSRB && isDisplaced(in.Args[2]) && usesEVEX(in):
 		e.emit(VMOVAPS, 16, low, in.Args[1])
 		e.emit(VPINSRB, 16, low, low, in.Args[2], in.Args[3])
 		e.emit(VMOVAPS, 16, in.Args[0], low)
 		return
 	}
-	e.out = append(e.out, in)
+	e.put(in)
 }

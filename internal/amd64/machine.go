@@ -45,7 +45,7 @@ const scalarRegs = 0xffff &^ (1<<sp | 1<<bp | 1<<regG | 1<<regArgs)
 var avx2Machine = mach.Machine{
 	Regs:   [mach.NumClasses]uint32{mach.Scalar: scalarRegs, mach.Vector: 0xffff},
 	Width:  [mach.NumClasses]uint8{mach.Scalar: 8, mach.Vector: 32},
-	Shapes: shapes(),
+	Shapes: shapes,
 	Folds:  folds,
 }
 
@@ -53,19 +53,23 @@ var avx2Machine = mach.Machine{
 var avx512Machine = mach.Machine{
 	Regs:   [mach.NumClasses]uint32{mach.Scalar: scalarRegs, mach.Vector: 0xffffffff, mach.Mask: 0xfe},
 	Width:  [mach.NumClasses]uint8{mach.Scalar: 8, mach.Vector: 64, mach.Mask: maskSize},
-	Shapes: avx2Machine.Shapes,
+	Shapes: shapes,
 	Folds:  folds,
 }
 
 var sameOrder = [mach.MaxOperands]uint8{0, 1, 2, 3, 4, 5}
 
-func shapes() []mach.Shape {
+var shapes = findShapes()
+
+func findShapes() []mach.Shape {
 	all := make([]mach.Shape, len(forms))
 	for op := range mach.Op(len(forms)) {
 		f, s := &forms[op], &all[op]
-		for _, a := range f.args {
-			s.Roles = append(s.Roles, a.role)
+		roles := make([]mach.Role, len(f.args))
+		for i, a := range f.args {
+			roles[i] = a.role
 		}
+		*s = mach.NewShape(roles)
 		if f.props&commutes != 0 {
 			alt, x := mach.Alt{Op: op, From: sameOrder, Negate: f.props&conditional != 0}, uint8(when(isMerging(op), 2, 1))
 			alt.From[x], alt.From[x+1] = x+1, x

@@ -128,7 +128,7 @@ func TestEveryRegisterSurvivesAYield(t *testing.T) {
 		l := tierAVX512.compileAndLoad(t, busyLoop(vectors), 0)
 		var restored [mach.NumClasses]int
 		for _, move := range l.p.f.Yields[0].Restore {
-			restored[move.Args[0].At.Class()]++
+			restored[mach.PReg(move.To).Class()]++
 		}
 		if restored[mach.Vector] < vectors || restored[mach.Mask] != tierAVX512.MaskRegs {
 			t.Fatalf("a yield restores %v registers of each class\n%s", restored, listing(l.p))

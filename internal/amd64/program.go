@@ -17,10 +17,9 @@ type Options struct {
 // A Program is a compiled function.
 type Program struct {
 	regalloc.Stats
-	f *mach.Func
-	// insts holds only rows of the form table, labels and jumps, a Poll where the
-	// runtime is called, and Return.
-	insts []mach.Inst
+	f    *mach.Func
+	evex bool // the tier has AVX-512
+	code []byte
 }
 
 // loopAlign is the alignment of a hot loop's first instruction.
@@ -44,7 +43,9 @@ func assemble(f *mach.Func, opt Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{stats, f, expand(f, f.Linearize(loopAlign), opt.AVX512)}
+	f.Linearize(loopAlign)
+	p := &Program{Stats: stats, f: f, evex: opt.AVX512}
+	p.code = p.encode()
 	if opt.Check && p.Needs()&^tier != 0 {
 		return nil, fmt.Errorf("amd64: the code needs %v, which its tier does not promise", (p.Needs() &^ tier).Names())
 	}
@@ -71,8 +72,13 @@ func (p *Program) Frame() int { return int(p.f.Frame) }
 
 // Needs returns the CPU features that the function uses.
 func (p *Program) Needs() (needs Features) {
-	for i := range p.insts {
-		needs |= needsOf(&p.insts[i])
-	}
+	p.expand(func(in *mach.Inst) { needs |= needsOf(in) })
 	return needs
 }
+
+// Code returns the function as machine code for package jit, followed by its
+// constants. It runs at any address that is a multiple of 64.
+func (p *Program) Code() []byte { return p.code }
+
+// Discard gives p's memory to a later compilation. Only what its methods have returned may be used again.
+func (p *Program) Discard() { p.f.Discard() }

@@ -6,14 +6,20 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/isel"
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
+
+var spareSelectors reuse.Pool[selector]
 
 // Compile translates f, which must be legal for target.AVX2, or for target.AVX512 if opt says so.
 func Compile(f *ir.Func, opt Options) (*Program, error) {
-	s := &selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512, tables: map[ir.Value]int{}, counts: map[ir.Value]mach.Reg{}}
+	s := spareSelectors.Get()
+	*s = selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512, regs: s.regs[:0], tables: map[ir.Value]int{}, counts: map[ir.Value]mach.Reg{}}
 	s.HasMasks, s.SeesThrough = s.evex, s.readsOnlySigns
 	s.findPrepared()
 	m, err := s.Run(s)
+	s.Discard()
+	spareSelectors.Put(s)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +41,7 @@ type selector struct {
 
 type regFacts struct {
 	zeroFrom uint8 // if not 0, the bytes from this one up are zero
-	repeated int   // the first block of the vector repeats up to this size
+	repeated uint8 // the first block of the vector repeats up to this size
 }
 
 func (s *selector) facts(r mach.Reg) *regFacts {
@@ -76,6 +82,9 @@ func (s *selector) Select(v ir.Value) mach.Reg {
 		return s.Reject(v)
 	}
 	result := r.emit(s, n)
+	if len(s.counts)+len(s.tables) == 0 {
+		return result
+	}
 	if _, ok := s.counts[v]; ok {
 		s.counts[v] = s.def(VPSRLQi, 16, mach.R(result), mach.Imm(48))
 	}
@@ -105,8 +114,7 @@ func (s *selector) def(op mach.Op, size int, inputs ...mach.Operand) mach.Reg {
 		r = s.F.NewReg(mach.Scalar, 8)
 		s.facts(r).zeroFrom = zeroFrom(op, w, size)
 	}
-	args := [mach.MaxOperands]mach.Operand{mach.R(r)}
-	s.F.Emit(op, size, args[:1+copy(args[1:], inputs)]...)
+	s.F.Define(r, op, size, inputs...)
 	return r
 }
 
@@ -159,16 +167,17 @@ func (s *selector) regOrMem(v ir.Value, n int) mach.Operand {
 
 // memSize returns how many bytes op reads from a memory operand.
 func memSize(op mach.Op, size int) int {
-	for _, a := range forms[op].args {
-		if a.role&mach.OrMem != 0 {
-			return int(a.width.bytes(uint8(size)))
-		}
+	if shape := &shapes[op]; shape.Any&mach.OrMem != 0 {
+		return int(forms[op].args[shape.Foldable].width.bytes(uint8(size)))
 	}
 	return 1 << 16 // more than any load has
 }
 
 // rm returns v as the operand of op that may be in memory.
 func (s *selector) rm(v ir.Value, op mach.Op, size int) mach.Operand {
+	if s.Pending(v) == ir.Invalid {
+		return s.reg(v)
+	}
 	if load, ok := s.pendingBroadcast(v, op); ok {
 		o := s.address(load)
 		o.Broadcast = true
@@ -187,6 +196,9 @@ func (s *selector) pendingBroadcast(v ir.Value, op mach.Op) (load ir.Value, ok b
 }
 
 func (s *selector) folds(v ir.Value, op mach.Op, size int) bool {
+	if s.Pending(v) == ir.Invalid {
+		return false
+	}
 	_, ok := s.pendingLoad(v, memSize(op, size))
 	_, repeats := s.pendingBroadcast(v, op)
 	return ok || repeats

@@ -239,7 +239,7 @@ func (s *selector) addMask(in *mach.Inst, mask, old mach.Reg) bool {
 		args = slices.Insert(args, 1, mach.R(old))
 	case args[1] != mach.R(old):
 		// Another order of a multiply-add may overwrite it.
-		alts := avx512Machine.Shapes[in.Op].Alts
+		alts := shapes[in.Op].Alts
 		k := slices.IndexFunc(alts, func(alt mach.Alt) bool { return args[alt.From[1]] == mach.R(old) && !args[alt.From[2]].InMemory() })
 		if k < 0 {
 			return false

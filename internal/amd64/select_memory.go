@@ -16,7 +16,7 @@ func (s *selector) base(p ir.Value, disp int64, indexed bool) mach.Operand {
 	if o := s.F.Values[r].Home; s.F.Values[r].AddressOf && disp >= 0 {
 		o.Disp += disp
 		if o.Kind == mach.Local && o.Disp < int64(s.F.Frame) ||
-			o.Kind == mach.PoolEntry && !indexed && o.Disp < int64(len(s.F.Pool.Entries[o.ID])) {
+			o.Kind == mach.PoolEntry && !indexed && o.Disp < int64(len(s.F.Pool.Entry(o.ID))) {
 			return o
 		}
 	}
@@ -69,7 +69,7 @@ func (s *selector) load(n node) mach.Reg {
 		return s.def(op, opSize(n.Type), mach.R(s.exactMask(mask, n.Type)), s.address(n.v))
 	case s.tables[n.v] != 0:
 		r := s.def(VBROADCASTI128, s.tables[n.v], s.address(n.v))
-		s.facts(r).repeated = s.tables[n.v]
+		s.facts(r).repeated = uint8(s.tables[n.v])
 		return r
 	}
 	return s.loadAs(n.Type, s.address(n.v))

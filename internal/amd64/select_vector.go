@@ -171,14 +171,14 @@ func (s *selector) findPrepared() {
 // repeatBlock returns size bytes, each block of which is the first of x.
 func (s *selector) repeatBlock(x mach.Reg, size int) mach.Reg {
 	switch {
-	case size <= max(s.facts(x).repeated, 16):
+	case size <= int(max(s.facts(x).repeated, 16)):
 		return x
 	case size == 32:
 		x = s.shared(VINSERTI128, size, mach.R(x), mach.R(x), mach.Imm(1))
 	default:
 		x = s.shared(VSHUFI32X4, size, mach.R(x), mach.R(x), mach.Imm(0))
 	}
-	s.facts(x).repeated = size
+	s.facts(x).repeated = uint8(size)
 	return x
 }
 

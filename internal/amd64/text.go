@@ -16,21 +16,18 @@ type File struct{ mach.File }
 // See mach.File.Func for source.
 func (f *File) Add(name string, p *Program, source func(pos int32) string) {
 	// Unlike the trampoline, Go assembly has to find the goroutine itself: first, and after each call.
-	loadG := mach.Inst{Op: mach.Move}
-	var insts []mach.Inst
-	if len(p.f.Yields) > 0 {
-		loadG.Pos = p.insts[0].Pos
-		insts = append(insts, loadG)
-	}
-	for _, in := range p.insts {
-		if insts = append(insts, in); in.Op == mach.Poll {
-			loadG.Pos = in.Pos
-			insts = append(insts, loadG)
+	var list mach.Listing
+	loadG := len(p.f.Yields) > 0
+	p.expand(func(in *mach.Inst) {
+		if loadG {
+			list.Add(&mach.Inst{Op: mach.Invalid, Pos: in.Pos})
 		}
-	}
-	f.Func(name, p.f, p.Frame(), insts, source, func(in *mach.Inst, label string) string {
+		list.Add(in)
+		loadG = in.Op == mach.Poll
+	})
+	f.Func(name, p.f, p.Frame(), list.Insts, source, func(in *mach.Inst, label string) string {
 		switch in.Op {
-		case loadG.Op:
+		case mach.Invalid:
 			return "MOVQ (TLS), R14"
 		case mach.Branch:
 			return "J" + condNames[in.Cond] + " " + label

@@ -24,7 +24,7 @@ const branchReach = 1 << 18
 // Code returns the function as machine code for package jit, followed by its constants. It runs at
 // any address that is a multiple of 4096. It returns in R0 zero, or where to resume after a yield.
 func (p *Program) Code() []byte {
-	c := coder{f: p.f, labels: make([]int, p.f.NumAllLabels()), entries: make([]int, len(p.f.Pool.Entries))}
+	c := coder{f: p.f, labels: make([]int, p.f.NumAllLabels()), entries: make([]int, p.f.Pool.Len())}
 	// No length depends on an address, so one pass places everything and the next encodes it.
 	if c.pass(p.insts); len(c.words) >= branchReach {
 		c.far = true
@@ -35,7 +35,7 @@ func (p *Program) Code() []byte {
 		if in.Op == addressOf && c.entries[in.Args[1].ID] == 0 {
 			id := in.Args[1].ID
 			c.entries[id] = (size + vectorBytes - 1) &^ (vectorBytes - 1)
-			size = c.entries[id] + len(p.f.Pool.Entries[id])
+			size = c.entries[id] + len(p.f.Pool.Entry(id))
 		}
 	}
 	c.pass(p.insts)
@@ -45,7 +45,7 @@ func (p *Program) Code() []byte {
 	}
 	for id, at := range c.entries {
 		if at != 0 {
-			copy(code[at:], p.f.Pool.Entries[id])
+			copy(code[at:], p.f.Pool.Entry(int32(id)))
 		}
 	}
 	p.f.FillTables(code, func(id int32) int { return c.entries[id] }, func(id int32) int { return 4 * c.labels[id] })
@@ -111,10 +111,9 @@ func (c *coder) inst(in *mach.Inst) {
 		c.add(encode(in))
 		return
 	}
-	// Programs may be encoded side by side, so this must not take room in c.f.
-	e := expander{f: new(mach.Func)}
+	var e expander
 	e.access(in.Op, int(in.Size), in.Args[0], at(regArgs, int64(c.f.Slots[in.Args[1].ID].Offset)))
-	for i := range e.out {
-		c.add(encode(&e.out[i]))
+	for i := range e.Insts {
+		c.add(encode(&e.Insts[i]))
 	}
 }

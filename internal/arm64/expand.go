@@ -12,10 +12,10 @@ import (
 const frameStart = 16
 
 // An expander replaces moves and polls with real instructions, and gives operands that are out of
-// reach the instructions that reach them.
+// reach the instructions that reach them. It implements mach.Expander.
 type expander struct {
-	f   *mach.Func
-	out []mach.Inst
+	mach.Cursor
+	mach.Listing
 
 	// The vector constants are gathered in one entry of the pool, which regConsts points to.
 	consts  []byte
@@ -25,47 +25,25 @@ type expander struct {
 // noEntry stands for the entry of the vector constants until all of them are known.
 const noEntry = -1
 
-func expand(f *mach.Func, insts []mach.Inst) []mach.Inst {
-	e := expander{f: f, out: make([]mach.Inst, 0, len(insts)+len(insts)/4), offsets: map[int32]int64{}}
-	f.Pos = insts[0].Pos
+func expand(f *mach.Func) []mach.Inst {
+	e := &expander{Cursor: mach.Cursor{F: f, Pos: f.Blocks[0].Pos}, offsets: map[int32]int64{}}
+	if entry := f.Blocks[0]; len(entry.Insts) > 0 {
+		e.Pos = entry.Insts[0].Pos
+	}
+	e.Insts = make([]mach.Inst, 0, len(f.Values)+2*len(f.Blocks))
 	e.pointToConsts()
-	var polls []mach.Inst
-	for i := range insts {
-		in := &insts[i]
-		f.Pos = in.Pos
-		switch in.Op {
-		case mach.Move:
-			e.move(in)
-		case mach.Poll:
-			cold := f.YieldLabel(int(in.Args[0].Disp))
-			e.emit(LDR, 8, mach.P(regTemp), at(regG, mach.StackGuard))
-			e.emit(CMPsp, 8, mach.P(sp), mach.P(regTemp))
-			e.emit(mach.Branch, 0, mach.LabelOf(cold)).Cond = condLS
-			e.emit(mach.Label, 0, mach.LabelOf(cold+1))
-			polls = append(polls, *in)
-		case mach.Branch:
-			e.branch(in)
-		case LDR, LDRS, STR, FLDR, FSTR:
-			e.access(in.Op, int(in.Size), in.Args[0], in.Args[1])
-		default:
-			e.out = append(e.out, *in)
-		}
-	}
-	for _, in := range polls {
-		f.Pos = in.Pos
-		e.yield(int(in.Args[0].Disp))
-	}
+	e.Walk(e)
 	isOpen := func(in mach.Inst) bool { return in.Op == addressOf && in.Args[1].ID == noEntry }
 	if len(e.consts) == 0 {
-		return slices.DeleteFunc(e.out, isOpen)
+		return slices.DeleteFunc(e.Insts, isOpen)
 	}
 	entry := f.Pool.Add(e.consts)
-	for _, in := range e.out {
+	for _, in := range e.Insts {
 		if isOpen(in) {
 			in.Args[1] = entry
 		}
 	}
-	return e.out
+	return e.Insts
 }
 
 func at(base mach.PReg, offset int64) mach.Operand {
@@ -73,8 +51,19 @@ func at(base mach.PReg, offset int64) mach.Operand {
 }
 
 func (e *expander) emit(op mach.Op, size int, args ...mach.Operand) *mach.Inst {
-	e.out = append(e.out, e.f.NewInst(op, size, args...))
-	return &e.out[len(e.out)-1]
+	e.Add(e.Make(op, size, args...))
+	return e.Last()
+}
+
+func (e *expander) Inst(in *mach.Inst) {
+	switch in.Op {
+	case mach.Branch:
+		e.branch(in)
+	case LDR, LDRS, STR, FLDR, FSTR:
+		e.access(in.Op, int(in.Size), in.Args[0], in.Args[1])
+	default:
+		e.Add(in)
+	}
 }
 
 func (e *expander) pointToConsts() {
@@ -83,12 +72,12 @@ func (e *expander) pointToConsts() {
 
 // branch merges a comparison with zero into the branch that follows it.
 func (e *expander) branch(in *mach.Inst) {
-	if prev := &e.out[len(e.out)-1]; prev.Op == CMPi && prev.Args[1].Disp == 0 && in.Cond <= condNE {
-		*prev = e.f.NewInst(branchIfZero, int(prev.Size), in.Args[0], prev.Args[0])
-		prev.Cond = in.Cond
+	if prev := e.Last(); prev.Op == CMPi && prev.Args[1].Disp == 0 && in.Cond <= condNE {
+		prev.Op, prev.Cond, prev.Pos = branchIfZero, in.Cond, in.Pos
+		prev.Args[0], prev.Args[1] = in.Args[0], prev.Args[0]
 		return
 	}
-	e.out = append(e.out, *in)
+	e.Add(in)
 }
 
 // access emits a load or store of reg, wherever place is.
@@ -110,7 +99,7 @@ func (e *expander) access(op mach.Op, size int, reg, place mach.Operand) {
 func (e *expander) constant(entry int32) int64 {
 	offset, ok := e.offsets[entry]
 	if !ok {
-		data := e.f.Pool.Entries[entry]
+		data := e.F.Pool.Entry(entry)
 		e.consts = append(e.consts, make([]byte, -len(e.consts)&(len(data)-1))...)
 		offset = int64(len(e.consts))
 		e.consts, e.offsets[entry] = append(e.consts, data...), offset
@@ -130,9 +119,9 @@ func (e *expander) offset(dst mach.Operand, base mach.PReg, n int64) {
 	}
 }
 
-func (e *expander) move(in *mach.Inst) {
-	dst, src, size := in.Args[0], in.Args[1], int(in.Size)
-	v := &e.f.Values[src.Reg]
+func (e *expander) Move(dst, src mach.Operand) {
+	v := &e.F.Values[src.Reg]
+	size := int(v.Size)
 	if v.Class == mach.Vector {
 		switch {
 		case dst.InMemory():
@@ -191,30 +180,24 @@ func (e *expander) loadImm(dst mach.Operand, n int64) {
 	}
 }
 
-// yield emits the cold path of a poll. The stack may move during the call, so pointers wait it out
-// as offsets from roots that the runtime keeps right.
-func (e *expander) yield(i int) {
-	y, label := &e.f.Yields[i], e.f.YieldLabel(i)
-	moves := func(insts ...mach.Inst) {
-		for i := range insts {
-			e.move(&insts[i])
-		}
-	}
-	rebase := func(op mach.Op) {
-		pointer, root := mach.P(0), mach.P(1)
-		for _, slot := range y.Pointers {
-			moves(e.f.NewInst(mach.Move, 8, root, e.f.RootOf(slot.Reg)))
-			e.access(LDR, 8, pointer, slot)
-			e.emit(op, 8, pointer, pointer, root)
-			e.access(STR, 8, pointer, slot)
-		}
-	}
-	e.emit(mach.Label, 0, mach.LabelOf(label))
-	moves(y.Save...)
-	rebase(SUB)
+func (e *expander) Poll(cold mach.Operand) {
+	e.emit(LDR, 8, mach.P(regTemp), at(regG, mach.StackGuard))
+	e.emit(CMPsp, 8, mach.P(sp), mach.P(regTemp))
+	e.emit(mach.Branch, 0, cold).Cond = condLS
+}
+
+func (e *expander) Yield() {
 	e.emit(mach.Poll, 0)
-	rebase(ADD)
 	e.pointToConsts()
-	moves(y.Restore...)
-	e.emit(mach.Jump, 0, mach.LabelOf(label+1))
+}
+
+func (e *expander) Rebase(slot, root mach.Operand, add bool) {
+	op, pointer, by := SUB, mach.P(0), mach.P(1)
+	if add {
+		op = ADD
+	}
+	e.Move(by, root)
+	e.access(LDR, 8, pointer, slot)
+	e.emit(op, 8, pointer, pointer, by)
+	e.access(STR, 8, pointer, slot)
 }

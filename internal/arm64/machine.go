@@ -56,11 +56,13 @@ var neon = mach.Machine{
 func shapes() []mach.Shape {
 	all := make([]mach.Shape, numOps)
 	for op := mach.FirstOp; op < numOps; op++ {
+		var roles []mach.Role
 		for _, a := range forms[op].args {
 			if !a.kind.isImplied() {
-				all[op].Roles = append(all[op].Roles, a.role)
+				roles = append(roles, a.role)
 			}
 		}
+		all[op] = mach.NewShape(roles)
 	}
 	// A blend can overwrite its mask or either choice.
 	all[VBSL].Alts = []mach.Alt{{Op: VBIT, From: [mach.MaxOperands]uint8{0, 3, 2, 1}}, {Op: VBIF, From: [mach.MaxOperands]uint8{0, 2, 3, 1}}}

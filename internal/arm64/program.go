@@ -28,7 +28,8 @@ func Compile(f *ir.Func, opt regalloc.Options) (*Program, error) {
 	if p.Stats, err = regalloc.Run(m, &neon, opt); err != nil {
 		return nil, err
 	}
-	p.insts = expand(m, m.Linearize(loopAlign))
+	m.Linearize(loopAlign)
+	p.insts = expand(m)
 	return p, nil
 }
 
@@ -37,3 +38,6 @@ func (p *Program) Layout() mach.Layout { return p.f.Layout() }
 
 // Frame returns the bytes of stack that the function needs for buffers and spills.
 func (p *Program) Frame() int { return int(p.f.Frame) }
+
+// Discard gives p's memory to a later compilation. Only what its methods have returned may be used again.
+func (p *Program) Discard() { p.f.Discard() }

@@ -9,6 +9,7 @@ import (
 func selectInstructions(f *ir.Func) (*mach.Func, error) {
 	s := &selector{Selector: isel.New(f, vectorBytes), f: f, uses: f.Uses(), streams: countStreams(f),
 		recent: map[recipe]mach.Reg{}, loaded: map[recordsKey]fields{}}
+	defer s.Discard()
 	m, err := s.Run(s)
 	if err != nil {
 		return nil, err
@@ -111,7 +112,7 @@ func (s *selector) defIf(cond mach.Cond, op mach.Op, size int, inputs ...operand
 		return mach.R(r)
 	}
 	result := s.newReg(f.args[0].kind)
-	s.F.Emit(op, size, append([]operand{result}, inputs...)...).Cond = cond
+	s.F.Define(result.Reg, op, size, inputs...).Cond = cond
 	s.origins = append(s.origins, make([]origin, len(s.F.Values)-len(s.origins))...)
 	s.origins[result.Reg] = origin{key, s.here()}
 	if !f.accessesMemory() && !f.readsFlags() {

@@ -37,6 +37,8 @@ type Program interface {
 	Frame() int   // the bytes of stack that it needs
 	Code() []byte // for package jit
 	Traffic() regalloc.Stats
+	// Discard may be the last call, to let a later compilation reuse the memory.
+	Discard()
 }
 
 // A File collects programs as Go assembly.

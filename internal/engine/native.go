@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"sync"
+
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/compile"
 	"github.com/weftsimd/weft/internal/ir"
@@ -14,16 +16,30 @@ func Native() Generator {
 		return nil
 	}
 	return func(f *ir.Func) (*Code, error) {
-		legal, err := compile.Lower(f, compile.Options{Target: tier.Target, Compact: true})
+		p, err := translate(f, tier)
 		if err != nil {
 			return nil, err
 		}
-		p, err := tier.Compile(legal, regalloc.Options{})
-		legal.Discard(f)
-		if err != nil {
-			return nil, err
-		}
-		name := f.Name
-		return &Code{p.Code(), p.Frame(), p.Layout(), func() string { return tier.Assembly(name, p, nil) }}, nil
+		defer p.Discard()
+		return &Code{p.Code(), p.Frame(), p.Layout(), sync.OnceValue(func() string { return listing(f, tier) })}, nil
 	}
+}
+
+func translate(f *ir.Func, tier *backend.Tier) (backend.Program, error) {
+	legal, err := compile.Lower(f, compile.Options{Target: tier.Target, Compact: true})
+	if err != nil {
+		return nil, err
+	}
+	defer legal.Discard(f)
+	return tier.Compile(legal, regalloc.Options{})
+}
+
+// listing compiles f again, with the same outcome. Few ever ask, so the rest need not keep what it takes.
+func listing(f *ir.Func, tier *backend.Tier) string {
+	p, err := translate(f, tier)
+	if err != nil {
+		panic(err)
+	}
+	defer p.Discard()
+	return tier.Assembly(f.Name, p, nil)
 }

@@ -18,7 +18,7 @@ func (s *Selector) body(body []ir.Value, tail ir.Value) {
 		case in.Op == ir.Return:
 			s.leave(f.Args(v))
 		case in.Op == ir.Continue:
-			s.jump(s.values[f.Target(v)].header, f.Args(v))
+			s.jump(s.regionOf(f.Target(v)).header, f.Args(v))
 		case in.Op == ir.Break && f.Target(v) != tail:
 			s.jump(s.after(f.Target(v)), f.Args(v))
 		case in.Op.HasEffect() || val.uses > 0 && !val.deferred:
@@ -29,18 +29,21 @@ func (s *Selector) body(body []ir.Value, tail ir.Value) {
 
 // after returns the block that follows a region.
 func (s *Selector) after(region ir.Value) *mach.Block {
-	val := &s.values[region]
+	val := s.regionOf(region)
 	if val.after == nil {
 		val.after = s.blockFor(s.IR.Region(region).Results)
 	}
 	return val.after
 }
 
+// fewParams is how many of a block's parameters are listed without an allocation.
+const fewParams = 16
+
 func (s *Selector) blockFor(params []ir.Value) *mach.Block {
-	regs := make([]mach.Reg, len(params))
-	for i, p := range params {
-		regs[i] = s.NewReg(s.IR.Type(p))
-		s.values[p].reg = regs[i]
+	regs := make([]mach.Reg, 0, fewParams)
+	for _, p := range params {
+		s.values[p].reg = s.NewReg(s.IR.Type(p))
+		regs = append(regs, s.values[p].reg)
 	}
 	return s.F.NewBlock(regs...)
 }
@@ -72,7 +75,7 @@ func (s *Selector) region(v ir.Value) {
 	switch in.Op {
 	case ir.Loop:
 		header := s.blockFor(r.Params)
-		s.values[v].header = header
+		s.regionOf(v).header = header
 		s.jump(header, r.Args)
 		s.enter(header, r.Params, cold)
 	case ir.If:
@@ -89,7 +92,7 @@ func (s *Selector) region(v ir.Value) {
 	s.body(last, v)
 	if end := last[len(last)-1]; f.Op(end) == ir.Break && f.Target(end) == v {
 		// If nothing else leads out, what follows the region needs no new block.
-		if s.values[v].after == nil && in.Op != ir.Loop && (in.Op == ir.If || s.F.Current().Cold == cold) {
+		if s.regionOf(v).after == nil && in.Op != ir.Loop && (in.Op == ir.If || s.F.Current().Cold == cold) {
 			for i, x := range f.Args(end) {
 				s.values[r.Results[i]].reg = s.Reg(x)
 			}
@@ -98,15 +101,15 @@ func (s *Selector) region(v ir.Value) {
 		}
 		s.jump(s.after(v), f.Args(end))
 	}
-	if after := s.values[v].after; after != nil {
+	if after := s.regionOf(v).after; after != nil {
 		s.enter(after, r.Results, cold)
 	}
 }
 
 func (s *Selector) jump(to *mach.Block, args []ir.Value) {
-	regs := make([]mach.Reg, len(args))
+	regs := make([]mach.Reg, 0, fewParams)
 	for i, a := range args {
-		regs[i] = s.Reg(a)
+		regs = append(regs, s.Reg(a))
 		if size := s.F.Values[to.Params[i]].Size; s.F.Values[regs[i]].Size > size {
 			regs[i] = s.target.Shorten(regs[i], int(size))
 		}

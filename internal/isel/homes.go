@@ -16,11 +16,12 @@ import (
 func (s *Selector) declare() {
 	f := s.IR
 	if s.checks {
-		for _, name := range [...]string{"trap", "trapX", "trapY"} {
-			s.traps = append(s.traps, s.newSlot(mach.Trap, name, ir.I64.Scalar()))
+		for i, name := range [...]string{"trap", "trapX", "trapY"} {
+			s.traps[i] = s.newSlot(mach.Trap, name, ir.I64.Scalar())
 		}
 	}
 	for _, p := range f.Params {
+		s.checkType(p)
 		t := f.Type(p)
 		s.values[p].reg = s.F.NewValue(mach.Value{Class: Class(t), Size: uint8(slotSize(t)), Home: s.newSlot(mach.Param, f.Text(p), t)})
 	}
@@ -93,38 +94,47 @@ func (s *Selector) root(v ir.Value) {
 	}
 }
 
-// A constKey identifies a constant by its home.
-type constKey struct {
-	bits  int64
-	entry int32
-	kind  mach.Kind
-	size  uint8
-	class mach.Class
-}
-
-func (s *Selector) homed(c mach.Class, size int, home mach.Operand) mach.Reg {
-	key := constKey{home.Disp, home.ID, home.Kind, uint8(size), c}
-	r, ok := s.consts[key]
-	if !ok {
-		r = s.F.NewValue(mach.Value{Class: c, Size: uint8(size), Home: home})
-		s.consts[key] = r
+// inPool returns the register of class c whose home is data.
+func (s *Selector) inPool(c mach.Class, data []byte) mach.Reg {
+	home := s.F.Pool.Add(data)
+	for len(s.pooled) <= int(home.ID) {
+		s.pooled = append(s.pooled, 0)
 	}
-	return r
+	r := &s.pooled[home.ID]
+	if *r == 0 || s.F.Values[*r].Class != c {
+		*r = s.F.NewValue(mach.Value{Class: c, Size: uint8(len(data)), Home: home})
+	}
+	return *r
 }
 
+// immediate returns the register of a constant whose every bit is that of n, which is 0 or -1.
 func (s *Selector) immediate(c mach.Class, size int, n int64) mach.Reg {
-	return s.homed(c, size, mach.Imm(n))
+	if c == mach.Scalar {
+		return s.Int(n)
+	}
+	r := &s.filled[c][-n][size/minVector]
+	if *r == 0 {
+		*r = s.F.NewValue(mach.Value{Class: c, Size: uint8(size), Home: mach.Imm(n)})
+	}
+	return *r
 }
 
 // Int returns the register of an integer constant.
-func (s *Selector) Int(n int64) mach.Reg { return s.immediate(mach.Scalar, 8, n) }
+func (s *Selector) Int(n int64) mach.Reg {
+	r, ok := s.ints[n]
+	if !ok {
+		r = s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8, Home: mach.Imm(n)})
+		s.ints[n] = r
+	}
+	return r
+}
 
 // Mask returns the register of the mask whose lanes are the bits of set.
 func (s *Selector) Mask(set uint64) mach.Reg {
 	if set == 0 || ^set == 0 {
 		return s.immediate(mach.Mask, 8, int64(set))
 	}
-	return s.homed(mach.Mask, 8, s.F.Pool.Add(binary.LittleEndian.AppendUint64(nil, set)))
+	return s.inPool(mach.Mask, binary.LittleEndian.AppendUint64(nil, set))
 }
 
 // Bytes returns the register of a constant in the vector class.
@@ -132,22 +142,27 @@ func (s *Selector) Bytes(data []byte) mach.Reg {
 	if b := data[0]; (b == 0 || b == 0xff) && bytes.Count(data, data[:1]) == len(data) {
 		return s.immediate(mach.Vector, max(len(data), minVector), int64(int8(b)))
 	}
-	return s.homed(mach.Vector, len(data), s.F.Pool.Add(data))
+	return s.inPool(mach.Vector, data)
 }
 
 // Vector returns the register of a constant of size bytes that repeats the given lanes of e.
 func (s *Selector) Vector(e ir.Elem, size int, lanes ...ir.Bits) mach.Reg {
-	var room [64]byte
-	data := room[:0]
-	for k := 0; len(data) < size; k++ {
-		for i := range e.Size() {
-			data = append(data, byte(lanes[k%len(lanes)]>>(8*i)))
-		}
+	var room [64 + 8]byte // each lane is written as a word
+	n, step := 0, e.Size()
+	for _, x := range lanes[:min(len(lanes), size/step)] {
+		binary.LittleEndian.PutUint64(room[n:], x)
+		n += step
 	}
-	return s.Bytes(data)
+	for n < size {
+		n += copy(room[n:size], room[:n])
+	}
+	return s.Bytes(room[:size])
 }
 
 func (s *Selector) constant(v ir.Value) mach.Reg {
+	if s.checkType(v); s.err != nil {
+		return s.Int(0)
+	}
 	t := s.IR.Type(v)
 	bits, same := s.IR.Bits(v)
 	switch {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A Target emits the instructions of one architecture through a Selector.
@@ -47,21 +48,44 @@ type Selector struct {
 	target   Target
 	maxBytes int
 	values   []value
-	consts   map[constKey]mach.Reg
+	regions  []region
+	ints     map[int64]mach.Reg
+	pooled   []mach.Reg                      // by entry of the pool
+	filled   [mach.NumClasses][2][5]mach.Reg // the constants of all zeros and all ones, by size in units of minVector
 	names    map[string]bool
 	results  []mach.Operand
-	traps    []mach.Operand
+	traps    [3]mach.Operand
 	keeps    int
 	checks   bool
 	err      error
 }
 
 // New prepares to translate f for a target whose vectors have up to maxBytes.
+var spareSelectors reuse.Pool[Selector]
+
+// New prepares to translate f for a target whose vectors have up to maxBytes.
 func New(f *ir.Func, maxBytes int) *Selector {
-	return &Selector{
-		IR: f, F: mach.NewFunc(f.NumValues()), maxBytes: maxBytes,
-		values: make([]value, f.NumValues()), consts: map[constKey]mach.Reg{}, names: map[string]bool{},
+	s, n := spareSelectors.Get(), f.NumValues()
+	*s = Selector{
+		IR: f, F: mach.NewFunc(n+n/4+16, 3*f.NumRegions()+8), maxBytes: maxBytes,
+		values: reuse.Zeroed(s.values, n), regions: reuse.Zeroed(s.regions, f.NumRegions()),
+		ints: cleared(s.ints), names: cleared(s.names), pooled: s.pooled[:0],
 	}
+	return s
+}
+
+func cleared[K int64 | string, V mach.Reg | bool](m map[K]V) map[K]V {
+	if m == nil {
+		return map[K]V{}
+	}
+	clear(m)
+	return m
+}
+
+// Discard gives the memory of s, but not that of the machine function, to a later Selector.
+func (s *Selector) Discard() {
+	s.IR, s.F, s.target, s.SeesThrough = nil, nil, nil, nil
+	spareSelectors.Put(s)
 }
 
 // Run returns the finished machine function, or an error if the IR is not legal.

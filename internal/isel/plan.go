@@ -17,12 +17,17 @@ type value struct {
 	line, epoch int32
 	loop        ir.Value
 	deferred    bool
-	asValue     bool  // some user needs more than a test of it, or is in another loop than the rest
-	polled      bool  // a Poll may run while it is visible
-	entries     int32 // if not 0, what this dense If tests is below it
-	header      *mach.Block
-	after       *mach.Block
+	asValue     bool // some user needs more than a test of it, or is in another loop than the rest
+	polled      bool // a Poll may run while it is visible
 }
+
+// A region is what the selector knows about an IR region.
+type region struct {
+	header, after *mach.Block
+	entries       int32 // if not 0, what this dense If tests is below it
+}
+
+func (s *Selector) regionOf(v ir.Value) *region { return &s.regions[s.IR.At(v).Aux] }
 
 // A planner walks backward, so that it knows all the users of a value, and where
 // each of them is selected, by the time it decides where the value is.
@@ -69,9 +74,11 @@ func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
 	polls = p.body(r.Else, loop)
 	polls = p.body(r.Body, loop) || polls
 	for _, x := range r.Params {
+		p.checkType(x)
 		p.values[x].polled = polls
 	}
 	for _, x := range r.Results {
+		p.checkType(x)
 		p.values[x].polled = pollsAfter
 	}
 	p.line++
@@ -79,25 +86,26 @@ func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
 	return polls
 }
 
-func (p *planner) checkType(v ir.Value) {
-	if t := p.IR.Type(v); t.Size() > p.maxBytes || Class(t) == mach.Mask && (!p.HasMasks || t.Lanes() > 64) {
-		p.Reject(v)
+func (s *Selector) checkType(v ir.Value) {
+	if t := s.IR.Type(v); t.IsVector() && (t.Size() > s.maxBytes || t.Elem == ir.Bool && (!s.HasMasks || t.Lanes() > 64)) {
+		s.Reject(v)
 	}
 }
 
 func (p *planner) countUses(v ir.Value) {
-	op, args := p.IR.Op(v), p.IR.Args(v)
+	op, args, user := p.IR.Op(v), p.IR.Args(v), &p.values[v]
 	if op == ir.Shuffle && args[0] == args[1] {
 		args = args[:1]
 	}
-	_, _, isField := p.IR.Field(v)
 	for i, a := range args {
-		if !isField || i != ir.ArgIndex {
-			p.checkType(a)
-		}
 		arg := &p.values[a]
-		tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && p.values[v].deferred || p.seesThrough(v, a)
-		arg.asValue = arg.asValue || !tests || arg.uses > 0 && p.values[arg.user].loop != p.values[v].loop
+		if p.IR.Type(a) == ir.Bool.Scalar() {
+			tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && user.deferred
+			arg.asValue = arg.asValue || !tests
+		} else if arg.uses > 0 && !arg.asValue {
+			arg.asValue = !p.seesThrough(v, a) || !p.seesThrough(arg.user, a)
+		}
+		arg.asValue = arg.asValue || arg.uses > 0 && p.values[arg.user].loop != user.loop
 		arg.uses++
 		arg.user = v
 	}
@@ -121,7 +129,7 @@ func (p *planner) defers(v ir.Value) bool {
 		repeats := in.Op.IsCompare() && f.Type(in.Args[0]).Elem.IsInt()
 		return !val.asValue && in.Op != ir.Select && (val.uses == 1 || repeats)
 	case val.uses > 1:
-		return !val.asValue && p.seesThrough(val.user, v)
+		return !val.asValue
 	case in.Op == ir.Load:
 		return user.epoch == val.epoch && in.Type.Elem != ir.Ptr &&
 			f.Is(in.Args[ir.ArgMask], 1) && !f.Type(in.Args[ir.ArgIndex]).IsVector()

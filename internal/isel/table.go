@@ -68,7 +68,7 @@ func (s *Selector) table(v ir.Value) bool {
 		return false
 	}
 	entries := min(f.Range(x).UMax, maxEntries) + 1
-	if known := s.values[v].entries; known != 0 {
+	if known := s.regionOf(v).entries; known != 0 {
 		entries = min(entries, uint64(known))
 	}
 	if entries > maxEntries {
@@ -109,6 +109,6 @@ func (s *Selector) passBound(v, x ir.Value) {
 	limit, _ := f.Bits(f.Arg(r.Args[0], 1))
 	below := f.Op(r.Args[0]) == ir.LtU || f.Op(r.Args[0]) == ir.LtS && f.Range(x).Min >= 0
 	if inner := r.Body[len(r.Body)-1]; below && limit <= maxEntries && s.tested(inner) == x {
-		s.values[inner].entries = int32(limit)
+		s.regionOf(inner).entries = int32(limit)
 	}
 }

@@ -26,10 +26,11 @@ const MaxFrame = 2 << 20
 // Available reports whether Load can succeed here.
 func Available() bool { return canMap && canRun() }
 
-// A Func is loaded machine code. Its memory is freed once it is unreachable.
+// A Func is loaded machine code. Its memory is freed once it and the few that share its chunk are unreachable.
 type Func struct {
 	code       []byte
-	trampoline int // an index into frames
+	chunk      *chunk // keeps it mapped
+	trampoline int    // an index into frames
 }
 
 // Load makes code executable. Its entry point is its first byte, and it may use
@@ -44,16 +45,15 @@ func Load(code []byte, frame int) (*Func, error) {
 	if frame > MaxFrame {
 		return nil, fmt.Errorf("jit: the function needs %d bytes of stack, and the limit is %d", frame, MaxFrame)
 	}
-	mem, err := mapCode(code)
+	mem, chunk, err := place(code)
 	if err != nil {
 		return nil, fmt.Errorf("jit: cannot get executable memory: %w", err)
 	}
 	publish(mem)
-	f := &Func{code: mem}
+	f := &Func{code: mem, chunk: chunk}
 	for frames[f.trampoline] < frame {
 		f.trampoline++
 	}
-	runtime.AddCleanup(f, unmapCode, mem)
 	return f, nil
 }
 

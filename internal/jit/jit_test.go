@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -100,17 +101,34 @@ func protection(t *testing.T, addr uintptr) string {
 }
 
 func TestCodeIsReadOnlyAndFreed(t *testing.T) {
-	f := load(t, 8)
-	addr := uintptr(unsafe.Pointer(&f.code[0]))
-	if got := protection(t, addr); got != "r-xp" {
-		t.Errorf("the code's permissions are %q", got)
+	var funcs []*Func
+	var addrs []uintptr
+	for range 40 {
+		f := load(t, 8)
+		funcs, addrs = append(funcs, f), append(addrs, uintptr(unsafe.Pointer(&f.code[0])))
 	}
-	runtime.KeepAlive(f)
-	for range 1000 {
-		runtime.GC()
-		if runtime.Gosched(); protection(t, addr) != "r-xp" {
-			return
+	isExecutable := func(addr uintptr) bool { return protection(t, addr) == "r-xp" }
+	for _, addr := range addrs {
+		if !isExecutable(addr) {
+			t.Errorf("the code's permissions are %q", protection(t, addr))
 		}
 	}
-	t.Error("the code is still mapped")
+	// One function outlives its neighbours, and holds on to no more than a chunk.
+	survivor := funcs[len(funcs)/2]
+	awaitFewer := func(limit int) {
+		for range 1000 {
+			runtime.GC()
+			runtime.Gosched()
+			if addrs = slices.DeleteFunc(addrs, func(addr uintptr) bool { return !isExecutable(addr) }); len(addrs) <= limit {
+				return
+			}
+		}
+		t.Fatalf("%d functions are still mapped, want at most %d", len(addrs), limit)
+	}
+	awaitFewer(max(maxChunk/os.Getpagesize(), 1))
+	args := [2]int{7, 0}
+	if survivor.Call(unsafe.Pointer(&args)); args[1] != 7 {
+		t.Errorf("got %d, want 7", args[1])
+	}
+	awaitFewer(0)
 }

@@ -4,6 +4,8 @@ package jit
 
 const canMap = false
 
-func mapCode([]byte) ([]byte, error) { return nil, ErrUnavailable }
+func mapWritable(int) ([]byte, error) { return nil, ErrUnavailable }
 
-func unmapCode([]byte) {}
+func makeExecutable([]byte) error { return ErrUnavailable }
+
+func unmap([]byte) {}

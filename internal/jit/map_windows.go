@@ -8,24 +8,21 @@ import (
 
 const canMap = true
 
-func mapCode(code []byte) ([]byte, error) {
-	size := uintptr(len(code))
-	addr, err := windows.VirtualAlloc(0, size, windows.MEM_COMMIT|windows.MEM_RESERVE, windows.PAGE_READWRITE)
+func mapWritable(size int) ([]byte, error) {
+	addr, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_COMMIT|windows.MEM_RESERVE, windows.PAGE_READWRITE)
 	if err != nil {
 		return nil, err
 	}
 	// The address is outside Go's heap, so it is safe to treat as a pointer.
-	mem := unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), size)
-	copy(mem, code)
-	var old uint32
-	if err := windows.VirtualProtect(addr, size, windows.PAGE_EXECUTE_READ, &old); err != nil {
-		unmapCode(mem)
-		return nil, err
-	}
-	return mem, nil
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), size), nil
 }
 
-// unmapCode has nobody to report a failure to, and one would only leak the pages.
-func unmapCode(mem []byte) {
+func makeExecutable(pages []byte) error {
+	var old uint32
+	return windows.VirtualProtect(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)), windows.PAGE_EXECUTE_READ, &old)
+}
+
+// unmap has nobody to report a failure to, and one would only leak the pages.
+func unmap(mem []byte) {
 	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&mem[0])), 0, windows.MEM_RELEASE)
 }

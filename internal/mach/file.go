@@ -6,19 +6,11 @@ import "fmt"
 // compares SP with. The runtime raises it to ask for a yield.
 const StackGuard = 16
 
-// YieldLabel returns the label of yield i's cold path. The next one is where it resumes.
-func (f *Func) YieldLabel(i int) int32 { return f.NumLabels() + 2*int32(i) }
+// yieldLabel returns the label of yield i's cold path. The next one is where it resumes.
+func (f *Func) yieldLabel(i int32) int32 { return f.NumLabels() + 2*i }
 
 // NumAllLabels bounds the labels of the blocks and of the yields.
-func (f *Func) NumAllLabels() int32 { return f.YieldLabel(len(f.Yields)) }
-
-// RootOf returns where a Move can read the root of a pointer.
-func (f *Func) RootOf(pointer Reg) Operand {
-	root := f.Values[pointer].Root
-	home := f.Values[root].Home
-	home.Reg = root
-	return home
-}
+func (f *Func) NumAllLabels() int32 { return f.yieldLabel(int32(len(f.Yields))) }
 
 // A File collects functions as Go assembly, as far as that is alike on all
 // targets. They share its constants. The zero File is empty.
@@ -73,7 +65,7 @@ func (file *File) Func(name string, f *Func, frame int, insts []Inst, source fun
 
 // Symbol returns the operand for o, a place in f's pool.
 func (file *File) Symbol(f *Func, o Operand) string {
-	return Symbol(file.pool.Add([]byte(f.Pool.Entries[o.ID])).ID, o.Disp)
+	return Symbol(file.pool.Add(f.Pool.Entry(o.ID)).ID, o.Disp)
 }
 
 // Bytes returns the file, to follow the caller's header and build constraint.

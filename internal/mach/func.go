@@ -14,6 +14,8 @@
 // directly, and the moves that come between the two leave them alone.
 package mach
 
+import "github.com/weftsimd/weft/internal/reuse"
+
 // A Class is a kind of register.
 type Class uint8
 
@@ -49,30 +51,28 @@ func (v *Value) HasHome() bool { return v.Home.Kind != None }
 // A Block is straight-line code. It ends by returning if it has no successor, by
 // jumping with Args if it has one, and otherwise by going to the first if Cond holds.
 type Block struct {
-	Params []Reg
-	Insts  []Inst
-	Args   []Reg
-	Moves  []Inst // what the allocator added after Insts, to pass Args
-	Succs  []*Block
-	Preds  []*Block
-	Table  *Table // if set, the last instruction jumps through it to one of Succs
-	Loop   *Loop  // the innermost loop around the block
-	ID     int32  // the order of creation, which labels refer to
-	Index  int32  // the place in Func.Blocks
-	Pos    int32  // the source position of the ending
-	Cond   Cond
-	Cold   bool // rarely run, and emitted out of line
-	Leaves bool // within Loop's range, but on a way out of it
+	Params  []Reg
+	Insts   []Inst
+	Args    []Reg
+	Moves   []Move // what the allocator added among Insts
+	Passing []Move // and after them, to agree with the successor
+	Succs   []*Block
+	Preds   []*Block
+	Table   *Table // if set, the last instruction jumps through it to one of Succs
+	Loop    *Loop  // the innermost loop around the block
+	ID      int32  // the order of creation, which labels refer to
+	Index   int32  // the place in Func.Blocks
+	Pos     int32  // the source position of the ending
+	Cond    Cond
+	Cold    bool // rarely run, and emitted out of line
+	Leaves  bool // within Loop's range, but on a way out of it
 
+	placement
+	polls        []poll
 	succs, preds [2]*Block
 }
 
-// A Yield is what the cold path of a Poll does around the call to the runtime.
-type Yield struct {
-	Save     []Inst    // registers to spill slots
-	Pointers []Operand // spill slots to hold as offsets from their roots meanwhile
-	Restore  []Inst
-}
+type poll struct{ yield, pos int32 }
 
 // A Func is a machine function. Build it with NewFunc, and call Finish at the end.
 type Func struct {
@@ -82,32 +82,49 @@ type Func struct {
 	Slots  []Slot
 	Pool   Pool
 	Yields []Yield // one per Poll, filled in by the allocator
+	Spills []int32 // where in the frame each spill slot is, by the value that names it
 	Frame  int32   // bytes of local buffers and, after allocation, spill slots
 	Pos    int32   // the source position given to what is emitted next
 
 	tables   []*Table
 	byID     []*Block
-	blocks   []Block
-	insts    []Inst
-	operands []Operand
-	regs     []Reg
+	runs     []run
+	order    []*Block
+	blocks   reuse.Arena[Block]
+	insts    reuse.Arena[Inst]
+	operands reuse.Arena[Operand]
+	regs     reuse.Arena[Reg]
+	moves    reuse.Arena[Move]
 }
 
 // NewFunc returns a function with its entry block placed, and with room for about
 // size instructions.
-func NewFunc(size int) *Func {
-	f := &Func{
-		Values:   make([]Value, 1, size+16),
-		insts:    make([]Inst, 0, size+16),
-		operands: make([]Operand, 0, 3*size+16),
-	}
+var spareFuncs reuse.Pool[Func]
+
+// NewFunc returns a function with its entry block placed, and with room for about so many
+// instructions and blocks.
+func NewFunc(insts, blocks int) *Func {
+	f := spareFuncs.Get()
+	f.Values = append(reuse.Emptied(f.Values, insts), Value{})
+	f.Blocks, f.byID = reuse.Emptied(f.Blocks, blocks), reuse.Emptied(f.byID, blocks)
+	f.Loops, f.Slots, f.Yields, f.tables, f.Frame, f.Pos = f.Loops[:0], f.Slots[:0], f.Yields[:0], nil, 0, 0
+	f.Pool.reset()
+	f.blocks.Reset(blocks)
+	f.insts.Reset(insts)
+	f.operands.Reset(3 * insts)
+	f.regs.Reset(blocks)
+	f.moves.Reset(insts / 4)
 	f.Place(f.NewBlock())
 	return f
 }
 
+// Discard gives f's memory to a later function. Nothing of f may be used again.
+func (f *Func) Discard() { spareFuncs.Put(f) }
+
 // NewReg returns a new virtual register.
 func (f *Func) NewReg(c Class, size int) Reg {
-	return f.NewValue(Value{Class: c, Size: uint8(size)})
+	f.Values = append(f.Values, Value{Class: c, Size: uint8(size)})
+	return Reg(len(f.Values) - 1)
 }
 
 // NewValue returns a new virtual register described by v.
@@ -128,8 +145,9 @@ func (f *Func) NewLocal(size int) Operand {
 
 // NewBlock returns a block that can be a target now, and be placed later.
 func (f *Func) NewBlock(params ...Reg) *Block {
-	b := &carve(&f.blocks, 1)[0]
-	b.ID, b.Params, b.Preds = int32(len(f.byID)), f.keep(params), b.preds[:0]
+	b := &f.blocks.Take(1)[0]
+	*b = Block{}
+	b.ID, b.Params, b.Preds = int32(len(f.byID)), f.regs.Keep(params), b.preds[:0]
 	f.byID = append(f.byID, b)
 	return b
 }
@@ -151,23 +169,33 @@ func (f *Func) Current() *Block { return f.Blocks[len(f.Blocks)-1] }
 
 // Emit appends an instruction to the current block. The result is valid until the next Emit.
 func (f *Func) Emit(op Op, size int, args ...Operand) *Inst {
+	return f.add(op, size, f.operands.Keep(args))
+}
+
+// Define is Emit for an instruction whose first operand is the register result.
+func (f *Func) Define(result Reg, op Op, size int, inputs ...Operand) *Inst {
+	args := f.operands.Take(1 + len(inputs))
+	args[0] = R(result)
+	copy(args[1:], inputs)
+	return f.add(op, size, args)
+}
+
+func (f *Func) add(op Op, size int, args []Operand) *Inst {
 	b := f.Current()
-	f.insts = append(f.insts, f.NewInst(op, size, args...))
-	end := len(f.insts)
-	b.Insts = f.insts[end-len(b.Insts)-1 : end : end]
-	return &f.insts[end-1]
+	b.Insts = f.insts.Extend(b.Insts)
+	in := &b.Insts[len(b.Insts)-1]
+	*in = Inst{Op: op, Size: uint8(size), Pos: f.Pos, Args: args}
+	return in
 }
 
 // NewInst returns an instruction that is in no block.
 func (f *Func) NewInst(op Op, size int, args ...Operand) Inst {
-	kept := carve(&f.operands, len(args))
-	copy(kept, args)
-	return Inst{Op: op, Size: uint8(size), Pos: f.Pos, Args: kept}
+	return Inst{Op: op, Size: uint8(size), Pos: f.Pos, Args: f.operands.Keep(args)}
 }
 
 // Jump ends the current block with a jump. No argument may be larger than its parameter.
 func (f *Func) Jump(to *Block, args ...Reg) {
-	f.Current().Args = f.keep(args)
+	f.Current().Args = f.regs.Keep(args)
 	f.link(to)
 }
 
@@ -180,6 +208,8 @@ func (f *Func) Branch(c Cond, yes, no *Block) {
 
 // Poll emits a point at which the function lets the Go runtime in. It changes the flags.
 func (f *Func) Poll() {
+	b := f.Current()
+	b.polls = append(b.polls, poll{int32(len(f.Yields)), f.Pos})
 	f.Emit(Poll, 0, Imm(int64(len(f.Yields))))
 	f.Yields = append(f.Yields, Yield{})
 }
@@ -195,21 +225,4 @@ func (f *Func) link(to *Block) {
 	b.Pos = f.Pos
 	b.Succs = append(b.succs[:len(b.Succs)], to)
 	to.Preds = append(to.Preds, b)
-}
-
-func (f *Func) keep(regs []Reg) []Reg {
-	kept := carve(&f.regs, len(regs))
-	copy(kept, regs)
-	return kept
-}
-
-// carve takes n zeroed elements from an arena, which it replaces when full so
-// that earlier elements never move.
-func carve[T Block | Operand | Reg](arena *[]T, n int) []T {
-	if cap(*arena)-len(*arena) < n {
-		*arena = make([]T, 0, max(n, 16, min(2*cap(*arena), 1024)))
-	}
-	start := len(*arena)
-	*arena = (*arena)[:start+n]
-	return (*arena)[start : start+n : start+n]
 }

@@ -18,7 +18,7 @@ func Symbol(entry int32, offset int64) string {
 // AppendData appends the pool as file-local read-only data in Go assembly, for a
 // little-endian target. The linker aligns each entry by its size.
 func (p *Pool) AppendData(b []byte) []byte {
-	for id, data := range p.Entries {
+	for id, data := range p.entries {
 		b = append(b, '\n')
 		for at := 0; at < len(data); {
 			n := 1 << (bits.Len(uint(min(len(data)-at, 8))) - 1)

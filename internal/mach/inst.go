@@ -7,7 +7,6 @@ type Op uint16
 // The pseudo-instructions, which every target expands for itself.
 const (
 	Invalid Op = iota
-	Move       // destination, source; one of them is a register
 	Poll       // the index of a Yield
 	Label      // a label, aligned to Size bytes if that is not zero
 	Jump       // a label

@@ -1,10 +1,13 @@
 package mach
 
-import "slices"
+import (
+	"slices"
 
-// Linearize turns an allocated function into one list of instructions, with
-// labels, jumps and branches in place of blocks. Hot innermost loops start at a
-// multiple of align bytes.
+	"github.com/weftsimd/weft/internal/reuse"
+)
+
+// Linearize settles the order of an allocated function's blocks, and the jumps and
+// branches between them. Hot innermost loops start at a multiple of align bytes.
 //
 // Empty blocks vanish. Ways out of a loop and then cold blocks go to the end. A
 // loop that would end in a jump is rotated until one of its exit tests is last:
@@ -13,74 +16,72 @@ import "slices"
 //
 // Doing that here, to allocated code, needs no new values and works for a test of
 // any length. A short test is copied in place of the first jump.
-func (f *Func) Linearize(align int) []Inst {
-	l := linearizer{f: f, info: make([]placement, len(f.Blocks)), order: make([]*Block, 0, len(f.Blocks))}
-	size := l.markReached()
-	l.placeRange(nil, 0, int32(len(f.Blocks)-1))
-	order := slices.Concat(l.order, l.leaving, l.cold)
-
-	l.out = make([]Inst, 0, size+3*len(order))
+func (f *Func) Linearize(align int) {
+	n := len(f.Blocks)
+	f.order, f.runs = reuse.Emptied(f.order, 3*n), reuse.Emptied(f.runs, n)
+	l := linearizer{f: f, align: uint8(align), order: f.order[:0:n], leaving: f.order[n : n : 2*n], cold: f.order[2*n : 2*n]}
+	l.markReached()
+	l.placeRange(nil, 0, int32(n-1))
+	order := append(append(l.order, l.leaving...), l.cold...)
 	for i, b := range order {
 		var next *Block
 		if i+1 < len(order) {
 			next = order[i+1]
 		}
-		label := f.NewInst(Label, 0, LabelOf(b.ID))
-		if l.info[b.Index].top {
-			label.Size = uint8(align)
-		}
-		l.out = append(l.out, label)
-		l.emit(b, next)
+		l.add(run{block: b}, next)
 	}
-	return slices.DeleteFunc(l.out, func(in Inst) bool {
-		return in.Op == Label && !l.info[f.byID[in.Args[0].ID].Index].named
-	})
 }
 
 type linearizer struct {
 	f                    *Func
-	info                 []placement // by block index
+	align                uint8
 	order, leaving, cold []*Block
-	out                  []Inst
 }
 
 type placement struct {
-	dest    *Block // where going to the block really leads
 	reached bool
-	top     bool // first in a hot innermost loop
-	copied  bool // a test short enough to copy in place of a jump to it
-	named   bool // some instruction refers to its label
+	copied  bool   // a test short enough to copy in place of a jump to it
+	named   bool   // some instruction refers to its label
+	align   uint8  // not zero if it is first in a hot innermost loop
+	dest    *Block // where going to the block really leads
 }
+
+// A run is a block in its final place, with the branch and the jump that follow it, if any.
+type run struct {
+	block, branch, jump *Block
+	cond                Cond
+	copy                bool // the block's label is elsewhere
+}
+
+// size returns the number of instructions in an allocated block.
+func (b *Block) size() int { return len(b.Insts) + len(b.Moves) + len(b.Passing) }
 
 // maxCopiedTest is the longest loop test, in instructions, that is copied.
 const maxCopiedTest = 2
 
-// markReached finds the blocks that remain once empty ones are skipped, and
-// returns how many instructions they hold.
-func (l *linearizer) markReached() (size int) {
+// markReached finds the blocks that remain once empty ones are skipped.
+func (l *linearizer) markReached() {
 	for _, b := range slices.Backward(l.f.Blocks) {
 		dest := b
-		if len(b.Succs) == 1 && len(b.Insts)+len(b.Moves) == 0 && !b.IsHeader() {
+		if len(b.Succs) == 1 && b.size() == 0 && !b.IsHeader() {
 			if dest = b.Succs[0]; dest.Index > b.Index {
-				dest = l.info[dest.Index].dest
+				dest = dest.dest
 			}
 		}
-		l.info[b.Index].dest = dest
+		b.dest = dest
 	}
-	l.info[0].reached = true
+	l.f.Blocks[0].reached = true
 	for _, b := range l.f.Blocks {
-		if !l.info[b.Index].reached {
+		if !b.reached {
 			continue
 		}
-		size += len(b.Insts) + len(b.Moves)
 		for i := range b.Succs {
-			l.info[l.succ(b, i).Index].reached = true
+			b.succ(i).reached = true
 		}
 	}
-	return size
 }
 
-func (l *linearizer) succ(b *Block, i int) *Block { return l.info[b.Succs[i].Index].dest }
+func (b *Block) succ(i int) *Block { return b.Succs[i].dest }
 
 // placeRange orders the blocks from first to last, which are those of loop.
 func (l *linearizer) placeRange(loop *Loop, first, last int32) {
@@ -89,7 +90,7 @@ func (l *linearizer) placeRange(loop *Loop, first, last int32) {
 		case b.Loop != loop:
 			l.placeLoop(b.Loop)
 			i = b.Loop.Last
-		case !l.info[i].reached:
+		case !b.reached:
 		case b.Cold && i > 0:
 			l.cold = append(l.cold, b)
 		case b.Leaves:
@@ -110,14 +111,15 @@ func (l *linearizer) placeLoop(loop *Loop) {
 	if last := body[len(body)-1]; l.exit(loop, last) == nil {
 		if k := slices.IndexFunc(body, func(b *Block) bool { return l.exit(loop, b) != nil }); k >= 0 {
 			test := body[k]
-			l.info[test.Index].copied = len(test.Insts) <= maxCopiedTest &&
-				!slices.ContainsFunc(test.Insts, func(in Inst) bool { return in.Op == Poll })
+			test.copied = test.size() <= maxCopiedTest && len(test.polls) == 0
 			slices.Reverse(body[:k+1])
 			slices.Reverse(body[k+1:])
 			slices.Reverse(body)
 		}
 	}
-	l.info[body[0].Index].top = l.info[body[0].Index].top || loop.Innermost
+	if loop.Innermost {
+		body[0].align = l.align
+	}
 	// The way out from the bottom test follows it directly.
 	if k := slices.Index(l.leaving[leaving:], l.exit(loop, body[len(body)-1])); k >= 0 {
 		k += leaving
@@ -130,49 +132,39 @@ func (l *linearizer) placeLoop(loop *Loop) {
 func (l *linearizer) exit(loop *Loop, b *Block) *Block {
 	if b.Loop == loop && len(b.Succs) == 2 {
 		for i, s := range b.Succs {
-			if (!loop.Contains(s) || s.Leaves) && !l.succ(b, i).Cold {
-				return l.succ(b, i)
+			if (!loop.Contains(s) || s.Leaves) && !b.succ(i).Cold {
+				return b.succ(i)
 			}
 		}
 	}
 	return nil
 }
 
-func (l *linearizer) emit(b, next *Block) {
-	l.out = append(append(l.out, b.Insts...), b.Moves...)
-	l.f.Pos = b.Pos
-	if b.Table != nil {
+// add appends r, with the way from its block to its successors, given the block that comes next.
+func (l *linearizer) add(r run, next *Block) {
+	switch b := r.block; {
+	case b.Table != nil:
 		for i, to := range b.Table.Targets {
-			b.Table.Targets[i] = l.info[to.Index].dest
-			l.info[b.Table.Targets[i].Index].named = true
+			b.Table.Targets[i], to.dest.named = to.dest, true
 		}
+	case len(b.Succs) == 1 && b.succ(0) != next && b.succ(0).copied:
+		l.f.runs = append(l.f.runs, r)
+		l.add(run{block: b.succ(0), copy: true}, next)
 		return
-	}
-	switch len(b.Succs) {
-	case 0:
-		l.out = append(l.out, l.f.NewInst(Return, 0))
-	case 1:
-		if to := l.succ(b, 0); to != next && l.info[to.Index].copied {
-			l.emit(to, next)
-		} else if to != next {
-			l.goTo(Jump, 0, to)
-		}
-	default:
-		cond, yes, no := b.Cond, l.succ(b, 0), l.succ(b, 1)
+	case len(b.Succs) == 1:
+		r.jump = b.succ(0)
+	case len(b.Succs) == 2:
+		r.cond, r.branch, r.jump = b.Cond, b.succ(0), b.succ(1)
 		// Fall through if possible; otherwise let the deeper target take one jump, not two.
-		if yes == next || no != next && no.Depth() > yes.Depth() && !no.Leaves {
-			cond, yes, no = cond.Not(), no, yes
+		if yes, no := r.branch, r.jump; yes == next || no != next && no.Depth() > yes.Depth() && !no.Leaves {
+			r.cond, r.branch, r.jump = r.cond.Not(), no, yes
 		}
-		l.goTo(Branch, cond, yes)
-		if no != next {
-			l.goTo(Jump, 0, no)
-		}
+		r.branch.named = true
 	}
-}
-
-func (l *linearizer) goTo(op Op, cond Cond, to *Block) {
-	in := l.f.NewInst(op, 0, LabelOf(to.ID))
-	in.Cond = cond
-	l.out = append(l.out, in)
-	l.info[to.Index].named = true
+	if r.jump == next {
+		r.jump = nil
+	} else if r.jump != nil {
+		r.jump.named = true
+	}
+	l.f.runs = append(l.f.runs, r)
 }

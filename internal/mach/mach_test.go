@@ -7,7 +7,7 @@ import (
 )
 
 func TestLayoutFollowsABI0(t *testing.T) {
-	f := NewFunc(0)
+	f := NewFunc(0, 0)
 	for _, s := range []Slot{
 		{Name: "r", Type: "bool", Size: 1, Kind: Result},
 		{Name: "a", Type: "int8", Size: 1},
@@ -36,6 +36,15 @@ func TestPoolSharesEntries(t *testing.T) {
 	}
 }
 
+// A lister expands a function that has no moves and no polls.
+type lister struct {
+	Expander
+	Cursor
+	Listing
+}
+
+func (l *lister) Inst(in *Inst) { l.Add(in) }
+
 func TestLinearizeRotatesLoops(t *testing.T) {
 	for _, c := range []struct {
 		testLength int
@@ -45,7 +54,7 @@ func TestLinearizeRotatesLoops(t *testing.T) {
 		{3, "jump:1 3@16 body branch:4 1 test test test branch:3 after return 4 rare jump:1"},
 	} {
 		const test, body, rare, after = FirstOp, FirstOp + 1, FirstOp + 2, FirstOp + 3
-		f := NewFunc(0)
+		f := NewFunc(0, 0)
 		header, exit, stay, cold, hot := f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock()
 		cold.Cold = true
 		f.Jump(header)
@@ -68,7 +77,10 @@ func TestLinearizeRotatesLoops(t *testing.T) {
 
 		names := []string{Jump: "jump:", Branch: "branch:", Return: "return", test: "test", body: "body", rare: "rare", after: "after"}
 		var words []string
-		for _, in := range f.Linearize(16) {
+		f.Linearize(16)
+		l := lister{Cursor: Cursor{F: f}}
+		l.Walk(&l)
+		for _, in := range l.Insts {
 			word := names[in.Op]
 			if len(in.Args) > 0 {
 				word += fmt.Sprint(in.Args[0].ID)

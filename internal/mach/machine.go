@@ -5,19 +5,19 @@ type Role uint16
 
 // The parts of a role.
 const (
-	Def   Role = 1 << iota // written, after all inputs have been read
-	Early                  // a Def that shares a register with no other operand; unread, it is a temporary
-	Tied                   // a Def in the register of the next operand, which is an input
-	OrMem                  // an input that may be in memory
-	fixed
+	Def    Role = 1 << iota // written, after all inputs have been read
+	Early                   // a Def that shares a register with no other operand; unread, it is a temporary
+	Tied                    // a Def in the register of the next operand, which is an input
+	OrMem                   // an input that may be in memory
+	Pinned                  // in one register: see In
 )
 
 // In returns the role of an operand that must be in register r.
-func In(r PReg) Role { return fixed | Role(r)<<8 }
+func In(r PReg) Role { return Pinned | Role(r)<<8 }
 
 // Fixed returns the register that the role demands, or NoPReg.
 func (r Role) Fixed() PReg {
-	if r&fixed == 0 {
+	if r&Pinned == 0 {
 		return NoPReg
 	}
 	return PReg(r >> 8)
@@ -34,10 +34,26 @@ type Alt struct {
 	Negate bool // the condition is reversed too
 }
 
-// A Shape is what the allocator knows about an op.
+// A Shape is what the allocator knows about an op. Make it with NewShape.
 type Shape struct {
 	Roles []Role
-	Alts  []Alt
+	Alts  []Alt // their ops have the same roles
+	Any   Role  // the union of the roles
+	// The operands that a result overwrites and that may be in memory, if Any says that there are such.
+	Overwritten, Foldable uint8
+}
+
+// NewShape returns the shape of an op with those roles.
+func NewShape(roles []Role, alts ...Alt) Shape {
+	s := Shape{Roles: roles, Alts: alts}
+	for i, role := range roles {
+		if s.Any |= role; role&Tied != 0 {
+			s.Overwritten = uint8(i + 1)
+		} else if role&OrMem != 0 {
+			s.Foldable = uint8(i)
+		}
+	}
+	return s
 }
 
 // A Machine describes a target to the allocator.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/reuse"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -17,76 +18,100 @@ import (
 // finished before another is begun. Values from outside the innermost loop do not count, since they
 // can be read from memory.
 func Schedule(f *ir.Func, t *target.Target) *ir.Func {
-	f = f.Reorderable()
-	n := f.NumValues()
-	s := &scheduler{f: f, limit: t.VectorRegs - spareRegisters, loopOf: make([]ir.Value, n), live: make([]bool, n), slot: make([]int32, n)}
-	s.survey(f.Body, ir.None)
-	s.body(f.Body, ir.None)
-	return f
+	s := spareSchedulers.Get()
+	defer spareSchedulers.Put(s)
+	s.f, s.limit, s.loop, s.pressure, s.outer = f, t.VectorRegs-spareRegisters, noLoop, 0, s.outer[:0]
+	s.state = reuse.Zeroed(s.state, f.NumValues())
+	for _, p := range f.Params {
+		s.note(p, noLoop)
+	}
+	if s.crowded = false; s.survey(f.Body, noLoop)+len(f.Params) <= s.limit && !s.crowded {
+		return f
+	}
+	s.f, s.slot = f.Reorderable(), reuse.Sized(s.slot, f.NumValues())
+	s.body(s.f.Body)
+	return s.f
 }
 
 const (
 	spareRegisters = 3  // for constants, invariants and what selection adds
 	lookahead      = 12 // how many ready instructions are compared, which keeps scheduling linear
+
+	noLoop ir.Value = math.MaxInt32
 )
 
+var spareSchedulers reuse.Pool[scheduler]
+
 type scheduler struct {
-	f        *ir.Func
-	limit    int
-	loopOf   []ir.Value // the innermost loop that makes each value
+	f       *ir.Func
+	limit   int
+	crowded bool // some loop makes more values than that
+	// The state of a value that takes a vector register is the innermost loop that makes it, negated
+	// while it is live. That of any other is zero.
+	state    []ir.Value
 	loop     ir.Value
-	live     []bool
 	pressure int
-	slot     []int32 // for the run in hand, 1 + where each value is in it
+	outer    []ir.Value // what the loops in hand read, and did not make
 	toggled  []ir.Value
+
+	// For the run in hand.
+	slot                []int32 // 1 + where each value is in it; zero for the others
+	nodes               []node
+	edges, loads, ready []int32
 }
 
-func (s *scheduler) survey(body []ir.Value, loop ir.Value) {
+// note sets the state of v, and returns how many registers it takes.
+func (s *scheduler) note(v, loop ir.Value) int {
+	if t := s.f.Type(v); t.IsVector() && t.Elem != ir.Bool || t.Elem.IsFloat() {
+		s.state[v] = loop
+		return 1
+	}
+	return 0
+}
+
+// survey notes the values of a body, and returns how many of them the loop makes.
+func (s *scheduler) survey(body []ir.Value, loop ir.Value) (made int) {
 	for _, v := range body {
-		s.loopOf[v] = loop
-		if !s.f.Op(v).IsRegion() {
+		if made += s.note(v, loop); !s.f.Op(v).IsRegion() {
 			continue
 		}
-		r, inner := s.f.Region(v), loop
-		if s.f.Op(v).IsLoop() {
-			inner = v
-		}
-		for _, p := range r.Params {
-			s.loopOf[p] = inner
-		}
+		r := s.f.Region(v)
 		for _, res := range r.Results {
-			s.loopOf[res] = loop
+			made += s.note(res, loop)
 		}
-		s.survey(r.Body, inner)
-		s.survey(r.Else, inner)
+		if !s.f.Op(v).IsLoop() {
+			made += s.survey(r.Body, loop) + s.survey(r.Else, loop)
+			continue
+		}
+		inner := s.survey(r.Body, v)
+		for _, p := range r.Params {
+			inner += s.note(p, v)
+		}
+		s.crowded = s.crowded || inner > s.limit
+	}
+	return made
+}
+
+func (s *scheduler) define(v ir.Value) {
+	if s.state[v] == -s.loop {
+		s.state[v], s.toggled = s.loop, append(s.toggled, v)
+		s.pressure--
 	}
 }
 
-func (s *scheduler) counts(v ir.Value) bool {
-	t := s.f.Type(v)
-	return (t.IsVector() && t.Elem != ir.Bool || t.Elem.IsFloat()) && !s.f.IsConst(v) && s.loopOf[v] == s.loop
-}
-
-func (s *scheduler) setLive(v ir.Value, live bool) {
-	if s.live[v] != live && s.counts(v) {
-		if s.live[v] = live; live {
+func (s *scheduler) read(values []ir.Value) {
+	for _, v := range values {
+		if state := s.state[v]; state == s.loop {
+			s.state[v], s.toggled = -state, append(s.toggled, v)
 			s.pressure++
-		} else {
-			s.pressure--
+		} else if state > 0 {
+			s.outer = append(s.outer, v)
 		}
-	}
-}
-
-// pass moves the point of liveness back over v.
-func (s *scheduler) pass(v ir.Value) {
-	s.setLive(v, false)
-	for _, a := range s.f.Args(v) {
-		s.setLive(a, true)
 	}
 }
 
 // body treats all that any later instruction uses as live, whichever way branches go.
-func (s *scheduler) body(body []ir.Value, loop ir.Value) {
+func (s *scheduler) body(body []ir.Value) {
 	f := s.f
 	for end := len(body); end > 0; {
 		start := end
@@ -94,56 +119,85 @@ func (s *scheduler) body(body []ir.Value, loop ir.Value) {
 			start--
 		}
 		if start < end {
-			s.run(body[start:end])
+			if run := body[start:end]; !s.passIfFits(run) {
+				s.reorder(run)
+			}
 			end = start
 			continue
 		}
 		end--
 		if v := body[end]; f.Op(v).IsRegion() {
-			s.region(v, loop)
+			s.region(v)
 		}
-		s.pass(body[end])
+		s.define(body[end])
+		s.read(f.Args(body[end]))
 	}
 }
 
-func (s *scheduler) region(v, loop ir.Value) {
+func (s *scheduler) region(v ir.Value) {
 	r := s.f.Region(v)
 	for _, res := range r.Results {
-		s.setLive(res, false)
+		s.define(res)
 	}
 	if !s.f.Op(v).IsLoop() {
-		s.body(r.Else, loop)
-		s.body(r.Body, loop)
+		s.body(r.Else)
+		s.body(r.Body)
 		return
 	}
-	outer := s.pressure
+	loop, pressure, first := s.loop, s.pressure, len(s.outer)
 	s.loop, s.pressure = v, 0
-	s.body(r.Body, v)
-	s.loop, s.pressure = loop, outer
-	for w := range s.f.All(r.Body...) {
-		for _, a := range s.f.Args(w) {
-			s.setLive(a, true)
+	s.body(r.Body)
+	read := s.outer[first:]
+	s.loop, s.pressure, s.outer = loop, pressure, s.outer[:first]
+	s.read(read)
+}
+
+// passIfFits moves the point of liveness back over a run, unless registers get short on the way.
+func (s *scheduler) passIfFits(run []ir.Value) bool {
+	pressure, outer := s.pressure, len(s.outer)
+	s.toggled = s.toggled[:0]
+	for _, v := range slices.Backward(run) {
+		s.define(v)
+		if s.read(s.f.Args(v)); s.pressure > s.limit {
+			for _, v := range s.toggled {
+				s.state[v] = -s.state[v]
+			}
+			s.pressure, s.outer = pressure, s.outer[:outer]
+			return false
 		}
 	}
+	return true
 }
 
 // A node is an instruction of a run.
 type node struct {
-	waits      int32 // for how many later ones
-	start, end int32 // the earlier ones that it must follow, as a range of the edges
+	v      ir.Value
+	waits  int32       // for how many later ones
+	edges  int32       // where the earlier ones that it must follow start among the edges
+	inputs [3]ir.Value // its operands that the loop makes and that take registers, each once
 }
 
-func (s *scheduler) graph(run []ir.Value) (nodes []node, edges []int32) {
-	nodes, edges = make([]node, len(run)), make([]int32, 0, 2*len(run))
-	lastStore, loads := int32(-1), []int32(nil)
+// graph makes the nodes of a run, and one more to end the edges.
+func (s *scheduler) graph(run []ir.Value) {
+	nodes, edges := reuse.Sized(s.nodes, len(run)+1), reuse.Emptied(s.edges, 2*len(run))
+	lastStore, loads := int32(-1), s.loads[:0]
 	for i, v := range run {
-		start := len(edges)
+		n, in, inputs := &nodes[i], s.f.At(v), 0
+		*n = node{v: v, edges: int32(len(edges))}
 		for _, a := range s.f.Args(v) {
 			if s.slot[a] != 0 {
 				edges = append(edges, s.slot[a]-1)
 			}
+			if state := s.state[a]; state != s.loop && state != -s.loop {
+				if state > 0 {
+					s.outer = append(s.outer, a)
+				}
+			} else if a != n.inputs[0] && a != n.inputs[1] && inputs < len(n.inputs) {
+				n.inputs[inputs] = a
+				inputs++
+			}
 		}
-		if in := s.f.At(v); in.Op.IsMemory() && in.Flags&ir.Fixed == 0 {
+		if in.Op.IsMemory() && in.Flags&ir.Fixed == 0 {
 			if lastStore >= 0 {
 				edges = append(edges, lastStore)
 			}
@@ -151,91 +205,60 @@ func (s *scheduler) graph(run []ir.Value) (nodes []node, edges []int32) {
 				edges, lastStore, loads = append(edges, loads[:len(loads)-1]...), int32(i), loads[:0]
 			}
 		}
-		for _, earlier := range edges[start:] {
+		for _, earlier := range edges[n.edges:] {
 			nodes[earlier].waits++
 		}
-		nodes[i].start, nodes[i].end, s.slot[v] = int32(start), int32(len(edges)), int32(i+1)
+		s.slot[v] = int32(i + 1)
 	}
-	for _, v := range run {
-		s.slot[v] = 0
-	}
-	return nodes, edges
+	nodes[len(run)].edges = int32(len(edges))
+	s.nodes, s.edges, s.loads = nodes, edges, loads
 }
 
-// passIfFits moves the point of liveness back over a run, unless registers get short on the way.
-func (s *scheduler) passIfFits(run []ir.Value) bool {
-	s.toggled = s.toggled[:0]
-	set := func(v ir.Value, live bool) {
-		if s.live[v] != live && s.counts(v) {
-			s.toggled = append(s.toggled, v)
-			s.setLive(v, live)
-		}
-	}
-	for _, v := range slices.Backward(run) {
-		set(v, false)
-		for _, a := range s.f.Args(v) {
-			set(a, true)
-		}
-		if s.pressure > s.limit {
-			for _, v := range s.toggled {
-				s.setLive(v, !s.live[v])
-			}
-			return false
-		}
-	}
-	return true
-}
-
-func (s *scheduler) run(run []ir.Value) {
-	if s.passIfFits(run) {
-		return
-	}
-	old := slices.Clone(run)
-	nodes, edges := s.graph(run)
-	var ready []int32 // the last was uncovered last
-	for i, n := range nodes {
-		if n.waits == 0 {
+func (s *scheduler) reorder(run []ir.Value) {
+	s.graph(run)
+	nodes, ready := s.nodes, s.ready[:0] // the last was uncovered last
+	for i, v := range run {
+		if s.slot[v] = 0; nodes[i].waits == 0 {
 			ready = append(ready, int32(i))
 		}
 	}
 	for next := len(run) - 1; next >= 0; next-- {
-		best := s.choose(old, ready)
+		best := s.choose(ready)
 		taken := ready[best]
-		ready, run[next] = slices.Delete(ready, best, best+1), old[taken]
-		s.pass(old[taken])
-		for _, earlier := range edges[nodes[taken].start:nodes[taken].end] {
+		for ; best+1 < len(ready); best++ {
+			ready[best] = ready[best+1]
+		}
+		n := &nodes[taken]
+		ready, run[next], s.toggled = ready[:best], n.v, s.toggled[:0]
+		s.define(n.v)
+		s.read(n.inputs[:])
+		for _, earlier := range s.edges[n.edges:nodes[taken+1].edges] {
 			if nodes[earlier].waits--; nodes[earlier].waits == 0 {
 				ready = append(ready, earlier)
 			}
 		}
 	}
+	s.ready = ready
 }
 
 // choose returns which of the ready instructions to take next.
-func (s *scheduler) choose(run []ir.Value, ready []int32) (best int) {
-	least := math.MaxInt
-	for i := len(ready) - 1; i >= max(0, len(ready)-lookahead); i-- {
-		cost := -int(ready[i]) // while there is room, keep the order
-		if s.pressure >= s.limit/2 {
-			cost = s.growth(run[ready[i]])
+func (s *scheduler) choose(ready []int32) (best int) {
+	first := max(0, len(ready)-lookahead)
+	if s.pressure < s.limit/2 { // while there is room, keep the order
+		return first + slices.Index(ready[first:], slices.Max(ready[first:]))
+	}
+	is := func(v, state ir.Value) (n int) {
+		if s.state[v] == state {
+			n = 1
 		}
-		if cost < least {
-			best, least = i, cost
+		return n
+	}
+	for i, least := len(ready)-1, math.MaxInt; i >= first && least >= 0; i-- {
+		// How many more values are live before it than after.
+		n := &s.nodes[ready[i]]
+		if growth := is(n.inputs[0], s.loop) + is(n.inputs[1], s.loop) + is(n.inputs[2], s.loop) - is(n.v, -s.loop); growth < least {
+			best, least = i, growth
 		}
 	}
 	return best
-}
-
-// growth returns how many more values are live before v than after it.
-func (s *scheduler) growth(v ir.Value) (more int) {
-	if s.live[v] {
-		more--
-	}
-	args := s.f.Args(v)
-	for i, a := range args {
-		if !s.live[a] && s.counts(a) && !slices.Contains(args[:i], a) {
-			more++
-		}
-	}
-	return more
 }

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,10 +30,8 @@ func Check(f *mach.Func, m *mach.Machine) error {
 		}
 		b := f.Blocks[i]
 		stale[i], c.facts = false, maps.Clone(entry[i])
-		for k, in := range slices.Concat(b.Insts, b.Moves) {
-			if err := c.step(&in); err != nil {
-				return fmt.Errorf("regalloc: block %d, instruction %d (op %d): %w", b.Index, k, in.Op, err)
-			}
+		if err := c.run(b); err != nil {
+			return fmt.Errorf("regalloc: block %d, %w", b.Index, err)
 		}
 		for _, s := range b.Succs {
 			c.pass(s.Params, b.Args)
@@ -152,15 +151,39 @@ func (c *checker) pass(params, args []mach.Reg) {
 	}
 }
 
-func (c *checker) step(in *mach.Inst) error {
-	switch in.Op {
-	case mach.Move:
-		dst, src := in.Args[0], in.Args[1]
-		if dst.Kind != mach.Register && src.Kind != mach.Register {
-			return fmt.Errorf("v%d is moved from memory to memory", src.Reg)
+func (c *checker) run(b *mach.Block) error {
+	moves := b.Moves
+	for i := range b.Insts {
+		n := 0
+		for n < len(moves) && int(moves[n].Before) == i {
+			n++
 		}
-		return c.write(dst, without(c.read(src), func(v mach.Reg) bool { return c.f.Values[v].Size > in.Size }))
-	case mach.Poll:
+		if err := cmp.Or(c.move(moves[:n]...), c.step(&b.Insts[i])); err != nil {
+			return fmt.Errorf("instruction %d (op %d): %w", i, b.Insts[i].Op, err)
+		}
+		moves = moves[n:]
+	}
+	if err := c.move(b.Passing...); err != nil {
+		return fmt.Errorf("at the end: %w", err)
+	}
+	return nil
+}
+
+func (c *checker) move(moves ...mach.Move) error {
+	for _, m := range moves {
+		if !m.To.IsReg() && !m.From.IsReg() {
+			return fmt.Errorf("v%d is moved from memory to memory", m.Value)
+		}
+		kept := without(c.read(c.f.Operand(m.Value, m.From)), func(v mach.Reg) bool { return c.f.Values[v].Size > c.f.Values[m.Value].Size })
+		if err := c.write(c.f.Operand(m.Value, m.To), kept); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *checker) step(in *mach.Inst) error {
+	if in.Op == mach.Poll {
 		return c.yield(&c.f.Yields[in.Args[0].Disp])
 	}
 	roles := c.m.Roles(in)
@@ -231,13 +254,17 @@ func (c *checker) checkResult(in *mach.Inst, i int, role mach.Role) error {
 }
 
 func (c *checker) yield(y *mach.Yield) error {
-	for i := range y.Save {
-		if err := c.step(&y.Save[i]); err != nil {
+	for _, m := range y.Restore {
+		if !m.From.IsSlot() {
+			continue
+		}
+		if err := c.move(m.Reversed()); err != nil {
 			return err
 		}
 	}
 	adjusted := map[cell]mach.Reg{}
-	for _, o := range y.Pointers {
+	for _, p := range y.Pointers {
+		o := c.f.Operand(p.Value, p.From)
 		if adjusted[c.cellOf(o)] != 0 {
 			return fmt.Errorf("the slot of v%d is adjusted twice", o.Reg)
 		}
@@ -246,10 +273,5 @@ func (c *checker) yield(y *mach.Yield) error {
 	for x, values := range c.facts {
 		c.facts.set(x, without(values, func(v mach.Reg) bool { return x.size == 0 || c.f.Values[v].Root != adjusted[x] }))
 	}
-	for i := range y.Restore {
-		if err := c.step(&y.Restore[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.move(y.Restore...)
 }

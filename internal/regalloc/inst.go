@@ -2,63 +2,102 @@ package regalloc
 
 import "github.com/weftsimd/weft/internal/mach"
 
+// reads lists the values that the current instruction reads.
+type reads struct {
+	values [2 * mach.MaxOperands]mach.Reg
+	n      int
+	absent int // how many of them were in no register
+}
+
+// count returns how many operands read v.
+func (r *reads) count(v mach.Reg) (n int) {
+	for _, u := range r.values[:r.n] {
+		if u == v {
+			n++
+		}
+	}
+	return n
+}
+
 // allocateInst gives registers to the operands of in, and emits the moves that
 // must come before it.
 func (a *allocator) allocateInst(in *mach.Inst) {
-	if len(a.m.Shapes[in.Op].Alts) > 0 {
-		a.chooseAlt(in)
+	shape := &a.m.Shapes[in.Op]
+	a.passReads(in, shape.Roles)
+	if a.reads.absent > 0 || shape.Any&constrained != 0 {
+		a.arrange(in, shape)
 	}
-	roles := a.m.Roles(in)
-	var all mach.Role
-	var fixed regSet
-	for _, role := range roles {
-		all |= role
-		if r := role.Fixed(); r != mach.NoPReg {
-			fixed.add(r)
+	for _, v := range a.reads.values[:a.reads.n] {
+		if s := &a.values[v]; s.next.pos > a.end && s.at != mach.NoPReg && a.isDone(s) {
+			a.release(s.at)
 		}
 	}
-	if fixed != (regSet{}) {
-		a.placeFixed(in, roles, fixed)
-	}
-	a.placeInputs(in, roles)
-
-	// results are the registers that the instruction writes. Those placed while
-	// the inputs are still locked overlap none of them.
-	results := fixed
-	if all&(mach.Tied|mach.Early) != 0 {
-		for i, role := range roles {
-			if role&mach.Tied != 0 {
-				in.Args[i].At = a.placeTied(in, roles, i)
-			} else if role&mach.Early != 0 && role.Fixed() == mach.NoPReg {
-				in.Args[i].At = a.takeReg(in.Args[i].Reg)
-			} else {
-				continue
-			}
-			a.locked.add(in.Args[i].At)
-			results.add(in.Args[i].At)
-		}
-	}
-	eachReg(a.m, in, func(v mach.Reg, _ mach.Role) {
-		if r := a.values[v].at; r != mach.NoPReg && a.isDone(v) {
-			a.release(r)
-		}
-	})
-	a.locked = results
-	for i, role := range roles {
+	for i, role := range shape.Roles {
 		if role&mach.Def == 0 {
 			continue
 		}
 		o := &in.Args[i]
-		if role&(mach.Tied|mach.Early) == 0 && role.Fixed() == mach.NoPReg {
-			o.At = a.takeReg(o.Reg)
+		s := &a.values[o.Reg]
+		if role&constrained == 0 {
+			o.At = a.takeReg(s)
 			a.locked.add(o.At)
 		}
-		if a.isLive(o.Reg) {
+		if a.isLive(s) {
 			a.bind(o.Reg, o.At, true)
 			a.notePointer(o.Reg)
 		}
 	}
 	a.locked = regSet{}
+}
+
+// passReads moves the walk over the inputs of in, and tells them where their values are now.
+func (a *allocator) passReads(in *mach.Inst, roles []mach.Role) {
+	n, absent := 0, 0
+	read := func(v mach.Reg) mach.PReg {
+		s := &a.values[v]
+		a.pass(s)
+		a.reads.values[n] = v
+		if n++; s.at == mach.NoPReg {
+			absent++
+		}
+		return s.at
+	}
+	for i, role := range roles {
+		o := &in.Args[i]
+		if o.Reg != 0 && role&mach.Def == 0 {
+			o.At = read(o.Reg)
+		}
+		if o.Index != 0 {
+			o.IndexAt = read(o.Index)
+		}
+	}
+	a.reads.n, a.reads.absent = n, absent
+}
+
+// arrange places the inputs of in, and those results that cannot go just anywhere, which it leaves locked.
+func (a *allocator) arrange(in *mach.Inst, shape *mach.Shape) {
+	if len(shape.Alts) > 0 {
+		a.chooseAlt(in, shape)
+	}
+	var results regSet
+	if shape.Any&mach.Pinned != 0 {
+		results = a.placeFixed(in, shape.Roles)
+	}
+	a.placeInputs(in, shape)
+	// Placed while the inputs are still locked, these overlap none of them.
+	for i, role := range shape.Roles {
+		o := &in.Args[i]
+		if role&mach.Tied != 0 {
+			o.At = a.placeTied(in, shape.Roles, i)
+		} else if role&(mach.Early|mach.Pinned) == mach.Early {
+			o.At = a.takeReg(&a.values[o.Reg])
+		} else {
+			continue
+		}
+		a.locked.add(o.At)
+		results.add(o.At)
+	}
+	a.locked = results
 }
 
 func (a *allocator) notePointer(v mach.Reg) {
@@ -68,57 +107,44 @@ func (a *allocator) notePointer(v mach.Reg) {
 }
 
 // chooseAlt rewrites in to its spelling that needs the fewest moves.
-func (a *allocator) chooseAlt(in *mach.Inst) {
-	best := mach.Alt{Op: in.Op, From: [...]uint8{0, 1, 2, 3, 4, 5}}
-	least := a.cost(in, best)
-	if least == 0 {
-		return
-	}
-	for _, alt := range a.m.Shapes[in.Op].Alts {
-		if c := a.cost(in, alt); c < least {
+func (a *allocator) chooseAlt(in *mach.Inst, shape *mach.Shape) {
+	var best *mach.Alt
+	inMemory := shape.Any&mach.OrMem != 0 && in.Args[shape.Foldable].InMemory()
+	least := a.cost(in, shape, in.Op, shape.Overwritten, shape.Foldable)
+	for i := 0; i < len(shape.Alts) && least > 0; i++ {
+		alt := &shape.Alts[i]
+		if inMemory && alt.From[shape.Foldable] != shape.Foldable {
+			continue
+		}
+		if c := a.cost(in, shape, alt.Op, alt.From[shape.Overwritten], alt.From[shape.Foldable]); c < least {
 			best, least = alt, c
 		}
+	}
+	if best == nil {
+		return
 	}
 	var old [mach.MaxOperands]mach.Operand
 	copy(old[:], in.Args)
 	for i := range in.Args {
 		in.Args[i] = old[best.From[i]]
 	}
-	in.Op = best.Op
-	if best.Negate {
+	if in.Op = best.Op; best.Negate {
 		in.Cond = in.Cond.Not()
 	}
 }
 
-// cost weighs the moves that in would need if written as alt.
-func (a *allocator) cost(in *mach.Inst, alt mach.Alt) int {
-	const (
-		missedHint = 1 // perhaps a move later
-		move       = 2
-		impossible = 100
-	)
-	cost, canFold := 0, !hasMemory(in)
-	roles := a.m.Shapes[alt.Op].Roles
-	for i, role := range roles {
-		o := &in.Args[alt.From[i]]
-		if o.InMemory() && role&mach.OrMem == 0 {
-			return impossible
-		}
-		if o.Kind != mach.Register || role&mach.Def != 0 {
-			continue
-		}
-		switch at := a.values[o.Reg].at; {
-		case at == mach.NoPReg && canFold && a.folds(alt.Op, in.Size, i, o.Reg):
-			canFold = false
-		case at == mach.NoPReg:
+// cost weighs the moves that in would need if written as op, with two of its operands in the special places.
+func (a *allocator) cost(in *mach.Inst, shape *mach.Shape, op mach.Op, overwritten, foldable uint8) int {
+	const missedHint, move = 1, 2 // a missed hint is perhaps a move later
+	cost := move * a.reads.absent
+	if a.canFold(in, shape, op, &in.Args[foldable]) {
+		cost -= move
+	}
+	if o := &in.Args[overwritten]; shape.Any&mach.Tied != 0 && o.At != mach.NoPReg {
+		if !a.isDone(&a.values[o.Reg]) {
 			cost += move
-		case !isTiedInput(roles, i):
-		case !a.isDone(o.Reg):
-			cost += move
-		default:
-			if r := a.hint(in.Args[alt.From[i-1]].Reg); r != mach.NoPReg && r != at {
-				cost += missedHint
-			}
+		} else if r := a.hint(&a.values[in.Args[shape.Overwritten-1].Reg]); r != mach.NoPReg && r != o.At {
+			cost += missedHint
 		}
 	}
 	return cost
@@ -135,39 +161,34 @@ func hasMemory(in *mach.Inst) bool {
 	return false
 }
 
-// folds reports whether operand i of op can read v from memory.
-func (a *allocator) folds(op mach.Op, size uint8, i int, v mach.Reg) bool {
-	val := &a.f.Values[v]
-	return a.m.Shapes[op].Roles[i]&mach.OrMem != 0 && val.Home.Kind != mach.Immediate && !val.AddressOf &&
-		a.m.Folds(op, size, i, val)
+// canFold reports whether o is in no register, and op can read it from memory.
+func (a *allocator) canFold(in *mach.Inst, shape *mach.Shape, op mach.Op, o *mach.Operand) bool {
+	return o.Kind == mach.Register && a.values[o.Reg].at == mach.NoPReg && a.folds(in, shape, op, &a.f.Values[o.Reg])
 }
 
-// reads counts the operands of in that read v from a register.
-func (a *allocator) reads(in *mach.Inst, v mach.Reg) (n int) {
-	eachReg(a.m, in, func(u mach.Reg, _ mach.Role) {
-		if u == v {
-			n++
-		}
-	})
-	return n
+func (a *allocator) folds(in *mach.Inst, shape *mach.Shape, op mach.Op, v *mach.Value) bool {
+	return shape.Any&mach.OrMem != 0 && v.Home.Kind != mach.Immediate && !v.AddressOf && a.m.Folds(op, in.Size, int(shape.Foldable), v)
 }
 
-// placeFixed clears the registers that in demands and copies its inputs there.
+// placeFixed clears the registers that in demands, which it returns, and copies its inputs there.
 // They stay locked and unbound, so the instruction is free to overwrite them.
-func (a *allocator) placeFixed(in *mach.Inst, roles []mach.Role, fixed regSet) {
-	a.locked = fixed
+func (a *allocator) placeFixed(in *mach.Inst, roles []mach.Role) (fixed regSet) {
 	var held [mach.MaxOperands]bool // the input is there already
 	for i, role := range roles {
-		held[i] = role.Fixed() != mach.NoPReg && role&mach.Def == 0 && a.holds[role.Fixed()] == in.Args[i].Reg
+		if role&mach.Pinned != 0 {
+			fixed.add(role.Fixed())
+			held[i] = role&mach.Def == 0 && a.holds[role.Fixed()] == in.Args[i].Reg
+		}
 	}
+	a.locked = fixed
 	for i, role := range roles {
-		if v := in.Args[i].Reg; held[i] && a.isDone(v) && a.reads(in, v) == 1 {
+		if v := in.Args[i].Reg; held[i] && a.isDone(&a.values[v]) && a.reads.count(v) == 1 {
 			a.release(role.Fixed())
 		}
 	}
 	for r := range fixed.all {
 		if v := a.holds[r]; v != 0 {
-			if to := a.freeReg(v); to != mach.NoPReg {
+			if to := a.freeReg(&a.values[v]); to != mach.NoPReg {
 				a.relocate(r, to)
 			} else {
 				a.evict(r)
@@ -178,36 +199,41 @@ func (a *allocator) placeFixed(in *mach.Inst, roles []mach.Role, fixed regSet) {
 		if r := role.Fixed(); r != mach.NoPReg {
 			o := &in.Args[i]
 			if o.At = r; role&mach.Def == 0 && !held[i] {
-				a.move(*o, a.locate(o.Reg))
+				a.move(o.Reg, r.Place(), a.locate(o.Reg))
 			}
 		}
 	}
+	return fixed
 }
 
 // relocate moves the value in from to the empty register to.
 func (a *allocator) relocate(from, to mach.PReg) {
 	v, dirty := a.holds[from], a.dirty.has(from)
-	a.move(inReg(v, to), inReg(v, from))
+	a.move(v, to.Place(), from.Place())
 	a.release(from)
 	a.bind(v, to, dirty)
 }
 
 // placeInputs locks the inputs that are in registers, and loads or folds the
 // others. Tied inputs that are in memory are left to placeTied.
-func (a *allocator) placeInputs(in *mach.Inst, roles []mach.Role) {
-	eachReg(a.m, in, func(v mach.Reg, role mach.Role) {
-		if r := a.values[v].at; r != mach.NoPReg && role.Fixed() == mach.NoPReg {
-			a.locked.add(r)
+func (a *allocator) placeInputs(in *mach.Inst, shape *mach.Shape) {
+	roles := shape.Roles
+	for i, role := range roles {
+		if o := &in.Args[i]; role&(mach.Def|mach.Pinned) == 0 {
+			a.locked.add(a.values[o.Reg].at)
+			a.locked.add(a.values[o.Index].at)
 		}
-	})
+	}
+	if a.reads.absent == 0 && shape.Any&mach.Pinned == 0 {
+		return
+	}
 	for i, role := range roles {
 		o := &in.Args[i]
-		if role&mach.Def != 0 || role.Fixed() != mach.NoPReg || isTiedInput(roles, i) {
+		if role&(mach.Def|mach.Pinned) != 0 || isTiedInput(roles, i) {
 			continue
 		}
-		if o.Kind == mach.Register && a.values[o.Reg].at == mach.NoPReg &&
-			!hasMemory(in) && a.folds(in.Op, in.Size, i, o.Reg) && a.reads(in, o.Reg) == 1 {
-			*o = a.slotOf(o.Reg)
+		if role&mach.OrMem != 0 && a.canFold(in, shape, in.Op, o) && a.reads.count(o.Reg) == 1 {
+			a.fold(o)
 			continue
 		}
 		if o.Reg != 0 {
@@ -219,12 +245,23 @@ func (a *allocator) placeInputs(in *mach.Inst, roles []mach.Role) {
 	}
 }
 
+// fold makes o read its value from memory.
+func (a *allocator) fold(o *mach.Operand) {
+	if v := o.Reg; a.inMemory(v) == mach.AtHome {
+		*o = a.f.Operand(v, mach.AtHome)
+	} else {
+		*o = mach.Operand{Kind: mach.Spill, Reg: v, ID: int32(a.values[v].slot)}
+		a.folded = append(a.folded, o)
+		a.stats.Reloads++
+	}
+}
+
 // load brings v into a register, and locks it there.
 func (a *allocator) load(v mach.Reg) mach.PReg {
 	r := a.values[v].at
 	if r == mach.NoPReg {
-		r = a.takeReg(v)
-		a.move(inReg(v, r), a.slotOf(v))
+		r = a.takeReg(&a.values[v])
+		a.move(v, r.Place(), a.inMemory(v))
 		a.bind(v, r, false)
 	}
 	a.locked.add(r)
@@ -234,24 +271,24 @@ func (a *allocator) load(v mach.Reg) mach.PReg {
 // placeTied puts the input after result i into a register that is bound to
 // nothing, and returns it.
 func (a *allocator) placeTied(in *mach.Inst, roles []mach.Role, i int) mach.PReg {
-	result, src := in.Args[i].Reg, &in.Args[i+1]
+	result, src := &a.values[in.Args[i].Reg], &in.Args[i+1]
 	v := src.Reg
 	r := a.values[v].at
 	// Overwriting v's own register is wrong if another operand reads it afterwards.
-	others := a.reads(in, v) - 1
+	others := a.reads.count(v) - 1
 	for j := range i {
 		if isTiedInput(roles, j) && in.Args[j].Reg == v {
 			others-- // it has a copy by now
 		}
 	}
 	inPlace := r != mach.NoPReg && (roles[i]&mach.Early == 0 || others == 0)
-	if inPlace && a.isDone(v) {
+	if inPlace && a.isDone(&a.values[v]) {
 		a.release(r)
 		src.At = r
 		return r
 	}
 	if inPlace && a.hint(result) == r {
-		if to := a.freeReg(v); to != mach.NoPReg {
+		if to := a.freeReg(&a.values[v]); to != mach.NoPReg {
 			a.relocate(r, to)
 			src.At = r
 			return r
@@ -265,7 +302,7 @@ func (a *allocator) placeTied(in *mach.Inst, roles []mach.Role, i int) mach.PReg
 		}
 	}
 	src.At = a.takeReg(result)
-	a.move(*src, a.locate(v))
+	a.move(v, src.At.Place(), a.locate(v))
 	if r != mach.NoPReg && others == 0 {
 		a.locked.remove(r)
 	}

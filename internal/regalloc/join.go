@@ -5,7 +5,9 @@ import "github.com/weftsimd/weft/internal/mach"
 // enter decides what the registers hold at the start of b. It emits nothing: the
 // jumps to b are made to agree afterwards.
 func (a *allocator) enter(b *mach.Block) {
-	a.block, a.pos, a.pointers = b, a.blocks[b.Index].start, a.pointers[:0]
+	previous := a.block
+	a.moveTo(b)
+	a.pointers = a.pointers[:0]
 	preds := b.Preds
 	for len(preds) > 0 && preds[len(preds)-1].Index >= b.Index {
 		preds = preds[:len(preds)-1]
@@ -20,19 +22,22 @@ func (a *allocator) enter(b *mach.Block) {
 			main = p
 		}
 	}
-	a.restore(a.blocks[main.Index].exit)
+	if main != previous {
+		a.restore(a.blocks[main.Index].exit)
+	}
 	// A parameter would best stay where its argument already is.
 	for i, p := range b.Params {
 		if r := a.values[main.Args[i]].at; r != mach.NoPReg {
 			a.values[p].prefers = r
 		}
 	}
-	for r := range a.used.all {
-		if v := a.holds[r]; a.values[v].def >= 0 && !a.liveIn(b, v) || !b.IsHeader() && a.isDone(v) {
-			a.release(r)
+	isHeader := b.IsHeader()
+	for _, held := range a.blocks[main.Index].exit {
+		if s := &a.values[held.v]; s.def >= 0 && !a.isLive(s) || !isHeader && s.def < max(a.loopStart, 0) && a.isDone(s) {
+			a.release(held.at)
 		}
 	}
-	if b.IsHeader() {
+	if isHeader {
 		a.settle(b)
 	} else {
 		if len(preds) > 1 {
@@ -40,15 +45,17 @@ func (a *allocator) enter(b *mach.Block) {
 		}
 		a.placeParams(b.Params)
 	}
-	if len(main.Succs) == 1 {
-		a.markDirty(preds, main)
+	if len(main.Succs) > 1 {
+		return
 	}
+	a.markDirty(preds, main)
 	for _, p := range b.Params {
 		a.notePointer(p)
 		if r := a.values[p].at; r != mach.NoPReg {
 			a.dirty.add(r)
 		}
 	}
+	a.blocks[b.Index].entry = a.snapshot()
 }
 
 // heat ranks the predecessors of a join by how often they are likely to run.
@@ -73,7 +80,7 @@ func (a *allocator) dropUnshared(preds []*mach.Block, main *mach.Block) {
 			}
 		}
 		for r := range a.used.all {
-			if !shared.has(r) && !a.dirty.has(r) && !a.isResident(a.holds[r], a.block.Loop) {
+			if !shared.has(r) && !a.dirty.has(r) && !a.values[a.holds[r]].isResident(a.block.Loop) {
 				a.release(r)
 			}
 		}
@@ -98,18 +105,19 @@ func (a *allocator) markDirty(preds []*mach.Block, main *mach.Block) {
 // the one they prefer. A parameter stays in memory if all else is needed sooner.
 func (a *allocator) placeParams(params []mach.Reg) {
 	for _, p := range params {
-		if r := a.values[p].prefers; r != mach.NoPReg && !a.used.has(r) && !a.locked.has(r) && a.isLive(p) {
-			a.bind(p, r, true)
+		if s := &a.values[p]; s.prefers != mach.NoPReg && !a.used.has(s.prefers) && !a.locked.has(s.prefers) && a.isLive(s) {
+			a.bind(p, s.prefers, true)
 		}
 	}
 	for _, p := range params {
-		if a.values[p].at != mach.NoPReg || !a.isLive(p) {
+		s := &a.values[p]
+		if s.at != mach.NoPReg || !a.isLive(s) {
 			continue
 		}
-		a.values[p].prefers = mach.NoPReg
-		r := a.freeReg(p)
+		s.prefers = mach.NoPReg
+		r := a.freeReg(s)
 		if r == mach.NoPReg {
-			if r = a.victim(a.f.Values[p].Class); r == mach.NoPReg || a.evictionScore(r) <= a.distance(p) {
+			if r = a.victim(s.class); r == mach.NoPReg || a.evictionScore(r) <= a.distance(s) {
 				continue
 			}
 			a.release(r)

@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // liveness numbers the values that cross the edge of a block, leaving out those
 // with a home. It does so in the order of definition, so the values defined before
 // a block or a loop are a prefix.
 type liveness struct {
-	globals []mach.Reg
+	globals []key
 	kinds   []wordKinds // by word
-	// The set being built, and which of its words are not zero.
+	// The set in hand, and which of its words are not zero. During a walk it is what is live out of the block.
 	dense   []uint64
 	touched []int32
-	arena   []word
+	arena   reuse.Arena[word]
 }
 
 // A liveSet is the words of a bit set that are not zero, in order. So its cost
@@ -46,22 +47,22 @@ func (l *liveness) include(w word) {
 	l.dense[w.index] |= w.bits
 }
 
-// finish returns the first n bits of the set being built, and empties it.
-func (l *liveness) finish(n int32) liveSet {
-	start := len(l.arena)
-	slices.Sort(l.touched)
+// keep returns the first n bits of the set in hand.
+func (l *liveness) keep(n int32) (set liveSet) {
+	if len(l.touched) > 1 {
+		slices.Sort(l.touched)
+	}
 	for _, i := range l.touched {
 		if kept := (word{i, l.dense[i]}).below(n); kept != 0 {
-			l.arena = append(l.arena, word{i, kept})
+			set = l.arena.Extend(set)
+			set[len(set)-1] = word{i, kept}
 		}
-		l.dense[i] = 0
 	}
-	l.touched = l.touched[:0]
-	return l.arena[start:]
+	return set
 }
 
 // count returns how many values of each class are among the first n bits of set.
-func (l *liveness) count(set liveSet, n int32) (counts [mach.NumClasses]int32) {
+func (l *liveness) count(set liveSet, n int32) (counts pressure) {
 	for _, w := range set {
 		for c, class := range l.kinds[w.index].class {
 			counts[c] += int32(bits.OnesCount64(w.below(n) & class))
@@ -70,8 +71,8 @@ func (l *liveness) count(set liveSet, n int32) (counts [mach.NumClasses]int32) {
 	return counts
 }
 
-func (a *allocator) liveIn(b *mach.Block, v mach.Reg) bool {
-	g, set := a.values[v].global, a.blocks[b.Index].live
+func (a *allocator) isLiveIn(b *mach.Block, s *value) bool {
+	g, set := s.global, a.blocks[b.Index].live
 	if g < 0 {
 		return false
 	}
@@ -85,33 +86,40 @@ func (a *allocator) liveIn(b *mach.Block, v mach.Reg) bool {
 	return len(set) == 1 && set[0].index == g>>6 && set[0].bits>>(g&63)&1 != 0
 }
 
-func (a *allocator) liveOut(b *mach.Block, v mach.Reg) bool {
-	for _, s := range b.Succs {
-		if a.liveIn(s, v) {
-			return true
-		}
-	}
-	return false
+func (l *liveness) isLiveOut(s *value) bool {
+	return s.global >= 0 && l.dense[s.global>>6]>>(s.global&63)&1 != 0
 }
 
-func (a *allocator) includeLiveIn(blocks ...*mach.Block) {
+// gatherLiveIn takes in hand what is live into any of blocks.
+func (a *allocator) gatherLiveIn(blocks []*mach.Block) {
+	for _, i := range a.touched {
+		a.dense[i] = 0
+	}
+	a.touched = a.touched[:0]
 	for _, b := range blocks {
-		for _, w := range a.blocks[b.Index].live {
-			a.include(w)
-		}
+		a.includeLiveIn(b)
 	}
 }
 
-func (a *allocator) countLiveOut(b *mach.Block) [mach.NumClasses]int32 {
-	all := int32(len(a.globals))
-	a.includeLiveIn(b.Succs...)
-	return a.count(a.finish(all), all)
+func (a *allocator) includeLiveIn(b *mach.Block) {
+	for _, w := range a.blocks[b.Index].live {
+		a.include(w)
+	}
+}
+
+func (l *liveness) countLiveOut() (counts pressure) {
+	for _, i := range l.touched {
+		for c, class := range l.kinds[i].class {
+			counts[c] += int32(bits.OnesCount64(l.dense[i] & class))
+		}
+	}
+	return counts
 }
 
 func (a *allocator) eachPointerIn(b *mach.Block, visit func(mach.Reg)) {
 	for _, w := range a.blocks[b.Index].live {
 		for set := w.bits & a.kinds[w.index].rooted; set != 0; set &= set - 1 {
-			visit(a.globals[int(w.index)*64+bits.TrailingZeros64(set)])
+			visit(a.globals[int(w.index)*64+bits.TrailingZeros64(set)].value())
 		}
 	}
 }
@@ -120,38 +128,36 @@ func (a *allocator) eachPointerIn(b *mach.Block, visit func(mach.Reg)) {
 // edges, and what is live into a header is live wherever the loop can go round.
 func (a *allocator) findLiveness() {
 	words := (len(a.globals) + 63) / 64
-	a.kinds, a.dense, a.arena = make([]wordKinds, words), make([]uint64, words), make([]word, 0, 4*len(a.blocks))
-	for g, v := range a.globals {
-		a.kinds[g>>6].class[a.f.Values[v].Class] |= 1 << (g & 63)
-		if a.f.Values[v].Root != 0 {
+	a.kinds, a.dense, a.touched = reuse.Zeroed(a.kinds, words), reuse.Zeroed(a.dense, words), a.touched[:0]
+	a.arena.Reset(2 * len(a.blocks))
+	slices.Sort(a.globals)
+	for g, k := range a.globals {
+		s := &a.values[k.value()]
+		s.global = int32(g)
+		a.kinds[g>>6].class[s.class] |= 1 << (g & 63)
+		if a.f.Values[k.value()].Root != 0 {
 			a.kinds[g>>6].rooted |= 1 << (g & 63)
-		}
-	}
-	visit := func(v mach.Reg, _ mach.Role) {
-		if g := a.values[v].global; g >= 0 {
-			a.include(word{g >> 6, 1 << (g & 63)})
 		}
 	}
 	before := int32(len(a.globals))
 	for _, b := range slices.Backward(a.f.Blocks) {
 		info := &a.blocks[b.Index]
-		for before > 0 && a.values[a.globals[before-1]].def >= info.start {
+		for before > 0 && a.globals[before-1].pos() >= info.start {
 			before--
 		}
-		for i := range b.Insts {
-			eachReg(a.m, &b.Insts[i], visit)
+		a.gatherLiveIn(b.Succs)
+		for _, in := range a.inputsOf(info) {
+			if g := a.values[in.v].global; g >= 0 {
+				a.include(word{g >> 6, 1 << (g & 63)})
+			}
 		}
-		for _, v := range b.Args {
-			visit(v, 0)
-		}
-		a.includeLiveIn(b.Succs...)
-		info.earlier, info.live = before, a.finish(before)
+		info.earlier, info.live = before, a.keep(before)
 	}
 	for _, l := range a.f.Loops {
 		for _, b := range slices.Backward(a.f.Blocks[l.First : l.Last+1]) {
+			a.gatherLiveIn(b.Succs)
 			a.includeLiveIn(b)
-			a.includeLiveIn(b.Succs...)
-			a.blocks[b.Index].live = a.finish(a.blocks[b.Index].earlier)
+			a.blocks[b.Index].live = a.keep(a.blocks[b.Index].earlier)
 		}
 	}
 }

@@ -15,19 +15,19 @@ type loop struct {
 }
 
 // maxDepth is the deepest nesting that residence is tracked for.
-const maxDepth = 32
+const maxDepth = 16
 
-func depthBit(l *mach.Loop) uint32 { return 1 << (min(l.Depth, maxDepth) - 1) }
+func depthBit(l *mach.Loop) uint16 { return 1 << (min(l.Depth, maxDepth) - 1) }
 
-// isInvariant reports whether there is a loop l and v is defined before it.
-func (a *allocator) isInvariant(v mach.Reg, l *mach.Loop) bool {
-	return l != nil && a.values[v].def < a.blocks[l.First].start
+// isInvariant reports whether there is a loop l and a value is defined before it.
+func (a *allocator) isInvariant(s *value, l *mach.Loop) bool {
+	return l != nil && s.def < a.blocks[l.First].start
 }
 
-// isResident reports whether v is an invariant that l keeps in a register.
+// isResident reports whether s is an invariant that l keeps in a register.
 // Beyond maxDepth it says so of all of them, which is the safe mistake.
-func (a *allocator) isResident(v mach.Reg, l *mach.Loop) bool {
-	return l != nil && (a.values[v].resident&depthBit(l) != 0 || l.Depth >= maxDepth)
+func (s *value) isResident(l *mach.Loop) bool {
+	return l != nil && (s.resident&depthBit(l) != 0 || l.Depth >= maxDepth)
 }
 
 // settle chooses what is in registers at the header b of a loop. The values that
@@ -36,40 +36,44 @@ func (a *allocator) isResident(v mach.Reg, l *mach.Loop) bool {
 func (a *allocator) settle(b *mach.Block) {
 	l := b.Loop
 	a.forgetPreviousLoop(l)
-	pressure, fixed := a.weigh(l)
+	own, fixed := a.weigh(l)
 	for r := range a.used.all {
-		if v := a.holds[r]; a.values[v].weight == 0 && (a.values[v].def >= 0 || a.nextUse(v).pos != never || a.isResident(v, l.Parent)) {
-			a.candidates = append(a.candidates, v)
+		if s := &a.values[a.holds[r]]; s.scratch == 0 && (s.def >= 0 || s.next.pos != never || s.isResident(l.Parent)) {
+			a.candidates = append(a.candidates, a.holds[r])
 		}
 	}
-	slices.SortStableFunc(a.candidates, func(x, y mach.Reg) int {
-		return cmp.Or(cmp.Compare(a.values[y].weight, a.values[x].weight), cmp.Compare(a.nextUse(x).hot, a.nextUse(y).hot))
+	slices.SortFunc(a.candidates, func(v, w mach.Reg) int {
+		x, y := &a.values[v], &a.values[w]
+		if x.scratch != y.scratch {
+			return int(y.scratch - x.scratch)
+		}
+		return cmp.Compare(keyOf(x.next.hot, v), keyOf(y.next.hot, w))
 	})
 
-	var room, paramRoom, wanted [mach.NumClasses]int32
+	var room, paramRoom, wanted pressure
 	for _, v := range a.candidates {
-		if c := a.f.Values[v].Class; !a.isInvariant(v, l) {
+		if c := a.values[v].class; !a.isInvariant(&a.values[v], l) {
 			paramRoom[c]++
-		} else if a.values[v].weight > 0 {
+		} else if a.values[v].scratch > 0 {
 			wanted[c]++
 		}
 	}
 	for c := range room {
 		regs := int32(bits.OnesCount32(a.m.Regs[c]))
-		room[c] = regs - pressure[c]
+		room[c] = regs - own[c]
 		// If the loop's own values do not fit, some parameters live in memory.
 		paramRoom[c] = min(max(paramRoom[c]+room[c], regs/2), regs)
 		if wanted[c] > room[c] {
 			room[c]-- // for loading the invariants that are left out
 		}
 	}
-	var params []mach.Reg
+	params := make([]mach.Reg, 0, mach.NumPRegs)
 	var kept regSet
 	residents := a.candidates[:0]
 	for _, v := range a.candidates {
-		a.values[v].weight = 0
-		switch c := a.f.Values[v].Class; {
-		case !a.isInvariant(v, l):
+		a.values[v].scratch = 0
+		switch c := a.values[v].class; {
+		case !a.isInvariant(&a.values[v], l):
 			if paramRoom[c]--; paramRoom[c] >= 0 {
 				params = append(params, v)
 			}
@@ -90,7 +94,7 @@ func (a *allocator) settle(b *mach.Block) {
 	a.placeParams(params)
 	for _, v := range residents {
 		if a.values[v].at == mach.NoPReg {
-			if r := a.freeReg(v); r != mach.NoPReg {
+			if r := a.freeReg(&a.values[v]); r != mach.NoPReg {
 				a.bind(v, r, false)
 			}
 		}
@@ -112,21 +116,21 @@ func (a *allocator) forgetPreviousLoop(l *mach.Loop) {
 }
 
 // weigh lists as candidates the parameters of l and the invariants on its hot
-// path, each with the cost of leaving it in memory. It returns how many registers
+// path, each with the cost of leaving it in memory as its scratch. It returns how many registers
 // the loop's own values need, and which ones its instructions demand.
-func (a *allocator) weigh(l *mach.Loop) (pressure [mach.NumClasses]int32, fixed regSet) {
+func (a *allocator) weigh(l *mach.Loop) (own pressure, fixed regSet) {
 	header := a.f.Blocks[l.First]
 	start := a.blocks[l.First].start
-	add := func(v mach.Reg, weight int32) {
-		if s := &a.values[v]; s.def <= start {
-			if s.weight == 0 {
+	add := func(v mach.Reg, weight int64) {
+		if s := &a.values[v]; s.def <= start && weight > 0 {
+			if s.scratch == 0 {
 				a.candidates = append(a.candidates, v)
 			}
-			s.weight = min(s.weight+weight, 1<<30)
+			s.scratch = int32(min(int64(s.scratch)+weight, 1<<30))
 		}
 	}
 	for _, p := range header.Params {
-		if a.isLive(p) {
+		if a.isLive(&a.values[p]) {
 			add(p, 1)
 		}
 	}
@@ -136,25 +140,16 @@ func (a *allocator) weigh(l *mach.Loop) (pressure [mach.NumClasses]int32, fixed 
 		}
 		info := &a.blocks[b.Index]
 		invariants := a.count(info.live, a.blocks[l.First].earlier)
-		for c := range pressure {
-			pressure[c] = max(pressure[c], info.peak[c]-invariants[c])
+		for c := range own {
+			own[c] = max(own[c], info.peak[c]-invariants[c])
 			fixed[c] |= info.fixed[c]
 		}
-		trips := int32(1) << (3 * min(b.Depth()-l.Depth, 6))
-		for i := range b.Insts {
-			in := &b.Insts[i]
-			free, commutes := !hasMemory(in), len(a.m.Shapes[in.Op].Alts) > 0
-			eachReg(a.m, in, func(v mach.Reg, role mach.Role) {
-				// A memory operand costs less than an instruction that loads.
-				if free && (commutes || role&mach.OrMem != 0) && a.f.Values[v].Home.Kind != mach.Immediate {
-					add(v, trips)
-				} else {
-					add(v, 3*trips)
-				}
-			})
+		trips := int64(1) << (3 * min(b.Depth()-l.Depth, 6))
+		for _, in := range a.inputsOf(info) {
+			add(in.v, trips*int64(in.cost))
 		}
 	}
-	return pressure, fixed
+	return own, fixed
 }
 
 // claim records the state at the header b as the one to come back to.
@@ -165,7 +160,7 @@ func (a *allocator) claim(b *mach.Block, fixed regSet) {
 		v := a.holds[r]
 		l.claimed.add(r)
 		a.values[v].prefers = r
-		if a.isInvariant(v, b.Loop) {
+		if a.isInvariant(&a.values[v], b.Loop) {
 			a.values[v].resident |= depthBit(b.Loop)
 		}
 	}
@@ -181,10 +176,10 @@ func (a *allocator) claim(b *mach.Block, fixed regSet) {
 // that it is an invariant of, rather than in block b. It does so by declaring v
 // clean at that header.
 func (a *allocator) storeBeforeLoop(v mach.Reg, b *mach.Block, l *mach.Loop) bool {
-	if b.Cold || !a.isInvariant(v, l) {
+	if b.Cold || !a.isInvariant(&a.values[v], l) {
 		return false
 	}
-	for a.isInvariant(v, l.Parent) {
+	for a.isInvariant(&a.values[v], l.Parent) {
 		l = l.Parent
 	}
 	entry := a.blocks[l.First].entry
@@ -196,24 +191,17 @@ func (a *allocator) storeBeforeLoop(v mach.Reg, b *mach.Block, l *mach.Loop) boo
 	return true
 }
 
-// shareSlots lets the next value of each parameter of l use the parameter's spill
-// slot, where the two are never live together. A parameter that lives in memory
-// then needs no copy on the back edge.
+// shareSlots lets the next value of each parameter of l use the parameter's spill slot. A parameter
+// that lives in memory then needs no copy on the back edge. The backward walk undoes that wherever it
+// finds the two live together.
 func (a *allocator) shareSlots(l *mach.Loop) {
 	header := a.f.Blocks[l.First]
 	latch := header.Preds[len(header.Preds)-1]
 	for i, p := range header.Params {
 		v := latch.Args[i]
-		s, param := &a.values[v], &a.values[p]
-		if s.slot != v || s.def <= param.def || a.f.Values[v].Size != a.f.Values[p].Size {
-			continue
-		}
-		k, isParam := slices.BinarySearchFunc(a.blocks, s.def, func(b block, pos int32) int { return int(b.start - pos) })
-		if isParam || a.liveOut(a.f.Blocks[k-1], p) {
-			continue
-		}
-		if !slices.ContainsFunc(a.uses[param.next:param.end], func(u use) bool { return s.def < u.pos && u.pos <= a.blocks[k-1].end }) {
-			s.slot = p
+		s := &a.values[v]
+		if s.slot == v && s.def > a.values[p].def && a.f.Values[v].Size == a.f.Values[p].Size && a.blocks[a.blockAt(s.def).Index].start != s.def {
+			s.slot, a.sharers = p, append(a.sharers, v)
 		}
 	}
 }

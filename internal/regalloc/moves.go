@@ -1,165 +1,169 @@
 package regalloc
 
-import "github.com/weftsimd/weft/internal/mach"
+import (
+	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
+)
 
 // resolveJump adds to b the moves that turn its last state into its successor's first.
 func (a *allocator) resolveJump(b *mach.Block) {
-	to := b.Succs[0]
-	entry := a.blocks[to.Index].entry
-	a.f.Pos = b.Pos
-	m := &a.parallelMove
-	m.moves, m.final = m.moves[:0], regSet{}
+	entry, exit := a.blocks[b.Succs[0].Index].entry, a.blocks[b.Index].exit
+	a.block, a.aside = b, b.Cold || b.Leaves
+	var mayBeDirty, dirty regSet
+	for _, s := range entry {
+		if a.values[s.v].wanted = s.at; s.dirty {
+			mayBeDirty.add(s.at)
+		}
+	}
+	for _, s := range exit {
+		if a.values[s.v].at = s.at; s.dirty {
+			dirty.add(s.at)
+		}
+	}
+	a.listTransfers(b, &dirty, &mayBeDirty)
+	for _, s := range entry {
+		a.values[s.v].wanted = mach.NoPReg
+	}
+	for _, s := range exit {
+		a.values[s.v].at = mach.NoPReg
+	}
+	if len(a.parallelMove.moves) > 0 {
+		a.sequence()
+		b.Passing = a.keepMoves(0)
+	}
+}
 
-	// With the successor's state current, find what it expects in memory.
-	a.restore(entry)
+// listTransfers finds what the jump from b must move, given the registers that are dirty before it and may be after.
+func (a *allocator) listTransfers(b *mach.Block, dirty, mayBeDirty *regSet) {
+	to, m := b.Succs[0], &a.parallelMove
+	m.moves, m.final = m.moves[:0], regSet{}
+	add := func(v mach.Reg, dst mach.Place) {
+		s := &a.values[v]
+		if src := a.locate(v); src == dst && dst.IsReg() {
+			m.final.add(s.at)
+		} else if dst != mach.InSlot(s.slot) || dirty.has(s.at) {
+			m.moves = append(m.moves, mach.Move{Value: v, To: dst, From: src})
+		}
+	}
 	common := b.Loop
 	for common != nil && !common.Contains(to) {
 		common = common.Parent
 	}
-	for _, s := range a.blocks[b.Index].exit {
-		if s.dirty && a.liveIn(to, s.v) && !a.dirty.has(a.values[s.v].at) && !a.storeBeforeLoop(s.v, b, common) {
-			m.moves = append(m.moves, transfer{dst: a.slotOf(s.v), src: mach.R(s.v)})
+	for _, held := range a.blocks[b.Index].exit {
+		s := &a.values[held.v]
+		if held.dirty && !mayBeDirty.has(s.wanted) && a.isLiveIn(to, s) && !a.storeBeforeLoop(held.v, b, common) {
+			add(held.v, a.inMemory(held.v))
 		}
 	}
 	for i, p := range to.Params {
-		// Only a parameter that is never read has no uses.
-		if a.values[p].end > a.values[p-1].end {
-			m.moves = append(m.moves, transfer{dst: a.locate(p), src: mach.R(b.Args[i])})
+		if s := &a.values[p]; s.wanted != mach.NoPReg {
+			add(b.Args[i], s.wanted.Place())
+		} else if s.last != 0 {
+			add(b.Args[i], a.inMemory(p))
 		}
 	}
-	for _, s := range entry {
-		if a.values[s.v].def != a.blocks[to.Index].start {
-			m.moves = append(m.moves, transfer{dst: inReg(s.v, s.at), src: mach.R(s.v)})
+	info := &a.blocks[to.Index]
+	for _, held := range info.entry {
+		if s := &a.values[held.v]; s.def == info.start {
+			continue
+		} else if s.at == held.at {
+			m.final.add(s.at)
+		} else {
+			add(held.v, held.at.Place())
 		}
-	}
-
-	a.restore(a.blocks[b.Index].exit)
-	needed := m.moves[:0]
-	for _, t := range m.moves {
-		v := t.src.Reg
-		t.src = a.locate(v)
-		stored := a.values[v].def >= 0 && !a.dirty.has(a.values[v].at)
-		switch {
-		case t.dst.Kind == mach.Spill && stored && mach.Reg(t.dst.ID) == a.values[v].slot:
-		case location(t.dst) == location(t.src):
-			m.final.add(t.dst.At)
-		default:
-			needed = append(needed, t)
-		}
-	}
-	if m.moves = needed; len(needed) > 0 {
-		start := len(a.out)
-		a.sequence()
-		b.Moves = a.out[start:len(a.out):len(a.out)]
 	}
 }
 
 // A parallelMove is a set of transfers that must seem to happen at once.
 type parallelMove struct {
-	moves  []transfer
-	places []place // by location
-	final  regSet  // registers that hold what they should
+	moves  []mach.Move // one that is done has no value
+	places []place
+	final  regSet // registers that hold what they should
 	// Two slots per class stand in for a scratch register: one breaks a cycle, and
 	// the other keeps a register that a copy between slots borrows.
 	parked, borrowed [mach.NumClasses]mach.Reg
 }
 
-type transfer struct {
-	dst, src mach.Operand
-	done     bool
-}
+const scratchSlots = 2 * int(mach.NumClasses)
 
+func (m *parallelMove) reset() { *m = parallelMove{moves: m.moves, places: m.places} }
+
+// A place is all zero between parallel moves.
 type place struct {
 	readers int32 // transfers that have yet to read it
 	writer  int32 // one more than the index of the transfer that has yet to write it
-}
-
-// location numbers registers and spill slots. All homes are one location, which nothing writes.
-func location(o mach.Operand) int {
-	switch o.Kind {
-	case mach.Register:
-		return int(o.At)
-	case mach.Spill:
-		return mach.NumPRegs + int(o.ID)
-	}
-	return mach.NumPRegs
 }
 
 // sequence emits the parallel move. A transfer goes as soon as nothing has yet to
 // read its destination; what remains then is cycles.
 func (a *allocator) sequence() {
 	m := &a.parallelMove
-	if m.places == nil {
-		m.places = make([]place, mach.NumPRegs+len(a.values)+2*int(mach.NumClasses))
-	}
+	m.places = reuse.Sized(m.places, int(mach.AtHome)+cap(a.values))
 	for i, t := range m.moves {
-		m.places[location(t.src)].readers++
-		m.places[location(t.dst)].writer = int32(i + 1)
+		m.places[t.From].readers++
+		m.places[t.To].writer = int32(i + 1)
 	}
 	// Slots go first, while there are most registers to copy through.
-	for _, kind := range [...]mach.Kind{mach.Spill, mach.Register} {
-		for i := range m.moves {
-			if t := &m.moves[i]; t.dst.Kind == kind {
-				a.drain(location(t.dst))
+	for _, toReg := range [...]bool{false, true} {
+		for _, t := range m.moves {
+			if t.To.IsReg() == toReg {
+				a.drain(t.To)
 			}
 		}
 	}
 	for i := range m.moves {
-		if t := &m.moves[i]; !t.done {
-			src := t.src
-			if r := a.scratchReg(src.Reg); r != mach.NoPReg {
-				t.src = inReg(src.Reg, r)
+		if t := &m.moves[i]; t.Value != 0 {
+			src := t.From
+			if r := a.scratchReg(t.Value); r != mach.NoPReg {
+				t.From = r.Place()
 			} else {
-				t.src = a.scratchSlot(&m.parked, src.Reg)
+				t.From = mach.InSlot(a.scratchSlot(&m.parked, t.Value))
 			}
-			a.transfer(t.src, src)
-			m.places[location(t.src)].readers++
-			m.places[location(src)].readers--
-			a.drain(location(src))
+			a.transfer(t.Value, t.From, src)
+			m.places[t.From].readers++
+			m.places[src].readers--
+			a.drain(src)
 		}
 	}
 }
 
-// drain emits the transfer to loc if it can go, and then those that this frees.
-func (a *allocator) drain(loc int) {
+// drain emits the transfer to dst if it can go, and then those that this frees.
+func (a *allocator) drain(dst mach.Place) {
 	m := &a.parallelMove
-	for p := &m.places[loc]; p.readers == 0 && p.writer != 0; {
+	for p := &m.places[dst]; p.readers == 0 && p.writer != 0; {
 		t := &m.moves[p.writer-1]
-		a.transfer(t.dst, t.src)
-		if t.dst.Kind == mach.Register {
-			m.final.add(t.dst.At)
+		a.transfer(t.Value, t.To, t.From)
+		if t.To.IsReg() {
+			m.final.add(mach.PReg(t.To))
 		}
-		t.done, p.writer = true, 0
-		p = &m.places[location(t.src)]
+		t.Value, p.writer = 0, 0
+		p = &m.places[t.From]
 		p.readers--
 	}
 }
 
 // transfer emits one move, through a register if neither end is one.
-func (a *allocator) transfer(dst, src mach.Operand) {
-	v := src.Reg
-	if dst.Kind == mach.Register || src.Kind == mach.Register {
-		a.move(dst, src)
+func (a *allocator) transfer(v mach.Reg, dst, src mach.Place) {
+	if dst.IsReg() || src.IsReg() {
+		a.move(v, dst, src)
 		return
 	}
 	if r := a.scratchReg(v); r != mach.NoPReg {
-		a.move(inReg(v, r), src)
-		a.move(dst, inReg(v, r))
+		a.move(v, r.Place(), src)
+		a.move(v, dst, r.Place())
 		return
 	}
-	c := a.f.Values[v].Class
-	r := lowest(c, a.m.Regs[c])
-	keep := a.scratchSlot(&a.parallelMove.borrowed, v)
-	keep.Reg = mach.Reg(keep.ID)
-	a.move(keep, inReg(keep.Reg, r))
-	a.move(inReg(v, r), src)
-	a.move(dst, inReg(v, r))
-	a.move(inReg(keep.Reg, r), keep)
+	c := a.values[v].class
+	r, keep := lowest(c, a.m.Regs[c]).Place(), a.scratchSlot(&a.parallelMove.borrowed, v)
+	a.move(keep, mach.InSlot(keep), r)
+	a.move(v, r, src)
+	a.move(v, dst, r)
+	a.move(keep, r, mach.InSlot(keep))
 }
 
 // scratchReg returns a register for v that holds nothing of worth, or NoPReg.
 func (a *allocator) scratchReg(v mach.Reg) mach.PReg {
-	m, c := &a.parallelMove, a.f.Values[v].Class
+	m, c := &a.parallelMove, a.values[v].class
 	for set := a.m.Regs[c] &^ m.final[c]; set != 0; set &= set - 1 {
 		if r := lowest(c, set); m.places[r].readers == 0 {
 			return r
@@ -168,11 +172,12 @@ func (a *allocator) scratchReg(v mach.Reg) mach.PReg {
 	return mach.NoPReg
 }
 
-// scratchSlot returns the slot in slots for v's class, making it on first use.
-func (a *allocator) scratchSlot(slots *[mach.NumClasses]mach.Reg, v mach.Reg) mach.Operand {
-	c := a.f.Values[v].Class
+// scratchSlot returns the value that names the slot in slots for v's class, making it on first use.
+func (a *allocator) scratchSlot(slots *[mach.NumClasses]mach.Reg, v mach.Reg) mach.Reg {
+	c := a.values[v].class
 	if slots[c] == 0 {
 		slots[c] = a.f.NewReg(c, int(a.m.Width[c]))
+		a.values, a.spilled = append(a.values, value{scratch: never}), append(a.spilled, slots[c])
 	}
-	return mach.Operand{Kind: mach.Spill, Reg: v, ID: int32(slots[c])}
+	return slots[c]
 }

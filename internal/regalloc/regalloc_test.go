@@ -3,7 +3,6 @@ package regalloc
 import (
 	"flag"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -29,23 +28,23 @@ const (
 
 func testMachine(regs int) *mach.Machine {
 	r0, r2 := mach.In(mach.Phys(mach.Scalar, 0)), mach.In(mach.Phys(mach.Scalar, 2))
-	swap := func(op mach.Op) []mach.Alt { return []mach.Alt{{Op: op, From: [mach.MaxOperands]uint8{0, 2, 1}}} }
+	swap := func(op mach.Op) mach.Alt { return mach.Alt{Op: op, From: [mach.MaxOperands]uint8{0, 2, 1}} }
 	return mach.Machine{
 		Regs:  [...]uint32{0xffff, 0xffffffff, 0xfe},
 		Width: [...]uint8{8, 32, 8},
 		Folds: func(_ mach.Op, size uint8, _ int, v *mach.Value) bool { return size <= v.Size },
 		Shapes: []mach.Shape{
-			opDef:    {Roles: []mach.Role{mach.Def}},
-			opUse:    {Roles: []mach.Role{0}},
-			opThree:  {Roles: []mach.Role{mach.Def, 0, mach.OrMem}, Alts: swap(opThree)},
-			opTwo:    {Roles: []mach.Role{mach.Def | mach.Tied, 0, mach.OrMem}, Alts: swap(opTwo)},
-			opFour:   {Roles: []mach.Role{mach.Def, 0, mach.OrMem, 0}},
-			opEarly:  {Roles: []mach.Role{mach.Def | mach.Early, mach.Def | mach.Early, mach.OrMem}},
-			opGather: {Roles: []mach.Role{mach.Def | mach.Tied | mach.Early, 0, 0, mach.Def | mach.Tied | mach.Early, 0}},
-			opDiv:    {Roles: []mach.Role{mach.Def | r0, mach.Def | r2, r0, r2, mach.OrMem}},
-			opMulx:   {Roles: []mach.Role{mach.Def, r2, mach.OrMem}},
-			opLoad:   {Roles: []mach.Role{mach.Def, mach.OrMem}},
-			opStore:  {Roles: []mach.Role{mach.OrMem, 0}},
+			opDef:    mach.NewShape([]mach.Role{mach.Def}),
+			opUse:    mach.NewShape([]mach.Role{0}),
+			opThree:  mach.NewShape([]mach.Role{mach.Def, 0, mach.OrMem}, swap(opThree)),
+			opTwo:    mach.NewShape([]mach.Role{mach.Def | mach.Tied, 0, mach.OrMem}, swap(opTwo)),
+			opFour:   mach.NewShape([]mach.Role{mach.Def, 0, mach.OrMem, 0}),
+			opEarly:  mach.NewShape([]mach.Role{mach.Def | mach.Early, mach.Def | mach.Early, mach.OrMem}),
+			opGather: mach.NewShape([]mach.Role{mach.Def | mach.Tied | mach.Early, 0, 0, mach.Def | mach.Tied | mach.Early, 0}),
+			opDiv:    mach.NewShape([]mach.Role{mach.Def | r0, mach.Def | r2, r0, r2, mach.OrMem}),
+			opMulx:   mach.NewShape([]mach.Role{mach.Def, r2, mach.OrMem}),
+			opLoad:   mach.NewShape([]mach.Role{mach.Def, mach.OrMem}),
+			opStore:  mach.NewShape([]mach.Role{mach.OrMem, 0}),
 		},
 	}.Limit(regs)
 }
@@ -64,7 +63,7 @@ type generator struct {
 var kinds = []mach.Value{{Class: mach.Scalar, Size: 8}, {Class: mach.Vector, Size: 16}, {Class: mach.Vector, Size: 32}, {Class: mach.Mask, Size: 8}}
 
 func randomFunc(seed uint64, size int) *mach.Func {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), f: mach.NewFunc(0), budget: size}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), f: mach.NewFunc(0, 0), budget: size}
 	for i := range 12 {
 		v := kinds[i%len(kinds)]
 		v.Home = []mach.Operand{g.f.NewSlot(mach.Slot{Size: 8}), mach.Imm(0), g.f.Pool.Add([]byte{byte(i)})}[i/len(kinds)]
@@ -200,6 +199,7 @@ func TestRandomFunctions(t *testing.T) {
 		if err := Check(f, m); err != nil {
 			t.Fatalf("seed %d, %d registers: %v", seed, regs, err)
 		}
+		f.Discard()
 	}
 }
 
@@ -208,9 +208,8 @@ func TestCheckerNoticesALostMove(t *testing.T) {
 	for seed := range uint64(200) {
 		f, m := randomFunc(seed, 40), testMachine(3)
 		Allocate(f, m)
-		b := f.Blocks[0]
-		if i := slices.IndexFunc(b.Insts, func(in mach.Inst) bool { return in.Op == mach.Move }); i >= 0 {
-			b.Insts = slices.Delete(b.Insts, i, i+1)
+		if b := f.Blocks[0]; len(b.Moves) > 0 {
+			b.Moves = b.Moves[1:]
 			if tried++; Check(f, m) != nil {
 				noticed++
 			}
@@ -224,7 +223,7 @@ func TestCheckerNoticesALostMove(t *testing.T) {
 // vectorLoop builds a loop that adds each of n constants to each of two sums,
 // between code that needs all the registers. rare adds such code on a cold path.
 func vectorLoop(n int, rare bool) *mach.Func {
-	f := mach.NewFunc(0)
+	f := mach.NewFunc(0, 0)
 	def := func(op mach.Op, args ...mach.Reg) mach.Reg {
 		v := f.NewReg(mach.Vector, 32)
 		operands := []mach.Operand{mach.R(v)}
@@ -292,12 +291,12 @@ func TestHotLoopsHaveNoMoves(t *testing.T) {
 			}
 			moves, folds := 0, 0
 			for _, b := range f.Blocks {
-				for _, in := range slices.Concat(b.Insts, b.Moves) {
-					if b.Loop == nil || b.Cold {
-						break
-					} else if in.Op == mach.Move {
-						moves++
-					} else if hasMemory(&in) {
+				if b.Loop == nil || b.Cold {
+					continue
+				}
+				moves += len(b.Moves) + len(b.Passing)
+				for _, in := range b.Insts {
+					if hasMemory(&in) {
 						folds++
 					}
 				}
@@ -310,7 +309,7 @@ func TestHotLoopsHaveNoMoves(t *testing.T) {
 }
 
 func TestSlotsAreReused(t *testing.T) {
-	f := mach.NewFunc(0)
+	f := mach.NewFunc(0, 0)
 	for range 50 {
 		var all []mach.Reg
 		for range 5 {

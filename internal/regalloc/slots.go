@@ -1,118 +1,93 @@
 package regalloc
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
-// A lifetime is a range of positions outside which a spill slot is not touched.
-type lifetime struct {
-	slot       mach.Reg
-	start, end int32
+// A key is a value with a position, by which it sorts.
+type key int64
+
+func keyOf(pos int32, v mach.Reg) key { return key(pos)<<32 | key(v) }
+func (k key) pos() int32              { return int32(k >> 32) }
+func (k key) value() mach.Reg         { return mach.Reg(k) }
+
+// slots holds what packing the spill slots needs.
+type slots struct {
+	spilled      []mach.Reg      // the values that name a slot in use
+	sharers      []mach.Reg      // those that may use another's
+	folded       []*mach.Operand // the operands that read one
+	starts, ends []key           // the positions outside which each is not touched
+	vacant       [8][]int32      // offsets, by the logarithm of the size
 }
 
-// assignSlots packs the spill slots into the frame, and counts their traffic.
-func (a *allocator) assignSlots() (stats Stats) {
-	lives := a.lifetimes()
-	if len(lives) == 0 {
-		return stats
-	}
-	offsets := a.pack(lives)
-	place := func(o *mach.Operand) bool {
-		if o.Kind == mach.Spill {
-			o.Disp = int64(offsets[o.ID])
-		}
-		return o.Kind == mach.Spill
-	}
-	walk := func(insts []mach.Inst) (stores, loads int) {
-		for i := range insts {
-			for j := range insts[i].Args {
-				if spill := place(&insts[i].Args[j]); spill && j == 0 && insts[i].Op == mach.Move {
-					stores++
-				} else if spill {
-					loads++
-				}
-			}
-		}
-		return stores, loads
-	}
-	for _, b := range a.f.Blocks {
-		for _, insts := range [...][]mach.Inst{b.Insts, b.Moves} {
-			stores, loads := walk(insts)
-			stats.Spills += stores
-			stats.Reloads += loads
-			if b.Loop != nil && !b.Cold && !b.Leaves {
-				stats.LoopSpills += stores
-			}
-		}
-	}
-	for _, y := range a.f.Yields {
-		walk(y.Save)
-		walk(y.Restore)
-		for i := range y.Pointers {
-			place(&y.Pointers[i])
-		}
-	}
-	return stats
-}
-
-// lifetimes returns the lifetime of each slot in use.
-func (a *allocator) lifetimes() []lifetime {
-	var lives []lifetime
-	index := make([]int32, len(a.values))
-	for v := range a.f.Values {
-		if v >= len(a.values) { // a scratch slot
-			lives = append(lives, lifetime{mach.Reg(v), 0, never})
-		} else if a.values[v].spilled {
-			index[v] = int32(len(lives))
-			lives = append(lives, lifetime{mach.Reg(v), a.values[v].def, a.values[v].def})
-		}
-	}
-	for v := 1; v < len(a.values); v++ {
-		if s := &a.values[v]; a.values[s.slot].spilled && s.end > a.values[v-1].end {
-			life := &lives[index[s.slot]]
-			last := a.uses[s.end-1].pos
-			k, _ := slices.BinarySearchFunc(a.blocks, last, func(b block, pos int32) int { return int(b.end - pos) })
-			for l := a.f.Blocks[k].Loop; a.isInvariant(mach.Reg(v), l); l = l.Parent {
-				last = a.blocks[l.Last].end
-			}
-			life.end = max(life.end, last)
-		}
-	}
-	// A parameter's slot is written by each jump to its block.
-	for _, b := range a.f.Blocks {
-		for _, p := range b.Params {
-			if a.values[p].spilled {
-				life := &lives[index[p]]
-				life.start = min(life.start, a.blocks[b.Preds[0].Index].end)
-				life.end = max(life.end, a.blocks[b.Preds[len(b.Preds)-1].Index].end)
-			}
-		}
-	}
-	return lives
-}
-
-// pack gives each slot an offset, reusing those of its size whose lifetimes are over.
-func (a *allocator) pack(lives []lifetime) []int32 {
-	byEnd := slices.Clone(lives)
-	slices.SortStableFunc(lives, func(x, y lifetime) int { return cmp.Compare(x.start, y.start) })
-	slices.SortStableFunc(byEnd, func(x, y lifetime) int { return cmp.Compare(x.end, y.end) })
+// assignSlots gives each spill slot an offset, reusing those of its size whose lifetimes are over.
+func (a *allocator) assignSlots() {
+	a.findLifetimes()
 	sizeClass := func(v mach.Reg) int { return bits.Len8(max(a.f.Values[v].Size, 8) - 1) }
-	offsets := make([]int32, len(a.f.Values))
-	var free [8][]int32
-	for _, life := range lives {
-		for ; byEnd[0].end < life.start; byEnd = byEnd[1:] {
-			k := sizeClass(byEnd[0].slot)
-			free[k] = append(free[k], offsets[byEnd[0].slot])
+	offsets, ends := reuse.Sized(a.f.Spills, len(a.f.Values)), a.ends
+	for k := range a.vacant {
+		a.vacant[k] = a.vacant[k][:0]
+	}
+	for _, start := range a.starts {
+		for ; ends[0].pos() < start.pos(); ends = ends[1:] {
+			k := sizeClass(ends[0].value())
+			a.vacant[k] = append(a.vacant[k], offsets[ends[0].value()])
 		}
-		if k := sizeClass(life.slot); len(free[k]) > 0 {
-			offsets[life.slot], free[k] = free[k][len(free[k])-1], free[k][:len(free[k])-1]
+		k := sizeClass(start.value())
+		if n := len(a.vacant[k]); n > 0 {
+			offsets[start.value()], a.vacant[k] = a.vacant[k][n-1], a.vacant[k][:n-1]
 		} else {
-			offsets[life.slot] = int32(a.f.NewLocal(1 << k).Disp)
+			offsets[start.value()] = int32(a.f.NewLocal(1 << k).Disp)
 		}
 	}
-	return offsets
+	a.f.Spills = offsets
+	for _, o := range a.folded {
+		o.Disp = int64(offsets[o.ID])
+	}
+}
+
+func (a *allocator) findLifetimes() {
+	for _, v := range a.sharers {
+		if s := &a.values[v]; s.slot != v {
+			slot := &a.values[s.slot]
+			slot.scratch = max(slot.scratch, a.lastNeed(s))
+		}
+	}
+	a.starts, a.ends = reuse.Emptied(a.starts, len(a.spilled)), reuse.Emptied(a.ends, len(a.spilled))
+	for _, v := range a.spilled {
+		s := &a.values[v]
+		start, end := s.def, max(s.scratch, a.lastNeed(s))
+		// A parameter's slot is written by each jump to its block.
+		if b := a.blockAt(s.def); a.blocks[b.Index].start == s.def && len(b.Preds) > 0 {
+			start = min(start, a.blocks[b.Preds[0].Index].end)
+			end = max(end, a.blocks[b.Preds[len(b.Preds)-1].Index].end)
+		}
+		a.starts, a.ends = append(a.starts, keyOf(start, v)), append(a.ends, keyOf(end, v))
+	}
+	slices.Sort(a.starts)
+	slices.Sort(a.ends)
+}
+
+// lastNeed returns the position after which a value is never read.
+func (a *allocator) lastNeed(s *value) int32 {
+	last := max(s.last, s.def)
+	for l := a.blockAt(last).Loop; a.isInvariant(s, l); l = l.Parent {
+		last = a.blocks[l.Last].end
+	}
+	return last
+}
+
+// blockAt returns the last block that starts at or before pos.
+func (a *allocator) blockAt(pos int32) *mach.Block {
+	first := 0
+	for n := len(a.blocks); n > 1; n -= n / 2 {
+		if a.blocks[first+n/2].start <= pos {
+			first += n / 2
+		}
+	}
+	return a.f.Blocks[first]
 }

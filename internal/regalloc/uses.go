@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // Positions number a block's parameters, then each instruction, then its ending.
@@ -19,157 +20,207 @@ type use struct {
 	hot int32 // the first position from here on that is not cold or on a way out of a loop
 }
 
-// eachReg calls visit for each virtual register that in reads or writes.
-func eachReg(m *mach.Machine, in *mach.Inst, visit func(v mach.Reg, role mach.Role)) {
-	for i, role := range m.Roles(in) {
-		o := &in.Args[i]
-		if o.Kind != mach.Register {
-			role = 0
-		}
-		if o.Reg != 0 {
-			visit(o.Reg, role)
-		}
-		if o.Index != 0 {
-			visit(o.Index, 0)
-		}
-	}
+// An input is a value that a block reads and no instruction of it defines.
+type input struct {
+	v    mach.Reg
+	cost int32 // of leaving it in memory, for each run of the block
 }
 
-// analyze finds uses, liveness, pressure and hints, and returns the number of instructions.
-func (a *allocator) analyze() (size int) {
-	a.values = make([]value, len(a.f.Values))
-	a.blocks = make([]block, len(a.f.Blocks))
-	a.loops = make([]loop, len(a.f.Loops))
+// analyze finds uses, liveness, pressure and hints, in one walk forward and one backward.
+func (a *allocator) analyze() {
+	a.values = reuse.Emptied(a.values, len(a.f.Values)+scratchSlots)[:len(a.f.Values)]
+	a.blocks = reuse.Zeroed(a.blocks, len(a.f.Blocks))
+	a.loops = reuse.Zeroed(a.loops, len(a.f.Loops))
 	for v := range a.values {
-		a.values[v] = value{def: -1, global: -1, slot: mach.Reg(v), at: mach.NoPReg, prefers: mach.NoPReg}
+		a.values[v] = value{
+			def: -1, next: use{never, never}, global: -1, slot: mach.Reg(v),
+			at: mach.NoPReg, wanted: mach.NoPReg, prefers: mach.NoPReg, class: a.f.Values[v].Class,
+		}
 	}
-	size = a.number()
+	a.number()
 	a.findLiveness()
-	for _, b := range slices.Backward(a.f.Blocks) {
-		a.scanBackward(b)
-	}
 	for _, l := range a.f.Loops {
 		a.shareSlots(l)
 	}
-	return size
+	for _, b := range slices.Backward(a.f.Blocks) {
+		a.scanBackward(b)
+	}
 }
 
-// number gives out positions and live bits, and makes room for each value's uses.
-func (a *allocator) number() (size int) {
-	var pos, total int32
-	defined := make([]mach.Reg, 0, len(a.values))
+// number gives out positions, lists each block's inputs, and makes room for the uses.
+func (a *allocator) number() {
+	var pos, reads int32
+	values := a.values
+	a.inputs = reuse.Emptied(a.inputs, len(values)/2)
 	for _, b := range a.f.Blocks {
-		start := pos
-		visit := func(v mach.Reg, role mach.Role) {
-			s := &a.values[v]
-			if role&mach.Def != 0 {
-				s.def, defined = pos, append(defined, v)
-				return
-			}
-			s.end++
-			if 0 <= s.def && s.def < start {
-				s.global = 0
-			}
-		}
+		info, start := &a.blocks[b.Index], pos
+		info.start, info.firstInput = start, int32(len(a.inputs))
 		for _, p := range b.Params {
-			visit(p, mach.Def)
+			values[p].def = start
 		}
 		for i := range b.Insts {
+			in := &b.Insts[i]
 			pos++
-			eachReg(a.m, &b.Insts[i], visit)
+			for j, role := range a.m.Roles(in) {
+				o := &in.Args[j]
+				if role&mach.Def != 0 {
+					values[o.Reg].def = pos
+					continue
+				}
+				if o.Reg != 0 {
+					if reads++; values[o.Reg].def <= start {
+						a.addInput(info, o.Reg, a.costInMemory(in, o, role))
+					}
+				}
+				if o.Index != 0 {
+					if reads++; values[o.Index].def <= start {
+						a.addInput(info, o.Index, loadCost)
+					}
+				}
+			}
 		}
 		for _, v := range b.Args {
-			visit(v, 0)
+			if reads++; values[v].def <= start {
+				a.addInput(info, v, 0)
+			}
 		}
-		a.blocks[b.Index].start, a.blocks[b.Index].end = start, pos+1
+		info.end, info.endInput = pos+1, int32(len(a.inputs))
 		pos += 2
-		size += len(b.Insts)
-	}
-	a.globals = defined[:0]
-	for _, v := range defined {
-		if s := &a.values[v]; s.global == 0 {
-			s.global, a.globals = int32(len(a.globals)), append(a.globals, v)
+		for _, in := range a.inputsOf(info) {
+			values[in.v].scratch = 0
 		}
 	}
-	for v := range a.values {
-		s := &a.values[v]
-		total += s.end
-		s.next, s.end = total, total
-	}
-	a.uses = make([]use, total)
-	return size
+	a.uses, a.passed = reuse.Sized(a.uses, int(reads)), reads
 }
+
+func (a *allocator) inputsOf(b *block) []input { return a.inputs[b.firstInput:b.endInput] }
+
+func (a *allocator) addInput(b *block, v mach.Reg, cost int32) {
+	s := &a.values[v]
+	if s.scratch == 0 {
+		a.inputs = append(a.inputs, input{v: v})
+		s.scratch = int32(len(a.inputs))
+		if s.global < 0 && 0 <= s.def && s.def < b.start {
+			s.global, a.globals = 0, append(a.globals, keyOf(s.def, v))
+		}
+	}
+	a.inputs[s.scratch-1].cost += cost
+}
+
+// A memory operand costs less than an instruction that loads.
+const operandCost, loadCost = 1, 3
+
+func (a *allocator) costInMemory(in *mach.Inst, o *mach.Operand, role mach.Role) int32 {
+	if (role&mach.OrMem != 0 || len(a.m.Shapes[in.Op].Alts) > 0) && !hasMemory(in) && a.f.Values[o.Reg].Home.Kind != mach.Immediate {
+		return operandCost
+	}
+	return loadCost
+}
+
+// A pressure is a number of registers of each class.
+type pressure [mach.NumClasses]int32
 
 // scanBackward records the uses, hints and peak pressure of b.
 func (a *allocator) scanBackward(b *mach.Block) {
 	info := &a.blocks[b.Index]
-	live := a.countLiveOut(b)
-	isLive := func(v mach.Reg) bool {
-		s := &a.values[v]
-		return s.next < s.end && a.uses[s.next].pos <= info.end || a.liveOut(b, v)
-	}
-	pos := info.end
-	read := func(v mach.Reg, role mach.Role) {
-		if role&mach.Def != 0 {
-			return
-		}
-		s := &a.values[v]
-		if s.def >= 0 && !isLive(v) {
-			live[a.f.Values[v].Class]++
-		}
-		u := use{pos, pos}
-		if b.Cold || b.Leaves {
-			if u.hot = never; s.next < s.end {
-				u.hot = a.uses[s.next].hot
-			}
-		}
-		s.next--
-		a.uses[s.next] = u
-	}
-	raise := func(extra [mach.NumClasses]int32) {
-		for c := range live {
-			info.peak[c] = max(info.peak[c], live[c]+extra[c])
-		}
-	}
+	a.moveTo(b)
+	a.pos, a.live = info.end, a.countLiveOut()
+	a.peak = a.live
 	for i, v := range b.Args {
-		read(v, 0)
 		a.flow(v, b.Succs[0].Params[i], b.Succs[0].Index <= b.Index && !b.Cold)
+	}
+	for _, v := range slices.Backward(b.Args) {
+		a.read(v)
 	}
 	for i := len(b.Insts) - 1; i >= 0; i-- {
 		in := &b.Insts[i]
-		pos--
-		raise([mach.NumClasses]int32{})
-		var extra [mach.NumClasses]int32 // results that cannot reuse an input's register
-		for j, role := range a.m.Roles(in) {
-			v := in.Args[j].Reg
-			if r := role.Fixed(); r != mach.NoPReg {
-				info.fixed.add(r)
-				if role&mach.Def == 0 && a.values[v].def >= 0 {
-					a.values[v].prefers = r
-				}
-			}
+		shape := &a.m.Shapes[in.Op]
+		a.pos--
+		var extra pressure // results that cannot reuse an input's register
+		crowded := shape.Any&constrained != 0
+		if crowded {
+			a.constrain(info, in, shape, &extra)
+		}
+		for j, role := range shape.Roles {
 			if role&mach.Def == 0 {
 				continue
 			}
-			c := a.f.Values[v].Class
-			if isLive(v) {
-				live[c]--
+			v := in.Args[j].Reg
+			s := &a.values[v]
+			if a.isLive(s) {
+				a.live[s.class]--
+			} else if role&constrained == 0 {
+				extra[s.class], crowded = extra[s.class]+1, true
 			}
-			if role&mach.Tied != 0 {
-				src := in.Args[j+1].Reg
-				if a.values[src].def >= 0 && !isLive(src) {
-					a.flow(src, a.values[v].flowsTo, a.values[v].hot)
-				} else if len(a.m.Shapes[in.Op].Alts) == 0 {
-					extra[c]++
-				}
-			} else if role&mach.Early != 0 || role.Fixed() != mach.NoPReg || !isLive(v) {
-				extra[c]++
+			if s.slot != v && a.isLive(&a.values[s.slot]) {
+				s.slot = v
 			}
 		}
-		eachReg(a.m, in, read)
-		raise(extra)
+		for j := len(shape.Roles) - 1; j >= 0; j-- {
+			o := &in.Args[j]
+			if o.Index != 0 {
+				a.read(o.Index)
+			}
+			if o.Reg != 0 && shape.Roles[j]&mach.Def == 0 {
+				a.read(o.Reg)
+			}
+		}
+		if crowded {
+			for c := range extra {
+				a.peak[c] = max(a.peak[c], a.live[c]+extra[c])
+			}
+		}
 	}
-	raise([mach.NumClasses]int32{})
+	info.peak = a.peak
+}
+
+// constrained are the roles that limit the choice of a register.
+const constrained = mach.Tied | mach.Early | mach.Pinned
+
+// constrain notes the hints and the extra registers that follow from such roles.
+func (a *allocator) constrain(info *block, in *mach.Inst, shape *mach.Shape, extra *pressure) {
+	for j, role := range shape.Roles {
+		if role&constrained == 0 {
+			continue
+		}
+		s := &a.values[in.Args[j].Reg]
+		if role&mach.Pinned != 0 {
+			info.fixed.add(role.Fixed())
+		}
+		switch {
+		case role&mach.Def == 0:
+			if s.def >= 0 {
+				s.prefers = role.Fixed()
+			}
+		case role&mach.Tied == 0:
+			extra[s.class]++
+		case a.values[in.Args[j+1].Reg].def >= 0 && !a.isLive(&a.values[in.Args[j+1].Reg]):
+			a.flow(in.Args[j+1].Reg, s.flowsTo, s.hot)
+		case len(shape.Alts) == 0:
+			extra[s.class]++
+		}
+	}
+}
+
+// read moves the backward walk over a use of v, leaving behind which use comes after it.
+func (a *allocator) read(v mach.Reg) {
+	s := &a.values[v]
+	if s.def >= 0 && !a.isLive(s) {
+		a.live[s.class]++
+		a.peak[s.class] = max(a.peak[s.class], a.live[s.class])
+	}
+	s.last = max(s.last, a.pos)
+	a.passed--
+	a.uses[a.passed] = s.next
+	if s.next.pos = a.pos; !a.aside {
+		s.next.hot = a.pos
+	}
+}
+
+// pass moves the forward walk over that use.
+func (a *allocator) pass(s *value) {
+	s.next = a.uses[a.passed]
+	a.passed++
 }
 
 // flow notes that v would like the register of param. Back edges have the first claim.
@@ -179,46 +230,39 @@ func (a *allocator) flow(v, param mach.Reg, back bool) {
 	}
 }
 
-// nextUse returns the first use of v after the current position.
-func (a *allocator) nextUse(v mach.Reg) use {
-	s := &a.values[v]
-	for s.next < s.end && a.uses[s.next].pos <= a.pos {
-		s.next++
-	}
-	if s.next == s.end {
-		return use{never, never}
-	}
-	return a.uses[s.next]
-}
+// isLive reports whether a value that has no home is read after the current position.
+func (a *allocator) isLive(s *value) bool { return s.next.pos <= a.end || a.isLiveOut(s) }
 
-// isLive reports whether v, which has no home, is read after the current position.
-func (a *allocator) isLive(v mach.Reg) bool {
-	return a.nextUse(v).pos <= a.blocks[a.block.Index].end || a.liveOut(a.block, v)
-}
-
-// isDone reports whether v's register can be forgotten after the current
-// position: v is dead, or it is in memory and this trip of the loop is over for it.
-func (a *allocator) isDone(v mach.Reg) bool {
-	l := a.block.Loop
-	if a.values[v].def >= 0 && !a.isLive(v) {
+// isDone reports whether a value's register can be forgotten after the current
+// position: it is dead, or it is in memory and this trip of the loop is over for it.
+func (a *allocator) isDone(s *value) bool {
+	switch {
+	case s.next.pos <= a.end:
+		return false
+	case s.def >= 0 && !a.isLiveOut(s):
 		return true
+	case s.def < a.loopStart:
+		return s.next.pos > a.loopEnd && !s.isResident(a.block.Loop)
 	}
-	if a.isInvariant(v, l) {
-		return !a.isResident(v, l) && a.nextUse(v).pos > a.blocks[l.Last].end
-	}
-	return a.values[v].def < 0 && a.nextUse(v).pos == never
+	return s.def < 0 && s.next.pos == never
 }
 
-// distance estimates how long it is until v is next needed in a register.
-func (a *allocator) distance(v mach.Reg) int64 {
-	u := a.nextUse(v)
-	next := u.hot
-	if a.block.Cold || u.pos <= a.blocks[a.block.Index].end {
-		next = u.pos
+// distance estimates how long it is until a value is next needed in a register.
+func (a *allocator) distance(s *value) int64 {
+	if s.next.pos <= a.end {
+		return int64(s.next.pos - a.pos)
+	}
+	return a.distanceBeyond(s)
+}
+
+func (a *allocator) distanceBeyond(s *value) int64 {
+	next := s.next.hot
+	if a.block.Cold {
+		next = s.next.pos
 	}
 	var exits int64
 	for l := a.block.Loop; l != nil && next > a.blocks[l.Last].end; l = l.Parent {
-		if a.isResident(v, l) {
+		if s.isResident(l) {
 			return exits + int64(a.blocks[l.Last].end+1-a.pos)
 		}
 		exits += far
