@@ -10,7 +10,6 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
 	"github.com/weftsimd/weft/internal/llvm"
-	"github.com/weftsimd/weft/internal/regalloc"
 )
 
 // CompileLLVM compiles all of fs for this machine in one run of LLVM. For each it returns an error,
@@ -53,14 +52,9 @@ func CompileLLVM(ctx context.Context, tools *llvm.Tools, fs ...*ir.Func) ([]*Pro
 }
 
 func (p *Program) loadLLVM(compiled *llvm.Program) (err error) {
-	p.builds = []build{{name: "llvm", code: llvmCode{compiled}}, {name: "llvm, yielding at every poll", code: llvmCode{compiled}}}
+	p.builds = []build{{name: "llvm", code: compiled}, {name: "llvm, yielding at every poll", code: compiled}}
 	if p.builds[0].fn, err = jit.Load(compiled.Code(), compiled.Frame()); err == nil {
 		p.builds[1].fn, err = jit.Load(compiled.RestlessCode(), compiled.Frame())
 	}
 	return err
 }
-
-// llvmCode is a backend.Program whose spills nobody has counted.
-type llvmCode struct{ *llvm.Program }
-
-func (llvmCode) Traffic() regalloc.Stats { return regalloc.Stats{} }

@@ -13,6 +13,7 @@ import (
 	"github.com/weftsimd/weft/internal/interp"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
+	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/regalloc"
 )
 
@@ -32,7 +33,7 @@ type Stage struct {
 
 type build struct {
 	name string
-	code backend.Program
+	code machineCode
 	fn   *jit.Func // nil where machine code cannot run
 }
 
@@ -101,9 +102,16 @@ func panicSite() string {
 	return text.String()
 }
 
+// machineCode is what every back end gives.
+type machineCode interface {
+	Layout() mach.Layout
+	Frame() int
+	Code() []byte
+}
+
 // Assembly returns the machine code as Go assembly.
 func (p *Program) Assembly() string {
-	return p.Tier.Assembly(p.Source.Name, p.builds[0].code, nil)
+	return p.Tier.Assembly(p.Source.Name, p.builds[0].code.(backend.Program), nil)
 }
 
 func (p *Program) legal() *ir.Func { return p.Stages[len(p.Stages)-1].Func }

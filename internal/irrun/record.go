@@ -8,7 +8,6 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
 	"github.com/weftsimd/weft/internal/mach"
-	"github.com/weftsimd/weft/internal/regalloc"
 )
 
 // A Recording is machine code, with calls to make to it and what must come of them. It is plain data,
@@ -21,7 +20,7 @@ type Recording struct {
 	Wants   []Outcome
 }
 
-// A RecordedBuild is a backend.Program as data.
+// A RecordedBuild is machine code as data.
 type RecordedBuild struct {
 	Name      string
 	Bytes     []byte
@@ -29,10 +28,9 @@ type RecordedBuild struct {
 	Slots     mach.Layout
 }
 
-func (b RecordedBuild) Code() []byte          { return b.Bytes }
-func (b RecordedBuild) Frame() int            { return b.FrameSize }
-func (b RecordedBuild) Layout() mach.Layout   { return b.Slots }
-func (RecordedBuild) Traffic() regalloc.Stats { return regalloc.Stats{} }
+func (b RecordedBuild) Code() []byte        { return b.Bytes }
+func (b RecordedBuild) Frame() int          { return b.FrameSize }
+func (b RecordedBuild) Layout() mach.Layout { return b.Slots }
 
 // Record returns the calls, ready for Replay. They expect what the legal IR does, down to the values that a
 // trap reports. If that is not what the source does, the error is the *Failure that Check finds.
