@@ -1,20 +1,23 @@
 // Package shader runs GPU shaders on the CPU, with one pixel or vertex in each SIMD lane.
 // It needs no GPU, no driver and no cgo.
 //
-// [Compile] a shader once. Then give it values with [Shader.Set] and textures with
-// [Shader.SetTexture], and either [Shader.Render] a picture or [Shader.Run] it over vertices.
+// [Compile] a shader once, from SPIR-V or TGSI; [FromGLSL] makes the first from GLSL. Then give it
+// values with [Shader.Set] and textures with [Shader.SetTexture], and either [Shader.Render] a
+// picture or [Shader.Run] it over vertices.
 //
 // A shader cannot read or write outside its own memory. It can loop for ever, until the context
 // that it was started with is done.
 package shader
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/dialect"
 	"github.com/weftsimd/weft/internal/engine"
+	"github.com/weftsimd/weft/internal/glsl"
 	"github.com/weftsimd/weft/internal/gpu"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/llvm"
@@ -56,11 +59,12 @@ func (b Backend) load(f *ir.Func) (*engine.Func, error) {
 	}
 }
 
-// Compile compiles a fragment or vertex shader, written in Mesa's TGSI text. The name is used in
-// errors, which give the line, the column and the cause. The options may be nil.
+// Compile compiles a fragment or vertex shader, which is a SPIR-V module or Mesa's TGSI text. The
+// name is used in errors, which give the place and the cause. The options may be nil.
 //
-// The way in which each texture is sampled is compiled in. So a shader that has textures gets its
-// code when it first runs, and again when it runs with another [Filter], [Wrap] or depth of texture.
+// Specialisation constants, and the way in which each texture is sampled, are compiled in. So a
+// shader that has either gets its code when it first runs, and again when it runs with another
+// value, [Filter], [Wrap] or depth of texture.
 func Compile(name string, source []byte, opts *Options) (*Shader, error) {
 	if opts == nil {
 		opts = new(Options)
@@ -79,9 +83,18 @@ func Compile(name string, source []byte, opts *Options) (*Shader, error) {
 	return &Shader{program}, nil
 }
 
-// Set gives a uniform its values, converted to its type. They fill its components in order, a
-// matrix by columns, and any that are left over keep their values. An array can be filled from
-// element K on by the name "NAME[K]". A TGSI register is "CONST[0][K]", and takes floats.
+// FromGLSL translates GLSL to the SPIR-V that [Compile] takes, by running glslangValidator or glslc,
+// one of which must be on PATH. The source is a whole shader with main, or defines mainImage as for
+// Shadertoy. Errors give the name and the line. Compile should be given the same name.
+//
+// Unlike Compile, it is not for shaders from strangers: the source can include other files.
+func FromGLSL(ctx context.Context, name string, source []byte) ([]byte, error) {
+	return glsl.Compile(ctx, name, source)
+}
+
+// Set gives a uniform, push constant or specialisation constant its values, converted to its type.
+// They fill its components in order, a matrix by columns, and any that are left over keep their
+// values. [Shader.Uniform] says which names it takes. A TGSI register takes floats.
 func (s *Shader) Set(name string, values ...float64) error {
 	u, err := s.program.FindUniform(name)
 	if err != nil {
@@ -111,7 +124,7 @@ func (s *Shader) SetBits(name string, bits ...uint64) error {
 func (s *Shader) SetTexture(name string, t *Texture) error {
 	i := slices.Index(s.program.Textures, name)
 	if i < 0 {
-		return fmt.Errorf("%s has no texture %q", s.program.Name, name)
+		return fmt.Errorf("%s uses no texture %q; it uses %s", s.program.Name, name, gpu.List(s.program.Textures))
 	}
 	if s.program.Bound[i] = nil; t != nil {
 		s.program.Bound[i] = t.texture

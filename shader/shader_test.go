@@ -164,7 +164,7 @@ func TestMisuse(t *testing.T) {
 		"the last is CONST[2][3]":       vertex.Set("CONST[2][4]", 1),
 		"room for 4 values, not 5":      vertex.Set("CONST[2][3]", 1, 2, 3, 4, 5),
 		"does not fit in the 32 bits":   vertex.SetBits("CONST[2]", 1<<32),
-		`has no texture "SAMP[0]"`:      vertex.SetTexture("SAMP[0]", nil),
+		`uses no texture "SAMP[0]"; it uses SAMP[5]`:      vertex.SetTexture("SAMP[0]", nil),
 		"no picture to render":          vertex.Render(t.Context(), new(image.RGBA)),
 		"can only be rendered":          fragment.Run(t.Context(), 1, nil, nil),
 		"for -1 vertices":               vertex.Run(t.Context(), -1, nil, nil),

@@ -65,10 +65,26 @@ func variablesOf(ports []gpu.Port) (vars []Variable) {
 // Uniforms lists what [Shader.Set] can set.
 func (s *Shader) Uniforms() (vars []Variable) {
 	for _, u := range s.program.Uniforms {
-		vars = append(vars, Variable{Name: u.Name, Type: Type(u.Type), Len: len(u.Offsets), Count: u.Count})
+		vars = append(vars, variableOf(u))
 	}
 	return vars
 }
 
-// Textures lists what [Shader.SetTexture] can set.
+func variableOf(u gpu.Uniform) Variable {
+	return Variable{Name: u.Name, Type: Type(u.Type), Len: len(u.Offsets), Count: u.Count}
+}
+
+// Uniform returns the uniform that a name stands for. Besides those of [Shader.Uniforms], these do:
+//
+//   - "NAME[K]", for the part of an array from element K on, such as TGSI's "CONST[0][K]";
+//   - "member" for "block.member", unless another name ends in the same way;
+//   - "Type.member", for a member of the block of that type;
+//   - the number of a specialisation constant.
+func (s *Shader) Uniform(name string) (Variable, error) {
+	u, err := s.program.FindUniform(name)
+	return variableOf(u), err
+}
+
+// Textures lists the textures that the shader uses, which [Shader.SetTexture] can set, in the order
+// of their bindings.
 func (s *Shader) Textures() []string { return slices.Clone(s.program.Textures) }

@@ -10,11 +10,10 @@ import (
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/dialect"
 	"github.com/weftsimd/weft/internal/explain"
-	"github.com/weftsimd/weft/internal/gogen"
 )
 
 var explainCommand = &command{
-	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm|llvm] [-pass name] [-html file] [packages | shader]",
+	name: "explain", args: "[-kernel name] [-target name] [-emit ir|asm|llvm|spv] [-pass name] [-html file] [packages | shader]",
 	summary: "show what the compiler makes of each line of a kernel",
 	help: `Explain prints each kernel in the named packages (by default, the one in the current
 directory), with the helpers that are inlined into it. Beside each line it says
@@ -30,7 +29,7 @@ Given the file of a shader, it does the same for that, and flags may also follow
 		var o explainOptions
 		flags.StringVar(&o.kernel, "kernel", "", "explain only the kernel, or Go function, with this `name`")
 		flags.StringVar(&o.target, "target", "", fmt.Sprintf("the `name` of the instruction set, one of %v (default: the best that this CPU has)", backend.Tiers))
-		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, asm for Go assembly, or llvm for LLVM IR")
+		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, asm for Go assembly, llvm for LLVM IR, or spv for the SPIR-V module made from GLSL")
 		flags.StringVar(&o.pass, "pass", "", "with -emit ir, show it after the pass with this `name`, or after "+explain.AllPasses+" (default: the last)")
 		flags.StringVar(&o.html, "html", "", "write a web page to this `file` instead, with source, IR and assembly side by side")
 		return func(args []string) error {
@@ -56,8 +55,10 @@ func (o *explainOptions) run(patterns []string) error {
 		return usageError(fmt.Sprintf("there is no target %q; choose from %v", o.target, backend.Tiers))
 	}
 	switch {
-	case o.emit != "" && o.emit != "ir" && o.emit != "asm" && o.emit != "llvm":
-		return usageError(fmt.Sprintf("cannot emit %q; choose ir, asm or llvm", o.emit))
+	case o.emit == "spv" && o.html == "" && o.pass == "":
+		return emitModule(o.shader)
+	case o.emit != "" && o.emit != "spv" && o.emit != "ir" && o.emit != "asm" && o.emit != "llvm":
+		return usageError(fmt.Sprintf("cannot emit %q; choose ir, asm, llvm or spv", o.emit))
 	case o.emit != "" && o.html != "":
 		return usageError("-emit and -html do not go together: the page has both IR and assembly")
 	case o.pass != "" && o.emit != "ir":
@@ -80,7 +81,7 @@ func (o *explainOptions) run(patterns []string) error {
 // isShader reports whether an argument names a file, other than Go's, instead of packages.
 func isShader(arg string) bool {
 	info, err := os.Stat(arg)
-	return err == nil && !info.IsDir() && filepath.Ext(arg) != ".go" || filepath.Ext(arg) == ".tgsi"
+	return err == nil && !info.IsDir() && filepath.Ext(arg) != ".go" || dialect.Suggested(arg) != dialect.Unknown
 }
 
 func (o *explainOptions) explain(patterns []string, tier *backend.Tier) (*explain.Explanation, error) {
@@ -91,15 +92,7 @@ func (o *explainOptions) explain(patterns []string, tier *backend.Tier) (*explai
 		}
 		return explain.Packages(pkgs, tier, o.kernel)
 	}
-	source, err := os.ReadFile(o.shader)
-	if err != nil {
-		return nil, err
-	}
-	module, err := dialect.Read(o.shader, source)
-	if err != nil {
-		return nil, err
-	}
-	return explain.Shader(module, string(source), tier)
+	return explainShader(o.shader, tier)
 }
 
 func (o *explainOptions) write(e *explain.Explanation) (err error) {
@@ -110,11 +103,7 @@ func (o *explainOptions) write(e *explain.Explanation) (err error) {
 		if err != nil {
 			return err
 		}
-		// Replacing would put a plain file in the place of a link, or of a device such as /dev/stdout.
-		if info, err := os.Lstat(o.html); err == nil && !info.Mode().IsRegular() {
-			return os.WriteFile(o.html, page, 0o666)
-		}
-		return gogen.Apply([]gogen.Change{{Path: o.html, Content: page}})
+		return writeFile(o.html, page)
 	case o.emit == "ir":
 		if text, err = e.IR(o.pass); err != nil {
 			return err

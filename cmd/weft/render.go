@@ -10,162 +10,238 @@ import (
 	"image/png"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime/debug"
-	"slices"
+	"strings"
 	"time"
 
+	"github.com/weftsimd/weft/internal/animation"
 	"github.com/weftsimd/weft/shader"
 )
 
 var renderCommand = &command{
 	name: "render", args: "shader -o out.png [flags]",
-	summary: "draw a picture with a fragment shader",
-	help: `Render runs a fragment shader, written in Mesa's TGSI, for each pixel of a picture,
-and saves that as a PNG. Alpha is ignored, and discarded pixels are black.
+	summary: "draw a picture or an animation with a fragment shader",
+	help: `Render runs a fragment shader for each pixel of a picture, and saves that as a PNG,
+or several frames as a GIF. Alpha is ignored, and discarded pixels are black.
 Flags may come before or after the shader.
 
-A value is a float, or the bits themselves if it starts with 0x. The bottom row of a
-texture is at t = 0. A shader that has iResolution and iTime gets them from -size and
--time; in TGSI they are constants like any other.`,
+The shader is SPIR-V, Mesa's TGSI, or GLSL: either a whole shader with main, or
+mainImage as for Shadertoy. GLSL needs glslangValidator or glslc on PATH.
+
+Uniforms with Shadertoy's names, such as iResolution, iTime and iFrame, are set from
+the flags; in TGSI they are constants like any other. A value is a number, true or
+false, or the bits themselves if it starts with 0x. A matrix goes by columns.
+
+Texture N is iChannelN or SAMP[N] or, if the shader has neither kind, the Nth that it
+uses, from 0. The bottom row of a texture is at t = 0.`,
 	define: func(flags *flag.FlagSet) func([]string) error {
 		r := &rendering{size: image.Pt(512, 512)}
-		flags.StringVar(&r.out, "o", "", "write the picture to this `file`")
+		flags.StringVar(&r.out, "o", "", "write the picture to this `file`, a GIF if its name ends in .gif")
 		flags.Func("size", "the picture's size, as `WxH` (default 512x512)", r.parseSize)
-		flags.Float64Var(&r.time, "time", 0, "the `seconds` that iTime holds")
-		flags.Func("texture", "give SAMP[N] a PNG, JPEG or GIF: `N=FILE[,nearest|linear|mipmap][,repeat|clamp|mirror]` (default linear, repeat)", r.parseTexture)
-		flags.Func("const", "set CONST[0][I]: `I=x,y,z,w`", r.parseConst)
-		flags.Func("uniform", "set any uniform, such as CONST[1][0]: `NAME=VALUE,...`", r.parseUniform)
+		flags.Float64Var(&r.time, "time", 0, "the `seconds` that iTime holds in the first frame")
+		flags.IntVar(&r.frames, "frames", 1, "draw this `number` of frames")
+		flags.Float64Var(&r.rate, "fps", 25, "the `number` of frames in a second")
+		flags.Func("texture", "give texture N, or the one of that name, a PNG, JPEG or GIF: `N=FILE[,nearest|linear|mipmap][,repeat|clamp|mirror]` (default linear, repeat)", r.parseTexture)
+		flags.Func("const", "set TGSI's CONST[0][I]: `I=x,y,z,w`", r.parseConst)
+		flags.Func("uniform", "set a uniform, push constant or specialisation constant: `NAME=VALUE,...`", r.parseUniform)
 		flags.IntVar(&r.options.Threads, "threads", 0, "run in this `number` of threads (default: one for each core)")
 		flags.Func("backend", "the `name` of the back end: native, llvm or interp (default: native where there is one)", r.parseBackend)
-		flags.DurationVar(&r.timeout, "timeout", 0, "give up on a shader that runs for longer than this `duration` (default: never)")
+		flags.DurationVar(&r.timeout, "timeout", 0, "give up if compiling and drawing take longer than this `duration` (default: never)")
 		flags.BoolVar(&r.bench, "bench", false, "print the milliseconds that compiling took, and the best of several frames")
-		return func(args []string) error {
-			path, err := oneShader(flags, args)
-			switch {
-			case err != nil:
+		return func(args []string) (err error) {
+			if r.path, err = oneShader(flags, args); err != nil {
 				return err
+			}
+			switch {
 			case r.out == "" && !r.bench:
 				return usageError("name the picture with -o")
 			case r.options.Threads < 0 || r.timeout < 0:
 				return usageError("-threads and -timeout cannot be negative")
+			case r.frames < 1 || r.frames > maxFrames:
+				return usageError(fmt.Sprintf("-frames must be from 1 to %d", maxFrames))
+			case !(r.rate >= animation.MinRate && r.rate <= animation.MaxRate):
+				return usageError(fmt.Sprintf("-fps must be from %v to %v, which is what a GIF can show", animation.MinRate, animation.MaxRate))
+			case r.frames > 1 && !r.isGIF():
+				return usageError("several frames need a GIF: end the name after -o with .gif")
 			}
-			return r.run(path)
+			return r.run()
 		}
 	},
 }
 
-// oneShader returns the first argument, and parses the flags that follow it.
-func oneShader(flags *flag.FlagSet, args []string) (string, error) {
-	if len(args) == 0 {
-		return "", usageError("name a shader")
-	}
-	switch err := flags.Parse(args[1:]); {
-	case errors.Is(err, flag.ErrHelp):
-		return "", err
-	case err != nil:
-		return "", usageError(err.Error())
-	case flags.NArg() > 0:
-		return "", usageError(fmt.Sprintf("there can be only one shader, not both %s and %s", args[0], flags.Arg(0)))
-	}
-	return args[0], nil
-}
+const maxFrames = 10_000
 
 // A rendering is what the flags of weft render ask for.
 type rendering struct {
-	out      string
-	size     image.Point
-	time     float64
-	textures []textureFlag
-	uniforms []uniformFlag
-	options  shader.Options
-	timeout  time.Duration
-	bench    bool
+	path, out  string
+	size       image.Point
+	time, rate float64
+	frames     int
+	textures   []*textureFlag
+	uniforms   []uniformFlag
+	options    shader.Options
+	timeout    time.Duration
+	bench      bool
 }
 
-func (r *rendering) run(path string) error {
+func (r *rendering) isGIF() bool { return strings.EqualFold(filepath.Ext(r.out), ".gif") }
+
+func warn(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "weft render: warning: %s\n", fmt.Sprintf(format, args...))
+}
+
+func (r *rendering) run() error {
 	// Compiling allocates a few megabytes, and the process ends soon after: too little to be worth collecting.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
-	source, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	textures := make([]*shader.Texture, len(r.textures))
-	for i, t := range r.textures {
-		if textures[i], err = t.load(); err != nil {
+	for _, t := range r.textures {
+		if err := t.load(); err != nil {
 			return err
 		}
 	}
-	start := time.Now()
-	s, err := r.compile(path, source, textures)
-	if err != nil {
-		return err
-	}
-	compiling := time.Since(start)
-
 	ctx := context.Background()
 	if r.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, r.timeout)
 		defer cancel()
 	}
-	picture := image.NewRGBA(image.Rectangle{Max: r.size})
-	frame, err := r.draw(ctx, s, picture)
+	start := time.Now()
+	s, err := r.compile(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%s was still running at the timeout of %v", path, r.timeout)
+		return fmt.Errorf("%s was still being compiled at the timeout of %v", r.path, r.timeout)
 	} else if err != nil {
 		return err
 	}
-	if r.bench {
-		fmt.Printf("compile_ms=%.4f frame_ms=%.4f\n", compiling.Seconds()*1e3, frame.Seconds()*1e3)
+	encoded, err := r.draw(ctx, s, time.Since(start))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%s was still running at the timeout of %v", r.path, r.timeout)
+	} else if err != nil || r.out == "" {
+		return err
 	}
-	if r.out == "" {
-		return nil
-	}
-	return savePNG(r.out, picture)
+	return writeFile(r.out, encoded)
 }
 
 // compile returns the shader with all that the flags set, and with its code made.
-func (r *rendering) compile(path string, source []byte, textures []*shader.Texture) (*shader.Shader, error) {
-	s, err := shader.Compile(path, source, &r.options)
+func (r *rendering) compile(ctx context.Context) (*shader.Shader, error) {
+	_, code, err := readShader(ctx, r.path)
 	if err != nil {
 		return nil, err
 	}
-	standard := map[string][]float64{"iResolution": {float64(r.size.X), float64(r.size.Y), 1}, "iTime": {r.time}}
-	for _, u := range s.Uniforms() {
-		if values := standard[u.Name]; values != nil {
-			if err := s.Set(u.Name, values[:min(len(values), u.Len)]...); err != nil {
+	var s *shader.Shader
+	work := func() (err error) {
+		if s, err = shader.Compile(r.path, code, &r.options); err != nil {
+			return err
+		}
+		if err := errors.Join(r.setTextures(s), r.setFrame(s, 0)); err != nil {
+			return err
+		}
+		return s.Render(ctx, new(image.RGBA))
+	}
+	if r.timeout == 0 {
+		err := work()
+		return s, err
+	}
+	// The compiler cannot be interrupted, but it ends with the process.
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return s, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// setStandard sets as much of one of Shadertoy's inputs as the shader has. One that cannot take the
+// values is something else of the same name.
+func setStandard(s *shader.Shader, name string, values ...float64) {
+	if v, err := s.Uniform(name); err == nil {
+		_ = s.Set(name, values[:min(len(values), v.Len*max(v.Count, 1))]...)
+	}
+}
+
+// setFrame sets the uniforms for a frame. The flags have the last word.
+func (r *rendering) setFrame(s *shader.Shader, frame int) error {
+	const sampleRate = 44100
+	seconds := r.time + float64(frame)/r.rate
+	setStandard(s, "iResolution", float64(r.size.X), float64(r.size.Y), 1)
+	setStandard(s, "iTime", seconds)
+	setStandard(s, "iTimeDelta", 1/r.rate)
+	setStandard(s, "iFrame", float64(frame))
+	setStandard(s, "iFrameRate", r.rate)
+	setStandard(s, "iSampleRate", sampleRate)
+	setStandard(s, "iChannelTime", seconds, seconds, seconds, seconds)
+	setStandard(s, "iDate", 2000, 0, 1, seconds) // not today, so that a picture can be made again
+	for _, u := range r.uniforms {
+		if err := u.set(s, frame == 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// draw returns the contents of the file, if one is wanted.
+func (r *rendering) draw(ctx context.Context, s *shader.Shader, compiling time.Duration) ([]byte, error) {
+	picture := image.NewRGBA(image.Rectangle{Max: r.size})
+	if r.bench {
+		frame, err := fastestFrame(ctx, s, picture)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Printf("compile_ms=%.4f frame_ms=%.4f\n", compiling.Seconds()*1e3, frame.Seconds()*1e3)
+	}
+	if r.isGIF() {
+		return r.animate(ctx, s, picture)
+	} else if r.out == "" {
+		return nil, nil
+	}
+	if err := s.Render(ctx, picture); err != nil {
+		return nil, err
+	}
+	for alpha := 3; alpha < len(picture.Pix); alpha += 4 {
+		picture.Pix[alpha] = 0xff
+	}
+	var encoded bytes.Buffer
+	err := png.Encode(&encoded, picture)
+	return encoded.Bytes(), err
+}
+
+func (r *rendering) animate(ctx context.Context, s *shader.Shader, picture *image.RGBA) ([]byte, error) {
+	film, shown := animation.New(r.rate), r.frames > 1 && isTerminal(os.Stderr)
+	if shown {
+		defer fmt.Fprintf(os.Stderr, "\r%*s\r", len(progressBar(r.frames, r.frames)), "")
+	}
+	for frame := range r.frames {
+		if shown {
+			fmt.Fprint(os.Stderr, "\r", progressBar(frame, r.frames))
+		}
+		if clear(picture.Pix); frame > 0 {
+			if err := r.setFrame(s, frame); err != nil {
 				return nil, err
 			}
 		}
-	}
-	for _, u := range r.uniforms {
-		if err := u.set(s); err != nil {
+		if err := s.Render(ctx, picture); err != nil {
+			return nil, err
+		}
+		if err := film.Add(picture); err != nil {
 			return nil, err
 		}
 	}
-	// Compilers drop the textures that a shader does not use, so it is no fault to give one.
-	for i, t := range r.textures {
-		for _, name := range t.names() {
-			if slices.Contains(s.Textures(), name) {
-				err = errors.Join(err, s.SetTexture(name, textures[i]))
-			}
-		}
-	}
-	return s, errors.Join(err, s.Render(context.Background(), new(image.RGBA)))
+	return film.Bytes(), nil
 }
 
-// A benchmark draws at least minFrames, and goes on up to maxFrames while it has time.
-const (
-	minFrames, maxFrames = 3, 20
-	benchTime            = 200 * time.Millisecond
-)
+func progressBar(done, total int) string {
+	const width = 30
+	return fmt.Sprintf("[%-*s] %d/%d frames", width, strings.Repeat("#", width*done/total), done, total)
+}
 
-// draw returns the time of the fastest frame.
-func (r *rendering) draw(ctx context.Context, s *shader.Shader, picture *image.RGBA) (time.Duration, error) {
+// fastestFrame draws a few frames, and more while it has time.
+func fastestFrame(ctx context.Context, s *shader.Shader, picture *image.RGBA) (time.Duration, error) {
+	const least, most, allowed = 3, 20, 200 * time.Millisecond
 	best, first := time.Duration(math.MaxInt64), time.Now()
-	for n := 0; n == 0 || r.bench && (n < minFrames || n < maxFrames && time.Since(first) < benchTime); n++ {
+	for n := 0; n < least || n < most && time.Since(first) < allowed; n++ {
 		start := time.Now()
 		if err := s.Render(ctx, picture); err != nil {
 			return 0, err
@@ -173,16 +249,4 @@ func (r *rendering) draw(ctx context.Context, s *shader.Shader, picture *image.R
 		best = min(best, time.Since(start))
 	}
 	return best, nil
-}
-
-// savePNG makes the picture opaque, and writes it.
-func savePNG(path string, picture *image.RGBA) error {
-	for alpha := 3; alpha < len(picture.Pix); alpha += 4 {
-		picture.Pix[alpha] = 0xff
-	}
-	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, picture); err != nil {
-		return err
-	}
-	return os.WriteFile(path, encoded.Bytes(), 0o666)
 }

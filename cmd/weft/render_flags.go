@@ -1,15 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/gif"  // for textures
-	_ "image/jpeg" // likewise
 	"math"
-	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,11 +11,7 @@ import (
 	"github.com/weftsimd/weft/shader"
 )
 
-var (
-	backends = map[string]shader.Backend{"native": shader.Native, "llvm": shader.LLVM, "interp": shader.Interpreter}
-	filters  = map[string]shader.Filter{"nearest": shader.Nearest, "linear": shader.Linear, "mipmap": shader.Mipmap}
-	wraps    = map[string]shader.Wrap{"repeat": shader.Repeat, "clamp": shader.Clamp, "mirror": shader.Mirror}
-)
+var backends = map[string]shader.Backend{"native": shader.Native, "llvm": shader.LLVM, "interp": shader.Interpreter}
 
 func (r *rendering) parseBackend(text string) error {
 	var ok bool
@@ -41,65 +31,11 @@ func (r *rendering) parseSize(text string) error {
 	return nil
 }
 
-// A textureFlag is one use of -texture.
-type textureFlag struct {
-	unit   int
-	path   string
-	filter shader.Filter
-	wrap   shader.Wrap
-}
-
-func (r *rendering) parseTexture(text string) error {
-	unit, path, _ := strings.Cut(text, "=")
-	n, err := strconv.Atoi(unit)
-	if err != nil || n < 0 || n >= gpu.MaxTextures || path == "" {
-		return fmt.Errorf("want N=FILE, with N from 0 to %d", gpu.MaxTextures-1)
-	}
-	// The options are taken from the end, as a file's name may have commas too.
-	t := textureFlag{unit: n, path: path}
-	for comma := strings.LastIndex(path, ","); comma >= 0; comma = strings.LastIndex(t.path, ",") {
-		option := t.path[comma+1:]
-		if filter, ok := filters[option]; ok {
-			t.filter = filter
-		} else if wrap, ok := wraps[option]; ok {
-			t.wrap = wrap
-		} else if _, err := os.Stat(t.path); err != nil && !strings.Contains(option, ".") {
-			return fmt.Errorf("%q is not nearest, linear, mipmap, repeat, clamp or mirror", option)
-		} else {
-			break
-		}
-		t.path = t.path[:comma]
-	}
-	r.textures = append(r.textures, t)
-	return nil
-}
-
-// names returns what each language calls the texture.
-func (t textureFlag) names() []string {
-	return []string{fmt.Sprintf("SAMP[%d]", t.unit), fmt.Sprintf("iChannel%d", t.unit)}
-}
-
-func (t textureFlag) load() (*shader.Texture, error) {
-	data, err := os.ReadFile(t.path)
-	if err != nil {
-		return nil, err
-	}
-	// A small file can claim to be a huge picture.
-	if c, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil && max(c.Width, c.Height) > gpu.MaxSide {
-		return nil, fmt.Errorf("%s is %dx%d, and the limit for each side is %d", t.path, c.Width, c.Height, gpu.MaxSide)
-	}
-	img, _, err := image.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read as a PNG, JPEG or GIF: %w", t.path, err)
-	}
-	return shader.NewTexture(img, t.filter, t.wrap)
-}
-
 // A uniformFlag is one use of -uniform or -const.
 type uniformFlag struct {
-	name     string
-	values   []string
-	register int // for -const; otherwise -1
+	name      string
+	values    []string
+	droppable bool // compilers drop the constants that a shader does not use, so it is no fault to give one
 }
 
 func (r *rendering) parseConst(text string) error {
@@ -108,7 +44,7 @@ func (r *rendering) parseConst(text string) error {
 	if err != nil || n < 0 || strings.Count(list, ",") > 3 {
 		return errors.New("want I=x,y,z,w")
 	}
-	return r.addUniform(uniformFlag{name: fmt.Sprintf("CONST[0][%d]", n), register: n}, list)
+	return r.addUniform(uniformFlag{name: fmt.Sprintf("CONST[0][%d]", n), droppable: true}, list)
 }
 
 func (r *rendering) parseUniform(text string) error {
@@ -116,7 +52,7 @@ func (r *rendering) parseUniform(text string) error {
 	if !ok || name == "" {
 		return errors.New("want NAME=VALUE, with commas between several values")
 	}
-	return r.addUniform(uniformFlag{name: name, register: -1}, list)
+	return r.addUniform(uniformFlag{name: name}, list)
 }
 
 func (r *rendering) addUniform(u uniformFlag, list string) error {
@@ -131,21 +67,19 @@ func (r *rendering) addUniform(u uniformFlag, list string) error {
 	return nil
 }
 
-func (u uniformFlag) set(s *shader.Shader) error {
-	all := s.Uniforms()
-	i := slices.IndexFunc(all, func(v shader.Variable) bool {
-		return v.Name == u.name || v.Count > 0 && strings.HasPrefix(u.name, v.Name+"[")
-	})
-	switch {
-	case u.register >= 0 && (i < 0 || u.register >= all[i].Count):
-		return nil // like a texture, a constant may have been dropped for being unused
-	case i < 0:
-		return s.Set(u.name) // which says that there is none
+func (u uniformFlag) set(s *shader.Shader, warns bool) error {
+	v, err := s.Uniform(u.name)
+	if err != nil && u.droppable {
+		if warns {
+			warn("-const has no effect: the shader does not declare %s", u.name)
+		}
+		return nil
+	} else if err != nil {
+		return err
 	}
 	bits := make([]uint64, len(u.values))
 	for k, text := range u.values {
-		var err error
-		if bits[k], err = encode(text, gpu.Type(all[i].Type)); err != nil {
+		if bits[k], err = encode(text, gpu.Type(v.Type)); err != nil {
 			return fmt.Errorf("%s: %w", u.name, err)
 		}
 	}

@@ -19,7 +19,7 @@ func Shader(m *gpu.Module, text string, tier *backend.Tier) (*Explanation, error
 		return nil, err
 	}
 	listing := &Listing{Start: diag.Pos{File: m.Name, Line: 1}}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(text)
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	for n, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
 		listing.Lines = append(listing.Lines, &Line{Pos: diag.Pos{File: m.Name, Line: n + 1}, Text: printable(line)})
 	}

@@ -1,10 +1,13 @@
 package gpu
 
 import (
+	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/opt"
 )
 
 // batchSize is the most pixels or vertices that one call shades, and so the words in a plane.
@@ -66,13 +69,23 @@ func (m *Module) Func(v Variant) (*ir.Func, error) {
 		e.endFragment()
 	}
 	b.End()
-	f := b.Finish()
+	return settle(b.Finish()), nil
+}
+
+// settle makes the choices that arithmetic leaves open, so that every back end gives the same bits.
+func settle(f *ir.Func) *ir.Func {
+	isFast := func(v ir.Value) bool { return f.At(v).Flags&ir.Fast != 0 && f.Op(v) != ir.FToI }
+	if f.Has(f.Body, isFast) {
+		f = opt.Contract(ir.Clean(f))
+	}
 	for v := range f.All(f.Body...) {
 		if f.Op(v).IsApproximate() {
 			f.At(v).Flags |= ir.Rough
+		} else if isFast(v) {
+			f.At(v).Flags &^= ir.Fast
 		}
 	}
-	return f, nil
+	return f
 }
 
 func (e *Emitter) argument(elem ir.Elem, offset uintptr) ir.Value {
@@ -193,6 +206,37 @@ func (e *Emitter) Constant(elem ir.Elem, word int) ir.Value {
 	})
 }
 
+// Table returns word index, an I32, of some constant words, which are little-endian.
+func (e *Emitter) Table(elem ir.Elem, words string, index ir.Value) ir.Value {
+	return e.fixedLoad(elem, e.address(e.Data(words), len(words)/wordSize, Place{Index: index, Stride: 1}, 1))
+}
+
+// mostSelected is the most constants that are chosen from without a table.
+const mostSelected = 3
+
+// Choose returns the option that an I32 numbers, or the last if there is no such.
+func (e *Emitter) Choose(index ir.Value, options []ir.Value) ir.Value {
+	x := options[len(options)-1]
+	if len(options) <= mostSelected || slices.ContainsFunc(options, func(x ir.Value) bool { return !e.IsConst(x) }) {
+		for k, option := range options[:len(options)-1] {
+			x = e.Do(ir.Select, e.DoConst(ir.Eq, index, int64(k)), option, x)
+		}
+		return x
+	}
+	word := func(elem ir.Elem, k int) ir.Value {
+		words := make([]byte, 0, wordSize*len(options))
+		for _, option := range options {
+			bits, _ := e.Bits(option)
+			words = binary.LittleEndian.AppendUint32(words, uint32(bits>>(32*k)))
+		}
+		return e.Table(elem, string(words), index)
+	}
+	if e.Type(x).Elem == ir.Bool {
+		return e.DoConst(ir.Ne, word(ir.I32, 0), 0)
+	}
+	return e.fromWords(e.Type(x).Elem, word)
+}
+
 // An Array is memory that each pixel or vertex has for itself, for what is indexed at run time.
 type Array struct {
 	e      *Emitter
@@ -203,19 +247,21 @@ type Array struct {
 // longestUnrolled is the most words that are cleared without a loop.
 const longestUnrolled = 16
 
-// NewArray returns that many words of zeros, which last until the current region ends.
-func (e *Emitter) NewArray(words int) Array {
-	a := Array{e, e.Local(words * wordSize), words}
-	if words > longestUnrolled {
-		_, word, _ := e.For(ir.For, 0, e.I64(0), e.I64(int64(words)))
+// NewArray returns that many words, which last until the current region ends. They must be cleared before they are read.
+func (e *Emitter) NewArray(words int) Array { return Array{e, e.Local(words * wordSize), words} }
+
+// Clear makes all the words zero.
+func (a Array) Clear() {
+	e := a.e
+	if a.words > longestUnrolled {
+		_, word, _ := e.For(ir.For, 0, e.I64(0), e.I64(int64(a.words)))
 		e.Store(ir.Address{Buffer: a.buffer, Index: word, Scale: wordSize}, e.I32(0), ir.None)
 		e.End()
-		return a
+		return
 	}
-	for word := range words {
+	for word := range a.words {
 		a.Store(Place{Word: word}, e.I32(0))
 	}
-	return a
 }
 
 // Load reads a number of 32 or 64 bits.

@@ -18,6 +18,7 @@ import "github.com/weftsimd/weft/internal/ir"
 
 // Limits that front ends enforce.
 const (
+	MaxSource       = 8 << 20 // bytes
 	MaxTextures     = 32
 	MaxUniformWords = 1 << 19
 	MaxPrivateWords = 1 << 14 // in all the Arrays of one pixel or vertex
@@ -110,6 +111,7 @@ func firstPlanes(ports []Port) []int {
 // A Uniform is a scalar, vector or matrix in a module's memory, or an array of them.
 type Uniform struct {
 	Name     string
+	Alias    string // another name for it, if any
 	Type     Type
 	Offsets  []int // the word at which each component of the first element is; a matrix goes by columns
 	Count    int   // elements, or 0 if it is not an array

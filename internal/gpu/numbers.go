@@ -9,7 +9,8 @@ import (
 // This file holds the arithmetic that shader languages share, and that the IR has no single op for.
 // Each function takes scalars of 32 or 64 bits, unless it says otherwise.
 
-func (e *Emitter) floatLike(x ir.Value, c float64) ir.Value { return e.ConstFloat(e.Type(x), c) }
+// FloatLike returns the constant c, in the type of the float x.
+func (e *Emitter) FloatLike(x ir.Value, c float64) ir.Value { return e.ConstFloat(e.Type(x), c) }
 
 func (e *Emitter) width(x ir.Value) int64 { return int64(e.Type(x).Elem.Bits()) }
 
@@ -35,17 +36,46 @@ func (e *Emitter) Mix(from, to, part ir.Value) ir.Value {
 	return e.Do(ir.FMA, part, to, e.Do(ir.FMA, e.Do(ir.FNeg, part), from, from))
 }
 
+// isZeroBeside reports whether arithmetic is Fast, and x is the constant zero while other is unknown.
+func (e *Emitter) isZeroBeside(x, other ir.Value) bool {
+	bits, ok := e.Bits(x)
+	return e.Fast && ok && e.Type(x).Elem.Float(bits) == 0 && !e.IsConst(other)
+}
+
+// Sum adds two floats. If arithmetic is Fast, adding a constant zero leaves even -0 as it is.
+func (e *Emitter) Sum(x, y ir.Value) ir.Value {
+	switch {
+	case e.isZeroBeside(x, y):
+		return y
+	case e.isZeroBeside(y, x):
+		return x
+	}
+	return e.Do(ir.FAdd, x, y)
+}
+
+// Product multiplies two floats. If arithmetic is Fast, a constant zero gives zero even with a NaN.
+func (e *Emitter) Product(x, y ir.Value) ir.Value {
+	if e.isZeroBeside(x, y) || e.isZeroBeside(y, x) {
+		return e.FloatLike(x, 0)
+	}
+	return e.Do(ir.FMul, x, y)
+}
+
 // Dot returns the sum of the products of two lists of floats.
 func (e *Emitter) Dot(xs, ys []ir.Value) ir.Value {
-	sum := e.Do(ir.FMul, xs[0], ys[0])
+	sum := e.Product(xs[0], ys[0])
 	for i := 1; i < len(xs); i++ {
-		sum = e.Do(ir.FMA, xs[i], ys[i], sum)
+		if e.Fast { // it is fused once the constants have been folded
+			sum = e.Sum(sum, e.Product(xs[i], ys[i]))
+		} else {
+			sum = e.Do(ir.FMA, xs[i], ys[i], sum)
+		}
 	}
 	return sum
 }
 
 // Reciprocal returns 1/x.
-func (e *Emitter) Reciprocal(x ir.Value) ir.Value { return e.Do(ir.FDiv, e.floatLike(x, 1), x) }
+func (e *Emitter) Reciprocal(x ir.Value) ir.Value { return e.Do(ir.FDiv, e.FloatLike(x, 1), x) }
 
 // InverseSqrt returns the reciprocal of the square root.
 func (e *Emitter) InverseSqrt(x ir.Value) ir.Value { return e.Reciprocal(e.Do(ir.FSqrt, x)) }
@@ -55,13 +85,13 @@ func (e *Emitter) Sign(x ir.Value) ir.Value {
 	if e.Type(x).Elem.IsInt() {
 		return e.DoConst(ir.MaxS, e.DoConst(ir.MinS, x, 1), -1)
 	}
-	zero := e.floatLike(x, 0)
-	return e.Do(ir.Select, e.Do(ir.FLt, zero, x), e.floatLike(x, 1), e.Do(ir.Select, e.Do(ir.FLt, x, zero), e.floatLike(x, -1), zero))
+	zero := e.FloatLike(x, 0)
+	return e.Do(ir.Select, e.Do(ir.FLt, zero, x), e.FloatLike(x, 1), e.Do(ir.Select, e.Do(ir.FLt, x, zero), e.FloatLike(x, -1), zero))
 }
 
 // ToUnsigned rounds a float towards zero, to an unsigned integer. Out of range, it gives some integer.
 func (e *Emitter) ToUnsigned(to ir.Elem, x ir.Value) ir.Value {
-	half := e.floatLike(x, math.Ldexp(1, to.Bits()-1))
+	half := e.FloatLike(x, math.Ldexp(1, to.Bits()-1))
 	large := e.Do(ir.Xor, e.Convert(ir.FToI, to, e.Do(ir.FSub, x, half)), e.ConstBits(to.Scalar(), to.SignBit()))
 	return e.Do(ir.Select, e.Do(ir.FLe, half, x), large, e.Convert(ir.FToI, to, x))
 }
@@ -153,12 +183,12 @@ func (e *Emitter) Frexp(x ir.Value) (fraction, exponent ir.Value) {
 	t := e.Type(x)
 	size, bias := layout(t.Elem)
 	magnitude := e.Do(ir.FAbs, x)
-	denormal := e.Do(ir.FLt, magnitude, e.floatLike(x, math.Ldexp(1, int(1-bias))))
-	normal := e.Do(ir.Select, denormal, e.Do(ir.FMul, x, e.floatLike(x, math.Ldexp(1, int(size)))), x)
+	denormal := e.Do(ir.FLt, magnitude, e.FloatLike(x, math.Ldexp(1, int(1-bias))))
+	normal := e.Do(ir.Select, denormal, e.Do(ir.FMul, x, e.FloatLike(x, math.Ldexp(1, int(size)))), x)
 	bits, field := e.Bitcast(t.AsInt().Elem, normal), (2*bias+1)<<size
 	exponent = e.Convert(ir.Narrow, ir.I32, e.DoConst(ir.ShrU, e.DoConst(ir.And, bits, field), size))
 	exponent = e.Do(ir.Sub, exponent, e.Do(ir.Select, denormal, e.I32(int(bias-1+size)), e.I32(int(bias-1))))
 	fraction = e.Bitcast(t.Elem, e.DoConst(ir.Or, e.DoConst(ir.AndNot, bits, field), (bias-1)<<size))
-	ordinary := e.Do(ir.And, e.Do(ir.FLt, e.floatLike(x, 0), magnitude), e.Do(ir.FLt, magnitude, e.floatLike(x, math.Inf(1))))
+	ordinary := e.Do(ir.And, e.Do(ir.FLt, e.FloatLike(x, 0), magnitude), e.Do(ir.FLt, magnitude, e.FloatLike(x, math.Inf(1))))
 	return e.Do(ir.Select, ordinary, fraction, x), e.Do(ir.Select, ordinary, exponent, e.I32(0))
 }

@@ -1,6 +1,10 @@
 package gpu
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"cmp"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
 
 // A Lookup says where to sample a texture. What it leaves out is None.
 type Lookup struct {
@@ -13,6 +17,29 @@ type Lookup struct {
 	// shader, from its neighbours. Bias is added to it. All are F32s.
 	Level, Bias ir.Value
 	DX, DY      [2]ir.Value
+}
+
+// A Shape is what an instruction takes a texture to be.
+type Shape struct {
+	Axes   int
+	Texels bool // coordinates count them
+}
+
+// The shapes.
+var (
+	Line      = Shape{Axes: 1}
+	Plane     = Shape{Axes: 2}
+	Rectangle = Shape{Axes: 2, Texels: true}
+)
+
+// Project divides the coordinates of a lookup by q.
+func (e *Emitter) Project(l Lookup, q ir.Value) Lookup {
+	for axis, x := range l.Coord {
+		if x != ir.None {
+			l.Coord[axis] = e.Do(ir.FDiv, x, q)
+		}
+	}
+	return l
 }
 
 // A Colour is red, green, blue and alpha, as F32s.
@@ -70,12 +97,13 @@ func (e *Emitter) Gather(l Lookup, channel ir.Value) (out [4]ir.Value) {
 	return out
 }
 
-// Fetch returns one texel, or zeros if there is none there. All the operands are I32s.
-func (e *Emitter) Fetch(texture int, x, y, level ir.Value) Colour {
-	s := e.sampling(Lookup{Texture: texture})
-	lv, inside := s.level(s.clampLevel(level)), e.Do(ir.LeU, level, s.lastLevel())
-	at := [2]ir.Value{x, y}
-	for axis, k := range at {
+// Fetch returns one texel, or zeros if there is none there. The coordinates and the level are I32s.
+func (e *Emitter) Fetch(l Lookup) Colour {
+	s := e.sampling(l)
+	lv, inside := s.level(s.clampLevel(s.wholeLevel())), e.Do(ir.LeU, s.wholeLevel(), s.lastLevel())
+	var at [2]ir.Value
+	for axis := range at {
+		k := e.Do(ir.Add, cmp.Or(l.Coord[axis], e.I32(0)), cmp.Or(l.Offset[axis], e.I32(0)))
 		inside, at[axis] = e.Do(ir.And, inside, e.Do(ir.LtU, k, lv.size[axis])), e.Do(ir.MinU, k, lv.size[axis])
 	}
 	colour := s.scaled(s.texel(s.index(lv, at), 0))
@@ -85,11 +113,19 @@ func (e *Emitter) Fetch(texture int, x, y, level ir.Value) Colour {
 	return colour
 }
 
-// Size returns, as I32s, the width and height of a level, and how many levels there are.
-func (e *Emitter) Size(texture int, level ir.Value) (width, height, levels ir.Value) {
-	s := e.sampling(Lookup{Texture: texture})
-	lv := s.level(s.clampLevel(level))
+// Size returns, as I32s, the width and height of the level that an I32 gives, and how many levels there are.
+func (e *Emitter) Size(l Lookup) (width, height, levels ir.Value) {
+	s := e.sampling(l)
+	lv := s.level(s.clampLevel(s.wholeLevel()))
 	return lv.size[0], lv.size[1], e.DoConst(ir.Add, s.lastLevel(), 1)
+}
+
+// wholeLevel ignores the level of a rectangle, which has only one.
+func (s sampling) wholeLevel() ir.Value {
+	if s.Texels || s.Level == ir.None {
+		return s.I32(0)
+	}
+	return s.Level
 }
 
 func (s sampling) hasLevels() bool { return s.Filter == Mipmap && !s.Texels }

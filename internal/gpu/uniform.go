@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,30 +11,54 @@ import (
 )
 
 // FindUniform returns the uniform with that name or, for NAME[K], the part of an array from element K on.
+// A member of a block or a structure also answers to the end of its name, if no other does.
 func (m *Module) FindUniform(name string) (Uniform, error) {
-	for _, u := range m.Uniforms {
-		if u.Name == name {
-			return u, nil
+	found := m.named(name)
+	array, index, k := name, strings.LastIndexByte(name, '['), 0
+	if digits, closed := strings.CutSuffix(name[index+1:], "]"); len(found) == 0 && index > 0 && closed {
+		var err error
+		if k, err = strconv.Atoi(digits); err == nil {
+			array = name[:index]
+			found = slices.DeleteFunc(m.named(array), func(u Uniform) bool { return u.Count == 0 })
 		}
 	}
-	for _, u := range m.Uniforms {
-		index, opened := strings.CutPrefix(name, u.Name+"[")
-		index, closed := strings.CutSuffix(index, "]")
-		k, err := strconv.Atoi(index)
-		if !opened || !closed || err != nil || u.Count == 0 {
-			continue
-		}
-		if k < 0 || k >= u.Count {
-			return Uniform{}, fmt.Errorf("there is no %s: the last is %s[%d]", name, u.Name, u.Count-1)
-		}
-		offsets := make([]int, len(u.Offsets))
-		for i, word := range u.Offsets {
-			offsets[i] = word + k*u.Stride
-		}
-		u.Name, u.Offsets, u.Count = name, offsets, u.Count-k
-		return u, nil
+	switch {
+	case len(found) == 0:
+		return Uniform{}, fmt.Errorf("%s has no uniform %q; it has %s", m.Name, name, uniformNames(m.Uniforms))
+	case len(found) > 1:
+		return Uniform{}, fmt.Errorf("%s has several uniforms that %q may mean: %s", m.Name, name, uniformNames(found))
+	case array == name:
+		return found[0], nil
 	}
-	return Uniform{}, fmt.Errorf("%s has no uniform %q", m.Name, name)
+	u := found[0]
+	if k < 0 || k >= u.Count {
+		return Uniform{}, fmt.Errorf("there is no %s: the last is %s[%d]", name, u.Name, u.Count-1)
+	}
+	u.Name, u.Offsets, u.Count = name, slices.Clone(u.Offsets), u.Count-k
+	for i := range u.Offsets {
+		u.Offsets[i] += k * u.Stride
+	}
+	return u, nil
+}
+
+func (m *Module) named(name string) (found []Uniform) {
+	for _, u := range m.Uniforms {
+		switch start, ends := strings.CutSuffix(u.Name, name); {
+		case u.Name == name:
+			return []Uniform{u}
+		case name != "" && (u.Alias == name || ends && strings.HasSuffix(start, ".")):
+			found = append(found, u)
+		}
+	}
+	return found
+}
+
+func uniformNames(uniforms []Uniform) string {
+	names := make([]string, len(uniforms))
+	for i, u := range uniforms {
+		names[i] = u.Name
+	}
+	return List(names)
 }
 
 // components returns how many there are in all the elements.

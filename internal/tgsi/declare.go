@@ -114,13 +114,27 @@ var (
 		NEXT_SHADER SEPARABLE_PROGRAM LAYER_VIEWPORT_RELATIVE`)
 )
 
+var (
+	stages        = map[string]gpu.Stage{"FRAG": gpu.Fragment, "VERT": gpu.Vertex}
+	refusedStages = []string{"GEOM", "TESS_CTRL", "TESS_EVAL", "COMP"}
+)
+
+// Is reports whether a text starts as TGSI does.
+func Is(text string) bool {
+	const enough = 16 // for the name of a stage
+	s := scanner{text: text}
+	s.skipSpace()
+	first := newScanner("", []byte(text[s.end:min(s.end+enough, len(text))])).token
+	_, ok := stages[first]
+	return ok || slices.Contains(refusedStages, first)
+}
+
 func (p *parser) header() {
-	switch pos := p.pos; p.token {
-	case "FRAG":
-		p.module.Stage = gpu.Fragment
-	case "VERT":
-		p.module.Stage = gpu.Vertex
-	case "GEOM", "TESS_CTRL", "TESS_EVAL", "COMP":
+	stage, ok := stages[p.token]
+	switch pos := p.pos; {
+	case ok:
+		p.module.Stage = stage
+	case slices.Contains(refusedStages, p.token):
 		refuse(pos, "%s shaders are not supported, only FRAG and VERT", p.token)
 	default:
 		p.after = pos

@@ -24,8 +24,8 @@ type instruction struct {
 	dst, src []operand
 	saturate bool
 
-	target  target   // of a texture
-	offsets *operand // likewise
+	target  gpu.Shape // of a texture
+	offsets *operand  // likewise
 
 	body, otherwise []*instruction // the body of a SWITCH is its CASEs and DEFAULT, which hold the rest
 	label           int            // of a CAL
@@ -190,7 +190,7 @@ func (p *parser) textureOperands(in *instruction) {
 	if in.target, ok = targets[name]; !ok {
 		refuse(pos, "%s textures are not supported, only 1D, 2D and RECT", name)
 	}
-	if in.name == "TG4" && in.target.axes == 1 {
+	if in.name == "TG4" && in.target.Axes == 1 {
 		refuse(pos, "TG4 needs a texture with two dimensions")
 	}
 	if p.accept(",") {

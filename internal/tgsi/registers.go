@@ -109,8 +109,7 @@ func (t *translator) immediate(o *operand, channel int, elem ir.Elem) ir.Value {
 		t.table = string(table)
 	}
 	size := 4 * len(registers)
-	number := t.Convert(ir.ZExt, ir.I64, t.number(o.index, 0, len(registers)-1))
-	return t.SafeLoad(elem, ir.Address{Buffer: t.Data(t.table[channel*size:][:size]), Index: number, Scale: 4}, t.Bool(true), ir.Fixed)
+	return t.Table(elem, t.table[channel*size:][:size], t.number(o.index, 0, len(registers)-1))
 }
 
 // operands are the sources of an instruction, as one channel of one of its results sees them.

@@ -1,15 +1,13 @@
 package tgsi
 
 import (
-	"bytes"
-	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gpu"
 )
 
 // A scanner splits text into tokens: words, which are runs of letters, digits and underscores, and
@@ -25,10 +23,10 @@ type scanner struct {
 
 func newScanner(name string, source []byte) scanner {
 	s := scanner{pos: diag.Pos{File: name, Line: 1, Col: 1}}
-	if len(source) > maxSource {
-		refuse(s.pos, "the shader has %d bytes, and the limit is %d", len(source), maxSource)
+	if len(source) > gpu.MaxSource {
+		refuse(s.pos, "the shader has %d bytes, and the limit is %d", len(source), gpu.MaxSource)
 	}
-	s.text = decode(source)
+	s.text = gpu.Text(source)
 	upper := []byte(s.text)
 	for i, c := range upper {
 		if 'a' <= c && c <= 'z' {
@@ -38,24 +36,6 @@ func newScanner(name string, source []byte) scanner {
 	s.upper = string(upper)
 	s.next()
 	return s
-}
-
-// decode returns source as UTF-8, without a byte-order mark.
-func decode(source []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(source, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(source, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return strings.TrimPrefix(string(source), "\ufeff")
-	}
-	units := make([]uint16, len(source)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(source[2+2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -18,7 +18,6 @@ import (
 
 // The limits on a shader.
 const (
-	maxSource       = 8 << 20 // bytes
 	maxInstructions = 1 << 16 // with calls inlined
 	maxDepth        = 128     // of branches, loops and calls
 	maxJoined       = 1 << 21 // words handed on by all jumps together
@@ -27,15 +26,7 @@ const (
 
 // Read reads a fragment or vertex shader. The error is a diag.Refusals.
 func Read(name string, source []byte) (module *gpu.Module, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case diag.Refusal:
-			err = diag.Refusals{r}
-		default:
-			panic(r)
-		}
-	}()
+	defer gpu.Catch(&err)
 	p := newParser(name, source)
 	p.parse()
 	p.survey()

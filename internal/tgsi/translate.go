@@ -34,6 +34,7 @@ func (p *program) emit(e *gpu.Emitter) error {
 		for c := range channels {
 			if b.written.has(c) {
 				t.arrays[b][c] = e.NewArray(b.len())
+				t.arrays[b][c].Clear()
 			}
 		}
 	}

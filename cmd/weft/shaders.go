@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/weftsimd/weft/internal/backend"
+	"github.com/weftsimd/weft/internal/dialect"
+	"github.com/weftsimd/weft/internal/explain"
+	"github.com/weftsimd/weft/internal/gogen"
+	"github.com/weftsimd/weft/internal/gpu"
+	"github.com/weftsimd/weft/internal/spirv"
+	"github.com/weftsimd/weft/shader"
+)
+
+// oneShader returns the first argument, and parses the flags that follow it.
+func oneShader(flags *flag.FlagSet, args []string) (string, error) {
+	if len(args) == 0 {
+		return "", usageError("name a shader")
+	}
+	switch err := flags.Parse(args[1:]); {
+	case errors.Is(err, flag.ErrHelp):
+		return "", err
+	case err != nil:
+		return "", usageError(err.Error())
+	case flags.NArg() > 0:
+		return "", usageError(fmt.Sprintf("there can be only one shader, not both %s and %s", args[0], flags.Arg(0)))
+	}
+	return args[0], nil
+}
+
+// readShader returns what a file holds, and what to compile: the same, or the module made from GLSL.
+func readShader(ctx context.Context, path string) (source, code []byte, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer f.Close()
+	// One byte too many is enough for a reader to refuse it.
+	if source, err = io.ReadAll(io.LimitReader(f, gpu.MaxSource+1)); err != nil || dialect.Of(path, source) != dialect.GLSL {
+		return source, source, err
+	}
+	code, err = shader.FromGLSL(ctx, path, source)
+	return source, code, err
+}
+
+func explainShader(path string, tier *backend.Tier) (*explain.Explanation, error) {
+	source, code, err := readShader(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	module, err := dialect.Read(path, code)
+	if err != nil {
+		return nil, err
+	}
+	if spirv.Is(source) {
+		return explain.Shader(module, spirv.Listing(source), tier)
+	}
+	return explain.Shader(module, gpu.Text(source), tier)
+}
+
+// emitModule prints the SPIR-V of a shader.
+func emitModule(path string) error {
+	if path == "" {
+		return usageError("-emit spv needs a shader in GLSL")
+	}
+	_, code, err := readShader(context.Background(), path)
+	switch {
+	case err != nil:
+		return err
+	case !spirv.Is(code):
+		return fmt.Errorf("%s is not GLSL, so there is no SPIR-V to emit", path)
+	case isTerminal(os.Stdout):
+		return usageError("SPIR-V is not text: redirect the output to a file")
+	}
+	_, err = os.Stdout.Write(code)
+	return err
+}
+
+// isTerminal takes any device for one, except the one that drops everything.
+func isTerminal(f *os.File) bool {
+	info, err := f.Stat()
+	null, _ := os.Stat(os.DevNull)
+	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
+}
+
+// writeFile replaces a file all at once.
+func writeFile(path string, content []byte) error {
+	// Replacing would put a plain file in the place of a link, or of a device such as /dev/stdout.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, content, 0o666)
+	}
+	return gogen.Apply([]gogen.Change{{Path: path, Content: content}})
+}

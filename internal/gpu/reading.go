@@ -1,0 +1,68 @@
+package gpu
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/weftsimd/weft/internal/diag"
+)
+
+// Catch lets a reader give up by panicking with a diag.Refusal, or with several. It must be deferred.
+func Catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case diag.Refusal:
+		*err = diag.Refusals{r}
+	case diag.Refusals:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
+// Text returns source as UTF-8, without a byte-order mark.
+func Text(source []byte) string {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(source, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(source, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	default:
+		return strings.TrimPrefix(string(source), "\ufeff")
+	}
+	units := make([]uint16, len(source)/2-1)
+	for i := range units {
+		units[i] = order.Uint16(source[2+2*i:])
+	}
+	return string(utf16.Decode(units))
+}
+
+// Quotable returns a name with no character that a terminal or a string in GLSL would act on.
+func Quotable(name string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\\':
+			return '/'
+		case r == '"' || !unicode.IsPrint(r):
+			return '_'
+		}
+		return r
+	}, name)
+}
+
+// List joins names for a message, which has room for only so many.
+func List(names []string) string {
+	const most = 16
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
