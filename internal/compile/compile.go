@@ -43,8 +43,10 @@ var vectorising = []pass{
 	{"speculate", plain(spmd.Speculate), lacksOpenLanes},
 	{"unwrap", plain(spmd.Unwrap), lacksOpenLanes},
 	{"separate", plain(spmd.Separate), lacksOpenLanes},
+	{"converge", plain(spmd.Converge), lacksOpenLanes},
 	{"uncount", plain(spmd.Uncount), lacksLanes},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
+	{"idioms", targeted(spmd.Idioms), lacksOpenLanes},
 	{"narrow", plain(spmd.Narrow), lacksOpenLanes},
 	{"widen", widen, lacksLanes},
 

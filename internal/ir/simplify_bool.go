@@ -154,7 +154,10 @@ func (b *Builder) simplifySelect(in *Instr) Value {
 	case (dc.Op == Eq || dc.Op == Ne) && (dc.Args[0] == x && dc.Args[1] == y || dc.Args[0] == y && dc.Args[1] == x):
 		return choose(dc.Op == Eq, y, x)
 	case extremes[dc.Op][0] != Invalid:
-		return b.selectExtreme(dc, x, y)
+		if v := b.selectExtreme(dc, x, y); v != None {
+			return v
+		}
+		return b.selectClamp(dc, x, y)
 	}
 	return None
 }

@@ -137,6 +137,10 @@ func (b *Builder) simplifyConversion(in *Instr) Value {
 		return b.Resize(op, to, inner)
 	case op == ZExt && def.Op == Narrow && in.Type.IsVector() && b.Type(inner) == in.Type:
 		return b.Do(And, inner, b.ConstBits(in.Type, def.Type.Elem.Ones()))
+	case op == FToI && def.Op == Trunc:
+		return b.Emit(Instr{Op: op, Type: in.Type, Flags: in.Flags, Args: [MaxArgs]Value{inner}})
+	case op == FToI && def.Type.Elem == F64 && b.exactInFloat32(x, maxFloatDepth):
+		return b.Emit(Instr{Op: op, Type: in.Type, Flags: in.Flags, Args: [MaxArgs]Value{b.inFloat32(x)}})
 	case op == UToF && b.Range(x).Min >= 0:
 		return b.Convert(IToF, to, x)
 	case op == IToF && def.Type.Elem == I64 && b.Range(x).FitsSigned(I32):

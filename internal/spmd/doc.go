@@ -12,8 +12,10 @@
 //     range of iterations in which the affine checks pass, and keeps fixed places in registers.
 //   - [Unwrap] ends the Attempt before a narrow index wraps, so that the index is affine.
 //   - [Separate] brings reductions, however they are spelled, into one form.
+//   - [Converge] turns the branches that only choose a value, or what to store, into selects.
 //   - [Uncount] gives an inner loop whose trip count differs between lanes an ordinary exit.
 //   - [Predicate] replaces the branches that lanes take differently by masks, still on scalars.
+//   - [Idioms] finds saturation, averages and the like in the wider arithmetic that spells them.
 //   - [Narrow] moves integer arithmetic into the smallest elements that give the same answer.
 //   - [Widen] decides what may pass between iterations, through values and through memory, and
 //     refuses the rest. It then chooses a number of lanes and makes the vector loops.

@@ -62,12 +62,19 @@ func (n *narrowing) findKept() {
 		}
 		return nil
 	}, indexes...)
-	for slot, p := range n.carried {
-		flows, sources := n.closure(n.readers, p), n.closure(n.inputs, n.next()[slot])
-		for _, v := range n.instrs {
-			n.kept[v] = n.kept[v] || flows[v] && sources[v]
+	n.kept.addAll(n.updates())
+}
+
+// updates returns what lies between a carried value and its next.
+func (l *loop) updates() set {
+	between := l.newSet()
+	for slot, p := range l.carried {
+		flows, sources := l.closure(l.flowsTo, p), l.closure(l.inputs, l.next()[slot])
+		for _, v := range l.instrs {
+			between[v] = between[v] || flows[v] && sources[v]
 		}
 	}
+	return between
 }
 
 // An exactOp needs the whole of its operands. It has a form for each way in which they may fit.
