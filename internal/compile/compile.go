@@ -46,6 +46,7 @@ var vectorising = []pass{
 	{"converge", plain(spmd.Converge), lacksOpenLanes},
 	{"uncount", plain(spmd.Uncount), lacksLanes},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
+	{"specialise", plain(spmd.Specialise), lacksOpenLanes},
 	{"idioms", targeted(spmd.Idioms), lacksOpenLanes},
 	{"narrow", plain(spmd.Narrow), lacksOpenLanes},
 	{"widen", widen, lacksLanes},

@@ -41,6 +41,7 @@ func init() {
 	for _, r := range []rule{
 		{both | evenNative, (*e).withoutSign, only(ir.DivS, ir.RemS, ir.ShrS, ir.MulHiS)},
 		{both | evenNative, (*e).shiftOut, shifts},
+		{vectors | evenNative, (*e).maskOnce, only(ir.And)},
 		{both | evenNative, (*e).mulByShifts, only(ir.Mul)},
 		{both | evenNative, (*e).divideByEasyConst, divisions},
 		{vectors, (*e).shiftEitherWay, shifts},

@@ -135,3 +135,11 @@ func (e *expander) shiftSigned(a operation) ir.Value {
 	sign := e.signOf(a.x)
 	return e.do(ir.Xor, e.do(ir.ShrU, e.do(ir.Xor, a.x, sign), a.y), sign)
 }
+
+// maskOnce merges a constant mask with the one that a shift of bytes has left.
+func (e *expander) maskOnce(a operation) ir.Value {
+	if !e.IsConst(a.y) || e.Op(a.x) != ir.And || !e.IsConst(e.Arg(a.x, 1)) {
+		return ir.None
+	}
+	return e.Do(ir.And, e.Arg(a.x, 0), e.Do(ir.And, e.Arg(a.x, 1), a.y))
+}

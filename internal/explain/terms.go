@@ -64,6 +64,7 @@ var (
 			term("interleaved store", PerLane, "the lanes' elements are evenly spaced, and are sorted into a block that is written whole"),
 		},
 		spmd.Packed:     both(term("packed store", PerLane, "the lanes that get here write to consecutive elements")),
+		spmd.Repeated:   both(term("repeated", PerLane, "neighbouring lanes share an element, so a short vector is loaded and spread")),
 		spmd.Bitmap:     both(term("bitmap", PerLane, "each lane gives one bit, and they are written together")),
 		spmd.Private:    both(term("local array", PerLane, "each lane has its own copy of the array")),
 		spmd.Gather:     {term("gather", Slow, "each lane reads from a place of its own, one after another")},

@@ -82,8 +82,12 @@ var mathFunctions = map[string]intrinsic{
 	},
 	// Adding the float just below a half reaches the next integer from a half, but from nothing less.
 	"Round": func(t *translator, a value) value {
-		nudge := copySign(t.b, t.b.ConstFloat(ir.F64.Scalar(), math.Nextafter(0.5, 0)), a[0].x)
-		return scalar(t.b.Do(ir.Trunc, t.exactly(ir.FAdd, a[0].x, nudge)))
+		b, x := t.b, a[0].x
+		if b.Op(x) == ir.FConv {
+			x = b.Arg(x, 0)
+		}
+		belowHalf := b.ConstBits(b.Type(x), b.Type(x).Elem.FromFloat(0.5)-1)
+		return scalar(b.Convert(ir.FConv, ir.F64, b.Do(ir.Trunc, t.exactly(ir.FAdd, x, copySign(b, belowHalf, x)))))
 	},
 }
 
@@ -112,6 +116,11 @@ func cast(to ir.Elem) intrinsic {
 func extreme(op ir.Op, sign int) intrinsic {
 	return func(t *translator, args value) value {
 		b, x, y, inf := t.b, args[0].x, args[1].x, infinity(t.b, sign)
+		for _, v := range [...]ir.Value{x, y} {
+			if c, ok := b.Bits(v); ok && math.Abs(math.Float64frombits(c)) <= math.MaxFloat64 {
+				return scalar(b.Do(op, x, y))
+			}
+		}
 		return scalar(b.Do(ir.Select, b.Do(ir.Or, b.Do(ir.FEq, x, inf), b.Do(ir.FEq, y, inf)), inf, b.Do(op, x, y)))
 	}
 }
@@ -119,6 +128,7 @@ func extreme(op ir.Op, sign int) intrinsic {
 func infinity(b *ir.Builder, sign int) ir.Value { return b.ConstFloat(ir.F64.Scalar(), math.Inf(sign)) }
 
 func copySign(b *ir.Builder, x, sign ir.Value) ir.Value {
-	magnitude := b.DoConst(ir.And, b.Bitcast(ir.I64, x), math.MaxInt64)
-	return b.Bitcast(ir.F64, b.Do(ir.Or, magnitude, b.DoConst(ir.And, b.Bitcast(ir.I64, sign), math.MinInt64)))
+	e := b.Type(x).Elem
+	bits, signBit := ir.Int(e.Bits()), int64(e.SignBit())
+	return b.Bitcast(e, b.Do(ir.Or, b.DoConst(ir.And, b.Bitcast(bits, x), ^signBit), b.DoConst(ir.And, b.Bitcast(bits, sign), signBit)))
 }

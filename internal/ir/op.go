@@ -218,7 +218,7 @@ const (
 	Length                        // an I64 Param or Load is from 0 to MaxLength
 	Fixed                         // a Load reads memory that the function never writes
 	Likely                        // an If nearly always takes its first arm
-	Unlikely                      // an If hardly ever does
+	Unlikely                      // an If hardly ever does, or an Attempt is hardly ever reached
 	InLanes                       // a For is to run in lanes
 	Independent                   // its iterations are promised to touch different elements
 	Parallel                      // a For may be split over goroutines; a Param points to a piece's stop flag

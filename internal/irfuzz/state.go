@@ -14,6 +14,8 @@ func (g *generator) addState() {
 		option{2, g.lastValue},
 		option{1, g.evenCounter},
 		option{1, g.runningSum},
+		option{1, g.sumOfSums},
+		option{1, g.wordOfBits},
 		option{2, g.packing},
 	)
 }

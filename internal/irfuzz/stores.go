@@ -64,8 +64,8 @@ func (g *generator) readAhead() {
 
 // bitmap sets bit i of an array of words.
 func (g *generator) bitmap() {
-	a, i := g.array(pick(g, ir.I8, ir.I64, ir.I32)), g.loop.counter
-	a.needs(0, 300/a.elem.Bits()+1)
+	a := g.array(g.intElem())
+	i := g.nearCounter(a)
 	g.onlyIf(g.value(boolean), func() {
 		s := g.slot(a, g.doConst(ir.DivS, i, a.elem.Bits()))
 		count := g.convert(ir.Narrow, a.elem, g.doConst(ir.RemS, i, a.elem.Bits()))

@@ -44,14 +44,18 @@ func (in interval) covers(index ir.Range, a access) bool {
 	return least <= index.Min && index.Max <= greatest
 }
 
-// maxTableBytes is as far as a Lookup's index goes before it reads as negative.
-const maxTableBytes = 128
+// maxLookupBytes is as far as a Lookup's index goes before it reads as negative. A table of bytes may be twice that.
+const maxLookupBytes = 128
 
 // reach returns the least and greatest index of a lane that is on, and whether they are close enough for a table.
 func (a access) reach(index ir.Range) (least, greatest int64, isTable bool) {
 	least, greatest = a.bounds.indexes(a)
 	least, greatest = max(least, index.Min), min(greatest, index.Max)
-	return least, greatest, least <= greatest && greatest-least < int64(maxTableBytes/a.typ.Elem.Size())
+	most := maxLookupBytes / a.typ.Elem.Size()
+	if a.typ.Elem == ir.I8 {
+		most *= 2
+	}
+	return least, greatest, least <= greatest && greatest-least < int64(most)
 }
 
 func (m *memory) gatherFromTable(a access) (ir.Value, bool) {
@@ -124,6 +128,13 @@ func (m *memory) lookUp(table ir.Value, count int, index ir.Value) ir.Value {
 // lookUpBytes relies on a negative index giving zero: each block after the first holds its difference
 // from the one before, and so takes effect only in the lanes that reach it.
 func (m *memory) lookUpBytes(table ir.Value, count int, index ir.Value) ir.Value {
+	if count > maxLookupBytes {
+		low := m.DoConst(ir.And, index, maxLookupBytes-1)
+		half := func(first, count int) ir.Value {
+			return m.lookUpBytes(m.Slice(table, first, maxLookupBytes), count, low)
+		}
+		return m.Do(ir.Select, m.DoConst(ir.LtS, index, 0), half(maxLookupBytes, count-maxLookupBytes), half(0, maxLookupBytes))
+	}
 	var terms []ir.Value
 	before := m.Zero(ir.I8.Vector(blockBytes))
 	for first := 0; first < count; first += blockBytes {

@@ -13,6 +13,7 @@ const (
 	broadcast   accessKind = iota // one element for all
 	contiguous                    // also backwards
 	interleaved                   // whole vectors, and shuffles
+	repeated                      // a shorter vector, each element of which goes to several lanes
 	packed
 	private
 	scattered // a gather or a scatter
@@ -47,6 +48,9 @@ func (a *analysis) vectorKind(v ir.Value) accessKind {
 	case a.groups[v] != nil, isLoad && a.loadsWhole(v):
 		return interleaved
 	}
+	if _, _, ok := a.repeatsOf(v); ok {
+		return repeated
+	}
 	if c, ok := a.cursorOf(a.poly(a.f.Address(v).Index)); ok && !isLoad && c.scale*a.f.Address(v).Scale == size && c.packs(a.f, when(a.f, a.f.Arg(v, ir.ArgMask), true)) {
 		return packed
 	}
@@ -71,6 +75,9 @@ func (s *step) access(v ir.Value) {
 		return
 	case kind == interleaved && s.count == ir.None:
 		s.c.Set(v, s.loadInterleaved(v))
+		return
+	case kind == repeated && s.count == ir.None:
+		s.c.Set(v, s.loadRepeated(v))
 		return
 	case kind == contiguous:
 		at = s.firstLane(v)

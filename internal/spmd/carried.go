@@ -17,6 +17,8 @@ type analysis struct {
 	picks []*pick
 	bails set // instructions besides Require that must give up rather than trap or go on
 
+	scalarWork set // varying values that whole steps need no vector of
+
 	schedule
 	accesses []*footprint
 	hazards  []hazard // what is left to test at run time
@@ -28,13 +30,17 @@ type sum struct {
 	slot    int
 	op      ir.Op
 	terms   []sumTerm
-	running bool // the iterations read it, so each lane needs the total of those before it
+	shared  []ir.Var // the one accumulator of all the steps of the stage being emitted, if they need each other's
+	running bool     // the iterations read it, so each lane needs the total of those before it
 }
 
 type sumTerm struct {
 	op    ir.Op // of op's family
 	flags ir.Flags
 	x     ir.Value
+
+	totals    *sum // if x is a version of that sum, which steps then need no lanes of
+	inclusive bool // x has this iteration's term in it
 }
 
 func (s *sum) operands() []ir.Value {
@@ -61,6 +67,7 @@ func (a *analysis) classify() (refusals diag.Refusals) {
 			rest = append(rest, slot)
 		}
 	}
+	a.findSumsOfSums()
 	for _, slot := range a.findPicks(rest) {
 		if a.resemblesBest(slot) {
 			a.stuck = new(a.tangled(a.next()[slot], a.carried[slot]))
@@ -82,7 +89,7 @@ func (a *analysis) sumOf(slot int) (*sum, bool) {
 		if !a.mayRegroup(v, family) || op == ir.FMA || s.op != ir.Invalid && family != s.op {
 			return nil, false
 		}
-		s.op, s.has[v], s.terms = family, true, append(s.terms, sumTerm{op, f.At(v).Flags, f.Arg(v, 1-i)})
+		s.op, s.has[v], s.terms = family, true, append(s.terms, sumTerm{op: op, flags: f.At(v).Flags, x: f.Arg(v, 1-i)})
 		v = f.Arg(v, i)
 	}
 	s.running = len(a.outsideReaders(s.chain)) > 0 || a.handsOver(s.chain)

@@ -88,6 +88,9 @@ func (s *step) staysBelow(index, limit ir.Value, strict bool, cond condition) (e
 		last := s.lane(index, b.DoConst(ir.Sub, s.iterations(), 1))
 		return b.Do(ir.And, b.Do(below, s.c.Get(index), limit), b.Do(below, last, limit)), len(cond) == 0
 	}
+	if q, ok := s.quotientOf(index); ok {
+		return s.endsBelow(q, below, limit), false
+	}
 	c, ok := s.cursorOf(s.poly(index))
 	if !ok || s.totals[c.sum] == ir.None {
 		return b.Bool(false), false
@@ -104,5 +107,5 @@ func (s *step) staysBelow(index, limit ir.Value, strict bool, cond condition) (e
 // cursorStart returns where a cursor is before the step has added anything.
 func (s *step) cursorStart(c cursor) ir.Value {
 	b := s.b
-	return b.Do(ir.Add, b.DoConst(ir.Mul, b.Get(s.state[c.slot]), c.scale), c.rest.emit(s.c, i64))
+	return b.Do(ir.Add, b.DoConst(ir.Mul, s.current(c.sum), c.scale), c.rest.emit(s.c, i64))
 }

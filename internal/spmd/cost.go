@@ -43,3 +43,14 @@ func (l *loop) costOf(body []ir.Value, varies func(ir.Value) bool) (total int) {
 	}
 	return total
 }
+
+// tableCost estimates the instructions that look up a register of lanes, if the load v reads so few
+// elements that package legal holds them in registers. Otherwise it is zero.
+func (l *loop) tableCost(v ir.Value) int {
+	const mostBytes, perBlock = 256, 3
+	r, size := l.f.Range(l.f.Arg(v, ir.ArgIndex)), int64(l.f.Accessed(v).Size())
+	if l.f.Op(v) != ir.Load || r.Min < 0 || r.Max >= choose(size == 1, mostBytes, mostBytes/2/size) {
+		return 0
+	}
+	return int(r.Max*size/blockBytes)*perBlock + 1
+}

@@ -15,6 +15,7 @@
 //   - [Converge] turns the branches that only choose a value, or what to store, into selects.
 //   - [Uncount] gives an inner loop whose trip count differs between lanes an ordinary exit.
 //   - [Predicate] replaces the branches that lanes take differently by masks, still on scalars.
+//   - [Specialise] adds a version of a loop for parameters that are smaller than their types.
 //   - [Idioms] finds saturation, averages and the like in the wider arithmetic that spells them.
 //   - [Narrow] moves integer arithmetic into the smallest elements that give the same answer.
 //   - [Widen] decides what may pass between iterations, through values and through memory, and

@@ -14,6 +14,7 @@ type known struct {
 	at          ir.Address // with the root as its buffer
 	value, mask ir.Value
 	uniform     bool
+	stored      bool // those lanes have written it
 }
 
 // branch runs emit, which copies body into a real branch or loop, and forgets what that may change.
@@ -49,16 +50,21 @@ func (p *predicator) access(v ir.Value) {
 		}
 		in.Args[ir.ArgMask], in.Args[ir.ArgSafe] = mask, b.Bool(anywhere)
 		p.c.Set(v, b.Emit(in))
-		p.memory = append([]known{{at, p.c.Get(v), mask, p.shapes.IsUniform(v)}}, p.memory...)
+		p.memory = append([]known{{at, p.c.Get(v), mask, p.shapes.IsUniform(v), false}}, p.memory...)
 		return
 	}
 
 	in.Args[ir.ArgMask] = mask
-	b.Emit(in)
-	now := known{at: at, value: in.Args[ir.ArgValue], mask: mask}
+	now := known{at: at, value: in.Args[ir.ArgValue], mask: mask, stored: true}
 	if covered {
-		now.value, now.mask = b.Do(ir.Select, mask, now.value, p.memory[old].value), p.memory[old].mask
+		was := p.memory[old]
+		now.value, now.mask, now.stored = b.Do(ir.Select, mask, now.value, was.value), was.mask, was.stored || mask == was.mask
+		// Lanes that have written the place may do so again, which can save the mask.
+		if was.stored && b.Is(was.mask, 1) && !p.shapes.Varies(f.Arg(v, ir.ArgIndex)) {
+			in.Args[ir.ArgMask], in.Args[ir.ArgValue] = now.mask, now.value
+		}
 	}
+	b.Emit(in)
 	p.memory = append(slices.DeleteFunc(p.memory, func(k known) bool {
 		gap, size := k.at.Offset-at.Offset, int64(b.Type(k.value).Size())
 		beside := k.at.Plus(-gap) == at && (gap >= int64(t.Size()) || -gap >= size)

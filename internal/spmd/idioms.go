@@ -252,7 +252,9 @@ func (m *matcher) guardedDifference(v ir.Value) recipe {
 		if f.Op(d) == ir.ZExt && f.Op(f.Arg(d, 0)) == ir.Sub {
 			d = f.Arg(d, 0)
 		}
-		is := func(wide, x ir.Value) bool { return wide == x || f.Op(wide) == choose(signed, ir.SExt, ir.ZExt) && f.Arg(wide, 0) == x }
+		is := func(wide, x ir.Value) bool {
+			return wide == x || f.Op(wide) == choose(signed, ir.SExt, ir.ZExt) && f.Arg(wide, 0) == x
+		}
 		return f.Op(d) == ir.Sub && is(f.Arg(d, 0), x) && is(f.Arg(d, 1), y) && (f.Type(d).Elem == e || f.Type(d) == f.Type(v))
 	}
 	distance := func(x, y ir.Value) ir.Value { return m.distance(signed, m.c.Get(x), m.c.Get(y)) }
@@ -423,7 +425,9 @@ func (m *matcher) wideComparison(v ir.Value) recipe {
 	return func() ir.Value {
 		b, y := m.b, m.c.Get(y)
 		small := b.Convert(ir.Narrow, fm.elem, y)
-		compare := func(op ir.Op, x, y ir.Value) ir.Value { return b.Do(op, choose(side == 0, x, y), choose(side == 0, y, x)) }
+		compare := func(op ir.Op, x, y ir.Value) ir.Value {
+			return b.Do(op, choose(side == 0, x, y), choose(side == 0, y, x))
+		}
 		fits := b.Do(ir.Eq, m.extended(fm, small, x), y)
 		within := compare(choose(fm.signed, exactOps[op].signed, exactOps[op].unsigned), m.low(fm.elem, x), small)
 		switch op {
@@ -435,4 +439,3 @@ func (m *matcher) wideComparison(v ir.Value) recipe {
 		return b.Do(ir.Or, b.Do(ir.And, within, fits), b.Do(ir.AndNot, compare(op, b.Zero(b.Type(y)), y), fits))
 	}
 }
-

@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -122,6 +123,12 @@ func (n *narrowing) exactForm(v ir.Value, e ir.Elem) ir.Op {
 	return ir.Invalid
 }
 
+// shiftsWithin reports whether v shifts right, and all that is read of it comes from the bits of an element.
+func (n *narrowing) shiftsWithin(v ir.Value, e ir.Elem) bool {
+	op, count := n.f.Op(v), n.f.Range(n.f.Arg(v, 1)).UMax
+	return (op == ir.ShrU || op == ir.ShrS) && count < 64 && n.read[v]+int(count) <= e.Bits()
+}
+
 // canCompute reports whether v gives all that is read of it when it computes in an element.
 func (n *narrowing) canCompute(v ir.Value, e ir.Elem) bool {
 	f, op, r := n.f, n.f.Op(v), n.f.Range(v)
@@ -129,7 +136,7 @@ func (n *narrowing) canCompute(v ir.Value, e ir.Elem) bool {
 	case op == ir.FToI:
 		return e == ir.I32 && n.read[v] <= 32 && f.At(v).Flags&ir.Fast != 0
 	case !carriesUpward(op):
-		return n.exactForm(v, e) != ir.Invalid
+		return n.exactForm(v, e) != ir.Invalid || n.shiftsWithin(v, e)
 	case op == ir.Shl && !f.Range(f.Arg(v, 1)).FitsUnsigned(e):
 		return false
 	}
@@ -183,7 +190,9 @@ func (n *narrowing) level() (rose bool) {
 			switch {
 			case n.width[a] != 0:
 				raise(v, n.width[a])
-				raise(a, n.width[v])
+				if !n.isSummedProduct(v) {
+					raise(a, n.width[v])
+				}
 			case !n.shapes.Varies(a) || f.Op(v) == ir.FToI:
 			case f.Op(a) == ir.ZExt || f.Op(a) == ir.SExt:
 				source := f.Arg(a, 0)
@@ -200,6 +209,11 @@ func (n *narrowing) level() (rose bool) {
 		pass(v)
 	}
 	return rose
+}
+
+// isSummedProduct reports whether v is a product that only goes into a sum, which takes its operands in 16 bits.
+func (n *narrowing) isSummedProduct(v ir.Value) bool {
+	return n.f.Op(v) == ir.Mul && n.width[v] == 32 && !slices.ContainsFunc(n.flowsTo(v), func(r ir.Value) bool { return !n.kept[r] })
 }
 
 // maskBits returns the width of the comparison that a condition comes from, or 0.
@@ -227,7 +241,7 @@ func (n *narrowing) copy(c *ir.Copier, v ir.Value) bool {
 			in.Args[i] = b.Convert(ir.Narrow, e, in.Args[i])
 		}
 		if !carriesUpward(in.Op) {
-			in.Op = n.exactForm(v, e)
+			in.Op = cmp.Or(n.exactForm(v, e), ir.ShrU)
 		}
 		x = b.Emit(in)
 	}

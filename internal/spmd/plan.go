@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -29,6 +30,7 @@ const (
 	// The costs of a step, in instructions, that set the choices below.
 	unrolledCost = 56  // unrolling stops at this
 	heavyCost    = 40  // from this on, one masked step beats a scalar tail
+	foldedCost   = 96  // a step whose lanes are folded into a scalar or a register widens up to this
 	hugeCost     = 400 // from this on, code size matters more than overlap
 	maskedCost   = 32  // beside this much for each access, its mask does not matter
 )
@@ -45,6 +47,10 @@ func (a *analysis) plan(t *target.Target) []stage {
 	switch {
 	case nested:
 		for main.lanes < min(4*lanes, maxLanes) && cost < hugeCost+4*loopCost && a.innerLoopsFit(t, 2*main.lanes) {
+			main.lanes *= 2
+		}
+	case a.setsBitmap() || a.foldsTerms(t):
+		for main.lanes < maxLanes && cost*2*main.lanes/lanes <= foldedCost {
 			main.lanes *= 2
 		}
 	case slices.Contains(a.serial, true):
@@ -81,6 +87,9 @@ func (a *analysis) plan(t *target.Target) []stage {
 	if lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0 {
 		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
 	}
+	if a.keepsPhase() {
+		return stages
+	}
 	for i := range stages {
 		stages[i].overlaps = stages[i].lanes <= lanes || len(stages) == 1
 	}
@@ -116,7 +125,7 @@ func (a *analysis) compact(t *target.Target, stages []stage) []stage {
 }
 
 func (a *analysis) goesLaneByLane() bool {
-	return slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.f.Op(v).IsMemory() && a.kindOf(v) == scattered })
+	return slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.f.Op(v).IsMemory() && a.kindOf(v) == scattered && a.tableCost(v) == 0 })
 }
 
 // naturalLanes returns the fewest lanes that cost little more per iteration than the best number.
@@ -164,16 +173,23 @@ func (a *analysis) stepCost(t *target.Target, lanes int) (cost int) {
 }
 
 func (a *analysis) vectorCost(t *target.Target, v ir.Value, size, lanes int) int {
-	if a.f.Op(v).IsMemory() && a.kindOf(v) == scattered {
-		return 2 * lanes
+	registers := max(1, size*lanes/t.VectorBytes)
+	switch op := a.f.Op(v); {
+	case op.IsMemory() && a.kindOf(v) == scattered:
+		return min(2*lanes, cmp.Or(a.tableCost(v), 2*lanes)*registers)
+	case op == ir.Narrow && size*lanes < t.VectorBytes:
+		return 3 // half-empty packs leave gaps to close
 	}
-	return a.cost(v, func(x ir.Value) bool { return x == v }) * max(1, size*lanes/t.VectorBytes)
+	return a.cost(v, func(x ir.Value) bool { return x == v }) * registers
 }
 
 // isAvoided reports whether a step seldom or never computes v as a whole vector: it only steers a
 // cursor, is a version of a pick, or is a term that sums take in a shorter way.
 func (a *analysis) isAvoided(v ir.Value) bool {
 	f := a.f
+	if a.scalarWork != nil && a.scalarWork[v] {
+		return true
+	}
 	for _, s := range a.sums {
 		_, _, counts := s.counts(f)
 		if _, _, isIndicator := indicator(f, v); s.op == ir.Add && (isIndicator || isResize(f.Op(v))) && slices.Contains(s.operands(), v) ||

@@ -57,6 +57,7 @@ const (
 	Broadcast   = "broadcast"
 	Contiguous  = "contiguous"
 	Interleaved = "interleaved"
+	Repeated    = "repeated"
 	Packed      = "packed"
 	Private     = "private"
 	Gather      = "gather"
@@ -76,7 +77,7 @@ const (
 
 // accessNames names each kind as a load and as a store.
 var accessNames = [...][2]string{
-	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved},
+	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved}, repeated: {Repeated},
 	packed: {1: Packed}, private: {Private, Private}, scattered: {Gather, Scatter}, serially: {LaneByLane, LaneByLane},
 }
 
@@ -87,7 +88,7 @@ func (w *widening) report() Report {
 	for _, st := range w.stages[1:] {
 		r.Tail = append(r.Tail, st.lanes)
 	}
-	_, isBitmap := w.bitmapOf(slices.DeleteFunc(slices.Clone(w.body), func(v ir.Value) bool { return !w.serial[v] }))
+	isBitmap := w.setsBitmap()
 	for _, v := range w.instrs {
 		switch op := f.Op(v); {
 		case op.IsMemory():

@@ -68,9 +68,7 @@ func (s *step) run(accumulators []ir.Var) {
 	c.Body(part(func(v ir.Value) bool { return s.after[v] }))
 
 	if b.Reachable() {
-		for i, sum := range s.sums {
-			s.accumulate(sum, accumulators[i])
-		}
+		s.accumulate(accumulators)
 		s.commitPicks()
 		b.Pos = s.f.At(s.region).Pos
 		b.Set(s.position, b.Do(ir.Add, b.Get(s.position), s.iterations()))
@@ -183,7 +181,7 @@ func (s *step) lanewise(v ir.Value) ir.Value {
 	if class := s.classes[v]; class != nil && s.lanes >= lookupLanes {
 		return s.inClass(class)
 	}
-	if x := cmp.Or(s.fromRamp(v), s.between(v)); x != ir.None {
+	if x := cmp.Or(s.fromRamp(v), s.between(v), s.testBit(v)); x != ir.None {
 		return x
 	}
 	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {

@@ -2,29 +2,96 @@ package spmd
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/target"
 )
 
 // A sum that nothing reads is spread over the lanes of an accumulator, which are combined when the
 // stage ends. It does not matter which lane a term lands in, so integer terms are first folded into
 // one register, by instructions that widen and add in one go where there are any.
 
+// findSumsOfSums spares a running sum its lanes if it is only added to other sums, as in Adler's and
+// Fletcher's checksums. Over n iterations those get n times its start, and term k of it n-k times.
+func (a *analysis) findSumsOfSums() {
+	for _, s := range a.sums {
+		if !s.running || len(s.terms) != 1 || s.terms[0].op != ir.Add || a.handsOver(s.chain) {
+			continue
+		}
+		var reads []*sumTerm
+		for _, t := range a.sums {
+			for i, term := range t.terms {
+				if s.has[term.x] && !t.running && t.op == ir.Add {
+					reads = append(reads, &t.terms[i])
+				}
+			}
+		}
+		if len(reads) == len(a.outsideReaders(s.chain)) && !slices.ContainsFunc(a.sums, func(t *sum) bool { return t.has[s.terms[0].x] }) {
+			s.running = false
+			for _, term := range reads {
+				term.totals, term.inclusive = s, term.x != s.param
+			}
+		}
+	}
+}
+
+// isTotalled reports whether some sum adds up the versions of s.
+func (a *analysis) isTotalled(s *sum) bool {
+	return slices.ContainsFunc(a.sums, func(t *sum) bool {
+		return slices.ContainsFunc(t.terms, func(term sumTerm) bool { return term.totals == s })
+	})
+}
+
+// foldsTerms reports whether a sum does work for each step that more lanes would share.
+func (a *analysis) foldsTerms(t *target.Target) bool {
+	return !slices.Contains(a.serial, true) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) && slices.ContainsFunc(a.sums, func(s *sum) bool {
+		x := s.terms[0].x
+		_, _, _, isBit := a.bitTerm(x)
+		r, from := a.f.Range(x), a.f.Type(a.unresized(x, ir.I8)).Elem
+		return isBit && s.gathersBits() || s.op == ir.Add && !s.running && !t.Widens && a.f.Type(x) == i64 && a.shapes.Varies(x) &&
+			(from == ir.I16 || from == ir.I32) && max(r.Max, -r.Min) <= math.MaxInt32/maxLanes
+	})
+}
+
+// gathersBits reports whether terms of the sum that are single bits can be put together first.
+func (s *sum) gathersBits() bool {
+	return !s.running && len(s.terms) == 1 && (s.terms[0].op == ir.Or || s.terms[0].op == ir.Xor || s.terms[0].op == ir.Add)
+}
+
+// carriesLanes reports whether s is a running sum whose accumulator holds its total in every lane.
+func (s *sum) carriesLanes(f *ir.Func) bool {
+	_, _, counts := s.counts(f)
+	return s.running && !counts
+}
+
 func (w *widening) newAccumulators(lanes int) []ir.Var {
-	vars := make([]ir.Var, len(w.sums))
+	b, vars := w.b, make([]ir.Var, len(w.sums))
 	for i, s := range w.sums {
 		e, n := w.f.Type(s.param).Elem, lanes
 		if e.IsInt() {
 			n = min(lanes, w.target.VectorBytes/e.Size())
 		}
-		vars[i] = w.b.NewVar(w.f.Text(s.param), neutral(w.b, s.op, e.Vector(n)))
+		first := neutral(b, s.op, e.Vector(n))
+		switch {
+		case s.shared != nil:
+			vars[i] = s.shared[0]
+			continue
+		case s.carriesLanes(w.f):
+			first = b.Splat(b.Get(w.state[s.slot]), n)
+		}
+		if vars[i] = b.NewVar(w.f.Text(s.param), first); s.carriesLanes(w.f) || w.isTotalled(s) {
+			s.shared = vars[i : i+1]
+		}
 	}
 	return vars
 }
 
 func (w *widening) mergeAccumulators(into, from []ir.Var) {
 	for i, s := range w.sums {
-		w.b.Set(into[i], w.b.Do(s.op, w.b.Get(into[i]), w.b.Get(from[i])))
+		if s.shared == nil {
+			w.b.Set(into[i], w.b.Do(s.op, w.b.Get(into[i]), w.b.Get(from[i])))
+		}
 	}
 }
 
@@ -32,7 +99,11 @@ func (w *widening) foldAccumulators(accumulators []ir.Var) {
 	b := w.b
 	for i, s := range w.sums {
 		x := b.Get(accumulators[i])
+		s.shared = nil
 		switch isBool := b.Type(x).Elem == ir.Bool; {
+		case s.carriesLanes(w.f):
+			b.Set(w.state[s.slot], b.Extract(x, 0))
+			continue
 		case isBool && s.op == ir.Or:
 			x = b.Do(ir.Any, x)
 		case isBool && s.op == ir.And:
@@ -44,19 +115,44 @@ func (w *widening) foldAccumulators(accumulators []ir.Var) {
 	}
 }
 
-func (s *step) accumulate(sum *sum, accumulator ir.Var) {
+// accumulate adds the step's terms to the sums.
+func (s *step) accumulate(accumulators []ir.Var) {
+	// A sum of sums needs the others as they were before the step.
+	for _, totalled := range [...]bool{false, true} {
+		for i, sum := range s.sums {
+			if s.isTotalled(sum) == totalled {
+				s.addTerms(sum, accumulators[i])
+			}
+		}
+	}
+}
+
+func (s *step) addTerms(sum *sum, accumulator ir.Var) {
 	b, state := s.b, s.state[sum.slot]
 	b.Pos = s.f.At(s.next()[sum.slot]).Pos
-	if sum.running {
+	t := b.Type(b.Get(accumulator))
+	switch {
+	case sum.carriesLanes(s.f):
+		b.Set(accumulator, b.Do(ir.Add, b.Get(accumulator), b.Splat(s.totals[sum], t.Lanes())))
+		return
+	case sum.running:
 		b.Set(state, b.Do(ir.Add, b.Get(state), s.totals[sum]))
 		return
+	case sum.gathersBits():
+		if set, ok := s.gatherBits(sum.terms[0].x); ok {
+			b.Set(state, b.Do(sum.op, b.Get(state), set))
+			return
+		}
 	}
-	t := b.Type(b.Get(accumulator))
 	for _, term := range sum.terms {
 		var part ir.Value
 		if sum.op == ir.Add {
 			var scalar ir.Value
-			part, scalar = s.partialSums(term.x, s.active, t)
+			if term.totals != nil {
+				part, scalar = s.sumsOfSum(term, t)
+			} else {
+				part, scalar = s.partialSums(term.x, s.active, t)
+			}
 			b.Set(state, b.Do(term.op, b.Get(state), scalar))
 		} else {
 			x, idle := s.vector(term.x), neutral(b, sum.op, t.Elem.Vector(s.lanes))
@@ -70,6 +166,29 @@ func (s *step) accumulate(sum *sum, accumulator ir.Var) {
 		}
 		b.Set(accumulator, b.Emit(ir.Instr{Op: term.op, Flags: term.flags, Args: [ir.MaxArgs]ir.Value{b.Get(accumulator), part}}))
 	}
+}
+
+// sumsOfSum is partialSums for a term that is a version of another sum.
+func (s *step) sumsOfSum(term sumTerm, t ir.Type) (vector, scalar ir.Value) {
+	b, inner := s.b, term.totals
+	n, x := b.Convert(ir.Narrow, t.Elem, s.iterations()), s.vector(inner.terms[0].x)
+	weights := b.Do(ir.Add, b.Splat(b.DoConst(ir.Sub, n, choose[int64](term.inclusive, 0, 1)), s.lanes), b.Ramp(b.Type(x), -1))
+	weights = b.Do(ir.Select, s.active, weights, b.Zero(b.Type(x)))
+	if t.Elem >= ir.I32 && s.f.Range(inner.terms[0].x).FitsSigned(ir.I16) {
+		x = s.widenedSum(b.Do(ir.MulAddPairs, b.Convert(ir.Narrow, ir.I16, x), b.Convert(ir.Narrow, ir.I16, weights)), 2*maxLanes<<15, t)
+	} else {
+		x = s.fit(b.Do(ir.Mul, x, weights), t)
+	}
+	return b.Do(ir.Add, x, b.Do(ir.Mul, b.Get(inner.shared[0]), b.Splat(n, t.Lanes()))), b.Do(ir.Mul, b.Get(s.state[inner.slot]), n)
+}
+
+// widenedSum is fit for signed lanes that may be narrower than t's, and are no further than most from zero.
+// It adds what it can before it extends.
+func (s *step) widenedSum(x ir.Value, most int64, t ir.Type) ir.Value {
+	for from := s.b.Type(x); from.Elem < t.Elem && from.Lanes() > t.Lanes() && most < int64(from.Elem.SignBit()/2); from = s.b.Type(x) {
+		x, most = s.b.Reduce(ir.Add, x, from.Lanes()/2), 2*most
+	}
+	return s.fit(s.b.Convert(ir.SExt, t.Elem, x), t)
 }
 
 // partialSums returns a t and a scalar which, all added up, give the sum of v over the lanes of mask.
@@ -100,19 +219,28 @@ func (s *step) partialSums(v, mask ir.Value, t ir.Type) (vector, scalar ir.Value
 		bias := choose[int64](signed && f.Range(v).Min < 0, 128, 0)
 		sums := b.Do(ir.SumBytes, b.DoConst(ir.Xor, masked(s.vector(v)), bias))
 		return s.fit(b.Bitcast(t.Elem, sums), t), b.Const(t.Elem.Scalar(), -bias*int64(s.lanes))
-	case t.Elem >= ir.I32 && s.isProductOfHalves(v, signed, exact, t.Elem):
-		x, y := s.asI16(f.Arg(v, 0)), s.asI16(f.Arg(v, 1))
-		return s.fit(b.Convert(ir.SExt, t.Elem, b.Do(ir.MulAddPairs, masked(x), y)), t), zero
-	case t.Elem >= ir.I32 && e == ir.I16 && (signed || f.Range(v).Min >= 0):
-		x := masked(s.vector(v))
-		return s.fit(b.Convert(ir.SExt, t.Elem, b.Do(ir.MulAddPairs, x, b.Const(b.Type(x), 1))), t), zero
+	case t.Elem >= ir.I32 && s.isProductOfHalves(v, signed, exact):
+		x, y := f.Arg(v, 0), f.Arg(v, 1)
+		pairs, most := b.Do(ir.MulAddPairs, masked(s.asI16(x)), s.asI16(y)), 2*s.magnitude(x)*s.magnitude(y)
+		// Only twice the square of the least I16 is too much for an I32, and by one.
+		excess := choose[int64](t.Elem == ir.I64 && most > math.MaxInt32, 1, 0)
+		return s.widenedSum(b.DoConst(ir.Sub, pairs, excess), most, t), b.Const(t.Elem.Scalar(), excess*int64(s.lanes/2))
+	case t.Elem >= ir.I32 && e == ir.I16 && (signed || f.Range(v).Min >= 0 || !s.target.Widens):
+		bias := choose[int64](signed || f.Range(v).Min >= 0, 0, 1<<15)
+		x := b.DoConst(ir.Xor, masked(s.vector(v)), bias)
+		return s.widenedSum(b.Do(ir.MulAddPairs, x, b.Const(b.Type(x), 1)), 1<<16, t), b.Const(t.Elem.Scalar(), bias*int64(s.lanes))
+	case e < t.Elem && (signed || f.Range(v).Min >= 0) && !s.target.Widens:
+		return s.widenedSum(masked(s.vector(v)), s.magnitude(v), t), zero
 	}
 	return s.fit(b.Convert(extend, t.Elem, masked(s.vector(v))), t), zero
 }
 
+// magnitude returns the farthest from zero that v, which fits an I32, can be.
+func (s *step) magnitude(v ir.Value) int64 { return max(s.f.Range(v).Max, -s.f.Range(v).Min) }
+
 // isProductOfHalves reports whether v multiplies two values that fit a signed I16, so that
-// MulAddPairs gives what adding v to a sum of the given element would. If exact, v was extended.
-func (s *step) isProductOfHalves(v ir.Value, signed, exact bool, sum ir.Elem) bool {
+// MulAddPairs gives what adding v to a sum would. If exact, v was extended.
+func (s *step) isProductOfHalves(v ir.Value, signed, exact bool) bool {
 	f := s.f
 	if f.Op(v) != ir.Mul || !s.shapes.Varies(v) || s.serial[v] || s.parents[v] != s.region || f.Type(v).Elem == ir.I8 {
 		return false
@@ -124,8 +252,7 @@ func (s *step) isProductOfHalves(v ir.Value, signed, exact bool, sum ir.Elem) bo
 	lo := min(x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max)
 	hi := max(x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max)
 	product, e := ir.Range{Min: lo, Max: hi, UMax: uint64(hi)}, f.Type(v).Elem
-	fits := !exact || signed && product.FitsSigned(e) || !signed && lo >= 0 && product.FitsUnsigned(e)
-	return fits && (sum == ir.I32 || 2*hi <= math.MaxInt32)
+	return !exact || signed && product.FitsSigned(e) || !signed && lo >= 0 && product.FitsUnsigned(e)
 }
 
 func (s *step) asI16(v ir.Value) ir.Value { return s.b.Convert(ir.Narrow, ir.I16, s.vector(v)) }
@@ -157,13 +284,12 @@ func (s *step) scan(sum *sum) {
 		narrow++
 	}
 	own = b.Convert(ir.Narrow, min(narrow, e), own)
-	through := own
-	for shift := 1; shift < s.lanes; shift *= 2 {
-		through = b.Do(ir.Add, through, b.Shuffle(b.Zero(b.Type(own)), through, s.lanes, func(k int) int {
-			return choose(k < shift, k, s.lanes+k-shift)
-		}))
-	}
+	through := s.prefixSums(own)
 	start := b.Splat(b.Get(s.state[sum.slot]), s.lanes)
+	if sum.carriesLanes(f) {
+		start = b.Get(sum.shared[0])
+		start = b.Shuffle(start, start, s.lanes, func(k int) int { return k % b.Type(start).Lanes() })
+	}
 	s.c.Set(sum.param, b.Do(ir.Add, start, b.Convert(ir.ZExt, e, b.Do(ir.Sub, through, own))))
 	s.c.Set(s.next()[sum.slot], b.Do(ir.Add, start, b.Convert(ir.ZExt, e, through)))
 	s.done[s.next()[sum.slot]] = true
@@ -173,4 +299,29 @@ func (s *step) scan(sum *sum) {
 		grows := b.Do(choose(truth, ir.And, ir.AndNot), s.active, s.vector(cond))
 		s.totals[sum] = b.Resize(ir.ZExt, e, b.Do(ir.PopCount, b.Do(ir.MaskBits, grows)))
 	}
+}
+
+// blockBytes is the part of a register within which moving lanes is cheap on every target.
+const blockBytes = 16
+
+// prefixSums adds to each lane those before it: first within its block, and then the totals of the blocks before.
+func (s *step) prefixSums(x ir.Value) ir.Value {
+	b, perBlock := s.b, blockBytes/s.b.Type(x).Elem.Size()
+	for reach := 1; reach < s.lanes; reach *= 2 {
+		x = b.Do(ir.Add, x, b.Shuffle(b.Zero(b.Type(x)), x, s.lanes, func(k int) int {
+			if reach < perBlock {
+				return choose(k%perBlock < reach, k, s.lanes+k-reach)
+			}
+			return choose(k&reach == 0, k, s.lanes+k&^(reach-1)-1)
+		}))
+	}
+	return x
+}
+
+// current returns a running sum as it was before the step.
+func (s *step) current(sum *sum) ir.Value {
+	if sum.carriesLanes(s.f) {
+		return s.b.Extract(s.b.Get(sum.shared[0]), 0)
+	}
+	return s.b.Get(s.state[sum.slot])
 }

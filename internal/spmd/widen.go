@@ -42,12 +42,15 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 			tell(func() Report { return Report{Pos: f.Place(l.region), Lanes: 1, Unroll: 1, Stuck: a.stuck} })
 			return
 		}
+		a.findScalarWork()
 		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t), classes: a.findClasses()}
-		if compact {
+		if compact || l.is(ir.Unlikely) {
 			w.stages = a.compact(t, w.stages)
 		}
 		w.emit()
-		tell(w.report)
+		if !l.is(ir.Unlikely) {
+			tell(w.report)
+		}
 	})
 	return out, refusals.Err()
 }
