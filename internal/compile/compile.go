@@ -34,10 +34,10 @@ type pass struct {
 // vectorising leaves vector IR, which takes from the target only its numbers of lanes.
 var vectorising = []pass{
 	{"clean", plain(func(f *ir.Func) *ir.Func { return f }), nil},
-	{"commit", plain(spmd.Commit), lacks(func(in *ir.Instr) bool { return in.Flags&ir.Whole != 0 })},
-	{"maths", plain(vmath.Expand), lacks(func(in *ir.Instr) bool { return in.Op.IsApproximate() })},
+	{"commit", plain(spmd.Commit), lacksLoops(ir.Whole, ir.Whole)},
+	{"maths", plain(vmath.Expand), lacks(slices.DeleteFunc(ir.Ops(), func(op ir.Op) bool { return !op.IsApproximate() })...)},
 
-	{"scalarise", plain(opt.Scalarise), lacks(func(in *ir.Instr) bool { return in.Type.IsVector() })},
+	{"scalarise", plain(opt.Scalarise), func(f *ir.Func) bool { return !f.MayHaveVectors() }},
 
 	{"counters", plain(spmd.Counters), lacksOpenLanes},
 	{"speculate", plain(spmd.Speculate), lacksOpenLanes},
@@ -51,15 +51,15 @@ var vectorising = []pass{
 	{"narrow", plain(spmd.Narrow), lacksOpenLanes},
 	{"widen", widen, lacksLanes},
 
-	{"contract", plain(opt.Contract), lacks(func(in *ir.Instr) bool { return in.Op == ir.FMul && in.Flags&ir.Fast != 0 })},
-	{"loops", plain(opt.LowerLoops), lacks(func(in *ir.Instr) bool { return in.Op.IsLoop() || in.Op == ir.Check })},
+	{"contract", plain(opt.Contract), lacksFastProducts},
+	{"loops", plain(opt.LowerLoops), lacks(ir.Loop, ir.For, ir.Attempt, ir.Check)},
 }
 
 // legalising goes on from there to legal IR.
 var legalising = []pass{
 	{"expand", targeted(expand.Run), nil},
 	{"legal", targeted(legal.Run), nil},
-	{"move", plain(opt.Move), lacks(func(in *ir.Instr) bool { return in.Op.IsRegion() })},
+	{"move", plain(opt.Move), lacks(ir.Block, ir.If, ir.Loop)},
 	{"schedule", targeted(opt.Schedule), nil},
 	{"interrupt", plain(spmd.Interrupt), func(f *ir.Func) bool { return spmd.StopFlag(f) == ir.None }},
 }
@@ -78,14 +78,23 @@ func widen(f *ir.Func, o *Options) (*ir.Func, error) {
 	return spmd.Widen(f, o.Target, o.Compact, o.Report)
 }
 
-func lacks(has func(*ir.Instr) bool) func(*ir.Func) bool {
-	return func(f *ir.Func) bool { return !f.Has(f.Body, func(v ir.Value) bool { return has(f.At(v)) }) }
+func lacks(ops ...ir.Op) func(*ir.Func) bool {
+	return func(f *ir.Func) bool { return !f.MayHave(ops...) }
 }
 
-var lacksLanes = lacks(func(in *ir.Instr) bool { return in.Flags&ir.InLanes != 0 })
+// lacksLoops returns a test for there being no region that has, of some flags, just those that are wanted.
+func lacksLoops(some, wanted ir.Flags) func(*ir.Func) bool {
+	return func(f *ir.Func) bool {
+		return !f.HasRegion(func(v ir.Value) bool { return f.At(v).Flags&some == wanted })
+	}
+}
+
+func lacksFastProducts(f *ir.Func) bool { return !f.MayHaveFast(ir.FMul) }
+
+var lacksLanes = lacksLoops(ir.InLanes, ir.InLanes)
 
 // A loop marked Whole has nothing to speculate on, carries nothing, and takes its lanes from 32-bit elements.
-var lacksOpenLanes = lacks(func(in *ir.Instr) bool { return in.Flags&(ir.InLanes|ir.Whole) == ir.InLanes })
+var lacksOpenLanes = lacksLoops(ir.InLanes|ir.Whole, ir.InLanes)
 
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the
 // error is a diag.Refusals.

@@ -25,14 +25,22 @@ import (
 func Run(f *ir.Func, t *target.Target) *ir.Func {
 	e := &expander{Builder: f.Sibling(), target: t, known: map[ir.Value]ir.Range{}}
 	e.Lowered = true
-	uses := f.Uses()
+	var uses []int32
+	if f.MayHave(ir.RemS, ir.RemU) {
+		uses = f.Uses()
+	}
 	c := ir.NewCopier(e.Builder, f)
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {
 		if !f.Op(v).IsLanewise() {
 			return false
 		}
 		for _, a := range f.Args(v) {
-			e.know(c.Get(a), f.Range(a))
+			if f.Type(a).Elem.IsInt() {
+				e.know(c.Get(a), f.Range(a))
+			}
+		}
+		if in := f.At(v); !guarded[in.Op] && !e.isUniform(c.Get(in.Args[0])) && Native(f, in, t) {
+			return false
 		}
 		out := e.divisibility(c, v, uses)
 		if out == ir.None {

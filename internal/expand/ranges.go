@@ -15,7 +15,7 @@ func (e *expander) rangeOf(v ir.Value) ir.Range {
 
 // know records that v is always in r, and returns v.
 func (e *expander) know(v ir.Value, r ir.Range) ir.Value {
-	if !e.Type(v).Elem.IsInt() || e.IsConst(v) {
+	if !e.Type(v).Elem.IsInt() || e.IsConst(v) || e.Range(v) == r {
 		return v
 	}
 	if old := e.rangeOf(v); intersect(old, r) != old {

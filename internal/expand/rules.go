@@ -27,6 +27,9 @@ func (r rule) suits(t ir.Type, native bool) bool {
 // rulesOf lists the rules of each op in the order in which they are tried.
 var rulesOf = make([][]rule, len(ir.Ops())+1)
 
+// guarded marks the ops that may be replaced even where the target has them.
+var guarded = make([]bool, len(rulesOf))
+
 // The table is filled in here because the rules, through emit, refer to it.
 func init() {
 	type e = expander
@@ -101,8 +104,10 @@ func init() {
 	} {
 		for _, op := range r.ops {
 			rulesOf[op] = append(rulesOf[op], r)
+			guarded[op] = guarded[op] || r.where&evenNative != 0
 		}
 	}
+	guarded[ir.Eq], guarded[ir.Ne] = true, true // see divisibility
 }
 
 // unsignedOf gives, for each op that reads its operands as signed, the one that reads them as unsigned.

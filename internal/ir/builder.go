@@ -14,11 +14,10 @@ type Builder struct {
 	Pos  Pos  // given to new instructions
 	Fast bool // marks new float arithmetic as Fast
 
-	verbatim bool  // neither simplify nor share
-	dead     bool  // control cannot get here
-	memory   int32 // numbers the state of memory
-	states   int32 // how many there have been
-	borrows  bool  // the workspace goes back to its pool at the end
+	dead    bool  // control cannot get here
+	memory  int32 // numbers the state of memory
+	states  int32 // how many there have been
+	borrows bool  // the workspace goes back to its pool at the end
 
 	*workspace
 }
@@ -69,14 +68,14 @@ func (f *Func) Sibling() *Builder {
 func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
 	s := f.storage
 	f.instrs, f.ranges = append(emptied(s.instrs, values), node{scope: outermost}), append(emptied(s.ranges, 32), Range{})
-	s.made = census{}
+	s.made.reset()
 	f.regions, f.jumpArgs = emptied(s.regions, regions), emptied(s.jumpArgs, 2*regions)
 	s.lists.reset(values + 8*regions)
 	s.newRegions.reset(regions)
 
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
 	w.scopes = append(w.scopes[:0], closed)
-	w.shared.reset(values)
+	w.shared.reset(values/2, cap(f.instrs))
 	w.loads.reset(min(len(w.loads.entries), values/2)) // as many as the last pass had
 	w.facts.reset(2 * regions)
 	b := &Builder{Func: f, workspace: w}
@@ -103,18 +102,18 @@ func (b *Builder) Reachable() bool { return !b.dead }
 
 // add numbers an instruction without placing it in a body.
 func (b *Builder) add(in *Instr, scope int32) Value {
-	f, bounds := b.Func, 0
-	if in.Type.Elem.IsInt() {
-		bounds, f.ranges = len(f.ranges), append(f.ranges, f.rangeOf(in))
-	}
-	f.storage.made.note(in)
+	f := b.Func
 	v := len(f.instrs)
 	if v == cap(f.instrs) {
 		f.instrs = slices.Grow(f.instrs, v) // append would grow less, and more often
 	}
 	f.instrs = f.instrs[:v+1]
 	n := &f.instrs[v]
-	n.Instr, n.bounds, n.scope = *in, int32(bounds), scope
+	n.Instr, n.bounds, n.scope = *in, 0, scope
+	f.storage.made.note(in)
+	if in.Type.Elem.IsInt() {
+		n.bounds, f.ranges = int32(len(f.ranges)), append(f.ranges, f.rangeOf(in))
+	}
 	return Value(v)
 }
 
@@ -126,7 +125,9 @@ func (b *Builder) place(in *Instr) Value {
 	}
 	fr := b.top
 	v := b.add(in, fr.scope)
-	fr.body = append(fr.body, v)
+	if fr.body = append(fr.body, v); in.Op.IsMemory() {
+		b.storage.made.accesses = append(b.storage.made.accesses, v)
+	}
 	return v
 }
 
@@ -205,14 +206,22 @@ func (b *Builder) emit(in *Instr) Value {
 	if v := b.simplify(in); v != None {
 		return v
 	}
+	return b.share(in)
+}
+
+// share returns a visible value that equals in, a load or a pure instruction, or else places it.
+func (b *Builder) share(in *Instr) Value {
 	var earlier *Value
 	if in.Op == Load {
 		earlier = b.loadedBy(in)
-	} else {
-		earlier = b.shared.find(b.instrs, in)
+	} else if earlier = b.shared.firstUser(in); *earlier != None {
+		earlier = b.shared.findUser(b.instrs, in, earlier)
 	}
-	if *earlier != None && b.Visible(*earlier) {
-		return *earlier
+	if *earlier != None {
+		if b.Visible(*earlier) {
+			return *earlier
+		}
+		b.twins = b.twins || in.Op != Load
 	}
 	v := b.place(in)
 	if !b.dead {

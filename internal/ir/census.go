@@ -5,22 +5,25 @@ import "slices"
 // A census notes which kinds of instruction a builder has made, so that a pass can tell at once that
 // it has nothing to do. It counts those that have died since, so only a no is certain.
 type census struct {
-	ops     [len(traits)]uint8 // a bit for scalar results, and one for vectors
-	vectors elemSet
+	ops      [len(traits)]uint8 // each has some of the bits below
+	vectors  elemSet
+	accesses []Value
 }
 
 const (
-	ofScalars = 1 << iota
+	fastOps = uint8(Fast) << iota
+	ofScalars
 	ofVectors
 )
 
+func (c *census) reset() { *c = census{accesses: c.accesses[:0]} }
+
 func (c *census) note(in *Instr) {
+	kind := ofScalars
 	if in.Type.IsVector() {
-		c.ops[in.Op] |= ofVectors
-		c.vectors |= only(in.Type.Elem & 15)
-	} else {
-		c.ops[in.Op] |= ofScalars
+		kind, c.vectors = ofVectors, c.vectors|only(in.Type.Elem%16)
 	}
+	c.ops[in.Op] |= kind | uint8(in.Flags)&fastOps
 }
 
 // MayHave reports false only if f has none of these ops.
@@ -30,6 +33,9 @@ func (f *Func) MayHave(ops ...Op) bool {
 
 // MayHaveVector reports false only if op gives no vector in f.
 func (f *Func) MayHaveVector(op Op) bool { return f.storage.made.ops[op]&ofVectors != 0 }
+
+// MayHaveFast reports false only if op is nowhere marked Fast in f.
+func (f *Func) MayHaveFast(op Op) bool { return f.storage.made.ops[op]&fastOps != 0 }
 
 // MayHaveVectors reports false only if no value of f is a vector.
 func (f *Func) MayHaveVectors() bool { return f.storage.made.vectors != 0 }
@@ -41,3 +47,11 @@ func (f *Func) MayHaveMasks() bool { return f.storage.made.vectors.has(Bool) }
 func (f *Func) HasRegion(property func(Value) bool) bool {
 	return slices.ContainsFunc(f.regions, func(r *Region) bool { return r.owner != None && property(r.owner) })
 }
+
+// MayHaveAccess reports false only if no memory op of f has the property.
+func (f *Func) MayHaveAccess(property func(Value) bool) bool {
+	return slices.ContainsFunc(f.storage.made.accesses, property)
+}
+
+// MayHaveTwins reports false only if no two pure instructions of f are equal, so that moving them shares nothing.
+func (f *Func) MayHaveTwins() bool { return f.twins || f.verbatim }

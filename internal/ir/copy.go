@@ -14,20 +14,24 @@ type Copier struct {
 	Hook func(c *Copier, v Value) bool
 
 	// A copier made by ForkIn has room only for the values of one region.
-	copies  []Value
+	copies  []copied
 	first   Value // the value that copies starts with
 	outer   *Copier
-	outside map[Value]Value // what has been set beyond those
+	outside map[Value]copied // what has been set beyond those
+
+	lastJoin Value // the latest parameter or result that is a faithful copy
 }
 
 // NewCopier returns a copier from src to b, which must share src's pool.
 func NewCopier(b *Builder, src *Func) *Copier {
-	return &Copier{B: b, Src: src, copies: Table[Value](src)}
+	c := &Copier{B: b, Src: src, copies: Table[copied](src)}
+	c.copies[None] = faithful(None)
+	return c
 }
 
 // Fork returns a copier without a hook that knows c's copies so far, and keeps its own to itself.
 func (c *Copier) Fork() *Copier {
-	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies), first: c.first, outer: c.outer, outside: maps.Clone(c.outside)}
+	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies), first: c.first, outer: c.outer, outside: maps.Clone(c.outside), lastJoin: c.lastJoin}
 }
 
 // ForkIn is Fork for copying the contents of a region, and costs only as much as that is large.
@@ -37,7 +41,7 @@ func (c *Copier) ForkIn(region Value) *Copier {
 		return c.Fork()
 	}
 	first, end := c.Src.Extent(region)
-	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies[first:end]), first: first, outer: c}
+	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies[first:end]), first: first, outer: c, lastJoin: c.lastJoin}
 }
 
 // Rewrite copies f through hook, which may be nil.
@@ -51,7 +55,7 @@ func Rewrite(f *Func, hook func(c *Copier, v Value) bool) *Func {
 func (c *Copier) Func() *Func {
 	c.B.Params = c.B.storage.lists.take(len(c.Src.Params))[:0]
 	for _, p := range c.Src.Params {
-		c.Set(p, c.B.param(c.Src.At(p)))
+		c.setJoin(p, c.B.param(c.Src.At(p)))
 	}
 	c.B.Results = c.Src.Results
 	c.Body(c.Src.Body)
@@ -60,23 +64,23 @@ func (c *Copier) Func() *Func {
 
 // Get returns the copy of v.
 func (c *Copier) Get(v Value) Value {
-	if i := uint(v - c.first); i < uint(len(c.copies)) && c.copies[i] != None {
-		return c.copies[i]
+	if i := uint(v - c.first); i < uint(len(c.copies)) && c.copies[i] != 0 {
+		return c.copies[i].value()
 	}
-	return c.find(v)
+	return c.find(v).value()
 }
 
-// find is Get for a value that has no copy in the table.
-func (c *Copier) find(v Value) Value {
+// find returns the copy of v wherever it is, and makes that of a constant.
+func (c *Copier) find(v Value) copied {
 	i := uint(v - c.first)
-	switch {
-	case i >= uint(len(c.copies)):
+	if i >= uint(len(c.copies)) {
 		if to, ok := c.outside[v]; ok {
 			return to
 		}
-		return c.outer.Get(v)
-	case c.Src.IsConst(v):
-		c.copies[i] = c.B.constant(c.Src.At(v))
+		return c.outer.find(v)
+	}
+	if c.copies[i] == 0 && c.Src.IsConst(v) {
+		c.copies[i] = faithful(c.B.constant(c.Src.At(v)))
 	}
 	return c.copies[i]
 }
@@ -91,13 +95,15 @@ func (c *Copier) GetAll(vs []Value) []Value {
 }
 
 // Set makes to the copy of v. The copy of a region is the one that jumps to it should name.
-func (c *Copier) Set(v, to Value) {
+func (c *Copier) Set(v, to Value) { c.set(v, copied(to)) }
+
+func (c *Copier) set(v Value, to copied) {
 	if i := uint(v - c.first); i < uint(len(c.copies)) {
 		c.copies[i] = to
 		return
 	}
 	if c.outside == nil {
-		c.outside = map[Value]Value{}
+		c.outside = map[Value]copied{}
 	}
 	c.outside[v] = to
 }
@@ -105,7 +111,7 @@ func (c *Copier) Set(v, to Value) {
 // SetAll makes each of to the copy of the same one of vs, and hands on the names of parameters.
 func (c *Copier) SetAll(vs, to []Value) {
 	for i, x := range to {
-		c.Set(vs[i], x)
+		c.setJoin(vs[i], x)
 		if c.B.Op(x) == Param && c.B.At(x).Aux == 0 && c.Src.Op(vs[i]) == Param {
 			c.B.At(x).Aux = c.Src.At(vs[i]).Aux
 		}
@@ -115,20 +121,10 @@ func (c *Copier) SetAll(vs, to []Value) {
 // Mapped returns v's instruction with the copies of its operands, ready for Emit.
 func (c *Copier) Mapped(v Value) Instr {
 	in := *c.Src.At(v)
-	c.mapArgs(&in)
-	return in
-}
-
-func (c *Copier) mapArgs(in *Instr) {
-	args := in.Args[:in.Op.Arity()]
-	for k, a := range args {
-		// This is Get, which is too large to be inlined.
-		if i := uint(a - c.first); i < uint(len(c.copies)) && c.copies[i] != None {
-			args[k] = c.copies[i]
-		} else {
-			args[k] = c.find(a)
-		}
+	for i, a := range in.Args[:in.Op.Arity()] {
+		in.Args[i] = c.Get(a)
 	}
+	return in
 }
 
 // Address returns the address of v, a memory op, in terms of copies.
@@ -144,37 +140,36 @@ func (c *Copier) Body(body []Value) {
 		if !c.B.Reachable() {
 			return
 		}
-		c.B.Pos = c.Src.At(v).Pos
-		if c.Hook == nil || !c.Hook(c, v) {
-			c.Copy(v)
+		in := c.Src.At(v)
+		if c.B.Pos = in.Pos; c.Hook != nil && c.Hook(c, v) {
+			continue
+		}
+		if !in.Op.IsPure() || !c.copyPure(v) {
+			c.copyOther(v)
 		}
 	}
 }
 
 // Copy copies v without offering it to the hook. The contents of a region are offered.
 func (c *Copier) Copy(v Value) {
-	in := *c.Src.At(v)
-	if in.Op.has(region | jump) {
-		c.control(v, in.Op)
-		return
+	if !c.Src.Op(v).IsPure() || !c.copyPure(v) {
+		c.copyOther(v)
 	}
-	c.mapArgs(&in)
-	c.Set(v, c.B.emit(&in))
 }
 
-func (c *Copier) control(v Value, op Op) {
-	if op.IsRegion() {
+func (c *Copier) copyOther(v Value) {
+	switch op := c.Src.Op(v); {
+	case !op.has(region | jump):
+		c.copyInstr(v)
+	case op.IsRegion():
 		r := c.Src.Region(v)
 		c.region(v, op, r.Args, r.Params, r.Results)
-		return
+	case op == Return:
+		c.B.Return(c.GetAll(c.Src.Args(v))...)
+	default:
+		args, target := c.GetAll(c.Src.Args(v)), c.Get(c.Src.Target(v))
+		c.B.jump(choose(c.B.Op(target) == Block, Break, op), target, args)
 	}
-	args := c.GetAll(c.Src.Args(v))
-	if op == Return {
-		c.B.Return(args...)
-		return
-	}
-	target := c.Get(c.Src.Target(v))
-	c.B.jump(choose(c.B.Op(target) == Block, Break, op), target, args)
 }
 
 // BodyAsBlock copies one iteration of loop, whose parameters must have copies, and returns what it
@@ -221,7 +216,7 @@ func (c *Copier) open(v Value, op Op, own, first []Value) (carried []Value) {
 		b.At(region).Flags = flags
 	default:
 		region, counter, carried = b.For(op, flags, own[0], own[1], first...)
-		c.Set(c.Src.Region(v).Params[0], counter)
+		c.setJoin(c.Src.Region(v).Params[0], counter)
 	}
 	c.Set(v, region)
 	return carried

@@ -59,6 +59,9 @@ type Func struct {
 
 	rough bool // a copy would be simpler: instructions have come together that were built apart
 	clean bool // Clean made it
+	twins bool // some pure instruction equals one that it could not see
+
+	verbatim bool // its builder neither simplifies nor shares
 
 	instrs   []node
 	ranges   []Range

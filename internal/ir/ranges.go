@@ -219,6 +219,12 @@ func mulRange(e Elem, x, y Range) Range {
 	if carry, hi := bits.Mul64(x.UMax, y.UMax); carry == 0 {
 		r = unsignedRange(e, x.UMin*y.UMin, hi)
 	}
+	if x.Min >= 0 && y.Min >= 0 {
+		if carry, hi := bits.Mul64(Bits(x.Max), Bits(y.Max)); carry == 0 && hi <= math.MaxInt64 {
+			return r.intersect(signedRange(e, x.Min*y.Min, int64(hi)))
+		}
+		return r
+	}
 	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, p := range [...][2]int64{{x.Min, y.Min}, {x.Min, y.Max}, {x.Max, y.Min}, {x.Max, y.Max}} {
 		product := p[0] * p[1]

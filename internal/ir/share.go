@@ -6,14 +6,40 @@ import "math/bits"
 // in the same state. Only the latest of equals is noted: an earlier one was out of sight by then.
 
 // A sharing is a hash set of pure instructions. They are their own keys, so it holds only their numbers.
+// Most are the first to use their latest operand, and are noted with that instead.
 type sharing struct {
+	users []Value // by value: the first instruction that has it as its latest operand
 	slots []Value // open addressing: a power of two of them
 	room  int     // how many more may be taken before half are
 }
 
-func (s *sharing) reset(size int) {
+func (s *sharing) reset(size, values int) {
+	s.users = zeroed(s.users, values)
 	s.slots = zeroed(s.slots, 1<<bits.Len(uint(size+size/2)))
 	s.room = len(s.slots) / 2
+}
+
+// firstUser returns where the first user of the latest operand of in is noted.
+func (s *sharing) firstUser(in *Instr) *Value {
+	latest := int(max(in.Args[0], in.Args[1], in.Args[2]))
+	if latest >= len(s.users) {
+		s.users = append(s.users, make([]Value, latest+1)...)
+	}
+	return &s.users[latest]
+}
+
+// findUser is find for an instruction that may be the one noted in first.
+func (s *sharing) findUser(instrs []node, in *Instr, first *Value) *Value {
+	if *first != None && instrs[*first].equals(in) {
+		return first
+	}
+	return s.find(instrs, in)
+}
+
+// equals compares all but the places of two pure instructions, none of which has a fourth operand.
+func (in *Instr) equals(other *Instr) bool {
+	return in.Imm == other.Imm && in.Args[0] == other.Args[0] && in.Op == other.Op && in.Args[1] == other.Args[1] &&
+		in.Args[2] == other.Args[2] && in.Type == other.Type && in.Aux == other.Aux && in.Flags == other.Flags
 }
 
 // find returns where the value that equals in is noted, or is to be. It goes stale with the next call.
@@ -21,15 +47,15 @@ func (s *sharing) find(instrs []node, in *Instr) *Value {
 	if s.room == 0 {
 		s.grow(instrs)
 	}
-	first, rest := pair(in.Args[0], in.Args[1]), pair(in.Args[2], Value(in.Aux))+uint64(in.Op)<<24+uint64(in.Type.lanes)<<12+uint64(in.Type.Elem)<<20
-	for i := mix(first, rest+uint64(in.Imm)); ; i++ {
-		slot := &s.slots[i&uint64(len(s.slots)-1)]
+	kind := uint64(in.Op)<<16 + uint64(in.Type.Elem)<<24 + uint64(in.Type.lanes)<<28 + uint64(in.Aux)<<40
+	slots := s.slots
+	for i := mix(pair(in.Args[0], in.Args[1]+in.Args[2]<<12)+kind, uint64(in.Imm)); ; i++ {
+		slot := &slots[i&uint64(len(slots)-1)]
 		if *slot == None {
 			s.room--
 			return slot
 		}
-		if n := &instrs[*slot]; pair(n.Args[0], n.Args[1]) == first && n.Imm == in.Imm && n.Op == in.Op && n.Type == in.Type &&
-			n.Args[2] == in.Args[2] && n.Args[3] == in.Args[3] && n.Aux == in.Aux && n.Flags == in.Flags {
+		if instrs[*slot].equals(in) {
 			return slot
 		}
 	}

@@ -14,17 +14,20 @@ import (
 // elements. Only accesses with nothing but pure ops between them are joined, and they cover just
 // the bytes that they did before.
 func joinAccesses(f *ir.Func, t *target.Target) *ir.Func {
-	if !f.Has(f.Body, func(v ir.Value) bool {
-		return isGather(f, v) || f.Op(v).IsMemory() && f.Accessed(v).IsVector() && f.Accessed(v).Size() < t.VectorBytes
+	if !f.MayHaveAccess(func(v ir.Value) bool {
+		return isGather(f, v) || f.MayHave(ir.Shuffle) && f.Accessed(v).IsVector() && f.Accessed(v).Size() < t.VectorBytes
 	}) {
 		return f
 	}
-	j := &joiner{f: f, t: t, runs: make([][]ir.Value, f.NumValues()), unshuffled: usedByOthers(f, ir.Shuffle)}
+	j := &joiner{f: f, t: t, runs: map[ir.Value][]ir.Value{}, unshuffled: usedByOthers(f, ir.Shuffle)}
 	j.scan(f.Body)
-	if !j.found {
+	if len(j.runs) == 0 {
 		return f
 	}
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
+		if !f.Op(v).IsMemory() {
+			return false
+		}
 		switch run := j.runs[v]; {
 		case run == nil:
 			return false
@@ -43,8 +46,7 @@ type joiner struct {
 	f          *ir.Func
 	t          *target.Target
 	unshuffled []bool
-	runs       [][]ir.Value // the accesses that each is joined with, by address
-	found      bool
+	runs       map[ir.Value][]ir.Value // the accesses that each is joined with, by address
 }
 
 func (j *joiner) scan(body []ir.Value) {
@@ -121,7 +123,7 @@ func (j *joiner) findRuns(group []ir.Value) {
 		}
 		if n > 1 {
 			for _, v := range group[:n] {
-				j.runs[v], j.found = group[:n], true
+				j.runs[v] = group[:n]
 			}
 		}
 		group = group[n:]

@@ -22,15 +22,22 @@ import (
 // Run returns f made legal for t. It takes what package expand gives: Block, If and Loop regions,
 // and only lanewise ops that t has. Parameters and results must have legal types already.
 // What it gives has dead code, for [ir.Clean] to drop.
-func Run(f *ir.Func, t *target.Target) *ir.Func {
-	if f = lowerMemory(joinAccesses(f, t), t); t.RecordFields > 0 {
-		f = useRecords(f, t)
+func Run(input *ir.Func, t *target.Target) *ir.Func {
+	f := input
+	step := func(next *ir.Func) {
+		f = next
+		f.DiscardSources(input)
 	}
-	f = ir.Clean(choosePacks(f, t))
-	if t.MaskRegs > 0 {
-		return split(ir.Clean(keepMasks(f)), t)
+	step(joinAccesses(f, t))
+	if step(lowerMemory(f, t)); t.RecordFields > 0 {
+		step(useRecords(f, t))
 	}
-	return split(lowerMasks(f, t), t)
+	if step(ir.Clean(choosePacks(f, t))); t.MaskRegs > 0 {
+		step(ir.Clean(keepMasks(f)))
+	} else {
+		step(lowerMasks(f, t))
+	}
+	return split(f, t)
 }
 
 // blockBytes is the part of a register within which shuffles and packs are cheap, and the size of a Lookup's table.

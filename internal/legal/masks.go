@@ -1,8 +1,6 @@
 package legal
 
 import (
-	"slices"
-
 	"math/bits"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -19,9 +17,7 @@ import (
 //
 // Only memory ops and regions need the mask itself.
 func lowerMasks(f *ir.Func, t *target.Target) *ir.Func {
-	if !f.Has(f.Body, func(v ir.Value) bool {
-		return isMask(f.Type(v)) || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return isMask(f.Type(x)) })
-	}) {
+	if !f.MayHaveMasks() {
 		return f
 	}
 	c := ir.NewCopier(f.Sibling(), f)

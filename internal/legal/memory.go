@@ -12,7 +12,7 @@ import (
 // is a plain access, and otherwise a loop visits the set bits, moving elements through a Local.
 // This file has consecutive elements; gather.go, table.go and packed.go have the rest.
 func lowerMemory(f *ir.Func, t *target.Target) *ir.Func {
-	if !f.Has(f.Body, func(v ir.Value) bool { return f.Op(v) == ir.Pick || f.Op(v) == ir.Permute || isIrregular(f, v) }) {
+	if !f.MayHave(ir.Pick, ir.Permute) && !f.MayHaveAccess(func(v ir.Value) bool { return isIrregular(f, v) }) {
 		return f
 	}
 	c := ir.NewCopier(f.Sibling(), f)

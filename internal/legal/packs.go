@@ -14,7 +14,7 @@ import (
 // register or is only to be moved again. Those are left to split, as are narrowing from 64 bits, and
 // fields, which share their shuffles.
 func choosePacks(f *ir.Func, t *target.Target) *ir.Func {
-	if !f.Has(f.Body, func(v ir.Value) bool { return f.Op(v) == ir.Narrow && f.Type(v).IsVector() }) {
+	if !f.MayHaveVector(ir.Narrow) {
 		return f
 	}
 	computedOn, fields := usedByOthers(f, ir.Shuffle, ir.ZExt), findFields(f)

@@ -19,7 +19,7 @@ import (
 // that are taken apart, computed on and interleaved again never leave their blocks.
 func split(f *ir.Func, t *target.Target) *ir.Func {
 	c := ir.NewCopier(f.Sibling(), f)
-	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), fields: findFields(f), lasting: findLasting(f)}
+	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), fields: findFields(f)}
 	s.unpacks = findUnpacks(f, t, s.fields)
 	s.loadLanes = pieceLanes(f, t, s.unpacks)
 	if t.MaskRegs > 0 {
@@ -33,11 +33,11 @@ type splitter struct {
 	assembler
 	c         *ir.Copier
 	src       *ir.Func
-	vectors   []*vector
+	vectors   []*vector // nil for one that has been copied as it is, until something asks
 	fields    []bool
-	lasting   []bool
+	lasting   []bool // once something has asked
 	unpacks   []bool
-	loadLanes []int
+	loadLanes []int32
 
 	spareVectors []vector
 	spareParts   []ir.Value
@@ -49,6 +49,8 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 	in := f.At(v)
 	x := in.Args[0]
 	switch {
+	case s.staysWhole(v, in):
+		return false
 	case isControl(in.Op):
 		recodeControl(c, s, v)
 	case in.Op == ir.Span: // lowerMemory has not run
@@ -70,11 +72,54 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 	default:
 		return false
 	}
-	// What a loop computes from lanes out of order would have to be put straight in every iteration.
-	if x := s.vectors[v]; x != nil && s.lasting[v] && (x.parts == nil || x.order != nil) {
-		s.vectors[v] = s.straightened(x)
+	if x := s.vectors[v]; x != nil {
+		// What a loop computes from lanes out of order would have to be put straight in every iteration.
+		if (x.parts == nil || x.order != nil) && s.isLasting(v) {
+			s.vectors[v] = s.straightened(x)
+		}
+		if parts := s.vectors[v].parts; len(parts) == 1 {
+			c.Set(v, parts[0])
+		}
 	}
 	return true
+}
+
+func (s *splitter) isLasting(v ir.Value) bool {
+	if s.lasting == nil {
+		s.lasting = findLasting(s.src)
+	}
+	return s.lasting[v]
+}
+
+// staysWhole reports whether v computes on vectors that are each one register, and so can just be copied.
+func (s *splitter) staysWhole(v ir.Value, in *ir.Instr) bool {
+	switch op := in.Op; {
+	case !in.Type.IsVector() || !s.fits(in.Type):
+		return false
+	case op == ir.Splat:
+		return true
+	case op == ir.Load:
+		return !isIrregular(s.src, v) && !isFieldAccess(s.src, s.t, v) && (s.t.Widens || int(s.loadLanes[v]) >= in.Type.Lanes())
+	case op == ir.Bitcast:
+		if s.src.Type(in.Args[0]).Lanes() != in.Type.Lanes() {
+			return false
+		}
+	case !op.IsLanewise() || ir.ZExt <= op && op <= ir.Narrow || s.fields[v]:
+		return false
+	}
+	varies := false
+	for _, a := range in.Args[:in.Op.Arity()] {
+		def, x := s.src.At(a), s.vectors[a]
+		if !s.fits(def.Type) || x != nil && (len(x.parts) != 1 || x.order != nil || s.Type(x.parts[0]) != def.Type) {
+			return false
+		}
+		varies = varies || def.Op != ir.Const && def.Op != ir.Splat && (x == nil || !x.anyOrder)
+	}
+	return varies
+}
+
+func (s *splitter) fits(typ ir.Type) bool {
+	return typ.Size() <= s.t.VectorBytes && typ.Elem != ir.Bool
 }
 
 func (s *splitter) give(x, slot ir.Value) []ir.Value {
@@ -107,8 +152,11 @@ func (s *splitter) vector(v ir.Value) *vector {
 				x.parts = append(x.parts, s.ConstLanes(typ.Elem, lanes))
 			}
 			s.vectors[v] = x
-		} else { // a parameter of the function
-			s.vectors[v] = &vector{typ: typ, parts: []ir.Value{s.c.Get(v)}}
+		} else if f.Op(v) == ir.Splat {
+			s.vectors[v] = s.uniform(typ, s.c.Get(v))
+		} else {
+			s.vectors[v] = s.newVector(typ, 1)
+			s.vectors[v].parts[0] = s.c.Get(v)
 		}
 	}
 	return s.vectors[v]
@@ -209,7 +257,7 @@ func (s *splitter) access(v ir.Value) {
 	case f.Type(in.Args[ir.ArgMask]).IsVector():
 	case in.Op == ir.Load:
 		if !s.t.Widens {
-			lanes = min(lanes, max(s.loadLanes[v], 2))
+			lanes = min(lanes, max(int(s.loadLanes[v]), 2))
 		}
 	default:
 		if x := s.vector(in.Args[ir.ArgValue]); x.parts != nil && x.order == nil && !x.isUniform {
@@ -283,6 +331,10 @@ func (s *splitter) withSameSigns(x ir.Value) ir.Value {
 
 // extract takes a lane from the register that it is in, by way of the block, which other lanes may share.
 func (s *splitter) extract(x *vector, k int) ir.Value {
+	if x.parts != nil {
+		place, n := x.order.place(k), s.Type(x.parts[0]).Lanes()
+		return s.Extract(x.parts[place/n], place%n)
+	}
 	e := x.typ.Elem
 	lane := s.bytesOf(x)[k*e.Size():][:e.Size()]
 	reg, at := lane[0].reg, lane[0].at

@@ -11,7 +11,7 @@ import (
 
 // usedByOthers marks the values that have some user whose op is none of ops.
 func usedByOthers(f *ir.Func, ops ...ir.Op) []bool {
-	used := make([]bool, f.NumValues())
+	used := ir.Table[bool](f)
 	for v := range f.All(f.Body...) {
 		for _, x := range f.Args(v) {
 			used[x] = used[x] || !slices.Contains(ops, f.Op(v))
@@ -23,7 +23,11 @@ func usedByOthers(f *ir.Func, ops ...ir.Op) []bool {
 // findFields marks the values that only take bytes out of a loaded vector, or another such value,
 // that has several users. They are fields of records that were loaded as wide integers.
 func findFields(f *ir.Func) []bool {
-	fields, uses := make([]bool, f.NumValues()), f.Uses()
+	fields := ir.Table[bool](f)
+	if !f.MayHaveVector(ir.Narrow) && !f.MayHaveVector(ir.ShrU) {
+		return fields
+	}
+	uses := f.Uses()
 	var isLoaded func(v ir.Value) bool
 	isLoaded = func(v ir.Value) bool { return f.Op(v) == ir.Load || takesBytes(f, v) && isLoaded(f.Arg(v, 0)) }
 	for v := range f.All(f.Body...) {
@@ -35,14 +39,16 @@ func findFields(f *ir.Func) []bool {
 
 // takesBytes reports whether v keeps some whole bytes of each lane of a vector, at the low end.
 func takesBytes(f *ir.Func, v ir.Value) bool {
-	typ := f.Type(v)
+	if f.Op(v) != ir.ShrU {
+		return f.Op(v) == ir.Narrow && f.Type(v).IsVector()
+	}
 	by, isConst := f.Bits(f.Arg(v, 1))
-	return typ.IsVector() && (f.Op(v) == ir.Narrow || f.Op(v) == ir.ShrU && isConst && by%8 == 0 && by < ir.Bits(typ.Elem.Bits()))
+	return f.Type(v).IsVector() && isConst && by%8 == 0 && by < ir.Bits(f.Type(v).Elem.Bits())
 }
 
 // findLasting marks the values that are used in or after a loop that they come before.
 func findLasting(f *ir.Func) []bool {
-	lasting, latest := make([]bool, f.NumValues()), ir.None
+	lasting, latest := ir.Table[bool](f), ir.None
 	for v := range f.All(f.Body...) {
 		for _, x := range f.Args(v) {
 			lasting[x] = lasting[x] || x < latest
@@ -58,8 +64,12 @@ func findLasting(f *ir.Func) []bool {
 // order, in just the way that a pack within blocks undoes. So it pays if all that is computed from them
 // is packed again, and meets no other wide values than those extended in the same way.
 func findUnpacks(f *ir.Func, t *target.Target, fields []bool) []bool {
+	unpacks := ir.Table[bool](f)
+	if t.Widens || !f.MayHaveVector(ir.ZExt) {
+		return unpacks
+	}
 	// Values that must have their lanes in the same order form a web. The web of None needs them straight.
-	webs := make([]ir.Value, f.NumValues())
+	webs := ir.Table[ir.Value](f)
 	for v := range webs {
 		webs[v] = ir.Value(v)
 	}
@@ -100,38 +110,47 @@ func findUnpacks(f *ir.Func, t *target.Target, fields []bool) []bool {
 			join(v, ir.None)
 		}
 	}
-	unpacks := make([]bool, f.NumValues())
 	for _, v := range extensions {
-		unpacks[v] = !t.Widens && find(v) != find(ir.None)
+		unpacks[v] = find(v) != find(ir.None)
 	}
 	return unpacks
 }
 
-// pieceLanes returns, for each vector, the lanes of the pieces that all its users take it in, or
-// else those of a register. A load in such pieces folds into the extensions that use it.
-func pieceLanes(f *ir.Func, t *target.Target, unpacks []bool) []int {
-	lanes := make([]int, f.NumValues())
-	for _, v := range slices.Backward(slices.Collect(f.All(f.Body...))) {
-		for _, x := range f.Args(v) {
-			if !f.Type(x).IsVector() {
-				continue
+// pieceLanes returns, for each load of a vector, the lanes of the pieces that all its users take it in,
+// or else those of a register. A load in such pieces folds into the extensions that use it.
+func pieceLanes(f *ir.Func, t *target.Target, unpacks []bool) []int32 {
+	lanes := ir.Table[int32](f)
+	take := func(v, x ir.Value) {
+		whole := int32(wholeLanes(t, f.Type(x).Elem))
+		want := int32(registerLanes(t, f.Type(x)))
+		switch {
+		case f.Op(v).IsLanewise() && f.Op(v) != ir.Narrow && !unpacks[v]:
+			want = min(want, int32(registerLanes(t, f.Type(v))))
+		case isAlignedSlice(f, v) && lanes[v] != 0:
+			want = lanes[v]
+		case f.Op(v) == ir.Shuffle:
+			want = whole
+		}
+		if lanes[x] != 0 && lanes[x] != want {
+			want = whole
+		}
+		lanes[x] = want
+	}
+	var visit func(body []ir.Value)
+	visit = func(body []ir.Value) {
+		for _, v := range slices.Backward(body) {
+			if f.Op(v).IsRegion() {
+				visit(f.Region(v).Else)
+				visit(f.Region(v).Body)
 			}
-			whole := wholeLanes(t, f.Type(x).Elem)
-			want := registerLanes(t, f.Type(x))
-			switch {
-			case f.Op(v).IsLanewise() && f.Op(v) != ir.Narrow && !unpacks[v]:
-				want = min(want, registerLanes(t, f.Type(v)))
-			case isAlignedSlice(f, v) && lanes[v] != 0:
-				want = lanes[v]
-			case f.Op(v) == ir.Shuffle:
-				want = whole
+			for _, x := range f.Args(v) {
+				if in := f.At(x); (in.Op == ir.Load || in.Op == ir.Shuffle) && in.Type.IsVector() {
+					take(v, x)
+				}
 			}
-			if lanes[x] != 0 && lanes[x] != want {
-				want = whole
-			}
-			lanes[x] = want
 		}
 	}
+	visit(f.Body)
 	return lanes
 }
 

@@ -79,12 +79,12 @@ func (o laneOrder) arrange(bytes []origin, size int) []origin {
 
 // newVector returns a vector with room for its parts. Nearly every op makes one, so they come in batches.
 func (s *splitter) newVector(typ ir.Type, parts int) *vector {
-	batch := s.src.NumValues()/8 + 1
+	const batch = 16
 	if len(s.spareVectors) == 0 {
 		s.spareVectors = make([]vector, batch)
 	}
 	if len(s.spareParts) < parts {
-		s.spareParts = make([]ir.Value, batch+parts)
+		s.spareParts = make([]ir.Value, 4*batch+parts)
 	}
 	x := &s.spareVectors[0]
 	x.typ, x.parts = typ, s.spareParts[:parts:parts]

@@ -15,9 +15,9 @@ import (
 // Each web of such masks first takes the best single width, since one mask of a cycle gains nothing
 // by changing alone; then single masks change for as long as that helps.
 func chooseWidths(f *ir.Func, t *target.Target) []ir.Elem {
-	w := &widths{f: f, t: t, of: make([]ir.Elem, f.NumValues()), nodes: make([]*maskNode, f.NumValues())}
+	w := &widths{f: f, t: t, of: ir.Table[ir.Elem](f), nodes: make([]*maskNode, f.NumValues())}
 	w.scan(f.Body, 1)
-	seen := make([]bool, f.NumValues())
+	seen := ir.Table[bool](f)
 	for _, v := range w.flexible {
 		if web := w.web(v, seen, nil); web != nil {
 			w.improve(web)

@@ -11,14 +11,17 @@ import (
 // it rises out of the loops in which its operands do not change, unless it is on a rare path there:
 // its result would take a register from the code that does run.
 func Move(f *ir.Func) *ir.Func {
-	f = f.Reorderable()
+	f = ir.Clean(f).Reorderable()
 	// The first home is nowhere, where parameters and constants are.
 	m := &mover{f: f, values: make([]moved, f.NumValues()), homes: append(make([]home, 1, 2+2*f.NumRegions()), home{body: &f.Body})}
 	const top = 1
 	m.survey(top)
 	m.sink(top)
 	m.hoist(top)
-	return ir.Rewrite(f, nil) // what has come together may be shared
+	if f.MayHaveTwins() {
+		return ir.Rewrite(f, nil) // what has come together may be shared
+	}
+	return f
 }
 
 // A home is a body.

@@ -16,7 +16,7 @@ import (
 // Each such value is replaced by a scalar, and by a vector made from it for users that need one;
 // what nobody needs is dead.
 func Scalarise(f *ir.Func) *ir.Func {
-	s := &scalariser{f: f, shapes: shape.OfVectors(f), read: make([]int, f.NumValues()), scalars: make([]ir.Value, f.NumValues())}
+	s := &scalariser{f: f, shapes: shape.OfVectors(f), read: ir.Table[int](f), scalars: ir.Table[ir.Value](f)}
 	for s.changed = true; s.changed; {
 		s.changed = false
 		s.findReads(f.Body)
