@@ -61,15 +61,20 @@ func (p *Program) Check(tiers ...*backend.Tier) error {
 	if len(tiers) == 0 {
 		tiers = backend.Tiers
 	}
-	for _, tier := range tiers {
-		compiled, err := irrun.CompileFor(f, tier)
+	check := func(compiled *irrun.Program, err error) error {
 		if _, refused := err.(diag.Refusals); refused && p.Strays {
 			return nil
 		}
 		for i := 0; i < len(p.Calls) && err == nil; i++ {
 			err = compiled.Check(p.Calls[i], wants[i])
 		}
-		if err != nil {
+		return err
+	}
+	for _, tier := range tiers {
+		if err := check(irrun.CompileFor(f, tier)); err != nil {
+			return err
+		}
+		if err := check(irrun.CompileCompact(f, tier)); err != nil {
 			return err
 		}
 	}

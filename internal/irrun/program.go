@@ -53,7 +53,13 @@ func Compile(f *ir.Func) (*Program, error) {
 
 // CompileFor compiles f, which may take and return vectors, with the verifier and the register
 // allocator's checker on. The error is a diag.Refusals or a *Failure.
-func CompileFor(f *ir.Func, t *backend.Tier) (p *Program, err error) {
+func CompileFor(f *ir.Func, t *backend.Tier) (*Program, error) { return compileWith(f, t, false) }
+
+// CompileCompact is CompileFor as it is done at run time: with fewer copies of each loop, and with
+// each pass reusing the memory of those before it. So only the last stage is kept.
+func CompileCompact(f *ir.Func, t *backend.Tier) (*Program, error) { return compileWith(f, t, true) }
+
+func compileWith(f *ir.Func, t *backend.Tier, compact bool) (p *Program, err error) {
 	p = &Program{Source: f, Tier: t}
 	stage, last := "the first pass", f
 	defer func() {
@@ -67,11 +73,18 @@ func CompileFor(f *ir.Func, t *backend.Tier) (p *Program, err error) {
 	trace := func(pass string, f *ir.Func) {
 		p.Stages, stage, last = append(p.Stages, Stage{pass, f}), "the pass after "+pass, f
 	}
-	legal, err := compile.Lower(throughMemory(f), compile.Options{Target: t.Target, Verify: true, Trace: trace})
+	options, registers := compile.Options{Target: t.Target, Verify: true, Trace: trace}, []int{0, regalloc.MinRegs}
+	if compact {
+		options.Compact, options.Trace, stage, registers = true, nil, "some compact pass", registers[:1]
+	}
+	legal, err := compile.Lower(throughMemory(f), options)
 	if err != nil {
 		return nil, err
 	}
-	for _, regs := range []int{0, regalloc.MinRegs} {
+	if compact {
+		trace("the compact passes", legal)
+	}
+	for _, regs := range registers {
 		if stage = t.Name; regs != 0 {
 			stage = fmt.Sprintf("%s with %d registers", t.Name, regs)
 		}
