@@ -28,13 +28,13 @@ A kernel is an ordinary Go function with these directives:
 	//weft:parallel           above a loop: it may also be split over goroutines
 
 If a marked loop cannot run in lanes, gen says where and why, changes no file, and
-exits with status 1.`,
+exits with status 1. A loop that is accepted, but will run one iteration at a time
+or on one goroutine, gets a note.`,
 	define: func(flags *flag.FlagSet) func([]string) error {
 		var opts gogen.Options
 		check := flags.Bool("check", false, "write nothing, and exit with status 1 if a generated file is not up to date")
 		flags.BoolVar(&opts.Test, "test", false, "also write weft_gen_test.go, with a fuzz test that compares each kernel with its\nGo function; later runs keep it up to date until it is deleted")
-		opts.Tiers = backend.Tiers
-		flags.Var(&opts.Tiers, "targets", "the `list` of instruction sets to write code for; other CPUs run the Go function")
+		targetsFlag(flags, &opts)
 		return func(patterns []string) error {
 			_, changes, err := generate(patterns, opts)
 			if err != nil {
@@ -45,6 +45,11 @@ exits with status 1.`,
 			return gogen.Apply(changes)
 		}
 	},
+}
+
+func targetsFlag(flags *flag.FlagSet, opts *gogen.Options) {
+	opts.Tiers = backend.Tiers
+	flags.Var(&opts.Tiers, "targets", "the `list` of instruction sets to write code for; other CPUs run the Go function")
 }
 
 func load(patterns []string) ([]*gofront.Package, error) {
@@ -62,7 +67,11 @@ func generate(patterns []string, opts gogen.Options) ([]*gofront.Package, []goge
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := gogen.Generate(pkgs, opts)
+	changes, notes, err := gogen.Generate(pkgs, opts)
+	for _, note := range notes {
+		note.What = "note: " + note.What
+		fmt.Fprintln(os.Stderr, note)
+	}
 	return pkgs, changes, err
 }
 

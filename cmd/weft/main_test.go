@@ -15,40 +15,53 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
+var (
+	update = flag.Bool("update", false, "rewrite the expected output in the scripts")
+	long   = flag.Bool("long", false, "also run the steps that compile the standard library in other ways")
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"weft": main})
 }
 
-// TestScripts runs each script in a module of its own, which requires the x/sys that weft does.
-func TestScripts(t *testing.T) {
-	goOutput := func(args ...string) []string {
-		out, err := exec.Command("go", args...).Output()
-		if err != nil {
-			t.Fatalf("go %s: %v", strings.Join(args, " "), err)
-		}
-		return strings.Split(strings.TrimSpace(string(out)), "\n")
+func goOutput(t testing.TB, args ...string) []string {
+	out, err := exec.Command("go", args...).Output()
+	if err != nil {
+		t.Fatalf("go %s: %v", strings.Join(args, " "), err)
 	}
-	caches := goOutput("env", "GOCACHE", "GOMODCACHE")
-	goMod := "module example.com/m\n\ngo 1.26.0\n\nrequire " + goOutput("list", "-m", "golang.org/x/sys")[0] + "\n"
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+// moduleFiles returns those of a module that requires the x/sys that weft does.
+func moduleFiles(t testing.TB) map[string][]byte {
 	goSum, err := os.ReadFile("../../go.sum")
 	if err != nil {
 		t.Fatal(err)
 	}
+	goMod := "module example.com/m\n\ngo 1.26.0\n\nrequire " + goOutput(t, "list", "-m", "golang.org/x/sys")[0] + "\n"
+	return map[string][]byte{"go.mod": []byte(goMod), "go.sum": goSum}
+}
+
+func writeFiles(dir string, files map[string][]byte) (err error) {
+	for name, text := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), text, 0o666))
+	}
+	return err
+}
+
+// TestScripts runs each script in a module of its own.
+func TestScripts(t *testing.T) {
+	caches, module := goOutput(t, "env", "GOCACHE", "GOMODCACHE"), moduleFiles(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows},
 		Setup: func(env *testscript.Env) error {
 			// With -trimpath, a build in a new directory finds the last one's work in the cache.
 			env.Vars = append(env.Vars, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-trimpath")
-			if err := os.WriteFile(filepath.Join(env.WorkDir, "go.sum"), goSum, 0o666); err != nil {
-				return err
-			}
-			return os.WriteFile(filepath.Join(env.WorkDir, "go.mod"), []byte(goMod), 0o666)
+			return writeFiles(env.WorkDir, module)
 		},
 		Condition: func(name string) (bool, error) {
-			return name == "simd" && runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2, nil
+			return name == "long" && *long || name == "simd" && runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2, nil
 		},
 	})
 }

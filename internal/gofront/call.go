@@ -161,8 +161,8 @@ func (t *translator) declOf(e *ast.CallExpr, c callee) (*source, *ast.FuncDecl) 
 	switch {
 	case decl == nil || decl.Body == nil || len(src.errors) > 0:
 		t.refuse(what, "it is not written in plain Go", "call it before or after the loop, or write it in Go")
-	case src.fileAt(decl.Pos()).isConstrained():
-		t.refuse(what, "its file is built only for some systems or tags, and one assembly file serves them all", "move it to a file with no build constraint")
+	case !t.sharesFile(src.fileAt(decl.Pos())):
+		t.refuse(what, "its file is built only for some systems or tags, and one assembly file serves them all", "move it to a file that is built wherever the kernel is, or write a kernel for each build")
 	case t.lanes == ir.None && decl.Name.Name != c.fn.Name():
 		t.refuse(what, "inlined into a loop's header, it would not run in lanes itself", "call it before the loop")
 	}

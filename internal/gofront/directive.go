@@ -101,7 +101,7 @@ func (r *directiveReader) kernel(group *ast.CommentGroup, c *ast.Comment, words 
 		r.refuse(c.Pos(), "//weft:kernel needs a name for the function to generate", "", `write "//weft:kernel Name"`)
 		return
 	}
-	k := &Kernel{Name: words[0], Decl: fn, Text: r.file.text, marks: map[ast.Stmt]mark{}}
+	k := &Kernel{Name: words[0], Decl: fn, Text: r.file.text, file: r.file, marks: map[ast.Stmt]mark{}}
 	for _, option := range words[1:] {
 		if k.Fast = true; option != "fast" {
 			r.refuse(c.Pos(), fmt.Sprintf("unknown option %q", option), "", `the only option of //weft:kernel is "fast"`)
@@ -109,18 +109,17 @@ func (r *directiveReader) kernel(group *ast.CommentGroup, c *ast.Comment, words 
 	}
 	what, key := "cannot generate "+k.Name, funcKey(fn, k.Name)
 	switch {
-	case r.names[key] || types.Universe.Lookup(key) != nil:
+	case r.isTaken(key, r.file) || types.Universe.Lookup(key) != nil:
 		r.refuse(c.Pos(), what, "that name is taken", "choose another")
 	case r.file.isTest():
 		r.refuse(c.Pos(), what, "it is in a test file", "move "+fn.Name.Name+" to a file of the package itself")
-	case !r.file.built || r.file.isConstrained():
-		r.refuse(c.Pos(), what, "its file is built only for some systems or tags", "move "+fn.Name.Name+" to a file with no build constraint")
 	case isGeneric(fn):
 		r.refuse(c.Pos(), what, "assembly cannot be generic", "write a kernel for each type; its loop may call generic functions")
 	case fn.Name.Name == "_" || funcKey(fn, fn.Name.Name) == "init":
 		r.refuse(c.Pos(), what, "it must be able to call "+fn.Name.Name, "give that function another name")
 	default:
-		r.names[key], r.kernels[fn] = true, k
+		r.declare(key, r.file)
+		r.kernels[fn] = k
 		r.source.kernels = append(r.source.kernels, k)
 	}
 }

@@ -1,62 +1,60 @@
 package gofront
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/importer"
 	"go/token"
-	"go/types"
-	"io"
-	"maps"
-	"os"
+	"go/version"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gobuild"
 )
 
 // CPUPackage is the one package outside the standard library that generated code needs.
 const CPUPackage = "golang.org/x/sys/cpu"
 
-// A loader holds the packages of one run. Those with kernels, and those that import them, are
-// checked from source, since their generated files may be missing or stale. Other imports come from
-// export data, and are read again from source only if one of their functions is inlined. So a type
-// may exist twice, which does no harm: the translator looks only at its structure.
-type loader struct {
-	dir      string
-	fset     *token.FileSet
-	listings map[string]*listing
-	sources  map[string]*source
-	exports  types.Importer
-	roots    map[string]bool // the packages whose kernels are being translated
-}
+// oldestGo is the first version of the language that has all that generated code uses.
+const oldestGo = "1.20"
 
-// Load translates the kernels of the packages that patterns match, as seen from dir.
-// What is wrong in a package's source is in its Refusals; the error is for anything else.
+// Load translates the kernels of the packages that patterns match, as seen from dir. For each it
+// returns a Package for the files that every build has, and then one for each other file with kernels.
+// What is wrong in a package's source is in Refusals; the error is for anything else.
 func Load(dir string, patterns ...string) ([]*Package, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{
-		dir: dir, fset: token.NewFileSet(), listings: map[string]*listing{},
-		sources: map[string]*source{}, roots: map[string]bool{},
-	}
-	l.exports = importer.ForCompiler(l.fset, "gc", l.openExport)
-	pkgs, err := l.findPackages(patterns)
-	if err != nil || len(l.roots) == 0 {
+	first := newLoader(dir, host)
+	pkgs, err := first.findPackages(patterns)
+	if err != nil || len(first.roots) == 0 {
 		return pkgs, err
 	}
-	if err := l.findImports(pkgs); err != nil {
-		return nil, err
-	}
+	loaders := map[gobuild.Build]*loader{}
 	for _, p := range pkgs {
-		if l.roots[p.ImportPath] {
-			l.translate(p)
+		if len(p.ownKernels(p.src)) == 0 {
+			continue
 		}
+		var chosen *source
+		for _, b := range p.candidates() {
+			if loaders[b] == nil {
+				if loaders[b], err = first.forBuild(b); err != nil {
+					return nil, err
+				}
+			}
+			src := loaders[b].sources[p.ImportPath]
+			if src.check(); chosen == nil || len(src.errors) == 0 {
+				chosen = src
+			}
+			if !src.lacksNames(p.Builds) {
+				break
+			}
+		}
+		p.translate(chosen)
 	}
 	return pkgs, nil
 }
@@ -84,126 +82,91 @@ func (l *loader) findPackages(patterns []string) ([]*Package, error) {
 		if err != nil {
 			return nil, err
 		}
-		p := &Package{ImportPath: li.ImportPath, Dir: li.Dir, Generated: src.generated, src: src}
-		if src.mentionsWeft() {
-			src.parse()
-			p.Refusals = src.misplaced
-			if len(src.kernels) > 0 {
-				l.roots[li.ImportPath] = true
-			} else {
-				p.Refusals = append(p.Refusals, src.errors...)
+		common := Package{ImportPath: li.ImportPath, Dir: li.Dir, Generated: src.generated, src: src}
+		if pkgs = append(pkgs, new(common)); !src.mentionsWeft() {
+			continue
+		}
+		src.parse()
+		if pkgs[len(pkgs)-1].Refusals = src.misplaced; len(src.kernels) == 0 {
+			pkgs[len(pkgs)-1].Refusals = slices.Concat(src.misplaced, src.errors)
+			continue
+		}
+		l.roots, l.sources[li.ImportPath] = append(l.roots, li), src
+		for _, f := range src.files {
+			if !f.builds.IsAll() && slices.ContainsFunc(src.kernels, func(k *Kernel) bool { return k.file == f }) {
+				own := common
+				own.File, own.Builds = filepath.Base(f.path), f.builds
+				pkgs = append(pkgs, &own)
 			}
 		}
-		pkgs = append(pkgs, p)
 	}
 	return pkgs, nil
 }
 
-func (l *loader) findImports(pkgs []*Package) error {
-	paths := map[string]bool{CPUPackage: true}
-	for _, p := range pkgs {
-		if !l.roots[p.ImportPath] {
-			continue
-		}
-		l.sources[p.ImportPath] = p.src
-		for _, f := range p.src.built() {
-			for _, spec := range f.Imports {
-				if path, _ := strconv.Unquote(spec.Path.Value); path != "C" && path != "" {
-					paths[path] = true
-				}
-			}
-		}
-	}
-	listings, err := listImports(l.dir, slices.Sorted(maps.Keys(paths)))
-	for _, li := range listings {
-		l.listings[li.ImportPath] = li
-	}
-	return err
+// ownKernels returns those of the kernels in src that p stands for.
+func (p *Package) ownKernels(src *source) []*Kernel {
+	return slices.DeleteFunc(slices.Clone(src.kernels), func(k *Kernel) bool {
+		return choose(k.file.builds.IsAll(), "", filepath.Base(k.file.path)) != p.File
+	})
 }
 
-// translate fills in a package that has kernels.
-func (l *loader) translate(p *Package) {
-	src := p.src
+// candidates returns the builds in which to look at p's kernels. Any that compiles will do, since
+// a marked loop may use only what they all share. The host's has the warmest cache.
+func (p *Package) candidates() (builds []gobuild.Build) {
+	const usualSystems = 3
+	if p.ownKernels(p.src)[0].file.built {
+		builds = append(builds, host)
+	}
+	examples := p.Builds.Examples()
+	return append(builds, examples[:min(len(examples), usualSystems)]...)
+}
+
+// lacksNames reports whether files that all the builds have use what only other systems may declare.
+func (s *source) lacksNames(builds gobuild.Set) bool {
+	return slices.ContainsFunc(s.files, func(f *file) bool { return !f.built && !f.isTest() }) &&
+		slices.ContainsFunc(s.errors, func(r diag.Refusal) bool {
+			return strings.Contains(r.Why, "undefined") &&
+				slices.ContainsFunc(s.files, func(f *file) bool { return f.path == r.Pos.File && builds.Within(f.builds) })
+		})
+}
+
+// translate fills p in from a checked source.
+func (p *Package) translate(src *source) {
+	l, kernels := src.loader, p.ownKernels(src)
+	p.BuiltHere, p.src = p.ownKernels(p.src)[0].file.built, src
+	refuse := func(at token.Pos, what, why, fix string) {
+		p.Refusals = append(p.Refusals, diag.Refusal{Pos: l.position(at), What: what, Why: why, Fix: fix})
+	}
 	if cpu := l.listings[CPUPackage]; cpu == nil || cpu.Error != nil && cpu.Export == "" {
-		p.Refusals = append(p.Refusals, diag.Refusal{
-			Pos:  l.position(src.kernels[0].Decl.Pos()),
-			What: "cannot find " + CPUPackage,
-			Why:  "generated code asks it what the CPU can do",
-			Fix:  "add it to the module with: go get " + CPUPackage,
-		})
+		missing := diag.Refusal{
+			Pos: l.position(src.kernels[0].Decl.Pos()), What: "cannot find " + CPUPackage,
+			Why: "generated code asks it what the CPU can do", Fix: "add it to the module with: go get " + CPUPackage,
+		}
+		// Vendoring copies only what is imported, so there the generated files have to come first.
+		if cpu != nil && strings.Contains(cpu.Error.Err, "-mod=vendor") {
+			missing.Fix += ", and then vendor again"
+			p.Notes = append(p.Notes, missing)
+		} else {
+			p.Refusals = append(p.Refusals, missing)
+		}
 	}
-	if at := src.cgoImport(); at.IsValid() {
-		p.Refusals = append(p.Refusals, diag.Refusal{
-			Pos:  l.position(at),
-			What: "cannot generate code for a package that uses cgo",
-			Why:  "Go allows no Go assembly there",
-			Fix:  "move the kernels to a package of their own",
-		})
+	if m := src.Module; m != nil && m.GoVersion != "" && version.Compare("go"+m.GoVersion, "go"+oldestGo) < 0 {
+		refuse(src.kernels[0].Decl.Pos(), "cannot generate code for Go "+m.GoVersion, "it uses unsafe.SliceData", "raise the module's version with: go get go@"+oldestGo)
+	}
+	if at := src.cgoImport(p.Builds); at.IsValid() {
+		refuse(at, "cannot generate code for a package that uses cgo", "Go allows no Go assembly there", "move the kernels to a package of their own")
 		return
 	}
-	if src.check(); len(src.errors) > 0 {
-		p.Refusals = append(p.Refusals, src.errors...)
+	if p.Refusals = append(p.Refusals, src.errors...); len(src.errors) > 0 {
 		return
 	}
-	p.Fset, p.Types, p.Info, p.Names, p.Kernels = l.fset, src.types, src.info, src.names, src.kernels
+	p.Fset, p.Types, p.Info, p.Names, p.Kernels = l.fset, src.types, src.info, map[string]bool{}, kernels
+	for name := range src.declared {
+		p.Names[name] = true
+	}
 	for _, k := range p.Kernels {
 		p.findUnits(k)
 	}
-}
-
-// sourceOf returns the checked source of a package.
-func (l *loader) sourceOf(path string) (*source, error) {
-	src := l.sources[path]
-	if src == nil {
-		li := l.listings[path]
-		if li == nil {
-			return nil, errors.New("the go command does not list it")
-		}
-		if li.Error != nil && len(li.GoFiles)+len(li.CgoFiles) == 0 {
-			return nil, errors.New(strings.Join(strings.Fields(li.Error.Err), " "))
-		}
-		var err error
-		if src, err = l.read(li); err != nil {
-			return nil, err
-		}
-		src.parse()
-		l.sources[path] = src
-	}
-	if src.checking {
-		return nil, errors.New("import cycle")
-	}
-	if src.check(); len(src.errors) > 0 && !src.cgoImport().IsValid() {
-		return nil, src.errors[0]
-	}
-	return src, nil
-}
-
-func (l *loader) importPackage(path string) (*types.Package, error) {
-	if path == "unsafe" {
-		return types.Unsafe, nil
-	}
-	isRoot := func(path string) bool { return l.roots[path] }
-	if li := l.listings[path]; li != nil && li.Export != "" && !isRoot(path) && !slices.ContainsFunc(li.Deps, isRoot) {
-		// This fails if the go command is newer than the Go that built weft, but the source may still do.
-		if p, err := l.exports.Import(path); err == nil {
-			return p, nil
-		}
-	}
-	src, err := l.sourceOf(path)
-	if err != nil {
-		return nil, err
-	}
-	return src.types, nil
-}
-
-func (l *loader) openExport(path string) (io.ReadCloser, error) {
-	return os.Open(l.listings[path].Export)
-}
-
-// position ignores line directives: a refusal is about the file that weft read.
-func (l *loader) position(pos token.Pos) diag.Pos {
-	at := l.fset.PositionFor(pos, false)
-	return diag.Pos{File: at.Filename, Line: at.Line, Col: at.Column}
 }
 
 // Position returns the place of pos in the terms of a refusal.
@@ -214,8 +177,8 @@ func (p *Package) Line(at diag.Pos) string {
 	for _, f := range p.src.files {
 		if f.path == at.File {
 			tf := p.Fset.File(f.ast.FileStart)
-			line, _, _ := strings.Cut(string(f.text[tf.Offset(tf.LineStart(at.Line)):]), "\n")
-			return strings.TrimSpace(line)
+			line, _, _ := bytes.Cut(f.text[tf.Offset(tf.LineStart(at.Line)):], []byte("\n"))
+			return string(bytes.TrimSpace(line))
 		}
 	}
 	return ""

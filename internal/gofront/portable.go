@@ -1,51 +1,18 @@
 package gofront
 
 import (
-	"bytes"
 	"go/ast"
-	"go/build"
-	"go/build/constraint"
 	"go/token"
 	"go/types"
-	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 )
 
-// One assembly file serves every system and every set of tags, so nothing that goes into it may
-// depend on them: no function, constant or type from a file with a build constraint.
+// One assembly file serves every build that has the kernel, so nothing that goes into it may come
+// from a file that only some of them have: no function, constant or type.
 
-func buildConstraint(f *ast.File) constraint.Expr {
-	for _, group := range f.Comments {
-		for _, c := range group.List {
-			if c.Pos() < f.Package && constraint.IsGoBuild(c.Text) {
-				expr, _ := constraint.Parse(c.Text)
-				return expr
-			}
-		}
-	}
-	return nil
-}
-
-func isNeverBuilt(f *ast.File) bool {
-	tag, ok := buildConstraint(f).(*constraint.TagExpr)
-	return ok && tag.Tag == "ignore"
-}
-
-// isConstrained reports whether some builds leave f out. Asking for a Go release does not count.
-func (f *file) isConstrained() bool {
-	if expr := buildConstraint(f.ast); expr != nil {
-		if tag, ok := expr.(*constraint.TagExpr); !ok || !strings.HasPrefix(tag.Tag, "go1.") {
-			return true
-		}
-	}
-	// On a system that does not exist, only names without a system's suffix match.
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader([]byte("package p"))), nil
-	}}
-	matches, _ := nowhere.MatchFile("", filepath.Base(f.path))
-	return !matches
+// sharesFile reports whether every build of the kernel has f. Asking for a Go release does not count.
+func (t *translator) sharesFile(f *file) bool {
+	return f.builds.IsRelease() || t.pkg.Builds.Within(f.builds)
 }
 
 // systemPackages are the standard packages whose constants and types describe the system.
@@ -76,7 +43,7 @@ func (t *translator) requirePortable(obj types.Object) {
 		return
 	}
 	f := src.fileAt(obj.Pos())
-	if f.isConstrained() {
+	if !t.sharesFile(f) {
 		t.refuseUnportable(obj.Name())
 	}
 	for _, n := range definition(f.ast, obj) {
@@ -134,5 +101,5 @@ func (t *translator) requirePortableConstants(info *types.Info, n ast.Node) {
 
 func (t *translator) refuseUnportable(name string) {
 	t.refuse("cannot use "+name+" in a marked loop", "it may differ between systems or build tags, and one assembly file serves them all",
-		"declare it in a file with no build constraint, or copy its value to a variable before the loop")
+		"declare it in a file that is built wherever the kernel is, or copy its value to a variable before the loop")
 }

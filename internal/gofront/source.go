@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gobuild"
 )
 
 // A source is a package as its author wrote it: weft's own files are left out, and a stub stands
@@ -25,11 +26,12 @@ type source struct {
 	files     []*file
 	generated []string
 
-	names     map[string]bool // declared at the top level; a method is "Type.name"
+	declared  map[string][]gobuild.Set // the builds of each top-level declaration; a method is "Type.name"
 	kernels   []*Kernel
 	misplaced diag.Refusals // what is wrong with the directives
 	errors    diag.Refusals // what is wrong with the Go
 
+	outline  bool // the bodies of functions are not checked
 	checking bool
 	types    *types.Package
 	info     *types.Info
@@ -37,10 +39,11 @@ type source struct {
 }
 
 type file struct {
-	path  string // as refusals show it
-	text  []byte
-	built bool // in the host's build, and not a test
-	ast   *ast.File
+	path   string // as refusals show it
+	text   []byte
+	built  bool // in the loader's build, and not a test
+	builds gobuild.Set
+	ast    *ast.File
 }
 
 // sizes are the same on every target.
@@ -58,26 +61,32 @@ func (l *loader) read(li *listing) (*source, error) {
 	src := &source{listing: li, loader: l}
 	for _, e := range entries {
 		name, ext := e.Name(), filepath.Ext(e.Name())
-		mayBeOurs := strings.HasPrefix(name, "weft_gen") && (ext == ".go" || ext == ".s")
+		mayBeOurs := strings.HasPrefix(name, FilePrefix) && (ext == ".go" || ext == ".s")
 		built := slices.Contains(li.GoFiles, name) || slices.Contains(li.CgoFiles, name)
-		if e.IsDir() || name[0] == '.' || name[0] == '_' || ext != ".go" && !mayBeOurs || li.Standard && !built {
+		if e.IsDir() || isIgnored(name) || ext != ".go" && !mayBeOurs || li.Standard && !built {
 			continue
 		}
 		path := filepath.Join(li.Dir, name)
-		text, err := os.ReadFile(path)
+		text, err := readSource(path)
 		if err != nil {
 			return nil, err
 		}
 		if rel, err := filepath.Rel(l.dir, path); err == nil && len(rel) < len(path) {
 			path = rel
 		}
-		if mayBeOurs && bytes.HasPrefix(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte(Header)) {
+		if mayBeOurs && hasHeader(text) {
 			src.generated = append(src.generated, name)
 		} else if ext == ".go" {
 			src.files = append(src.files, &file{path: path, text: text, built: built})
 		}
 	}
 	return src, nil
+}
+
+// hasHeader allows for a licence having been put above it.
+func hasHeader(text []byte) bool {
+	above, _, found := bytes.Cut(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte(Header))
+	return found && onlyComments(above)
 }
 
 // mentionsWeft reports whether the package may have a directive, even a mistyped one.
@@ -96,41 +105,59 @@ func (s *source) built() (files []*ast.File) {
 
 // parse parses the files, and reads their directives.
 func (s *source) parse() {
-	s.names = map[string]bool{}
-	for _, f := range s.files {
-		var err error
-		f.ast, err = parser.ParseFile(s.loader.fset, f.path, f.text, parser.ParseComments|parser.SkipObjectResolution)
-		if list, ok := errors.AsType[scanner.ErrorList](err); ok && f.built {
-			at := s.loader.fset.File(f.ast.FileStart).Pos(list[0].Pos.Offset)
-			s.errors = append(s.errors, diag.Refusal{Pos: s.loader.position(at), What: "syntax error", Why: list[0].Msg})
-		}
-	}
-	s.files = slices.DeleteFunc(s.files, func(f *file) bool { return !f.built && isNeverBuilt(f.ast) })
+	s.declared = map[string][]gobuild.Set{}
+	s.files = slices.DeleteFunc(s.files, func(f *file) bool { return !s.parseFile(f) })
 	for _, f := range s.files {
 		if f.built || !strings.HasSuffix(f.ast.Name.Name, "_test") {
-			s.collectNames(f.ast)
+			s.collectNames(f)
 		}
 	}
-	if len(s.errors) == 0 {
+	if len(s.errors) == 0 && !s.Standard {
 		for _, f := range s.files {
 			s.readDirectives(f)
 		}
 	}
 }
 
-func (s *source) collectNames(f *ast.File) {
-	for _, d := range f.Decls {
+// parseFile reports whether any build has f.
+func (s *source) parseFile(f *file) bool {
+	l := s.loader
+	var err error
+	f.ast, err = parser.ParseFile(l.fset, f.path, f.text, parser.ParseComments|parser.SkipObjectResolution)
+	f.builds = gobuild.OfFile(filepath.Base(f.path), f.ast)
+	if l.build != host && slices.Contains(l.roots, s.listing) { // which was listed for the host
+		f.built = l.build.In(f.builds) && !f.isTest()
+	}
+	if !f.built && f.builds.IsEmpty() {
+		return false
+	}
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok && (f.built || bytes.Contains(f.text, []byte(directivePrefix))) {
+		at := l.fset.File(f.ast.FileStart).Pos(list[0].Pos.Offset)
+		s.errors = append(s.errors, diag.Refusal{Pos: l.position(at), What: "syntax error", Why: list[0].Msg})
+	}
+	return true
+}
+
+func (s *source) collectNames(f *file) {
+	for _, d := range f.ast.Decls {
 		switch d := d.(type) {
 		case *ast.FuncDecl:
-			s.names[funcKey(d, d.Name.Name)] = true
+			s.declare(funcKey(d, d.Name.Name), f)
 		case *ast.GenDecl:
 			for _, spec := range d.Specs {
 				for _, id := range specNames(spec) {
-					s.names[id.Name] = true
+					s.declare(id.Name, f)
 				}
 			}
 		}
 	}
+}
+
+func (s *source) declare(name string, f *file) { s.declared[name] = append(s.declared[name], f.builds) }
+
+// isTaken reports whether some build that has f declares name.
+func (s *source) isTaken(name string, f *file) bool {
+	return slices.ContainsFunc(s.declared[name], func(builds gobuild.Set) bool { return !builds.And(f.builds).IsEmpty() })
 }
 
 func specNames(spec ast.Spec) []*ast.Ident {
@@ -167,10 +194,11 @@ func (s *source) addStub(f *file, k *Kernel) {
 	}
 }
 
-func (s *source) cgoImport() token.Pos {
+// cgoImport returns where one of the builds imports "C", if any does.
+func (s *source) cgoImport(builds gobuild.Set) token.Pos {
 	for _, f := range s.files {
 		for _, spec := range f.ast.Imports {
-			if spec.Path.Value == `"C"` {
+			if spec.Path.Value == `"C"` && !builds.And(f.builds).IsEmpty() {
 				return spec.Pos()
 			}
 		}
@@ -191,7 +219,7 @@ func (s *source) check() {
 	if s.types != nil || len(s.errors) > 0 {
 		return
 	}
-	config := types.Config{Importer: s, Sizes: sizes, FakeImportC: true, Error: s.typeError}
+	config := types.Config{Importer: s, Sizes: sizes, FakeImportC: true, IgnoreFuncBodies: s.outline, Error: s.typeError}
 	if s.Module != nil && s.Module.GoVersion != "" {
 		config.GoVersion = "go" + s.Module.GoVersion
 	}
@@ -213,7 +241,9 @@ func (s *source) check() {
 		}
 	}
 	for _, k := range s.kernels {
-		s.funcs[funcKey(k.Decl, k.Name)] = k.Decl
+		if k.file.built {
+			s.funcs[funcKey(k.Decl, k.Name)] = k.Decl
+		}
 	}
 }
 
@@ -223,7 +253,7 @@ func (s *source) typeError(err error) {
 	if at.File == stubFile {
 		// Only a clash of the generated name is news.
 		i := slices.IndexFunc(s.kernels, func(k *Kernel) bool {
-			return strings.HasPrefix(e.Msg, k.Name+" already declared") || strings.HasSuffix(e.Msg, "same name "+k.Name)
+			return k.file.built && (strings.HasPrefix(e.Msg, k.Name+" already declared") || strings.HasSuffix(e.Msg, "same name "+k.Name))
 		})
 		if i < 0 {
 			return

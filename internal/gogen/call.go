@@ -33,7 +33,7 @@ func (p *kernelPrinter) call(u *gofront.Unit) string {
 	}
 	results, traps := p.dispatch(u, printf)
 	if traps != nil {
-		printf("if %s != 0 {\n%s%s(%s)\n}", traps[0].Name, p.line(u.Loop.Pos()), p.panicFunc(), strings.Join(slotNames(traps), ", "))
+		printf("if %s != 0 {\n%s(%s) // in the loop at %s\n}", traps[0].Name, p.panicFunc(), strings.Join(slotNames(traps), ", "), p.place(u.Loop.Pos()))
 	}
 	for _, out := range u.Outputs {
 		printf("%s = %s", p.leaf(out.Leaf), p.result(out, results))
@@ -187,8 +187,8 @@ func (p *kernelPrinter) exit(e gofront.Exit, results []mach.Slot, printf func(st
 		}
 	}
 	if e.Computed {
-		printf("%sreturn %s", p.line(e.Stmt.Pos()), strings.Join(values, ", "))
+		printf("return %s", strings.Join(values, ", "))
 	} else {
-		printf("%s%s", p.line(e.Stmt.Pos()), p.copy(e.Stmt.Pos(), e.Stmt.End()))
+		printf("%s", p.copy(e.Stmt.Pos(), e.Stmt.End()))
 	}
 }

@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 
 	"github.com/weftsimd/weft/internal/gofront"
 )
@@ -46,8 +48,12 @@ func changesFor(p *gofront.Package, files map[string][]byte) (changes []Change, 
 }
 
 // Apply makes the changes. It writes every new file beside its place before it moves any there, so
-// that a failure to write, such as a full disk, leaves the old files as they were.
+// that a failure to write, such as a full disk, leaves the old files as they were. An interrupt is
+// too late once it has begun, since Go and assembly from different runs do not go together.
 func Apply(changes []Change) error {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(interrupts)
 	// The go command ignores names that begin with a dot.
 	staged := func(c Change) string {
 		return filepath.Join(filepath.Dir(c.Path), "."+filepath.Base(c.Path)+"."+strconv.Itoa(os.Getpid()))

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,7 +27,7 @@ var (
 
 // fuzzTests returns the file that compares each kernel with its plain function.
 func (o *output) fuzzTests() *goFile {
-	f := o.newGoFile("")
+	f := o.newGoFile(o.Builds)
 	for _, k := range o.Kernels {
 		name, prefix := k.Name, ""
 		if k.Decl.Recv != nil {
@@ -35,10 +36,15 @@ func (o *output) fuzzTests() *goFile {
 		}
 		first, size := utf8.DecodeRuneInString(name)
 		t := f.names.own("f")
-		f.printf("\nfunc %s(%s *%s.F) {\n%s{plain: %s, generated: %s%s}.run(%[2]s)\n}\n",
-			f.names.fresh("FuzzWeft"+string(unicode.ToUpper(first))+name[size:]), t, f.imported("testing", "testing"),
-			f.names.own("weftFuzz"), prefix+k.Decl.Name.Name, prefix+k.Name, latitude(k))
+		f.printf("\nfunc %s(%s *%s.F) {\n%s{name: %q, plain: %s, generated: %s%s}.run(%[2]s)\n}\n",
+			f.names.fresh(o.marked("FuzzWeft"+string(unicode.ToUpper(first))+name[size:])), t, f.imported("testing", "testing"),
+			f.names.own("weftFuzz"), name, prefix+k.Decl.Name.Name, prefix+k.Name, latitude(k))
 	}
+	return f
+}
+
+// harness prints the code that the fuzz tests of a directory share.
+func (f *goFile) harness() {
 	_, code, _ := strings.Cut(strings.ReplaceAll(harness, "\r\n", "\n"), "\n)\n")
 	f.body.WriteString(harnessName.ReplaceAllStringFunc(code, func(match string) string {
 		name, member, qualified := strings.Cut(match, ".")
@@ -49,7 +55,6 @@ func (o *output) fuzzTests() *goFile {
 		}
 		return match
 	}))
-	return f
 }
 
 // latitude returns the fields of the harness that say where the contract lets k differ from Go.
@@ -64,7 +69,7 @@ func latitude(k *gofront.Kernel) (fields string) {
 		}
 		return false
 	}
-	if has(func(in *ir.Instr) bool { return in.Op.IsApproximate() || in.Op != ir.FToI && in.Flags&ir.Fast != 0 }) {
+	if slices.ContainsFunc(k.Units, func(u *gofront.Unit) bool { return roundingOf(u.Func) == inexact }) {
 		fields += ", inexact: true"
 	} else if has(func(in *ir.Instr) bool { return in.Op == ir.FMul }) {
 		fields += ", multiplies: true"

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gobuild"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/mach"
 )
@@ -19,25 +20,26 @@ import (
 // A goFile is a Go file that is being generated.
 type goFile struct {
 	*output
-	constraint string
-	imports    map[string]string // for each path, its name here if that is not its own
-	body       bytes.Buffer
+	builds  gobuild.Set
+	probes  bool              // it asks whether Go fuses
+	imports map[string]string // for each path, its name here if that is not its own
+	body    bytes.Buffer
 
 	// needed holds the package-level and predeclared names that weft's own code uses in the current
 	// kernel. A local that would hide one is renamed.
 	needed map[string]bool
 }
 
-func (o *output) newGoFile(constraint string) *goFile {
-	return &goFile{output: o, constraint: constraint, imports: map[string]string{}, needed: map[string]bool{}}
+func (o *output) newGoFile(builds gobuild.Set) *goFile {
+	return &goFile{output: o, builds: builds, imports: map[string]string{}, needed: map[string]bool{}}
 }
 
 func (f *goFile) printf(format string, args ...any) { fmt.Fprintf(&f.body, format, args...) }
 
 func (f *goFile) bytes() ([]byte, error) {
 	text := gofront.Header + "\n\n"
-	if f.constraint != "" {
-		text += "//go:build " + f.constraint + "\n\n"
+	if !f.builds.IsAll() {
+		text += "//go:build " + f.builds.String() + "\n\n"
 	}
 	text += "package " + f.Types.Name() + "\n\n"
 	if len(f.imports) > 0 {
@@ -122,17 +124,19 @@ func (f *goFile) slotType(s mach.Slot) string {
 
 // fallback returns the file for builds without assembly.
 func (o *output) fallback() *goFile {
-	f := o.newGoFile(o.fallbackConstraint())
+	f := o.newGoFile(o.otherBuilds())
 	for _, k := range o.Kernels {
 		f.kernel(k, nil)
 	}
 	return f
 }
 
-// native returns the Go file that goes with an architecture's assembly. The kernels come last,
-// since their line directives hold to the end of the file.
+// native returns the Go file that goes with an architecture's assembly.
 func (o *output) native(arch *architecture) *goFile {
-	f := o.newGoFile(arch.constraint())
+	f := o.newGoFile(o.buildsOf(arch))
+	for _, k := range o.Kernels {
+		f.kernel(k, arch)
+	}
 	for _, t := range arch.tiers {
 		var features []string
 		for _, feature := range t.Gate {
@@ -156,14 +160,12 @@ func (o *output) native(arch *architecture) *goFile {
 	f.drivers(routines)
 	slices.Sort(traps)
 	f.panics(slices.Compact(traps))
-	for _, k := range o.Kernels {
-		f.kernel(k, arch)
-	}
+	f.fusionProbe()
 	return f
 }
 
 // gate returns the variable that says whether the CPU has a tier.
-func (f *goFile) gate(t *backend.Tier) string { return f.names.own("weftHas" + suffix(t)) }
+func (f *goFile) gate(t *backend.Tier) string { return f.declared("weftHas" + suffix(t)) }
 
 func (f *goFile) declare(r *routine) {
 	list := func(slots []mach.Slot) string {

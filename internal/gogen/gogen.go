@@ -4,6 +4,10 @@
 // each kernel's own source, in which calls to those routines stand for the loops. One more Go file
 // serves every other build by calling the plain functions. The files depend on nothing but the
 // package's source, so they are the same on every host.
+//
+// The kernels of a file that only some builds have get such a set of files for themselves, under
+// its constraint and with its name in theirs: weft_gen_amd64.sum_linux.s for sum_linux.go. The go
+// command looks for a GOOS or GOARCH only before the first dot.
 package gogen
 
 import (
@@ -11,21 +15,18 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/compile"
 	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gobuild"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/regalloc"
 	"github.com/weftsimd/weft/internal/spmd"
-)
-
-const (
-	fallbackFile = "weft_gen.go"
-	testFile     = "weft_gen_test.go"
 )
 
 // Options adjust what is generated.
@@ -34,9 +35,10 @@ type Options struct {
 	Tiers backend.List // those to write code for; all of them if empty
 }
 
-// Generate returns the changes that bring the packages' generated files up to date.
-// If anything is refused, the error is a diag.Refusals that has all of it.
-func Generate(pkgs []*gofront.Package, opts Options) ([]Change, error) {
+// Generate returns the changes that bring the packages' generated files up to date, and notes on
+// what will not run as its author asked. If anything is refused, the error is a diag.Refusals that
+// has all of it.
+func Generate(pkgs []*gofront.Package, opts Options) (changes []Change, notes diag.Refusals, err error) {
 	var refusals diag.Refusals
 	outputs := make([]*output, len(pkgs))
 	for i, p := range pkgs {
@@ -44,27 +46,34 @@ func Generate(pkgs []*gofront.Package, opts Options) ([]Change, error) {
 		refusals = append(refusals, p.Refusals...)
 	}
 	if refusals = append(refusals, compileAll(outputs)...); len(refusals) > 0 {
-		return nil, refusals.Err()
+		return nil, nil, refusals.Err()
 	}
-	var changes []Change
+	for rest := outputs; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Dir == rest[0].Dir {
+			n++
+		}
+		files, err := filesOf(rest[:n], opts)
+		if err != nil {
+			return nil, nil, err
+		}
+		more, err := changesFor(rest[0].Package, files)
+		if err != nil {
+			return nil, nil, err
+		}
+		changes, rest = append(changes, more...), rest[n:]
+	}
 	for _, o := range outputs {
-		files, err := o.files(opts)
-		if err != nil {
-			return nil, err
-		}
-		more, err := changesFor(o.Package, files)
-		if err != nil {
-			return nil, err
-		}
-		changes, refusals = append(changes, more...), append(refusals, o.refusals...)
+		notes, refusals = append(notes, o.notes()...), append(refusals, o.refusals...)
 	}
-	return changes, refusals.Err()
+	notes, _ = errors.AsType[diag.Refusals](notes.Err())
+	return changes, notes, refusals.Err()
 }
 
-// An output is the generated code of one package.
+// An output is the generated code of one gofront.Package.
 type output struct {
 	*gofront.Package
-	names         *names
+	names         *names // of the whole directory
 	architectures []*architecture
 	routines      map[*gofront.Unit]map[*backend.Tier]*routine
 	refusals      diag.Refusals
@@ -74,16 +83,36 @@ func newOutput(p *gofront.Package, tiers backend.List) *output {
 	if len(tiers) == 0 {
 		tiers = backend.Tiers
 	}
-	return &output{Package: p, architectures: architectures(tiers), routines: map[*gofront.Unit]map[*backend.Tier]*routine{}}
+	o := &output{Package: p, routines: map[*gofront.Unit]map[*backend.Tier]*routine{}}
+	o.architectures = slices.DeleteFunc(architectures(tiers), func(a *architecture) bool { return o.buildsOf(a).IsEmpty() })
+	return o
+}
+
+func (o *output) notes() diag.Refusals {
+	notes := slices.Clone(o.Notes)
+	for _, k := range o.Kernels {
+		if len(o.architectures) == 0 {
+			notes = append(notes, diag.Refusal{
+				Pos: o.Position(k.Decl.Pos()), What: k.Name + " only calls " + k.Decl.Name.Name, Why: "no build that has its file can use the targets' assembly",
+			})
+			continue
+		}
+		for _, u := range k.Units {
+			notes = append(notes, o.routines[u][o.architectures[0].tiers[0]].notes...)
+		}
+	}
+	return notes
 }
 
 // A routine is a unit compiled for one tier.
 type routine struct {
-	name   string
-	layout mach.Layout
-	inputs []gofront.Input
-	traps  []int64 // the codes that it may return
-	driver *driver // if it is written in Go
+	name      string
+	layout    mach.Layout
+	inputs    []gofront.Input
+	traps     []int64 // the codes that it may return
+	driver    *driver // if it is written in Go
+	notes     diag.Refusals
+	breakEven int // the iterations below which Go's own loop is faster, if it has one marked loop
 
 	// These are set if it is written in assembly.
 	program backend.Program
@@ -144,8 +173,10 @@ func compileFor(u *gofront.Unit, t *backend.Tier) (r *routine, err error) {
 	if r, err = compileFunc(u.Func, t); err != nil {
 		return nil, err
 	}
-	if split, _ := spmd.SplitParallel(u.Func); split != nil {
-		return compileDriver(u, split, t)
+	if split, obstacle := spmd.SplitParallel(u.Func); split != nil {
+		return compileDriver(u, split, t, r.breakEven)
+	} else if obstacle != nil {
+		r.notes = append(r.notes, diag.Refusal{Pos: obstacle.Pos, What: "the parallel loop stays on one goroutine", Why: obstacle.Why})
 	}
 	for _, param := range r.params {
 		r.inputs = append(r.inputs, u.Inputs[param])
@@ -154,11 +185,18 @@ func compileFor(u *gofront.Unit, t *backend.Tier) (r *routine, err error) {
 }
 
 func compileFunc(f *ir.Func, t *backend.Tier) (*routine, error) {
-	f, err := compile.Lower(f, compile.Options{Target: t.Target, Verify: true})
+	r := new(routine)
+	f, err := compile.Lower(f, compile.Options{Target: t.Target, Verify: true, Report: func(report spmd.Report) {
+		if r.breakEven = report.BreakEven; report.Stuck != nil {
+			note := *report.Stuck
+			note.What = "the loop runs one iteration at a time: " + note.What
+			r.notes = append(r.notes, note)
+		}
+	}})
 	if err != nil {
 		return nil, err
 	}
-	r := &routine{pool: f.Pool}
+	r.pool = f.Pool
 	f, r.params = f.WithoutUnusedParams()
 	for v := range f.All(f.Body...) {
 		if in := f.At(v); in.Op == ir.Check {
@@ -172,26 +210,42 @@ func compileFunc(f *ir.Func, t *backend.Tier) (*routine, error) {
 	return r, nil
 }
 
-// files returns the content of each file that the package should have.
-func (o *output) files(opts Options) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	if len(o.Kernels) == 0 {
-		return files, nil
+// fileName returns the name of one of o's files, given what follows the prefix and what ends it.
+func (o *output) fileName(kind, end string) string {
+	if o.File != "" {
+		kind += "." + strings.TrimSuffix(o.File, ".go")
 	}
-	o.names = newNames(o.Package)
-	goFiles := map[string]*goFile{fallbackFile: o.fallback()}
-	for _, arch := range o.architectures {
-		base := "weft_gen_" + arch.goarch
-		files[base+".s"] = o.assembly(arch)
-		goFiles[base+".go"] = o.native(arch)
+	return gofront.FilePrefix + kind + end
+}
+
+// filesOf returns the content of each file that a directory should have, given all its outputs.
+func filesOf(outputs []*output, opts Options) (map[string][]byte, error) {
+	const testEnd = "_test.go"
+	sharedTests := outputs[0].fileName("", testEnd)
+	withTests := opts.Test || slices.Contains(outputs[0].Generated, sharedTests)
+	outputs = slices.DeleteFunc(slices.Clone(outputs), func(o *output) bool { return len(o.Kernels) == 0 })
+	files, goFiles, names := map[string][]byte{}, map[string]*goFile{}, newNames(outputs)
+	for _, o := range outputs {
+		o.names = names
+		goFiles[o.fileName("", ".go")] = o.fallback()
+		for _, arch := range o.architectures {
+			files[o.fileName("_"+arch.goarch, ".s")] = o.assembly(arch)
+			goFiles[o.fileName("_"+arch.goarch, ".go")] = o.native(arch)
+		}
+		if withTests {
+			goFiles[o.fileName("", testEnd)] = o.fuzzTests()
+		}
 	}
-	if opts.Test || slices.Contains(o.Generated, testFile) {
-		goFiles[testFile] = o.fuzzTests()
+	if withTests && len(outputs) > 0 {
+		if goFiles[sharedTests] == nil {
+			goFiles[sharedTests] = outputs[0].newGoFile(gobuild.Set{})
+		}
+		goFiles[sharedTests].harness()
 	}
 	for name, f := range goFiles {
 		var err error
 		if files[name], err = f.bytes(); err != nil {
-			return nil, gofront.InternalError(o.Position(o.Kernels[0].Decl.Pos()), fmt.Sprintf("%s does not parse: %v", name, err))
+			return nil, gofront.InternalError(f.Position(f.Kernels[0].Decl.Pos()), fmt.Sprintf("%s does not parse: %v", name, err))
 		}
 	}
 	return files, nil

@@ -1,6 +1,7 @@
 package gogen
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/ast"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/weftsimd/weft/internal/gofront"
+	"github.com/weftsimd/weft/internal/mach"
 )
 
 // A kernelPrinter copies a kernel's source, with a call in place of each unit.
@@ -56,14 +58,14 @@ func (p *kernelPrinter) function() string {
 		call += "\nreturn"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s%s {\nif !%s {\n%s\n}", p.line(d.Pos()), signature, p.gate(p.arch.tiers[len(p.arch.tiers)-1]), call)
+	fmt.Fprintf(&text, "%s {\nif !%s {\n%s\n}", signature, p.gate(p.arch.tiers[len(p.arch.tiers)-1]), call)
 	from := d.Body.Lbrace + 1
 	resume := func(to token.Pos) {
 		for from < to && strings.ContainsRune(" \t\r\n;", rune(p.k.Text[p.offset(from)])) {
 			from++
 		}
 		if from < to {
-			text.WriteString("\n" + p.line(from) + strings.TrimRight(p.copy(from, to), " \t\r\n"))
+			text.WriteString("\n" + strings.TrimRight(p.copy(from, to), " \t\r\n"))
 		}
 	}
 	for _, u := range p.k.Units {
@@ -71,7 +73,7 @@ func (p *kernelPrinter) function() string {
 		if u.Label != nil && p.isGotoTarget(u.Label) {
 			text.WriteString("\n" + u.Label.Label.Name + ":")
 		}
-		text.WriteString("\n" + p.line(u.Loop.Pos()) + p.call(u))
+		text.WriteString("\n" + p.loop(u))
 		from = u.Loop.End()
 	}
 	resume(d.Body.Rbrace)
@@ -85,8 +87,8 @@ func (p *kernelPrinter) start(u *gofront.Unit) token.Pos {
 		pos = u.Label.Pos()
 	}
 	for {
-		before := strings.TrimRight(string(p.k.Text[:p.offset(pos)]), " \t\r\n")
-		line := before[strings.LastIndexByte(before, '\n')+1:]
+		before := bytes.TrimRight(p.k.Text[:p.offset(pos)], " \t\r\n")
+		line := string(before[bytes.LastIndexByte(before, '\n')+1:])
 		if !strings.HasPrefix(strings.TrimSpace(line), "//weft:") || strings.Contains(line, "*/") || strings.Contains(line, "`") {
 			return pos
 		}
@@ -103,10 +105,11 @@ func (p *kernelPrinter) isGotoTarget(label *ast.LabeledStmt) bool {
 	return false
 }
 
-// line returns the directive that says that the next line is the one at pos.
-func (p *kernelPrinter) line(pos token.Pos) string {
+// place returns where pos is, for a comment. Line directives would give stack traces the plain
+// function's lines, but no directory, since a full path differs from host to host.
+func (p *kernelPrinter) place(pos token.Pos) string {
 	at := p.Position(pos)
-	return fmt.Sprintf("//line %s:%d\n", filepath.Base(at.File), at.Line)
+	return mach.Comment(fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line))
 }
 
 // signature returns the generated function's, in which every parameter has a name, and the call

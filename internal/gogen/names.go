@@ -3,8 +3,9 @@ package gogen
 import (
 	"go/ast"
 	"go/types"
-
-	"github.com/weftsimd/weft/internal/gofront"
+	"maps"
+	"regexp"
+	"strings"
 )
 
 // names hands out identifiers that mean nothing else anywhere in the generated files.
@@ -13,19 +14,19 @@ type names struct {
 	given map[string]string
 }
 
-func newNames(p *gofront.Package) *names {
+func newNames(outputs []*output) *names {
 	n := &names{taken: map[string]bool{}, given: map[string]string{}}
 	for _, name := range types.Universe.Names() {
 		n.taken[name] = true
 	}
-	for name := range p.Names {
-		n.taken[name] = true
-	}
-	for _, k := range p.Kernels {
-		for node := range ast.Preorder(k.Decl) {
-			if id, ok := node.(*ast.Ident); ok {
-				if _, declares := p.Info.Defs[id]; declares {
-					n.taken[id.Name] = true
+	for _, o := range outputs {
+		maps.Copy(n.taken, o.Names)
+		for _, k := range o.Kernels {
+			for node := range ast.Preorder(k.Decl) {
+				if id, ok := node.(*ast.Ident); ok {
+					if _, declares := o.Info.Defs[id]; declares {
+						n.taken[id.Name] = true
+					}
 				}
 			}
 		}
@@ -52,3 +53,16 @@ func (n *names) of(key, base string) string {
 
 // own returns the name of something that weft declares.
 func (n *names) own(base string) string { return n.of(base, base) }
+
+var notInName = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+
+// marked tells a name at the top level of o's files from those of other outputs in the same build.
+func (o *output) marked(base string) string {
+	if o.File == "" {
+		return base
+	}
+	return base + "_" + notInName.ReplaceAllString(strings.TrimSuffix(o.File, ".go"), "_")
+}
+
+// declared returns the name of something that each output declares for itself.
+func (o *output) declared(base string) string { return o.names.of(base+" in "+o.File, o.marked(base)) }

@@ -27,7 +27,7 @@ var raisers = [...]string{
 	gofront.TrapOverflow:    "DIV(1, 0, 1)",
 }
 
-func (f *goFile) panicFunc() string { return f.names.own("weftPanic") }
+func (f *goFile) panicFunc() string { return f.declared("weftPanic") }
 
 // panics declares the function that turns the given traps into panics.
 func (f *goFile) panics(codes []int64) {

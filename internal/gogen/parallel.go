@@ -23,9 +23,9 @@ type driver struct {
 }
 
 // compileDriver returns the routine for a unit that has been split.
-func compileDriver(u *gofront.Unit, split *spmd.Split, t *backend.Tier) (*routine, error) {
+func compileDriver(u *gofront.Unit, split *spmd.Split, t *backend.Tier, breakEven int) (*routine, error) {
 	d, of := &driver{unitParams: len(u.Inputs)}, map[*ir.Func]*routine{}
-	r := &routine{driver: d}
+	r := &routine{driver: d, breakEven: breakEven}
 	slots := make([]mach.Slot, len(u.Inputs))
 	for _, part := range split.Parts() {
 		compiled, err := compileFunc(part.Func, t)
@@ -33,6 +33,7 @@ func compileDriver(u *gofront.Unit, split *spmd.Split, t *backend.Tier) (*routin
 			return nil, fmt.Errorf("in the %s of a parallel loop: %v", strings.ToLower(part.Name), err)
 		}
 		compiled.role, of[part.Func] = part.Name, compiled
+		r.notes = append(r.notes, compiled.notes...)
 		d.parts, r.traps = append(d.parts, compiled), append(r.traps, compiled.traps...)
 		if len(compiled.layout.Traps) > 0 {
 			r.layout.Traps = compiled.layout.Traps
@@ -145,7 +146,7 @@ func (f *goFile) define(r *routine) {
 	f.printf("return\n}\n")
 }
 
-func (f *goFile) piecesFunc() string { return f.names.own("weftRunPieces") }
+func (f *goFile) piecesFunc() string { return f.declared("weftRunPieces") }
 
 // runPieces hands out pieces one at a time, since they may differ widely in cost. The caller works too,
 // and waits only for pieces, never for a goroutine that has yet to start. It keeps to the Go of any go.mod.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/diag"
+	"github.com/weftsimd/weft/internal/gobuild"
 	"github.com/weftsimd/weft/internal/gofront"
 	"github.com/weftsimd/weft/internal/ir"
 )
@@ -32,18 +33,30 @@ func architectures(tiers backend.List) (all []*architecture) {
 
 func suffix(t *backend.Tier) string { return strings.ToUpper(t.Name) }
 
-// assemblyAllowed is the build constraint for using assembly at all. The race detector and the
-// sanitisers cannot see into it.
-const assemblyAllowed = "gc && !purego && !noasm && !race && !msan && !asan"
-
-func (a *architecture) constraint() string { return a.goarch + " && " + assemblyAllowed }
-
-func (o *output) fallbackConstraint() string {
-	var all []string
-	for _, a := range o.architectures {
-		all = append(all, a.goarch)
+// assemblyAllowed is the builds that may use assembly at all. The race detector and the sanitisers
+// cannot see into it.
+func assemblyAllowed(s gobuild.Set) gobuild.Set {
+	s = s.And(gobuild.Tag("gc"))
+	for _, tag := range []string{"purego", "noasm", "race", "msan", "asan"} {
+		s = s.And(gobuild.Tag(tag).Not())
 	}
-	return fmt.Sprintf("!((%s) && %s)", strings.Join(all, " || "), assemblyAllowed)
+	return s
+}
+
+func (o *output) buildsOf(a *architecture) gobuild.Set {
+	return o.Builds.And(assemblyAllowed(gobuild.Tag(a.goarch)))
+}
+
+// otherBuilds is those that have the kernels but no assembly.
+func (o *output) otherBuilds() gobuild.Set {
+	if len(o.architectures) == 0 {
+		return o.Builds
+	}
+	native := gobuild.Tag(o.architectures[0].goarch)
+	for _, a := range o.architectures[1:] {
+		native = native.Or(gobuild.Tag(a.goarch))
+	}
+	return o.Builds.And(assemblyAllowed(native).Not())
 }
 
 // assembly names the routines of an architecture, and returns their file.
@@ -57,17 +70,17 @@ func (o *output) assembly(arch *architecture) []byte {
 			}
 			for _, t := range arch.tiers {
 				r := o.routines[u][t]
-				r.name = o.names.fresh(base + suffix(t))
+				r.name = o.names.fresh(o.marked(base + suffix(t)))
 				for _, part := range r.inAssembly() {
 					if part != r {
-						part.name = o.names.fresh(base + part.role + suffix(t))
+						part.name = o.names.fresh(o.marked(base + part.role + suffix(t)))
 					}
 					file.Add(part.name, part.program, func(pos int32) string { return o.quote(part.pool.Place(ir.Pos(pos))) })
 				}
 			}
 		}
 	}
-	return fmt.Appendf(nil, "%s\n\n//go:build %s\n\n%s", gofront.Header, arch.constraint(), file.Bytes())
+	return fmt.Appendf(nil, "%s\n\n//go:build %s\n\n%s", gofront.Header, o.buildsOf(arch), file.Bytes())
 }
 
 // quote returns the comment for code that comes from a place.

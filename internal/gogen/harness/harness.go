@@ -16,13 +16,20 @@ import (
 
 // A weftFuzz compares a generated function with the plain one, on arguments made up from their types.
 type weftFuzz struct {
+	name             string
 	plain, generated interface{}
 
 	inexact     bool // it is fast, or calls functions such as math.Exp
 	multiplies  bool // it multiplies floats, and Go may fuse that with an addition where weft does not
 	converts    bool // it turns floats into integers or bits, which Go leaves open for NaN and out of range
 	independent bool // its indexes must not repeat
+
+	room int // if not 0, some inputs give some of their slices this many more elements
 }
+
+// weftFuzzAdjust may hold, by the name of a kernel, a function that takes made-up arguments and
+// returns ones that suit the kernel. A test file of your own can add to it in an init function.
+var weftFuzzAdjust = map[string]interface{}{}
 
 const (
 	weftFuzzSizes = 80
@@ -33,12 +40,17 @@ func (k weftFuzz) run(f *testing.F) {
 	k.inexact = k.inexact || k.multiplies && weftFuzzMulAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
 	var completed, endless, failed bool
 	for seed := int64(0); seed < weftFuzzSeeds; seed++ {
-		size := uint8(seed % weftFuzzSizes)
-		f.Add(seed, size, []byte(nil))
-		if !completed && !endless && size > 4 {
-			out := k.call(k.plain, seed, size, nil)
-			completed, endless = out != nil && out.panicked == "", out == nil
+		f.Add(seed, uint8(seed%weftFuzzSizes), []byte(nil))
+	}
+	// A kernel that always panics is probably reaching far into a slice.
+	for _, k.room = range []int{0, 1 << 12, 1 << 16, 1 << 20} {
+		if completed, endless = k.completes(); completed || endless {
+			break
 		}
+	}
+	if !completed && !endless {
+		f.Fatalf("every made-up input makes the plain function panic, so nothing else could be compared; in an init function "+
+			"of your tests, set weftFuzzAdjust[%q] to a function that takes the arguments and returns ones that suit it", k.name)
 	}
 	f.Fuzz(func(t *testing.T, seed int64, size uint8, data []byte) {
 		if endless || failed {
@@ -56,13 +68,22 @@ func (k weftFuzz) run(f *testing.F) {
 			t.Errorf("with size %d: %s", size%weftFuzzSizes, diff)
 		}
 	})
-	switch {
-	case f.Failed():
-	case endless:
+	if endless && !f.Failed() {
 		f.Skip("the plain function did not finish on one input, so the later ones were not tried")
-	case !completed:
-		f.Skip("no input got past the kernel's bounds checks, so only its panics were compared; test it with arguments that suit it")
 	}
+}
+
+// completes reports whether the plain function returns from one of the first inputs that is long
+// enough for a vector, or else hangs on one.
+func (k weftFuzz) completes() (completed, endless bool) {
+	for seed := int64(0); seed < weftFuzzSeeds; seed++ {
+		if size := uint8(seed % weftFuzzSizes); size >= 16 {
+			if out := k.call(k.plain, seed, size, nil); out == nil || out.panicked == "" {
+				return out != nil, out == nil
+			}
+		}
+	}
+	return false, false
 }
 
 //go:noinline
@@ -79,9 +100,13 @@ func (k weftFuzz) call(function interface{}, seed int64, size uint8, data []byte
 	fn, out := reflect.ValueOf(function), new(weftFuzzOutcome)
 	in := &weftFuzzInput{Rand: rand.New(rand.NewSource(seed)), kernel: k, size: int(size) % weftFuzzSizes, data: data}
 	in.wild, in.uneven = in.Intn(2) == 0, in.Intn(2) == 0
+	in.roomy = k.room > 0 && in.Intn(2+k.room>>15) == 0
 	for i := 0; i < fn.Type().NumIn(); i++ {
 		out.args = append(out.args, reflect.New(fn.Type().In(i)).Elem())
 		in.fill(out.args[i], 0, false)
+	}
+	if adjust := weftFuzzAdjust[k.name]; adjust != nil {
+		out.args = weftFuzzCall(reflect.ValueOf(adjust), out.args)
 	}
 	done := make(chan struct{})
 	go func() {
@@ -94,11 +119,7 @@ func (k weftFuzz) call(function interface{}, seed int64, size uint8, data []byte
 				out.panicked = fmt.Sprintf("%T(%[1]v)", cause)
 			}
 		}()
-		if fn.Type().IsVariadic() {
-			out.results = fn.CallSlice(out.args)
-		} else {
-			out.results = fn.Call(out.args)
-		}
+		out.results = weftFuzzCall(fn, out.args)
 	}()
 	limit := time.NewTimer(5 * time.Second)
 	defer limit.Stop()
@@ -110,6 +131,13 @@ func (k weftFuzz) call(function interface{}, seed int64, size uint8, data []byte
 	}
 }
 
+func weftFuzzCall(fn reflect.Value, args []reflect.Value) []reflect.Value {
+	if fn.Type().IsVariadic() {
+		return fn.CallSlice(args)
+	}
+	return fn.Call(args)
+}
+
 // A weftFuzzInput makes arguments. The same seed gives the same ones.
 type weftFuzzInput struct {
 	*rand.Rand
@@ -118,6 +146,7 @@ type weftFuzzInput struct {
 	data   []byte // the fuzzer's choice of the first elements
 	wild   bool   // elements take any value, not only those that could be indexes
 	uneven bool   // slices differ in length
+	roomy  bool   // some are far longer
 }
 
 // weftFuzzDepth is how many pointers and slices deep arguments are filled and compared.
@@ -128,6 +157,8 @@ func (in *weftFuzzInput) length(depth int, elem reflect.Kind) int {
 	switch n := in.size; {
 	case depth > 1:
 		return n % 8
+	case in.roomy && elem != reflect.Slice && elem != reflect.String && in.Intn(3) > 0:
+		return n + in.kernel.room
 	case !in.uneven || elem == reflect.Slice || elem == reflect.String || depth > 0:
 		return n
 	case in.kernel.independent:
