@@ -15,6 +15,8 @@ type expander struct {
 	evex bool // the tier has AVX-512
 	wide bool // the function touches the upper halves of vector registers
 
+	aligned bool // BP points into the frame
+
 	// A copy between integer registers waits for the next instruction, which may absorb it.
 	copying  mach.Inst
 	copyArgs [2]mach.Operand
@@ -26,8 +28,11 @@ type expander struct {
 // expand shows out the function's instructions: rows of the form table, labels and jumps, a Poll where
 // the runtime is called, and Return. Each is valid only during the call.
 func (p *Program) expand(out func(*mach.Inst)) {
-	e := &expander{Cursor: mach.Cursor{F: p.f}, out: out, evex: p.evex}
+	e := &expander{Cursor: p.f.Start(), out: out, evex: p.evex}
 	e.wide = slices.ContainsFunc(p.f.Values, func(v mach.Value) bool { return v.Size >= 32 })
+	if p.alignsFrame() {
+		e.alignFrame()
+	}
 	e.Walk(e)
 }
 
@@ -42,6 +47,9 @@ func (e *expander) put(in *mach.Inst) {
 		e.copying, e.copyArgs = *in, [2]mach.Operand(in.Args)
 		e.copying.Args = e.copyArgs[:]
 		return
+	}
+	if e.aligned {
+		in = e.fromBase(in)
 	}
 	e.out(in)
 }
@@ -73,12 +81,22 @@ func (e *expander) flagsAwaited() bool {
 	return op == mach.Branch || forms[op].props&conditional != 0
 }
 
-// leave emits op, which goes to Go code, where dirty upper halves would be slow.
+// leave emits op, which goes to Go code. That needs its own BP, and dirty upper halves would slow it.
 func (e *expander) leave(op mach.Op) {
+	aligned := e.aligned
+	if aligned && op == mach.Poll {
+		e.saveBase(ownBase)
+	}
+	if aligned {
+		e.loadBase(callersBase)
+	}
 	if e.wide {
 		e.emit(VZEROUPPER, 16)
 	}
-	e.emit(op, 0)
+	if e.emit(op, 0); aligned && op == mach.Poll {
+		e.loadBase(ownBase)
+	}
+	e.aligned = aligned
 }
 
 // addInThree turns the waiting copy and an addition to it into one LEA.
@@ -159,9 +177,9 @@ func (e *expander) moveMask(dst, src mach.Operand) {
 }
 
 // period returns the constant whose n bytes, repeated, are the size bytes that o reads, if there is
-// one. Only AVX-512 asks: there a constant would otherwise fill a cache line, or straddle two.
+// one. Repeating it costs a load nothing, and leaves more of the cache to the data.
 func (e *expander) period(o mach.Operand, n, size int) (mach.Operand, bool) {
-	if !e.evex || o.Kind != mach.PoolEntry || n == 0 || n >= size {
+	if o.Kind != mach.PoolEntry || n == 0 || n >= size {
 		return o, false
 	}
 	data := e.F.Pool.Entry(o.ID)[o.Disp:]

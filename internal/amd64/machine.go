@@ -4,8 +4,8 @@
 // The two outputs are flavours of one allocated function. In Go assembly it is an
 // ABI0 function that finds its arguments through FP and yields by a call. As
 // machine code it is run by package jit, finds them through R15, borrows the
-// trampoline's frame, and yields by returning where to resume. Neither writes SP,
-// BP or R15, and R14 is the goroutine.
+// trampoline's frame, and yields by returning where to resume. Neither writes SP
+// or R15, R14 is the goroutine, and BP is the caller's whenever Go code runs.
 package amd64
 
 import (
@@ -47,6 +47,17 @@ var avx2Machine = mach.Machine{
 	Width:  [mach.NumClasses]uint8{mach.Scalar: 8, mach.Vector: 32},
 	Shapes: shapes,
 	Folds:  folds,
+}
+
+// As an operand of AVX2, a constant takes a whole vector of memory. Hundreds of them would crowd the
+// cache, so a function that has so many loads each into a register, which takes only one lane.
+const maxWideConstants = 256
+
+var frugalMachine = mach.Machine{
+	Regs: avx2Machine.Regs, Width: avx2Machine.Width, Shapes: shapes,
+	Folds: func(op mach.Op, size uint8, i int, v *mach.Value) bool {
+		return (v.Home.Kind != mach.PoolEntry || v.Size < 32) && folds(op, size, i, v)
+	},
 }
 
 // As a mask, K0 stands for none.

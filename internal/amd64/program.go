@@ -34,6 +34,9 @@ func assemble(f *mach.Func, opt Options) (*Program, error) {
 			m.Regs[mach.Vector] &^= 0xffff // so that tests meet EVEX at every size
 		}
 	}
+	if !opt.AVX512 && f.Pool.Len() > maxWideConstants {
+		m = &frugalMachine
+	}
 	if opt.Check {
 		if err := checkForms(f, opt.AVX512); err != nil {
 			return nil, err
@@ -66,9 +69,6 @@ func checkForms(f *mach.Func, evex bool) error {
 
 // Layout returns the layout of the function's arguments and results.
 func (p *Program) Layout() mach.Layout { return p.f.Layout() }
-
-// Frame returns the bytes of stack that the function needs for buffers and spills.
-func (p *Program) Frame() int { return int(p.f.Frame) }
 
 // Needs returns the CPU features that the function uses.
 func (p *Program) Needs() (needs Features) {

@@ -26,10 +26,7 @@ type expander struct {
 const noEntry = -1
 
 func expand(f *mach.Func) []mach.Inst {
-	e := &expander{Cursor: mach.Cursor{F: f, Pos: f.Blocks[0].Pos}, offsets: map[int32]int64{}}
-	if entry := f.Blocks[0]; len(entry.Insts) > 0 {
-		e.Pos = entry.Insts[0].Pos
-	}
+	e := &expander{Cursor: f.Start(), offsets: map[int32]int64{}}
 	e.Insts = make([]mach.Inst, 0, len(f.Values)+2*len(f.Blocks))
 	e.pointToConsts()
 	e.Walk(e)

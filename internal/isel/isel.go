@@ -174,7 +174,7 @@ func (s *Selector) emit(v ir.Value) {
 	case in.Op == ir.Poll:
 		s.F.Poll()
 	case in.Op == ir.Local:
-		val.reg = s.addressOf(s.F.NewLocal(int(in.Imm)))
+		val.reg = s.addressOf(s.F.NewLocal(int(in.Imm), s.maxBytes))
 	case in.Op == ir.Data:
 		val.reg = s.addressOf(s.F.Pool.Add([]byte(f.Text(v))))
 	case in.Op.IsMemory() && !f.Type(in.Args[ir.ArgMask]).IsVector() && !f.Is(in.Args[ir.ArgMask], 1):

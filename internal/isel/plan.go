@@ -51,6 +51,9 @@ func (p *planner) body(body []ir.Value, loop ir.Value) (polls bool) {
 			continue
 		}
 		p.checkType(v)
+		if op.IsMemory() && loop != ir.None && f.Op(f.Root(f.Address(v).Buffer)) == ir.Local {
+			p.F.WidestInFrame = max(p.F.WidestInFrame, uint8(f.Accessed(v).Size()))
+		}
 		p.checks = p.checks || op == ir.Check
 		val.line, val.epoch, val.loop, val.polled = p.line, p.epoch, loop, polls
 		polls = polls || op == ir.Poll

@@ -28,6 +28,14 @@ type Cursor struct {
 	args  [MaxOperands]Operand
 }
 
+// Start returns a cursor at the start of f.
+func (f *Func) Start() Cursor {
+	if entry := f.Blocks[0]; len(entry.Insts) > 0 {
+		return Cursor{F: f, Pos: entry.Insts[0].Pos}
+	}
+	return Cursor{F: f, Pos: f.Blocks[0].Pos}
+}
+
 // Walk shows x the function, which must have been linearized, and then the cold paths of its polls.
 func (c *Cursor) Walk(x Expander) {
 	for _, r := range c.F.runs {

@@ -14,7 +14,11 @@
 // directly, and the moves that come between the two leave them alone.
 package mach
 
-import "github.com/weftsimd/weft/internal/reuse"
+import (
+	"math/bits"
+
+	"github.com/weftsimd/weft/internal/reuse"
+)
 
 // A Class is a kind of register.
 type Class uint8
@@ -85,6 +89,8 @@ type Func struct {
 	Spills []int32 // where in the frame each spill slot is, by the value that names it
 	Frame  int32   // bytes of local buffers and, after allocation, spill slots
 	Pos    int32   // the source position given to what is emitted next
+	// WidestInFrame is the size of the widest access to the frame on the hot path of a loop.
+	WidestInFrame uint8
 
 	tables   []*Table
 	byID     []*Block
@@ -108,6 +114,7 @@ func NewFunc(insts, blocks int) *Func {
 	f.Values = append(reuse.Emptied(f.Values, insts), Value{})
 	f.Blocks, f.byID = reuse.Emptied(f.Blocks, blocks), reuse.Emptied(f.byID, blocks)
 	f.Loops, f.Slots, f.Yields, f.tables, f.Frame, f.Pos = f.Loops[:0], f.Slots[:0], f.Yields[:0], nil, 0, 0
+	f.WidestInFrame = 0
 	f.Pool.reset()
 	f.blocks.Reset(blocks)
 	f.insts.Reset(insts)
@@ -133,11 +140,10 @@ func (f *Func) NewValue(v Value) Reg {
 	return Reg(len(f.Values) - 1)
 }
 
-// NewLocal reserves a buffer in the frame.
-func (f *Func) NewLocal(size int) Operand {
-	if size >= 16 { // a scaled offset can then reach a vector
-		f.Frame = (f.Frame + 15) &^ 15
-	}
+// NewLocal reserves a buffer in the frame, aligned within it for vectors of up to widest bytes.
+func (f *Func) NewLocal(size, widest int) Operand {
+	align := int32(1) << bits.Len(uint(min(size, widest)/2))
+	f.Frame = (f.Frame + align - 1) &^ (align - 1)
 	o := Operand{Kind: Local, Disp: int64(f.Frame)}
 	f.Frame += int32(size+7) &^ 7
 	return o

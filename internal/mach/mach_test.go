@@ -78,7 +78,7 @@ func TestLinearizeRotatesLoops(t *testing.T) {
 		names := []string{Jump: "jump:", Branch: "branch:", Return: "return", test: "test", body: "body", rare: "rare", after: "after"}
 		var words []string
 		f.Linearize(16)
-		l := lister{Cursor: Cursor{F: f}}
+		l := lister{Cursor: f.Start()}
 		l.Walk(&l)
 		for _, in := range l.Insts {
 			word := names[in.Op]

@@ -252,7 +252,7 @@ func (a *allocator) fold(o *mach.Operand) {
 	} else {
 		*o = mach.Operand{Kind: mach.Spill, Reg: v, ID: int32(a.values[v].slot)}
 		a.folded = append(a.folded, o)
-		a.stats.Reloads++
+		a.countReload(v)
 	}
 }
 

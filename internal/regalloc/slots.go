@@ -41,7 +41,7 @@ func (a *allocator) assignSlots() {
 		if n := len(a.vacant[k]); n > 0 {
 			offsets[start.value()], a.vacant[k] = a.vacant[k][n-1], a.vacant[k][:n-1]
 		} else {
-			offsets[start.value()] = int32(a.f.NewLocal(1 << k).Disp)
+			offsets[start.value()] = int32(a.f.NewLocal(1<<k, 1<<k).Disp)
 		}
 	}
 	a.f.Spills = offsets

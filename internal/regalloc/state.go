@@ -172,10 +172,16 @@ func (a *allocator) locate(v mach.Reg) mach.Place {
 func (a *allocator) move(v mach.Reg, to, from mach.Place) {
 	a.moves = append(a.moves, mach.Move{Value: v, To: to, From: from, Before: a.pos - a.start - 1})
 	if from.IsSlot() {
-		a.stats.Reloads++
+		a.countReload(v)
 	} else if to.IsSlot() {
 		if a.stats.Spills++; a.block.Loop != nil && !a.aside {
 			a.stats.LoopSpills++
 		}
+	}
+}
+
+func (a *allocator) countReload(v mach.Reg) {
+	if a.stats.Reloads++; a.block.Loop != nil && !a.aside {
+		a.f.WidestInFrame = max(a.f.WidestInFrame, a.f.Values[v].Size)
 	}
 }
