@@ -33,10 +33,11 @@ type selector struct {
 	f    *ir.Func
 	evex bool // the tier has AVX-512
 
-	regs   []regFacts               // by register, as far as anything is known
-	tables map[ir.Value]int         // the tables of lookups wider than a block, and the widest of each
-	counts map[ir.Value]mach.Reg    // the splats that shift lanes of I16, as the CPU takes them
-	halves map[ir.Value][2]mach.Reg // vectors in the middle of a chain of inserts
+	regs    []regFacts               // by register, as far as anything is known
+	tables  map[ir.Value]int         // the tables of lookups wider than a block, and the widest of each
+	counts  map[ir.Value]mach.Reg    // the splats that shift lanes of I16, as the CPU takes them
+	halves  map[ir.Value][2]mach.Reg // vectors in the middle of a chain of inserts
+	matches map[pattern]match        // the outcome of each search for a shuffle, since a function repeats few
 }
 
 type regFacts struct {

@@ -174,6 +174,17 @@ const zeros = 2
 
 // single finds one instruction that makes p.
 func (s shuffling) single(p pattern) (m match, ok bool) {
+	if m, ok = s.matches[p]; !ok {
+		if s.matches == nil {
+			s.matches = map[pattern]match{}
+		}
+		m = s.search(p)
+		s.matches[p] = m
+	}
+	return m, m.shuffler != nil
+}
+
+func (s shuffling) search(p pattern) (m match) {
 	size, orders := p.size(), [][2]int{{0, 0}, {0, zeros}, {zeros, 0}}
 	if p.reads(1) {
 		orders = [][2]int{{0, 1}, {1, 0}}
@@ -181,11 +192,11 @@ func (s shuffling) single(p pattern) (m match, ok bool) {
 	for _, m.inputs = range orders {
 		for i := range shufflers {
 			if m.shuffler = &shufflers[i]; m.unfit&size == 0 && forms[m.op].exists(size, s.evex) && m.solve(&p, size) {
-				return m, true
+				return m
 			}
 		}
 	}
-	return m, false
+	return match{}
 }
 
 // solve looks for the immediate with which m makes p, one field at a time.

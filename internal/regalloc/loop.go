@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -42,13 +41,7 @@ func (a *allocator) settle(b *mach.Block) {
 			a.candidates = append(a.candidates, a.holds[r])
 		}
 	}
-	slices.SortFunc(a.candidates, func(v, w mach.Reg) int {
-		x, y := &a.values[v], &a.values[w]
-		if x.scratch != y.scratch {
-			return int(y.scratch - x.scratch)
-		}
-		return cmp.Compare(keyOf(x.next.hot, v), keyOf(y.next.hot, w))
-	})
+	a.rankCandidates()
 
 	var room, paramRoom, wanted pressure
 	for _, v := range a.candidates {
@@ -101,6 +94,23 @@ func (a *allocator) settle(b *mach.Block) {
 	}
 	a.locked, a.candidates = regSet{}, a.candidates[:0]
 	a.claim(b, fixed)
+}
+
+// rankCandidates puts first those that cost most to leave in memory, and last those that the loop does
+// not use, by how soon they are used after it.
+func (a *allocator) rankCandidates() {
+	a.ranks = a.ranks[:0]
+	for _, v := range a.candidates {
+		if s := &a.values[v]; s.scratch > 0 {
+			a.ranks = append(a.ranks, keyOf(-s.scratch, v))
+		} else {
+			a.ranks = append(a.ranks, keyOf(s.next.hot, v))
+		}
+	}
+	slices.Sort(a.ranks)
+	for i, k := range a.ranks {
+		a.candidates[i] = k.value()
+	}
 }
 
 // forgetPreviousLoop clears the residents of the last loop as deep as l.

@@ -98,6 +98,7 @@ type allocator struct {
 
 	saved        reuse.Arena[binding]
 	candidates   []mach.Reg
+	ranks        []key
 	parallelMove parallelMove
 }
 

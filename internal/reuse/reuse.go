@@ -29,13 +29,11 @@ func Emptied[T any](old []T, n int) []T {
 // Sized returns n elements that the caller must overwrite, likewise.
 func Sized[T any](old []T, n int) []T { return Emptied(old, n)[:n] }
 
-// Zeroed returns n zeros, likewise. It does not touch new memory, whose pages may never be needed.
+// Zeroed returns n zeros, likewise. It writes even new memory, since a page that is read first faults twice.
 func Zeroed[T any](old []T, n int) []T {
-	if cap(old) < n {
-		return make([]T, n)
-	}
-	clear(old[:n])
-	return old[:n]
+	zeros := Sized(old, n)
+	clear(zeros)
+	return zeros
 }
 
 // An Arena hands out many short slices for the price of one allocation. The zero Arena is empty.
