@@ -185,12 +185,13 @@ func average(i *inst) val {
 // divide divides by 1 instead of 0, and instead of -1 where that overflows, which gives our answers.
 func divide(op string) rule {
 	return func(i *inst) val {
-		harmful := i.compare("icmp eq", i.y, i.to.all(0))
+		// Not a select: LLVM 19 takes a zero in any lane of one arm to rule that arm out for all lanes.
+		y := i.binary("or", i.y, i.cast("zext", i.compare("icmp eq", i.y, i.to.all(0)), i.to))
 		if i.Op == ir.DivS || i.Op == ir.RemS {
 			least := i.compare("icmp eq", i.x, i.to.all(-1<<(i.to.bits-1)))
-			harmful = i.binary("or", harmful, i.binary("and", least, i.compare("icmp eq", i.y, i.to.all(-1))))
+			y = i.choose(i.binary("and", least, i.compare("icmp eq", i.y, i.to.all(-1))), i.to.all(1), y)
 		}
-		return i.binary(op, i.x, i.choose(harmful, i.to.all(1), i.y))
+		return i.binary(op, i.x, y)
 	}
 }
 

@@ -19,6 +19,7 @@ type pick struct {
 }
 
 // A site is where a pick is assigned: a Select or a minimum or maximum of value and the old version.
+// For a Bool it may also be logic that sets or clears the old version, as value says.
 type site struct {
 	v, value, old ir.Value
 	cond          condition
@@ -112,10 +113,15 @@ func (a *analysis) versionInputs(v ir.Value) []ir.Value {
 		return nil
 	case op == ir.Select:
 		return a.f.Args(v)[1:]
-	case a.isJoin(v), isExtreme(op):
+	case a.isJoin(v), isExtreme(op), isLogic(a.f, v):
 		return a.inputs(v)
 	}
 	return nil
+}
+
+// isLogic reports whether v is what the builder makes of a Select between a Bool and a constant.
+func isLogic(f *ir.Func, v ir.Value) bool {
+	return f.Type(v).Elem == ir.Bool && (f.Op(v) == ir.And || f.Op(v) == ir.Or || f.Op(v) == ir.AndNot)
 }
 
 func (a *analysis) pickOf(slot int) (*pick, bool) {
@@ -129,11 +135,17 @@ func (a *analysis) pickOf(slot int) (*pick, bool) {
 		if !p.has[v] {
 			continue
 		}
-		if arms := a.versionInputs(v); p.has[arms[0]] != p.has[arms[1]] {
+		arms := a.versionInputs(v)
+		if isLogic(f, v) && p.has[arms[1]] && (p.has[arms[0]] || f.Op(v) == ir.AndNot) {
+			return p, false
+		}
+		if p.has[arms[0]] != p.has[arms[1]] {
 			first := p.has[arms[1]]
 			s := site{v: v, value: arms[choose(first, 0, 1)], old: arms[choose(first, 1, 0)]}
 			if f.Op(v) == ir.Select {
 				s.cond = when(f, f.Arg(v, 0), first)
+			} else if isLogic(f, v) {
+				s.cond = when(f, s.value, f.Op(v) != ir.And)
 			}
 			s.cond = s.cond.and(a.routing(p, v))
 			p.sites = append(p.sites, s)

@@ -27,9 +27,13 @@ func (s *step) followPicks(v ir.Value) {
 			continue
 		}
 		sh, at := s.shadows[i], slices.IndexFunc(p.sites, func(at site) bool { return at.v == v })
-		if f.Op(v) == ir.Select {
+		switch {
+		case f.Op(v) == ir.Select:
 			sh.values[v] = b.Do(ir.Select, s.vector(f.Arg(v, 0)), sh.of(f.Arg(v, 1)), sh.of(f.Arg(v, 2)))
-		} else {
+		case isLogic(f, v):
+			says := s.vector(p.sites[at].value)
+			sh.values[v] = b.Do(ir.Or, sh.of(p.sites[at].old), choose(f.Op(v) == ir.And, b.Not(says), says))
+		default:
 			sh.values[v] = b.Do(ir.Or, sh.of(p.sites[at].old), p.order.prefers(b, s.vector(p.sites[at].value), s.vector(p.sites[at].old)))
 		}
 		if s.bails[v] && (s.dry || !s.verified[v]) {
@@ -60,7 +64,7 @@ func (s *step) commitPicks() {
 		}
 		for _, q := range append([]*pick{p}, p.companions...) {
 			value := s.next()[q.slot]
-			if len(q.sites) == 1 && s.parents[q.sites[0].v] == s.region && !s.serial[q.sites[0].v] && !slices.ContainsFunc(s.values, func(v ir.Value) bool { return q.has[v] && s.isJoin(v) }) {
+			if len(q.sites) == 1 && !isLogic(s.f, q.sites[0].v) && s.parents[q.sites[0].v] == s.region && !s.serial[q.sites[0].v] && !slices.ContainsFunc(s.values, func(v ir.Value) bool { return q.has[v] && s.isJoin(v) }) {
 				value = q.sites[0].value // the winner has assigned it, so no blend is needed
 			}
 			b.Set(s.state[q.slot], s.lane(value, winner))
