@@ -48,9 +48,11 @@ var vectorising = []pass{
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
 	{"specialise", plain(spmd.Specialise), lacksOpenLanes},
 	{"idioms", targeted(spmd.Idioms), lacksOpenLanes},
+	{"shorten", plain(spmd.Shorten), lacksOpenLanes},
 	{"narrow", plain(spmd.Narrow), lacksOpenLanes},
 	{"widen", widen, lacksLanes},
 
+	{"absorb", plain(opt.Absorb), lacks(ir.Any)},
 	{"contract", plain(opt.Contract), lacksFastProducts},
 	{"loops", plain(opt.LowerLoops), lacks(ir.Loop, ir.For, ir.Attempt, ir.Check)},
 }

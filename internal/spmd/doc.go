@@ -17,6 +17,7 @@
 //   - [Predicate] replaces the branches that lanes take differently by masks, still on scalars.
 //   - [Specialise] adds a version of a loop for parameters that are smaller than their types.
 //   - [Idioms] finds saturation, averages and the like in the wider arithmetic that spells them.
+//   - [Shorten] keeps the counts and indexes that inner loops carry in 32 bits.
 //   - [Narrow] moves integer arithmetic into the smallest elements that give the same answer.
 //   - [Widen] decides what may pass between iterations, through values and through memory, and
 //     refuses the rest. It then chooses a number of lanes and makes the vector loops.

@@ -24,7 +24,7 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 	}
 	var refusals diag.Refusals
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
-		p := &predicator{loop: l, c: c, b: c.B, shapes: shape.OfLoop(f, l.region), joins: map[exit]*join{}, exits: map[ir.Value]func(){}, someOn: true}
+		p := &predicator{loop: l, c: c, b: c.B, shapes: shape.OfLoop(f, l.region), joins: map[exit]*join{}, exits: map[ir.Value]func(){}, tallies: map[ir.Value][]tally{}, someOn: true}
 		if v, ok := p.varyingPointer(); ok {
 			refusals = append(refusals, l.refuseVaryingPointer(v))
 			c.Copy(l.region)
@@ -65,7 +65,8 @@ type predicator struct {
 	joins    map[exit]*join
 	memory   []known
 	versions set
-	exits    map[ir.Value]func() // by loop: see list
+	exits    map[ir.Value]func()  // by loop: see list
+	tallies  map[ir.Value][]tally // by loop
 }
 
 // An exit is one way out of a region's body: Break or Continue.
@@ -229,6 +230,9 @@ func (p *predicator) jump(v ir.Value) {
 	case j != nil:
 		first := b.Is(b.Get(j.arrived), 0)
 		for i, x := range args {
+			if p.isTallied(v, j, i) {
+				continue
+			}
 			if first && (j.defaults[i] == ir.None || p.isCommon(v, i)) {
 				b.Set(j.values[i], x)
 				j.defaults[i] = ir.None
@@ -395,6 +399,7 @@ func (p *predicator) loopRegion(v ir.Value) {
 	if parks {
 		p.openJoin(breaks, r.Results)
 	}
+	p.openTallies(v)
 	block := b.Block()
 	leave := p.leaver(v, block, choose(parks, nil, r.Results))
 	p.exits[v] = leave
@@ -439,5 +444,6 @@ func (p *predicator) repeat(loop ir.Value, args []ir.Value) {
 	p.b.If(p.b.Not(p.anyOn()), 0)
 	p.exits[loop]()
 	p.b.End()
+	p.countTrip(loop)
 	p.b.Continue(p.c.Get(loop), args...)
 }
