@@ -101,7 +101,7 @@ func (m *memory) redirect(a access) access {
 	a.at.Index = m.redirected[key]
 
 	root, offset := a.at.Buffer, m.I64(0)
-	if a.at.Offset < 0 || a.at.Offset > int64(spareBytes-a.typ.Elem.Size()) {
+	if a.at.Offset < 0 || a.at.Offset > spareBytes-blockBytes {
 		offset, a.at.Offset = m.I64(a.at.Offset), 0
 	}
 	for ; m.Op(root) == ir.PtrAdd; root = m.Arg(root, 0) {

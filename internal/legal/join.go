@@ -19,7 +19,7 @@ func joinAccesses(f *ir.Func, t *target.Target) *ir.Func {
 	}) {
 		return f
 	}
-	j := &joiner{f: f, t: t, runs: map[ir.Value][]ir.Value{}, unshuffled: usedByOthers(f, ir.Shuffle)}
+	j := &joiner{f: f, t: t, runs: map[ir.Value][]ir.Value{}, unshuffled: usedByOthers(f, ir.Shuffle), rows: findRows(f)}
 	j.scan(f.Body)
 	if len(j.runs) == 0 {
 		return f
@@ -47,6 +47,7 @@ type joiner struct {
 	t          *target.Target
 	unshuffled []bool
 	runs       map[ir.Value][]ir.Value // the accesses that each is joined with, by address
+	rows       map[ir.Value]int64
 }
 
 func (j *joiner) scan(body []ir.Value) {
@@ -77,7 +78,8 @@ func (j *joiner) isShort(v ir.Value) bool {
 	if isGather(f, v) {
 		a := access{typ: f.Type(v), at: f.Address(v), bounds: readable(f, f.Arg(v, ir.ArgBuffer), true)}
 		_, _, isTable := a.reach(f.Range(a.at.Index))
-		return !isTable && a.typ.Elem.Size() < ir.I64.Size()
+		_, inRows := j.rows[v]
+		return !isTable && !inRows && a.typ.Elem.Size() < ir.I64.Size()
 	}
 	isShuffled := f.Op(v) == ir.Load && !j.unshuffled[v] || f.Op(v) == ir.Store && f.Op(f.Arg(v, ir.ArgValue)) == ir.Shuffle
 	return isShuffled && f.Accessed(v).Size() < j.t.VectorBytes && f.Is(f.Arg(v, ir.ArgMask), 1) && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector()

@@ -16,7 +16,8 @@ func lowerMemory(f *ir.Func, t *target.Target) *ir.Func {
 		return f
 	}
 	c := ir.NewCopier(f.Sibling(), f)
-	m := &memory{Builder: c.B, t: t, src: f, uses: f.Uses(), redirected: map[[2]ir.Value]ir.Value{}}
+	m := &memory{Builder: c.B, t: t, src: f, uses: f.Uses(), redirected: map[[2]ir.Value]ir.Value{},
+		rows: findRows(f), transposed: map[rowsKey][]ir.Value{}}
 	c.Hook = m.lower
 	return c.Func()
 }
@@ -33,6 +34,8 @@ type memory struct {
 	uses []int32
 
 	redirected map[[2]ir.Value]ir.Value // by index and mask: the index with no lane off
+	rows       map[ir.Value]int64
+	transposed map[rowsKey][]ir.Value // by field, since the last effect
 }
 
 // An access is a memory op that is being lowered.
@@ -50,7 +53,13 @@ type access struct {
 }
 
 func (m *memory) lower(c *ir.Copier, v ir.Value) bool {
-	switch in := m.src.At(v); {
+	in := m.src.At(v)
+	if in.Op != ir.Load && !in.Op.IsPure() {
+		clear(m.transposed)
+	}
+	switch start, inRows := m.rows[v]; {
+	case inRows && m.Type(c.Get(in.Args[ir.ArgIndex])).IsVector():
+		c.Set(v, m.gatherFromRows(m.describe(c, v), start))
 	case in.Op == ir.Span:
 		c.Set(v, c.Get(in.Args[0]))
 	case in.Op == ir.Pick:

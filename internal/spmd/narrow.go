@@ -218,8 +218,12 @@ func (n *narrowing) isSummedProduct(v ir.Value) bool {
 
 // maskBits returns the width of the comparison that a condition comes from, or 0.
 func (n *narrowing) maskBits(cond ir.Value) int {
+	// The mask of a loop is a parameter, and then it is the other operand that tells.
 	for ir.And <= n.f.Op(cond) && n.f.Op(cond) <= ir.AndNot {
-		cond = n.f.Arg(cond, 0)
+		cond = n.f.Arg(cond, choose(n.isJoin(n.f.Arg(cond, 0)), 1, 0))
+	}
+	if n.isJoin(cond) {
+		return 32
 	}
 	if !n.f.Op(cond).IsCompare() || !n.shapes.Varies(cond) {
 		return 0

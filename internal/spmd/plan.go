@@ -74,6 +74,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 		}
 	}
 
+	main.lanes, main.unroll = knob("L", main.lanes), knob("U", main.unroll)
 	heavy := cost >= heavyCost && lanes <= 16 && !packs
 	stages := []stage{main}
 	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes) {

@@ -1,0 +1,131 @@
+package legal
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// Gathers by one index that reach over sixteen bytes or more, as those of a record's fields do, are
+// read as rows: a whole block for each lane, which a transposition then turns into one vector for
+// each field. What lies between two fields that are read is in bounds too.
+
+// findRows returns, for each such gather, the offset at which its rows start.
+func findRows(f *ir.Func) map[ir.Value]int64 {
+	rows := map[ir.Value]int64{}
+	var scan func(body []ir.Value)
+	scan = func(body []ir.Value) {
+		var gathers []ir.Value // with only loads and pure ops between them
+		for _, v := range body {
+			switch op := f.Op(v); {
+			case isGather(f, v) && f.Type(v).Elem.Size() >= wordBytes && f.Type(v).Size() >= blockBytes:
+				gathers = append(gathers, v)
+			case op != ir.Load && !op.IsPure():
+				placeRows(f, gathers, rows)
+				if gathers = nil; op.IsRegion() {
+					scan(f.Region(v).Body)
+					scan(f.Region(v).Else)
+				}
+			}
+		}
+	}
+	scan(f.Body)
+	return rows
+}
+
+// recordOf returns what the gathers of one record have in common.
+func recordOf(f *ir.Func, v ir.Value) (record rowsKey) {
+	record = rowsKey{f.Address(v), f.Arg(v, ir.ArgMask), f.Type(v).AsInt()}
+	record.at.Offset %= int64(f.Type(v).Elem.Size())
+	return record
+}
+
+type rowsKey struct {
+	at   ir.Address
+	mask ir.Value
+	typ  ir.Type
+}
+
+func placeRows(f *ir.Func, gathers []ir.Value, rows map[ir.Value]int64) {
+	if len(gathers) < 2 {
+		return
+	}
+	records := map[rowsKey][]ir.Value{}
+	for _, v := range gathers {
+		records[recordOf(f, v)] = append(records[recordOf(f, v)], v)
+	}
+	for _, fields := range records {
+		offset := func(v ir.Value) int64 { return f.Address(v).Offset }
+		slices.SortFunc(fields, func(v, w ir.Value) int { return cmp.Compare(offset(v), offset(w)) })
+		first, size := offset(fields[0]), int64(f.Type(fields[0]).Elem.Size())
+		last := offset(fields[len(fields)-1]) + size - blockBytes
+		a := access{typ: f.Type(fields[0]), at: f.Address(fields[0]), bounds: readable(f, f.Arg(fields[0], ir.ArgBuffer), true)}
+		if _, _, isTable := a.reach(f.Range(a.at.Index)); isTable || last < first {
+			continue
+		}
+		for _, v := range fields {
+			if offset(v) >= first+blockBytes {
+				first = min(offset(v), last)
+			}
+			rows[v] = first
+		}
+	}
+}
+
+// gatherFromRows reads the field of a, whose rows start at the given offset.
+func (m *memory) gatherFromRows(a access, start int64) ir.Value {
+	field, rows := int(a.at.Offset-start)/a.typ.Elem.Size(), a
+	if rows.at.Offset = start; a.mask != ir.None {
+		rows = m.redirect(rows)
+	}
+	key := rowsKey{rows.at, ir.None, a.typ.AsInt()}
+	if m.transposed[key] == nil {
+		m.transposed[key] = m.transpose(rows)
+	}
+	return m.zeroOff(a, m.Bitcast(a.typ.Elem, m.transposed[key][field]))
+}
+
+// transpose returns a vector for each field of a's rows.
+func (m *memory) transpose(a access) []ir.Value {
+	n, lanes := blockBytes/a.typ.Elem.Size(), registerLanes(m.t, a.typ)
+	parts := make([][]ir.Value, n) // by field: its registers
+	for first := 0; first < a.typ.Lanes(); first += lanes {
+		// Register j has, in each block, the row of that block's lane j.
+		registers := make([]ir.Value, n)
+		for j := range registers {
+			var blocks []ir.Value
+			for k := first + j; k < first+lanes; k += n {
+				row := access{op: ir.Load, typ: a.typ.Elem.Vector(n), at: a.at, flags: a.flags & ir.Fixed}
+				row.at.Index = m.laneIndex(a, k)
+				blocks = append(blocks, m.native(row))
+			}
+			registers[j] = concat(m.Builder, blocks)
+		}
+		for run := 1; run < n; run *= 2 {
+			registers = m.zipRuns(registers, run)
+		}
+		for field, x := range registers {
+			parts[field] = append(parts[field], x)
+		}
+	}
+	fields := make([]ir.Value, n)
+	for field := range fields {
+		fields[field] = concat(m.Builder, parts[field])
+	}
+	return fields
+}
+
+// zipRuns interleaves, within each block, runs of that many lanes from registers that are as far apart.
+func (m *memory) zipRuns(registers []ir.Value, run int) (zipped []ir.Value) {
+	n, lanes := len(registers), m.Type(registers[0]).Lanes()
+	for j, x := range registers {
+		for half := 0; half < 2 && j&run == 0; half++ {
+			zipped = append(zipped, m.Shuffle(x, registers[j+run], lanes, func(k int) int {
+				at := k % n
+				return at/run%2*lanes + k - at + half*n/2 + at/(2*run)*run + at%run
+			}))
+		}
+	}
+	return zipped
+}
