@@ -99,6 +99,10 @@ func (g *generator) extremeAndIndex() []*node {
 }
 
 func (g *generator) flag() []*node {
+	if g.oneIn(4) {
+		return stmt(g.spell([]string{"if $ {\n{S} = true\n}\nif $ {\n{S} = false\n}", "if $ {\n{S} = false\n} else if $ {\n{S} = true\n}"},
+			"S", g.variable(tBool)), g.condition(), g.condition())
+	}
 	return stmt("if $ {\n"+g.accumulator(boolean).text+pick(g, " = true", " = false")+"\n}", g.condition())
 }
 

@@ -7,8 +7,8 @@ import (
 )
 
 // A gather is, in order of preference: a look-up in registers, the target's instruction, or a scalar
-// load and an insert for each lane. In the last, a lane that is off repeats the address of one that
-// is on, so there is no branch, and gathers of several fields share all the work on their indexes.
+// load and an insert for each lane. In the last, a lane that is off reads the first element, or repeats
+// the address of one that is on, so there is no branch, and gathers of several fields share all the work on their indexes.
 
 func isGatherScale(scale int64) bool { return scale == 1 || scale == 2 || scale == 4 || scale == 8 }
 
@@ -86,19 +86,34 @@ func (m *memory) unextended(x ir.Value) (extend ir.Op, narrow ir.Value) {
 // spareBytes is the size of the Data that is read instead of a buffer when no lane is on.
 const spareBytes = 128
 
+// hasFirst reports whether no negative index keeps the load v in its Span. Then if any does, 0 does.
+func hasFirst(f *ir.Func, v ir.Value) bool {
+	at := f.Address(v)
+	if f.Op(at.Buffer) != ir.Span || !isModest(at.Offset) {
+		return false
+	}
+	lo, ok := f.Int(f.Arg(at.Buffer, 1))
+	return ok && lo <= at.Offset && at.Offset-at.Scale < lo
+}
+
 // redirect returns a without its mask, with every lane that was off reading something harmless.
 func (m *memory) redirect(a access) access {
 	index := a.at.Index
 	set := m.Do(ir.MaskBits, a.mask)
 	some := m.DoConst(ir.Ne, set, 0)
+	if on, known := m.Known(m.Do(ir.Any, a.mask)); known && on {
+		some = m.Bool(true)
+	}
 	orZero := func(x ir.Value) ir.Value { return m.Do(ir.Select, some, x, m.Zero(m.Type(x))) }
 
 	key := [2]ir.Value{index, a.mask}
-	if known, ok := m.redirected[key]; !ok || !m.Visible(known) {
+	if known, ok := m.redirected[key]; !a.hasFirst && (!ok || !m.Visible(known)) {
 		first := orZero(m.pick(index, m.Do(ir.TrailingZeros, set)))
 		m.redirected[key] = m.Do(ir.Select, a.mask, index, m.Splat(first, a.typ.Lanes()))
 	}
-	a.at.Index = m.redirected[key]
+	if a.at.Index = m.redirected[key]; a.hasFirst {
+		a.at.Index = m.Do(ir.Select, a.mask, index, m.Zero(m.Type(index)))
+	}
 
 	root, offset := a.at.Buffer, m.I64(0)
 	if a.at.Offset < 0 || a.at.Offset > spareBytes-blockBytes {

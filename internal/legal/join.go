@@ -47,7 +47,7 @@ type joiner struct {
 	t          *target.Target
 	unshuffled []bool
 	runs       map[ir.Value][]ir.Value // the accesses that each is joined with, by address
-	rows       map[ir.Value]int64
+	rows       map[ir.Value]rowsPlace
 }
 
 func (j *joiner) scan(body []ir.Value) {

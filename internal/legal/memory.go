@@ -34,7 +34,7 @@ type memory struct {
 	uses []int32
 
 	redirected map[[2]ir.Value]ir.Value // by index and mask: the index with no lane off
-	rows       map[ir.Value]int64
+	rows       map[ir.Value]rowsPlace
 	transposed map[rowsKey][]ir.Value // by field, since the last effect
 }
 
@@ -48,8 +48,9 @@ type access struct {
 	value ir.Value // of a store
 	safe  bool     // a load is in bounds whatever its mask and branch
 
-	bounds  interval   // bytes of the buffer that can be read, if any are known
-	indexAt ir.Address // where a gather's index may be read again, if anywhere
+	bounds   interval   // bytes of the buffer that can be read, if any are known
+	indexAt  ir.Address // where a gather's index may be read again, if anywhere
+	hasFirst bool       // index 0 is in bounds if any is
 }
 
 func (m *memory) lower(c *ir.Copier, v ir.Value) bool {
@@ -57,9 +58,9 @@ func (m *memory) lower(c *ir.Copier, v ir.Value) bool {
 	if in.Op != ir.Load && !in.Op.IsPure() {
 		clear(m.transposed)
 	}
-	switch start, inRows := m.rows[v]; {
+	switch place, inRows := m.rows[v]; {
 	case inRows && m.Type(c.Get(in.Args[ir.ArgIndex])).IsVector():
-		c.Set(v, m.gatherFromRows(m.describe(c, v), start))
+		c.Set(v, m.gatherFromRows(m.describe(c, v), place))
 	case in.Op == ir.Span:
 		c.Set(v, c.Get(in.Args[0]))
 	case in.Op == ir.Pick:
@@ -90,7 +91,7 @@ func (m *memory) describe(c *ir.Copier, v ir.Value) access {
 	if in.Op == ir.Load {
 		a.safe = m.Is(in.Args[ir.ArgSafe], 1)
 		a.bounds = readable(m.src, m.src.Arg(v, ir.ArgBuffer), a.safe || a.mask == ir.None)
-		a.indexAt = m.indexAddress(c, v)
+		a.indexAt, a.hasFirst = m.indexAddress(c, v), hasFirst(m.src, v)
 	} else {
 		a.value = in.Args[ir.ArgValue]
 	}

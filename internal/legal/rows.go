@@ -11,9 +11,15 @@ import (
 // read as rows: a whole block for each lane, which a transposition then turns into one vector for
 // each field. What lies between two fields that are read is in bounds too.
 
-// findRows returns, for each such gather, the offset at which its rows start.
-func findRows(f *ir.Func) map[ir.Value]int64 {
-	rows := map[ir.Value]int64{}
+// A rowsPlace is where the rows start that a gather is a field of.
+type rowsPlace struct {
+	offset   int64
+	hasFirst bool // holds of all the record's gathers
+}
+
+// findRows returns the place of each such gather.
+func findRows(f *ir.Func) map[ir.Value]rowsPlace {
+	rows := map[ir.Value]rowsPlace{}
 	var scan func(body []ir.Value)
 	scan = func(body []ir.Value) {
 		var gathers []ir.Value // with only loads and pure ops between them
@@ -47,7 +53,7 @@ type rowsKey struct {
 	typ  ir.Type
 }
 
-func placeRows(f *ir.Func, gathers []ir.Value, rows map[ir.Value]int64) {
+func placeRows(f *ir.Func, gathers []ir.Value, rows map[ir.Value]rowsPlace) {
 	if len(gathers) < 2 {
 		return
 	}
@@ -68,15 +74,15 @@ func placeRows(f *ir.Func, gathers []ir.Value, rows map[ir.Value]int64) {
 			if offset(v) >= first+blockBytes {
 				first = min(offset(v), last)
 			}
-			rows[v] = first
+			rows[v] = rowsPlace{first, hasFirst(f, fields[0]) && hasFirst(f, fields[len(fields)-1])}
 		}
 	}
 }
 
-// gatherFromRows reads the field of a, whose rows start at the given offset.
-func (m *memory) gatherFromRows(a access, start int64) ir.Value {
-	field, rows := int(a.at.Offset-start)/a.typ.Elem.Size(), a
-	if rows.at.Offset = start; a.mask != ir.None {
+// gatherFromRows reads a as a field of the rows at that place.
+func (m *memory) gatherFromRows(a access, place rowsPlace) ir.Value {
+	field, rows := int(a.at.Offset-place.offset)/a.typ.Elem.Size(), a
+	if rows.at.Offset, rows.hasFirst = place.offset, place.hasFirst; a.mask != ir.None {
 		rows = m.redirect(rows)
 	}
 	key := rowsKey{rows.at, ir.None, a.typ.AsInt()}

@@ -68,6 +68,9 @@ func (m *masker) changeWhere(k mask, changed, old ir.Value) (ir.Value, bool) {
 			k.bits = m.Arg(k.bits, 0) // only the sign matters
 		}
 		signs := m.keep(k, m.ConstBits(typ, typ.Elem.SignBit()))
+		if m.Op(k.bits) == ir.Shl && m.Is(m.Arg(k.bits, 1), int64(typ.Elem.Bits()-1)) && !k.inverted {
+			signs = k.bits
+		}
 		return m.Bitcast(f.Type(old).Elem, m.Do(ir.Xor, m.Bitcast(typ.Elem, m.c.Get(old)), signs)), true
 	case ir.Add, ir.Sub, ir.Or, ir.Xor, ir.AndNot, ir.AddSatS, ir.AddSatU, ir.SubSatS, ir.SubSatU:
 		return m.applyWhere(k, op, m.c.Get(old), m.c.Get(y)), true

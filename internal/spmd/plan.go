@@ -54,10 +54,12 @@ func (a *analysis) plan(t *target.Target) []stage {
 			main.lanes *= 2
 		}
 	case slices.Contains(a.serial, true):
+	case a.onlyCountsBits() && cost < heavyCost:
+		main.lanes = min(countedRegisters*lanes, a.mostUnmaskedLanes())
 	case packs:
 		main.lanes, main.staged = min(4*lanes, maxLanes), true
 	case branches:
-		for main.lanes < min(t.VectorRegs/4*lanes, choose(a.onlySearches(), 2, 1)*maxLanes) && cost*2*main.lanes/lanes <= unrolledCost {
+		for main.lanes < min(t.VectorRegs/4*lanes, choose(a.onlySearches(), a.mostUnmaskedLanes(), maxLanes)) && cost*2*main.lanes/lanes <= unrolledCost {
 			main.lanes *= 2
 		}
 	case cost >= heavyCost && cost < hugeCost && !a.goesLaneByLane():
@@ -74,18 +76,15 @@ func (a *analysis) plan(t *target.Target) []stage {
 		}
 	}
 
-	main.lanes, main.unroll = knob("L", main.lanes), knob("U", main.unroll)
 	heavy := cost >= heavyCost && lanes <= 16 && !packs
 	stages := []stage{main}
 	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes) {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}
 	last := &stages[len(stages)-1]
-	if last.masked = heavy || nested || t.MasksMemory(ir.I8) && !slices.Contains(a.serial, true); last.masked {
-		return stages
-	}
+	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !slices.Contains(a.serial, true)
 	// Merging four lanes of a sum or a pick costs what they save.
-	if lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0 {
+	if !last.masked && (lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0) {
 		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
 	}
 	if a.keepsPhase() {
@@ -96,6 +95,15 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	stages[0].aligns = cost < heavyCost && len(a.carried) == 0
 	return stages
+}
+
+// mostUnmaskedLanes is maxLanes for a step that never takes a mask's bits. Any of its vectors can still be read as bytes.
+func (a *analysis) mostUnmaskedLanes() int {
+	widest := 1
+	for _, v := range a.instrs {
+		widest = max(widest, choose(a.isAvoided(v), 0, a.elemSize(v)))
+	}
+	return max(maxLanes, ir.MaxLanes/widest)
 }
 
 // onlySearches reports whether the loop does nothing but look for its exit, and so needs no mask's bits.

@@ -13,7 +13,7 @@ import (
 // tell that they arrive late.
 
 // stagedBytes is how much a buffer collects before it is copied.
-const stagedBytes = 1024
+const stagedBytes = 4096
 
 // A staging is the buffer of one packed store.
 type staging struct {

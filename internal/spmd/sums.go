@@ -214,6 +214,8 @@ func (s *step) partialSums(v, mask ir.Value, t ir.Type) (vector, scalar ir.Value
 	case s.shapes.IsUniform(v) && !s.serial[v] && (t.Lanes() < s.lanes || t.Elem == ir.I64):
 		count := b.Resize(ir.ZExt, t.Elem, b.Do(ir.PopCount, b.Do(ir.MaskBits, mask)))
 		return b.Zero(t), b.Do(ir.Mul, count, b.Convert(extend, t.Elem, s.c.Get(v)))
+	case t.Elem > ir.I8 && s.countsWholeRegisters(v):
+		return s.fit(b.Bitcast(t.Elem, s.countBits(masked(s.vector(countedIn(f, v))))), t), zero
 	case e == ir.I8 && t.Elem > ir.I8 && s.lanes >= 16:
 		// A signed byte is an unsigned one less 128.
 		bias := choose[int64](signed && f.Range(v).Min < 0, 128, 0)

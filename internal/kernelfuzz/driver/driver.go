@@ -115,7 +115,7 @@ type trial struct {
 
 func trials(c Case) (list []trial) {
 	r := rand.New(rand.NewPCG(c.Seed, 1))
-	lengths := []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 256, 257}
+	lengths := []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 256, 257, 1200}
 	for _, limit := range []int{12, 40, 80, 300} {
 		for range 8 {
 			lengths = append(lengths, 1+r.IntN(limit))

@@ -1,0 +1,49 @@
+package kernelfuzz
+
+import (
+	"fmt"
+	"strings"
+)
+
+// These statements mention one value several times, which random expressions seldom do, and the compiler looks for.
+
+// declareValue declares a variable with some value, and returns its name.
+func (g *generator) declareValue(t *typ) (name string, list []*node) {
+	list = g.declare(t, "%s := $", g.value(t))
+	return list[0].declares[0], list
+}
+
+// byteClass tests one byte against several constants.
+func (g *generator) byteClass() []*node {
+	c, list := g.declareValue(tUint8)
+	tests := make([]string, 2+g.IntN(6))
+	for i := range tests {
+		first := pick(g, g.IntN(16), g.IntN(128), g.IntN(128), g.IntN(230))
+		form := pick(g, "%[1]s == %[2]d", "%[1]s == %[2]d", "%[1]s == %[2]d", "%[1]s|32 == %[2]d", "%[1]s >= %[2]d && %[1]s <= %[3]d", "%[1]s < %[3]d-%[2]d")
+		tests[i] = fmt.Sprintf(form, c, first, first+1+g.IntN(25))
+	}
+	return append(list, g.declare(tBool, "%s := "+pick(g, "", "!")+"("+strings.Join(tests, " || ")+")")...)
+}
+
+// between tests a value against two bounds that are the same in all lanes.
+func (g *generator) between() []*node {
+	t := g.typeOf(integer)
+	x, list := g.declareValue(t)
+	text := "%s := ? " + pick(g, "<", "<=") + " " + x + " && " + x + " " + pick(g, "<", "<=") + " ?"
+	return append(list, g.declare(tBool, text, g.uniform(t), g.uniform(t))...)
+}
+
+// searchLoop is an inner loop whose outcome is a count or an index.
+func (g *generator) searchLoop() []*node {
+	x, list := g.declareValue(g.typeOf(integer))
+	text := g.spell([]string{
+		"%s := 0\nfor ; {K} < offset+5 && {X}&3 != 0; {K}++ {\n{X} >>= 1\n}",
+		"%s := 3\nfor {X} > 0 {\n{X} /= 3\n{K} += 2\n}",
+		"%s := -1\nfor j := range offset {\nif {X}>>j&1 != 0 {\n{K} = j\n}\n}",
+		"%s := offset\nfor j := range offset {\nif {X}>>j&3 == 1 {\n{K} = j + 1\nbreak\n}\n}",
+		"%s := 0\nfor j := range offset {\nif {X}>>j&1 != 0 {\n{K}--\n}\n}",
+	}, "X", x)
+	count := g.declare(tInt, text)
+	count[0].text = strings.ReplaceAll(count[0].text, "{K}", count[0].declares[0])
+	return append(list, count...)
+}
