@@ -1,6 +1,10 @@
 package irfuzz
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"fmt"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
 
 // These are the ways in which a loop in lanes spells, on small elements, what instruction sets do in
 // one go. Every choice in them is a little free, so that near misses are as common as hits.
@@ -26,6 +30,7 @@ func (g *generator) spelling() {
 		}},
 		option{2, g.storeInArms},
 		option{1, g.bitmap},
+		option{2, func() { g.storeElement(g.window(g.numberElem(), g.loop.counter, 1+g.below(2))) }},
 	)
 }
 
@@ -254,4 +259,22 @@ func (g *generator) wordOfBits() {
 		op, bit := pick(g, ir.Or, ir.Xor, ir.Add, ir.Sub), g.do(ir.Shl, integer(t, 1), g.resize(ir.ZExt, t.Elem, l.counter))
 		g.onlyIf(g.value(boolean), func() { l.state[k] = g.do(op, l.state[k], bit) })
 	})
+}
+
+// window sums elements around first in that many nested loops, whose pitches may be anything.
+func (g *generator) window(e ir.Elem, first value, depth int) value {
+	if depth == 0 {
+		a := g.among(&g.loop.inputs, e)
+		a.needs(1, 60)
+		return g.read(a, g.slot(a, first))
+	}
+	small := func() value { return g.doConst(ir.And, g.setting(i64), 3) }
+	from, to, pitch := pick(g, integer(i64, 0), small()), g.doConst(ir.Add, small(), 2), pick(g, small(), integer(i64, 1), integer(i64, 1), g.setting(i64))
+	k, t := g.declare(i64)[0], e.Scalar()
+	params, list := g.carry([]value{integer(t, 0)})
+	return g.region(ir.For, "", fmt.Sprintf(" %v = %v, %v %s", k, from, to, list), []ir.Type{t}, func(fr *frame) {
+		g.enter(params)
+		sum := g.add(params[0], g.window(e, g.do(ir.Add, first, g.do(ir.Mul, k, pitch)), depth-1))
+		g.line("continue %s(%s)", fr.label, g.passing(nil, sum))
+	})[0]
 }

@@ -34,7 +34,30 @@ func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
 			copy(bytes[k*size:], from[lane*size:][:size])
 		}
 	}
+	for i, operand := range operands {
+		if operand.isUniform && !operands[1-i].isUniform {
+			s.keepLevel(bytes, operand.parts[0], size)
+		}
+	}
 	return &vector{typ: typ, bytes: bytes}
+}
+
+// keepLevel takes each lane that comes from a register of equal ones at the place of its neighbour's,
+// so that it is interleaved as any other field is, in whatever order those have their lanes.
+func (s *splitter) keepLevel(bytes []origin, uniform ir.Value, size int) {
+	for at := 0; at < len(bytes); at += size {
+		if bytes[at].reg != uniform {
+			continue
+		}
+		for _, beside := range [...]int{at - size, at + size} {
+			if 0 <= beside && beside < len(bytes) && bytes[beside].reg != ir.None && bytes[beside].reg != uniform {
+				for i := range size {
+					bytes[at+i].at = bytes[beside].at%s.Type(uniform).Size()&^(size-1) + i
+				}
+				break
+			}
+		}
+	}
 }
 
 // gapBetween returns how far apart a shuffle puts the first two of the n lanes from first on that it takes,

@@ -89,7 +89,7 @@ func (s *step) staysBelow(index, limit ir.Value, strict bool, cond condition) (e
 		return b.Do(ir.And, b.Do(below, s.c.Get(index), limit), b.Do(below, last, limit)), len(cond) == 0
 	}
 	if q, ok := s.quotientOf(index); ok {
-		return s.endsBelow(q, below, limit), false
+		return s.endsBelow(q, below, limit), len(cond) == 0
 	}
 	c, ok := s.cursorOf(s.poly(index))
 	if !ok || s.totals[c.sum] == ir.None {

@@ -146,7 +146,8 @@ type bound struct {
 	op       ir.Op // LtU or LeU
 	sides    [2]poly
 	strides  [2]int64
-	dividend ir.Value // if the test was of this value divided by a constant
+	inner    []ir.Value // the inner loops whose counters they also move evenly with
+	dividend ir.Value   // if the test was of this value divided by a constant
 }
 
 func (h *hoisting) boundOf(cond ir.Value) (b bound, ok bool) {
@@ -162,11 +163,31 @@ func (h *hoisting) boundOf(cond ir.Value) (b bound, ok bool) {
 	}
 	for i, side := range b.sides {
 		stride, rest := side.along(h.counter)
+		for _, k := range rest.atoms() {
+			if pitch, others := rest.along(k); h.isInnerCounter(k) && pitch.only(h.isInvariant) {
+				if rest = others; !slices.Contains(b.inner, f.Target(k)) {
+					b.inner = append(b.inner, f.Target(k))
+				}
+			}
+		}
 		if b.strides[i], ok = stride.asConst(); !ok || !rest.only(h.isInvariant) || max(b.strides[i], -b.strides[i])/maxStride != 0 {
 			return bound{}, false
 		}
 	}
-	return b, true
+	return b, len(b.inner) <= maxInnerCounters
+}
+
+// maxInnerCounters keeps the corners that are tested few.
+const maxInnerCounters = 2
+
+// isInnerCounter reports whether v counts the trips of an inner loop whose bounds never change.
+func (h *hoisting) isInnerCounter(v ir.Value) bool {
+	f := h.f
+	if !h.isJoin(v) || f.Op(f.Target(v)) != ir.For {
+		return false
+	}
+	r := f.Region(f.Target(v))
+	return r.Params[0] == v && h.allInvariant(r.Args[:2]...)
 }
 
 // divisor returns d if v is something divided by the positive constant d.

@@ -44,10 +44,14 @@ func (a *analysis) plan(t *target.Target) []stage {
 	branches := len(a.picks) > 0 || slices.ContainsFunc(a.instrs, a.isCheck)
 
 	main := stage{lanes: lanes, unroll: 1}
+	var between []stage
 	switch {
 	case nested:
 		for main.lanes < min(4*lanes, maxLanes) && cost < hugeCost+4*loopCost && a.innerLoopsFit(t, 2*main.lanes) {
 			main.lanes *= 2
+		}
+		if main.lanes == 4*lanes && 2*main.lanes <= maxLanes && a.waitsOnSums(t, main.lanes) {
+			between, main.lanes = []stage{main}, 2*main.lanes
 		}
 	case a.setsBitmap() || a.foldsTerms(t):
 		for main.lanes < maxLanes && cost*2*main.lanes/lanes <= foldedCost {
@@ -77,7 +81,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 
 	heavy := cost >= heavyCost && lanes <= 16 && !packs
-	stages := []stage{main}
+	stages := append([]stage{main}, between...)
 	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes) {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}

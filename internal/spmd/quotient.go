@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/shape"
 )
 
 // An index such as row + i/2 is not affine, yet its lanes are as regular as if it were. It is in
@@ -22,13 +23,19 @@ type quotientIndex struct {
 // maxQuotientShift is so small that an index whose j wraps within a step leaves every buffer.
 const maxQuotientShift = 6
 
+// quotientOf is asQuotient for an index that the serial part has no hand in.
 func (a *analysis) quotientOf(index ir.Value) (q quotientIndex, ok bool) {
-	f := a.f
-	if !a.shapes.Varies(index) || f.Type(index) != i64 {
+	q, ok = a.asQuotient(a.shapes, index)
+	return q, ok && !a.serial[q.j] && !a.serial.hasAny(q.rest.atoms()...)
+}
+
+func (l *loop) asQuotient(shapes *shape.Shapes, index ir.Value) (q quotientIndex, ok bool) {
+	f := l.f
+	if !shapes.Varies(index) || f.Type(index) != i64 {
 		return q, false
 	}
-	p := a.poly(index)
-	moving := slices.DeleteFunc(p.atoms(), a.shapes.IsUniform)
+	p := l.poly(index)
+	moving := slices.DeleteFunc(p.atoms(), shapes.IsUniform)
 	if len(moving) != 1 {
 		return q, false
 	}
@@ -40,9 +47,7 @@ func (a *analysis) quotientOf(index ir.Value) (q quotientIndex, ok bool) {
 	slope, rest := p.along(q.quotient)
 	scale, isConst := slope.asConst()
 	q.shift, q.scale, q.rest = bits.TrailingZeros64(uint64(d)), scale, rest
-	sh := a.shapes.Of(q.j)
-	return q, ok && d == 1<<q.shift && q.shift <= maxQuotientShift && isConst && 0 < scale && scale < maxStride &&
-		!sh.Varying && sh.Stride == 1 && !a.serial[q.j] && !slices.ContainsFunc(rest.atoms(), func(v ir.Value) bool { return a.serial[v] })
+	return q, ok && d == 1<<q.shift && q.shift <= maxQuotientShift && isConst && 0 < scale && scale < maxStride && shapes.Of(q.j) == shape.Shape{Stride: 1}
 }
 
 // rise returns how much the index grows when it does.

@@ -138,7 +138,7 @@ func (s *speculation) settle() {
 		b.Pos = s.f.At(v).Pos
 		for _, cond := range s.assumes[v] {
 			if bound, ok := s.boundOf(cond); ok {
-				s.limit(bound)
+				s.limitAtCorners(bound, bound.inner)
 			} else {
 				s.giveUpUnless(c.Get(cond))
 			}
@@ -151,12 +151,37 @@ func (s *speculation) settle() {
 	}
 }
 
+// maxSweep bounds the trips of an inner loop and its pitches, so that their products are far from wrapping.
+const maxSweep = 1 << 30
+
+// limitAtCorners is limit for the first and last trips of inner loops. Sides that do not wrap are
+// straight lines from the one to the other, so the bound then holds on every trip.
+func (s *speculation) limitAtCorners(bd bound, inner []ir.Value) {
+	c, b := s.fast, s.c.B
+	if len(inner) == 0 {
+		s.limit(bd)
+		return
+	}
+	r := s.f.Region(inner[0])
+	k, first, last := r.Params[0], c.Get(r.Args[0]), b.DoConst(ir.Sub, c.Get(r.Args[1]), 1)
+	last = b.Do(ir.Select, b.Do(ir.LtS, first, c.Get(r.Args[1])), last, first)
+	s.giveUpUnless(b.DoConst(ir.LtU, b.Do(ir.Sub, last, first), maxSweep))
+	for _, side := range bd.sides {
+		pitch, _ := side.along(k)
+		s.giveUpUnless(b.DoConst(ir.LtU, b.DoConst(ir.Add, pitch.emit(c, i64), maxSweep), 2*maxSweep))
+	}
+	for _, trip := range [...]ir.Value{first, last} {
+		c.Set(k, trip)
+		s.limitAtCorners(bd, inner[1:])
+	}
+}
+
 // limit shortens the Attempt to the iterations in which a bound holds: it must hold in the first,
 // and then does until the sides meet or one of them wraps.
 func (s *speculation) limit(bd bound) {
 	b := s.c.B
 	low, high := bd.sides[0].emit(s.fast, i64), bd.sides[1].emit(s.fast, i64)
-	if low == s.from && high == s.to && bd.strides == [2]int64{1, 0} && b.Range(low).Min >= 0 {
+	if low == s.from && high == s.to && bd.strides == [2]int64{1, 0} && len(bd.inner) == 0 && b.Range(low).Min >= 0 {
 		return // the loop's own test
 	}
 	s.giveUpUnless(b.Do(bd.op, low, high))
@@ -167,7 +192,13 @@ func (s *speculation) limit(bd bound) {
 	}
 	atMost(b.DoConst(ir.Sub, b.Do(ir.Sub, high, low), choose[int64](bd.op == ir.LtU, 1, 0)), bd.strides[0]-bd.strides[1])
 	atMost(low, -bd.strides[0])
-	atMost(b.Not(high), bd.strides[1])
+	if len(bd.inner) == 0 {
+		atMost(b.Not(high), bd.strides[1])
+		return
+	}
+	const most = 1 << 62
+	s.giveUpUnless(b.DoConst(ir.LeU, high, most))
+	atMost(b.Do(ir.Sub, b.I64(most), high), bd.strides[1])
 }
 
 func (s *speculation) guardCells() {

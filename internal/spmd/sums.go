@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -326,4 +327,25 @@ func (s *step) current(sum *sum) ir.Value {
 		return s.b.Extract(s.b.Get(sum.shared[0]), 0)
 	}
 	return s.b.Get(s.state[sum.slot])
+}
+
+// waitsOnSums reports whether the inner loops do little but add products to floats, as in a filter or
+// a matrix product, and keep too few registers of them to hide the latency of that.
+func (a *analysis) waitsOnSums(t *target.Target, lanes int) bool {
+	const chains, opsPerSum = 8, 4 // two units, four cycles; two loads, a product and a sum
+	f, bytes, ops, sums := a.f, 0, 0, 0
+	for _, v := range a.values {
+		switch op := f.Op(v); {
+		case !a.shapes.Varies(v) || a.innerLoop(v) == ir.None || op == ir.Result:
+		case op == ir.Param && f.Type(v).Elem.IsFloat():
+			if !opt.HasLoop(f, f.Region(f.Target(v)).Body) {
+				bytes, sums = bytes+f.Type(v).Size(), sums+1
+			}
+		case op == ir.FAdd || op == ir.FSub || op == ir.FMul || op == ir.FMA || op == ir.Load && a.kindOf(v) == contiguous:
+			ops++
+		default:
+			return false
+		}
+	}
+	return ops <= opsPerSum*sums && 0 < bytes && 2*bytes*lanes <= chains*t.VectorBytes
 }
