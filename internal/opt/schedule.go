@@ -16,7 +16,7 @@ import (
 // from the end of a run, whenever registers get short, the next instruction taken is the one that
 // makes the fewest new values live, and among equals the one just uncovered, so one expression is
 // finished before another is begun. Values from outside the innermost loop do not count, since they
-// can be read from memory.
+// can be read from memory. Long runs in loops are then interleaved (see interleave.go).
 func Schedule(f *ir.Func, t *target.Target) *ir.Func {
 	s := spareSchedulers.Get()
 	defer spareSchedulers.Put(s)
@@ -58,6 +58,8 @@ type scheduler struct {
 	slot                []int32 // 1 + where each value is in it; zero for the others
 	nodes               []node
 	edges, loads, ready []int32
+	steps               []step   // and one more for the end
+	free                []uint64 // a bit for each step that waits for nothing
 }
 
 // note sets the state of v, and returns how many registers it takes.
@@ -119,9 +121,7 @@ func (s *scheduler) body(body []ir.Value) {
 			start--
 		}
 		if start < end {
-			if run := body[start:end]; !s.passIfFits(run) {
-				s.reorder(run)
-			}
+			s.run(body[start:end])
 			end = start
 			continue
 		}
@@ -152,11 +152,26 @@ func (s *scheduler) region(v ir.Value) {
 	s.read(read)
 }
 
+func (s *scheduler) run(run []ir.Value) {
+	s.steps = reuse.Sized(s.steps, len(run)+1)
+	s.steps[len(run)].pressure = int32(s.pressure)
+	fits, long := s.passIfFits(run), s.loop != noLoop && minInterleaved <= len(run) && len(run) <= maxInterleaved
+	if fits && !long {
+		return
+	}
+	if s.graph(run); !fits {
+		s.reorder(run)
+	}
+	if long {
+		s.interleave(run)
+	}
+}
+
 // passIfFits moves the point of liveness back over a run, unless registers get short on the way.
 func (s *scheduler) passIfFits(run []ir.Value) bool {
 	pressure, outer := s.pressure, len(s.outer)
 	s.toggled = s.toggled[:0]
-	for _, v := range slices.Backward(run) {
+	for i, v := range slices.Backward(run) {
 		s.define(v)
 		if s.read(s.f.Args(v)); s.pressure > s.limit {
 			for _, v := range s.toggled {
@@ -165,16 +180,19 @@ func (s *scheduler) passIfFits(run []ir.Value) bool {
 			s.pressure, s.outer = pressure, s.outer[:outer]
 			return false
 		}
+		s.steps[i] = step{node: int32(i), pressure: int32(s.pressure)}
 	}
 	return true
 }
 
 // A node is an instruction of a run.
 type node struct {
-	v      ir.Value
-	waits  int32       // for how many later ones
-	edges  int32       // where the earlier ones that it must follow start among the edges
-	inputs [3]ir.Value // its operands that the loop makes and that take registers, each once
+	v                ir.Value
+	followers, waits int32       // how many later ones must follow it, and how many of those are not taken
+	rank             int32       // its step
+	latency          int32       // in instructions
+	edges            int32       // where the earlier ones that it must follow start among the edges
+	inputs           [3]ir.Value // its operands that the loop makes and that take registers, each once
 }
 
 // graph makes the nodes of a run, and one more to end the edges.
@@ -183,7 +201,9 @@ func (s *scheduler) graph(run []ir.Value) {
 	lastStore, loads := int32(-1), s.loads[:0]
 	for i, v := range run {
 		n, in, inputs := &nodes[i], s.f.At(v), 0
-		*n = node{v: v, edges: int32(len(edges))}
+		if *n = (node{v: v, edges: int32(len(edges))}); s.state[v] != 0 || in.Type.IsVector() {
+			n.latency = issueWidth * int32(1+latencies[in.Op])
+		}
 		for _, a := range s.f.Args(v) {
 			if s.slot[a] != 0 {
 				edges = append(edges, s.slot[a]-1)
@@ -206,19 +226,26 @@ func (s *scheduler) graph(run []ir.Value) {
 			}
 		}
 		for _, earlier := range edges[n.edges:] {
-			nodes[earlier].waits++
+			nodes[earlier].followers++
 		}
 		s.slot[v] = int32(i + 1)
+	}
+	for _, v := range run {
+		s.slot[v] = 0
 	}
 	nodes[len(run)].edges = int32(len(edges))
 	s.nodes, s.edges, s.loads = nodes, edges, loads
 }
 
+// before returns the nodes that one must follow.
+func (s *scheduler) before(node int32) []int32 {
+	return s.edges[s.nodes[node].edges:s.nodes[node+1].edges]
+}
+
 func (s *scheduler) reorder(run []ir.Value) {
-	s.graph(run)
 	nodes, ready := s.nodes, s.ready[:0] // the last was uncovered last
-	for i, v := range run {
-		if s.slot[v] = 0; nodes[i].waits == 0 {
+	for i := range run {
+		if nodes[i].waits = nodes[i].followers; nodes[i].waits == 0 {
 			ready = append(ready, int32(i))
 		}
 	}
@@ -232,7 +259,8 @@ func (s *scheduler) reorder(run []ir.Value) {
 		ready, run[next], s.toggled = ready[:best], n.v, s.toggled[:0]
 		s.define(n.v)
 		s.read(n.inputs[:])
-		for _, earlier := range s.edges[n.edges:nodes[taken+1].edges] {
+		s.steps[next] = step{node: taken, pressure: int32(s.pressure)}
+		for _, earlier := range s.before(taken) {
 			if nodes[earlier].waits--; nodes[earlier].waits == 0 {
 				ready = append(ready, earlier)
 			}

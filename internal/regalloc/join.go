@@ -25,16 +25,20 @@ func (a *allocator) enter(b *mach.Block) {
 	if main != previous {
 		a.restore(a.blocks[main.Index].exit)
 	}
-	// A parameter would best stay where its argument already is.
-	for i, p := range b.Params {
-		if r := a.values[main.Args[i]].at; r != mach.NoPReg {
-			a.values[p].prefers = r
-		}
+	places := make([]mach.PReg, 0, mach.NumPRegs)
+	for _, arg := range main.Args {
+		places = append(places, a.values[arg].at)
 	}
 	isHeader := b.IsHeader()
 	for _, held := range a.blocks[main.Index].exit {
 		if s := &a.values[held.v]; s.def >= 0 && !a.isLive(s) || !isHeader && s.def < max(a.loopStart, 0) && a.isDone(s) {
 			a.release(held.at)
+		}
+	}
+	// A parameter would best stay where its argument was, unless that is still there or only a constant.
+	for i, r := range places {
+		if p := &a.values[b.Params[i]]; r != mach.NoPReg && (isHeader || p.prefers == mach.NoPReg || !a.used.has(r) && a.values[main.Args[i]].def >= 0) {
+			p.prefers = r
 		}
 	}
 	if isHeader {

@@ -158,12 +158,15 @@ func (a *allocator) allocateBlock(b *mach.Block) {
 	}
 	// The first jump to a join tells the later ones where to put their arguments.
 	for i, arg := range b.Args {
-		if p := &a.values[b.Succs[0].Params[i]]; a.hint(p) == mach.NoPReg && !b.Cold {
+		if p := &a.values[b.Succs[0].Params[i]]; a.hint(p) == mach.NoPReg && !b.Cold && a.isVacated(&a.values[arg]) {
 			p.prefers = a.values[arg].at
 		}
 		a.pass(&a.values[arg])
 	}
 }
+
+// isVacated reports whether the jump that ends the block leaves an argument's register free.
+func (a *allocator) isVacated(arg *value) bool { return arg.def >= 0 && !a.isLiveOut(arg) }
 
 // recordYield notes what a poll must preserve. Registers are saved in their
 // values' own slots, so every live pointer ends up in one.
