@@ -2,7 +2,6 @@ package amd64
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/reuse"
@@ -17,8 +16,8 @@ const (
 // A coder encodes once all that has a known length, with marks where the rest goes.
 type coder struct {
 	encoder
-	marks           []mark
-	labels, entries []int32 // addresses, by ID
+	marks []mark
+	image mach.Image
 }
 
 var spareCoders reuse.Pool[coder]
@@ -42,24 +41,18 @@ func (p *Program) encode() []byte {
 	c.encoder = encoder{buf: reuse.Emptied(c.buf, 8*len(p.f.Values)), refs: reuse.Emptied(c.refs, 2*p.f.Pool.Len()), slots: p.f.Slots, onlyVEX: !p.evex}
 	c.marks = reuse.Emptied(c.marks, len(p.f.Blocks)+4*len(p.f.Yields))
 	p.expand(c.add)
-	c.labels, c.entries = reuse.Sized(c.labels, int(p.f.NumAllLabels())), reuse.Zeroed(c.entries, p.f.Pool.Len())
-	return c.link(p.f)
+	c.image.Reset(p.f)
+	return c.link()
 }
 
 // link places the marks and then the constants, and returns the whole.
-func (c *coder) link(f *mach.Func) []byte {
-	e, marks, labels, entries := c.encoder, c.marks, c.labels, c.entries
-	size := int32(len(e.buf)) + relax(marks, labels)
+func (c *coder) link() []byte {
+	e, labels, entries := c.encoder, c.image.Labels, c.image.Entries
+	c.image.Size = int32(len(e.buf)) + relax(c.marks, labels)
 	for _, r := range e.refs {
-		if entries[r.entry] == 0 {
-			n := len(f.Pool.Entry(r.entry))
-			align := int32(1) << min(bits.Len(uint(max(n, 1)-1)), 6)
-			entries[r.entry] = (size + align - 1) &^ (align - 1)
-			size = entries[r.entry] + int32(n)
-		}
+		c.image.Include(r.entry)
 	}
-
-	code := make([]byte, 0, size)
+	code := make([]byte, 0, c.image.Size)
 	var done int32
 	copyTo := func(end int32) {
 		for shift := int32(len(code)) - done; len(e.refs) > 0 && e.refs[0].at < end; e.refs = e.refs[1:] {
@@ -69,19 +62,12 @@ func (c *coder) link(f *mach.Func) []byte {
 		}
 		code, done = append(code, e.buf[done:end]...), end
 	}
-	for _, m := range marks {
+	for _, m := range c.marks {
 		copyTo(m.at)
 		code = m.append(code, labels)
 	}
 	copyTo(int32(len(e.buf)))
-	code = code[:size]
-	for i, at := range entries {
-		if at != 0 {
-			copy(code[at:], f.Pool.Entry(int32(i)))
-		}
-	}
-	f.FillTables(code, func(id int32) int { return int(entries[id]) }, func(id int32) int { return int(labels[id]) })
-	return code
+	return c.image.Finish(code)
 }
 
 // A mark is a label or a jump, whose length depends on where things land.

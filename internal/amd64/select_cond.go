@@ -27,7 +27,7 @@ var predicates = [...][2]int64{
 
 // Test implements isel.Target.
 func (s *selector) Test(cond ir.Value) mach.Cond {
-	if op := s.Pending(cond); op.IsCompare() || op == ir.IsNil || op == ir.Any || op == ir.AnySet || op == ir.AllSet {
+	if s.PendingTest(cond) {
 		return s.compare(cond)
 	}
 	return s.testZero(s.reg(cond), 1).Not()
@@ -246,4 +246,10 @@ func (s *selector) blendBy(mask mach.Reg, n node) mach.Reg {
 		return s.def(op, n.size, s.reg(n.z), s.rm(n.y, op, n.size), mach.R(mask))
 	}
 	return s.def(inUnit(op, n.Type.Elem.IsFloat()), n.size, mach.R(mask), s.rm(other, op, n.size))
+}
+
+// JumpThrough implements isel.TableJumper.
+func (s *selector) JumpThrough(table, index mach.Reg) {
+	distance := s.def(MOVLSX, 8, mach.Mem(table, 0).Indexed(index, mach.TableEntrySize))
+	s.F.Emit(JMP, 8, mach.R(s.def(ADD, 8, mach.R(distance), mach.R(table))))
 }

@@ -24,40 +24,32 @@ const branchReach = 1 << 18
 // Code returns the function as machine code for package jit, followed by its constants. It runs at
 // any address that is a multiple of 4096. It returns in R0 zero, or where to resume after a yield.
 func (p *Program) Code() []byte {
-	c := coder{f: p.f, labels: make([]int, p.f.NumAllLabels()), entries: make([]int, p.f.Pool.Len())}
+	c := coder{f: p.f, words: make([]uint32, 0, len(p.insts)+len(p.insts)/8)}
+	c.Reset(p.f)
 	// No length depends on an address, so one pass places everything and the next encodes it.
 	if c.pass(p.insts); len(c.words) >= branchReach {
 		c.far = true
 		c.pass(p.insts)
 	}
-	size := 4 * len(c.words)
+	c.Size = int32(4 * len(c.words))
 	for _, in := range p.insts {
-		if in.Op == addressOf && c.entries[in.Args[1].ID] == 0 {
-			id := in.Args[1].ID
-			c.entries[id] = (size + vectorBytes - 1) &^ (vectorBytes - 1)
-			size = c.entries[id] + len(p.f.Pool.Entry(id))
+		if in.Op == addressOf {
+			c.Include(in.Args[1].ID)
 		}
 	}
 	c.pass(p.insts)
-	code := make([]byte, size)
-	for i, word := range c.words {
-		binary.LittleEndian.PutUint32(code[4*i:], word)
+	code := make([]byte, 0, c.Size)
+	for _, word := range c.words {
+		code = binary.LittleEndian.AppendUint32(code, word)
 	}
-	for id, at := range c.entries {
-		if at != 0 {
-			copy(code[at:], p.f.Pool.Entry(int32(id)))
-		}
-	}
-	p.f.FillTables(code, func(id int32) int { return c.entries[id] }, func(id int32) int { return 4 * c.labels[id] })
-	return code
+	return c.Finish(code)
 }
 
 type coder struct {
-	f       *mach.Func
-	words   []uint32
-	labels  []int // in instructions
-	entries []int // in bytes
-	far     bool  // each conditional branch is its opposite, around a jump
+	mach.Image
+	f     *mach.Func
+	words []uint32
+	far   bool // each conditional branch is its opposite, around a jump
 }
 
 func (c *coder) pass(insts []mach.Inst) {
@@ -68,7 +60,7 @@ func (c *coder) pass(insts []mach.Inst) {
 			for in.Size != 0 && 4*len(c.words)%int(in.Size) != 0 {
 				c.add(wordNOP)
 			}
-			c.labels[in.Args[0].ID] = len(c.words)
+			c.Labels[in.Args[0].ID] = int32(4 * len(c.words))
 		case mach.Jump:
 			c.jump(in)
 		case mach.Branch, branchIfZero:
@@ -83,7 +75,7 @@ func (c *coder) pass(insts []mach.Inst) {
 		case mach.Poll:
 			c.add(wordResume, wordRET)
 		case addressOf:
-			dst, to := in.Args[0], c.entries[in.Args[1].ID]
+			dst, to := in.Args[0], int(c.Entries[in.Args[1].ID])
 			pages := uint32(to>>12 - len(c.words)>>10)
 			c.add(wordADRP|pages&3<<29|pages>>2<<5|uint32(dst.At),
 				encode(&mach.Inst{Op: ADDi, Size: 8, Args: []mach.Operand{dst, dst, mach.Imm(int64(to & 0xfff))}}))
@@ -95,7 +87,9 @@ func (c *coder) pass(insts []mach.Inst) {
 
 func (c *coder) add(words ...uint32) { c.words = append(c.words, words...) }
 
-func (c *coder) distance(in *mach.Inst) uint32 { return uint32(c.labels[in.Args[0].ID] - len(c.words)) }
+func (c *coder) distance(in *mach.Inst) uint32 {
+	return uint32(int(c.Labels[in.Args[0].ID]/4) - len(c.words))
+}
 
 func (c *coder) jump(in *mach.Inst) { c.add(wordB | c.distance(in)&(1<<26-1)) }
 

@@ -84,10 +84,7 @@ type node struct {
 func (s *selector) Select(v ir.Value) mach.Reg {
 	in := s.f.At(v)
 	n := node{Instr: in, v: v, x: in.Args[0], y: in.Args[1], z: in.Args[2]}
-	t := s.f.Type(n.x)
-	if in.Op == ir.Select || in.Op == ir.Blend || in.Op == ir.Splat {
-		t = in.Type
-	}
+	t := s.Subject(in)
 	r := scalarRules[in.Op]
 	if n.size = max(t.Size(), 4); t.IsVector() {
 		r, n.size = vectorRules[in.Op], t.Elem.Size()

@@ -17,7 +17,7 @@ var conds = [...][2]mach.Cond{
 
 // Test implements isel.Target.
 func (s *selector) Test(cond ir.Value) mach.Cond {
-	if op := s.Pending(cond); op.IsCompare() || op == ir.IsNil || op == ir.AnySet || op == ir.AllSet {
+	if s.PendingTest(cond) {
 		return s.compare(cond)
 	}
 	return s.testZero(s.reg(cond), 4).Not()
@@ -153,4 +153,10 @@ func (s *selector) signBits(n node) operand {
 		x = s.def(VADDV, n.size, x)
 	}
 	return s.def(VUMOV, 1, laneOf(x, n.size-1))
+}
+
+// JumpThrough implements isel.TableJumper.
+func (s *selector) JumpThrough(table, index mach.Reg) {
+	distance := s.def(LDRS, mach.TableEntrySize, mach.Mem(table, 0).Indexed(index, mach.TableEntrySize))
+	s.F.Emit(BR, 8, s.def(ADD, 8, mach.R(table), distance))
 }

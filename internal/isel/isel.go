@@ -156,6 +156,20 @@ func (s *Selector) Pending(v ir.Value) ir.Op {
 	return ir.Invalid
 }
 
+// PendingTest reports whether cond is pending, and is a Bool made from other types, which sets the flags.
+func (s *Selector) PendingTest(cond ir.Value) bool {
+	op := s.Pending(cond)
+	return op.IsCompare() || op == ir.IsNil || op == ir.Any || op == ir.AnySet || op == ir.AllSet
+}
+
+// Subject returns the type that decides the rule for in: that of what it chooses or repeats, or else of its first operand.
+func (s *Selector) Subject(in *ir.Instr) ir.Type {
+	if in.Op == ir.Select || in.Op == ir.Blend || in.Op == ir.Splat {
+		return in.Type
+	}
+	return s.IR.Type(in.Args[0])
+}
+
 // OnlyUser returns the instruction that uses v, if it is the only one and in the
 // same straight line, and else ir.None.
 func (s *Selector) OnlyUser(v ir.Value) ir.Value {

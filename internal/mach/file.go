@@ -7,10 +7,10 @@ import "fmt"
 const StackGuard = 16
 
 // yieldLabel returns the label of yield i's cold path. The next one is where it resumes.
-func (f *Func) yieldLabel(i int32) int32 { return f.NumLabels() + 2*i }
+func (f *Func) yieldLabel(i int32) int32 { return f.numLabels() + 2*i }
 
-// NumAllLabels bounds the labels of the blocks and of the yields.
-func (f *Func) NumAllLabels() int32 { return f.yieldLabel(int32(len(f.Yields))) }
+// numAllLabels bounds the labels of the blocks and of the yields.
+func (f *Func) numAllLabels() int32 { return f.yieldLabel(int32(len(f.Yields))) }
 
 // A File collects functions as Go assembly, as far as that is alike on all
 // targets. They share its constants. The zero File is empty.
@@ -85,7 +85,7 @@ TEXT yield<>(SB), 0, $256-0
 
 // labelNames names the labels in the order of their appearance.
 func (f *Func) labelNames(insts []Inst) []string {
-	names := make([]string, f.NumAllLabels())
+	names := make([]string, f.numAllLabels())
 	counts := map[string]int{}
 	for i := range insts {
 		in := &insts[i]
@@ -94,13 +94,13 @@ func (f *Func) labelNames(insts []Inst) []string {
 		}
 		id, kind := in.Args[0].ID, "next"
 		switch {
-		case id >= f.NumLabels():
-			n := id - f.NumLabels()
+		case id >= f.numLabels():
+			n := id - f.numLabels()
 			names[id] = fmt.Sprint([...]string{"yield", "resume"}[n%2], n/2+1)
 			continue
-		case f.BlockByID(id).Cold:
+		case f.byID[id].Cold:
 			kind = "cold"
-		case in.Size != 0 || f.BlockByID(id).IsHeader():
+		case in.Size != 0 || f.byID[id].IsHeader():
 			kind = "loop"
 		}
 		counts[kind]++

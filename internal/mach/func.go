@@ -158,11 +158,8 @@ func (f *Func) NewBlock(params ...Reg) *Block {
 	return b
 }
 
-// BlockByID returns the block that a label names.
-func (f *Func) BlockByID(id int32) *Block { return f.byID[id] }
-
-// NumLabels bounds the IDs of the blocks.
-func (f *Func) NumLabels() int32 { return int32(len(f.byID)) }
+// numLabels bounds the IDs of the blocks.
+func (f *Func) numLabels() int32 { return int32(len(f.byID)) }
 
 // Place puts b after the blocks placed so far, and directs Emit to it.
 func (f *Func) Place(b *Block) {

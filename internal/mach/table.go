@@ -1,7 +1,5 @@
 package mach
 
-import "encoding/binary"
-
 // A Table is a constant that says where a block with many successors goes. Each of its entries is
 // an int32: the bytes from the start of the table to a label. Only machine code can have one, since
 // Go's assembler does not take labels as data.
@@ -25,14 +23,4 @@ func (f *Func) NewTable(succs, targets []*Block) *Table {
 	}
 	f.tables = append(f.tables, t)
 	return t
-}
-
-// FillTables writes the tables into code, given where in it each entry of the pool and each label is.
-func (f *Func) FillTables(code []byte, entry, label func(id int32) int) {
-	for _, t := range f.tables {
-		start := entry(t.ID)
-		for i, to := range t.Targets {
-			binary.LittleEndian.PutUint32(code[start+TableEntrySize*i:], uint32(label(to.ID)-start))
-		}
-	}
 }

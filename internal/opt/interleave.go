@@ -6,21 +6,30 @@ import (
 
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/reuse"
+	"github.com/weftsimd/weft/internal/target"
 )
 
 // A CPU looks only some dozens of instructions ahead, so it cannot overlap long chains that follow one
 // another, such as three polynomials. Interleaving does that for it. It goes backward over a run's
 // order, on a model of a CPU that looks nowhere: when the next instruction's result would not be in
 // time for its readers, a nearby one goes first. Only the same edges bind it as bind that order.
-// It lets a bounded number of extra values be live, since a spill costs less than a stall.
+// The values that this keeps live may fill the registers, but no more where those are plenty.
 
 const (
 	minInterleaved = 32   // the CPU sees the whole of a shorter run
 	maxInterleaved = 4096 // and waits more for the instructions of a longer one than for their results
 	window         = 512  // how far an instruction may move
-	maxExtra       = 12   // values
 	issueWidth     = 3    // instructions in a cycle
 )
+
+// overdraft returns how many extra values interleaving may keep live although registers are short. With
+// few registers it would else seldom happen, and a spill costs less than a stall.
+func overdraft(t *target.Target) int32 {
+	if t.VectorRegs > 16 {
+		return 0
+	}
+	return 12
+}
 
 // latencies holds the cycles beyond the first that a typical CPU takes for an op on vectors. Loads and
 // bitcasts usually vanish into their users.
@@ -54,7 +63,7 @@ func (s *scheduler) interleave(run []ir.Value) {
 	for next := head; next >= 0; next-- {
 		i := head
 		if steps[i].due > now {
-			i = s.soonest(head, now, max(maxExtra-extra, 0))
+			i = s.soonest(head, now, max(max(s.overdraft, int32(s.limit)-steps[head].pressure)-extra, 0))
 		}
 		now, steps[i].due = max(now, steps[i].due), -1
 		s.free[i>>6] &^= 1 << (i & 63)

@@ -21,7 +21,7 @@ func Schedule(f *ir.Func, t *target.Target) *ir.Func {
 	s := spareSchedulers.Get()
 	defer spareSchedulers.Put(s)
 	s.f, s.limit, s.loop, s.pressure, s.outer = f, t.VectorRegs-spareRegisters, noLoop, 0, s.outer[:0]
-	s.state = reuse.Zeroed(s.state, f.NumValues())
+	s.state, s.overdraft = reuse.Zeroed(s.state, f.NumValues()), overdraft(t)
 	for _, p := range f.Params {
 		s.note(p, noLoop)
 	}
@@ -43,9 +43,10 @@ const (
 var spareSchedulers reuse.Pool[scheduler]
 
 type scheduler struct {
-	f       *ir.Func
-	limit   int
-	crowded bool // some loop makes more values than that
+	f         *ir.Func
+	limit     int
+	overdraft int32
+	crowded   bool // some loop makes more values than that
 	// The state of a value that takes a vector register is the innermost loop that makes it, negated
 	// while it is live. That of any other is zero.
 	state    []ir.Value
