@@ -156,7 +156,11 @@ func (s *scheduler) region(v ir.Value) {
 func (s *scheduler) run(run []ir.Value) {
 	s.steps = reuse.Sized(s.steps, len(run)+1)
 	s.steps[len(run)].pressure = int32(s.pressure)
-	fits, long := s.passIfFits(run), s.loop != noLoop && minInterleaved <= len(run) && len(run) <= maxInterleaved
+	limit, long := s.limit, s.loop != noLoop && minInterleaved <= len(run) && len(run) <= maxInterleaved
+	if long {
+		limit += int(s.overdraft)
+	}
+	fits := s.passIfFits(run, limit)
 	if fits && !long {
 		return
 	}
@@ -168,13 +172,13 @@ func (s *scheduler) run(run []ir.Value) {
 	}
 }
 
-// passIfFits moves the point of liveness back over a run, unless registers get short on the way.
-func (s *scheduler) passIfFits(run []ir.Value) bool {
+// passIfFits moves the point of liveness back over a run, unless more than limit values are live on the way.
+func (s *scheduler) passIfFits(run []ir.Value, limit int) bool {
 	pressure, outer := s.pressure, len(s.outer)
 	s.toggled = s.toggled[:0]
 	for i, v := range slices.Backward(run) {
 		s.define(v)
-		if s.read(s.f.Args(v)); s.pressure > s.limit {
+		if s.read(s.f.Args(v)); s.pressure > limit {
 			for _, v := range s.toggled {
 				s.state[v] = -s.state[v]
 			}
@@ -273,7 +277,7 @@ func (s *scheduler) reorder(run []ir.Value) {
 // choose returns which of the ready instructions to take next.
 func (s *scheduler) choose(ready []int32) (best int) {
 	first := max(0, len(ready)-lookahead)
-	if s.pressure < s.limit/2 { // while there is room, keep the order
+	if s.pressure < s.limit { // while there is room, keep the order
 		return first + slices.Index(ready[first:], slices.Max(ready[first:]))
 	}
 	is := func(v, state ir.Value) (n int) {
