@@ -64,7 +64,8 @@ vec3 follow(vec3 from, vec3 ray) {
         Hit hit;
         if (!trace(from, ray, hit)) return colour + carried * sky(ray);
         from += hit.distance * ray + 0.002 * hit.normal;
-        float mirrored = mix(hit.shine, 1.0, pow(1.0 + dot(ray, hit.normal), 5.0)), clear = exp(-0.002 * hit.distance * hit.distance);
+        float mirrored = mix(hit.shine, 1.0, pow(max(1.0 + dot(ray, hit.normal), 0.0), 5.0));
+        float clear = exp(-0.002 * hit.distance * hit.distance);
         vec2 open = shade(from, hit.normal);
         vec3 matt = (1.0 - mirrored) * hit.colour * (open.x * vec3(1.5, 1.3, 1.0) + open.y * vec3(0.3, 0.38, 0.55));
         colour += carried * mix(sky(ray), matt, clear);

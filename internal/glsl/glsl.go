@@ -38,8 +38,7 @@ var (
 	}
 )
 
-// ErrNoCompiler says what to install.
-var ErrNoCompiler = errors.New("GLSL needs glslangValidator or glslc on PATH: install glslang-tools (Debian, Ubuntu), " +
+var errNoCompiler = errors.New("GLSL needs glslangValidator or glslc on PATH: install glslang-tools (Debian, Ubuntu), " +
 	"glslang (Homebrew, Fedora, Arch) or the Vulkan SDK; SPIR-V and TGSI need nothing")
 
 // Compile returns the module for a shader. Faults in the shader are a diag.Refusals.
@@ -52,7 +51,7 @@ func Compile(ctx context.Context, name string, source []byte) ([]byte, error) {
 			return c.compile(ctx, path, newUnit(name, gpu.Text(source)))
 		}
 	}
-	return nil, ErrNoCompiler
+	return nil, errNoCompiler
 }
 
 func (c compiler) compile(ctx context.Context, path string, u *unit) ([]byte, error) {

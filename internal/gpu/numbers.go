@@ -31,9 +31,10 @@ func (e *Emitter) extreme(op ir.Op, x, y ir.Value) ir.Value {
 // Fract returns x less its floor.
 func (e *Emitter) Fract(x ir.Value) ir.Value { return e.Do(ir.FSub, x, e.Do(ir.Floor, x)) }
 
-// Mix returns from where part is 0, and to where it is 1.
+// Mix returns from where part is 0, and to where it is 1. It negates from, which is seldom
+// shared as part is, so that the negation goes into the one instruction that uses it.
 func (e *Emitter) Mix(from, to, part ir.Value) ir.Value {
-	return e.Do(ir.FMA, part, to, e.Do(ir.FMA, e.Do(ir.FNeg, part), from, from))
+	return e.Do(ir.FMA, part, to, e.Do(ir.FMA, part, e.Do(ir.FNeg, from), from))
 }
 
 // isZeroBeside reports whether arithmetic is Fast, and x is the constant zero while other is unknown.

@@ -2,6 +2,7 @@ package vmath
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/weftsimd/weft/internal/ir"
 )
@@ -56,12 +57,31 @@ func (e *emitter) roughLog2(x value) value {
 	return e.choose(e.unusual(x), special, e.fma(e.log1p(f, logPoly), e.num(math.Log2E), k))
 }
 
-// roughPow gives a NaN for a negative x, unless y is zero or one of the constants that need no logarithm.
+// roughPow gives a NaN for a negative x, unless y is zero or one of the constants of constantPower.
 func (e *emitter) roughPow(x, y value) value {
-	if bits, ok := e.b.Bits(y); ok {
-		if power := e.constantPower(x, e.t.Elem.Float(bits)); power != ir.None {
+	if c, ok := e.b.Bits(y); ok {
+		if power := e.constantPower(x, e.t.Elem.Float(c)); power != ir.None {
 			return power
+		}
+		if n := e.t.Elem.Float(c); n == math.Trunc(n) && 0 < n && n <= maxWholePower {
+			return e.wholePower(x, int(n))
 		}
 	}
 	return e.choose(e.equal(y, e.num(0)), e.num(1), e.roughExp2(e.mul(y, e.roughLog2(x))))
+}
+
+// maxWholePower is the greatest exponent for which the roundings of repeated squaring stay small.
+const maxWholePower = 64
+
+// wholePower squares its way to what the logarithm would give: a NaN for a negative x, and zero in
+// place of a subnormal result, which some CPUs are slow to make.
+func (e *emitter) wholePower(x value, n int) value {
+	x = e.choose(e.less(e.abs(x), e.num(math.Exp2(float64(1-e.bias)/float64(n)))), e.num(0), x)
+	power := x
+	for bit := bits.Len(uint(n)) - 2; bit >= 0; bit-- {
+		if power = e.mul(power, power); n>>bit&1 != 0 {
+			power = e.mul(power, x)
+		}
+	}
+	return e.choose(e.less(x, e.num(0)), e.num(math.NaN()), power)
 }

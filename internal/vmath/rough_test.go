@@ -11,10 +11,13 @@ import (
 )
 
 // roughly returns the expansion of a rough op as a Go function.
-func roughly(t *testing.T, op ir.Op) func(x, y float64) float64 {
+func roughly(t *testing.T, op ir.Op, constantY ...float64) func(x, y float64) float64 {
 	b := ir.NewBuilder("rough")
 	in := ir.Instr{Op: op, Flags: ir.Rough}
 	params := []ir.Value{b.Param("x", ir.F32.Scalar(), 0), b.Param("y", ir.F32.Scalar(), 0)}
+	for _, y := range constantY {
+		params[1] = b.ConstFloat(ir.F32.Scalar(), y)
+	}
 	copy(in.Args[:op.Arity()], params)
 	b.Return(b.Emit(in))
 	f := vmath.Expand(b.Finish())
@@ -73,6 +76,20 @@ func TestRoughEdges(t *testing.T) {
 	for x := 1e6; x < math.MaxFloat32; x *= 1.7 {
 		if got := sin(x, 0); !(math.Abs(got) <= 1) {
 			t.Errorf("sin(%v) = %v", x, got)
+		}
+	}
+}
+
+func TestRoughWholePowers(t *testing.T) {
+	for n := 5.0; n <= 65; n++ {
+		pow := roughly(t, ir.Pow, n)
+		for _, x := range []float64{0, 0.3125, 0.99609375, 1, 3.25} {
+			if got, want := pow(x, 0), math.Pow(x, n); !(math.Abs(got-want) <= 1e-5*want) {
+				t.Errorf("pow(%v, %v) = %v, want %v", x, n, got, want)
+			}
+		}
+		if negative, subnormal := pow(-1, 0), pow(math.Exp2(-130/n), 0); !math.IsNaN(negative) || subnormal != 0 {
+			t.Errorf("to the power of %v, -1 gives %v and a tiny number %v, want NaN and 0", n, negative, subnormal)
 		}
 	}
 }
