@@ -16,7 +16,7 @@ func (b *Builder) flatten(fr *frame, r *Region, breaks []Value, rows [][]Value) 
 	case b.verbatim || b.dead:
 	case op == Block && len(breaks) == 0:
 		b.appendToBody(r.Body...)
-		r.Body = nil
+		b.scopes[fr.scope], r.Body = b.top.scope, nil
 		return nil, true
 	case op == Block && len(breaks) == 1 && ends(r.Body, breaks[0]):
 		b.appendToBody(r.Body[:len(r.Body)-1]...)

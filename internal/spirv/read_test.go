@@ -87,7 +87,7 @@ func TestRefusals(t *testing.T) {
 		{"%n = Constant %i 20000; %list = TypeArray %i %n\nPrivate %list %v\nBegin; %k = Undef %i; %p = AccessChain %to.v %v %k" + end, "more than the limit of 16384 words"},
 		{"%n = Constant %i 2000; %list = TypeArray %i %n\nOutput %list %v" + empty, "the outputs take more than the limit of 1024 words"},
 		{yes + "Begin; Branch %a0\n" + repeated(300, "%%a%d = Label; BranchConditional %%yes %%a%d %%r%[1]d; %%r%[1]d = Label; Return") + "%a300 = Label" + end, "nested more deeply than the limit of 256"},
-		{"Begin; %x = FunctionCall %void %g0" + end + repeated(60, "%%g%d = Function %%void 0 %%action; %%l%[1]d = Label; %%x%[1]d = FunctionCall %%void %%g%d; %%y%[1]d = FunctionCall %%void %%g%d"+end) +
+		{"Begin; %x = FunctionCall %void %g0" + end + repeated(60, "%%g%d = Function %%void 0 %%action; %%top%[1]d = Label; %%x%[1]d = FunctionCall %%void %%g%[2]d; %%y%[1]d = FunctionCall %%void %%g%[2]d"+end) +
 			"%g60 = Function %void 0 %action; %l60 = Label" + end, "with its calls inlined, the shader passes a limit"},
 	} {
 		t.Run(c[1], func(t *testing.T) { wantRefusal(t, expand("Vertex", c[0]), c[1]) })
