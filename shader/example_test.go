@@ -2,15 +2,69 @@ package shader_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"log"
+	"os"
 
 	"github.com/weftsimd/weft/shader"
 )
 
 func Example() {
+	module, err := os.ReadFile("../examples/shaders/lake.spv")
+	if err != nil {
+		log.Fatal(err)
+	}
+	s, err := shader.Compile("lake.spv", module, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := errors.Join(s.Set("iResolution", 32, 16, 1), s.Set("iTime", 1.5)); err != nil {
+		log.Fatal(err)
+	}
+	picture := image.NewRGBA(image.Rect(0, 0, 32, 16))
+	if err := s.Render(context.Background(), picture); err != nil {
+		log.Fatal(err)
+	}
+	sky := picture.RGBAAt(0, 0)
+	fmt.Println("the sky is blue:", sky.B > max(sky.R, sky.G))
+	// Output: the sky is blue: true
+}
+
+func ExampleFromGLSL() {
+	const ramp = `
+void mainImage(out vec4 colour, vec2 place) {
+	colour = vec4(place / iResolution.xy, 0, 1);
+}`
+	module, err := shader.FromGLSL(context.Background(), "ramp.glsl", []byte(ramp))
+	if err != nil {
+		log.Fatal(err)
+	}
+	s, err := shader.Compile("ramp.glsl", module, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, u := range s.Uniforms() {
+		fmt.Println(u.Name, u.Type, u.Len)
+	}
+}
+
+func ExampleShader_Uniform() {
+	s, err := shader.Compile("table.tgsi", []byte("VERT\nDCL CONST[0][0..7]\nEND"), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(s.Uniform("CONST[0][5]"))
+	_, err = s.Uniform("time")
+	fmt.Println(err)
+	// Output:
+	// {CONST[0][5] untyped 4 3} <nil>
+	// table.tgsi has no uniform "time"; it has CONST[0]
+}
+
+func ExampleShader_Render() {
 	const ramp = `
 FRAG
 DCL IN[0], POSITION

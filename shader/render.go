@@ -63,8 +63,8 @@ type FloatImage struct {
 	// Pix holds red, green, blue and alpha. The pixel at (x, y) starts at
 	// Pix[(y-Rect.Min.Y)*Stride + (x-Rect.Min.X)*4].
 	Pix    []float32
-	Stride int
-	Rect   image.Rectangle
+	Stride int             // how many floats lie between the starts of two rows
+	Rect   image.Rectangle // the bounds
 }
 
 // NewFloatImage returns a FloatImage of zeros.

@@ -31,8 +31,8 @@ type Shader struct {
 
 // Options say how a shader is compiled and run. The zero Options suit most uses.
 type Options struct {
-	Backend Backend
-	Threads int // the most goroutines that one call runs in; 0 means one for each core
+	Backend Backend // what runs the shader
+	Threads int     // the most goroutines that one call runs in; 0 means one for each core
 }
 
 // A Backend is a way of running a shader.
@@ -119,7 +119,7 @@ func (s *Shader) SetBits(name string, bits ...uint64) error {
 	return u.Store(s.program.Values, bits)
 }
 
-// SetTexture gives the shader one of its [Shader.Textures]. In TGSI the name is "SAMP[N]".
+// SetTexture gives the shader one of its [Shader.Textures], such as "iChannel0" or TGSI's "SAMP[0]".
 // A texture that has not been set, or is set to nil, is opaque black.
 func (s *Shader) SetTexture(name string, t *Texture) error {
 	i := slices.Index(s.program.Textures, name)

@@ -160,22 +160,22 @@ func TestMisuse(t *testing.T) {
 	_, filter := shader.NewTexture(image.Black, 7, shader.Repeat)
 	_, options := shader.Compile("", []byte(numbered), &shader.Options{Threads: -1})
 	for want, err := range map[string]error{
-		`has no uniform "CONST[0]"`:     vertex.Set("CONST[0]", 1),
-		"the last is CONST[2][3]":       vertex.Set("CONST[2][4]", 1),
-		"room for 4 values, not 5":      vertex.Set("CONST[2][3]", 1, 2, 3, 4, 5),
-		"does not fit in the 32 bits":   vertex.SetBits("CONST[2]", 1<<32),
-		`uses no texture "SAMP[0]"; it uses SAMP[5]`:      vertex.SetTexture("SAMP[0]", nil),
-		"no picture to render":          vertex.Render(t.Context(), new(image.RGBA)),
-		"can only be rendered":          fragment.Run(t.Context(), 1, nil, nil),
-		"for -1 vertices":               vertex.Run(t.Context(), -1, nil, nil),
-		"a picture cannot be 16385x1":   fragment.Render(t.Context(), image.NewGray(image.Rect(0, 0, 16385, 1))),
-		`has no input "IN[1]"`:          input("IN[1]", shader.ArrayOf(make([]float32, 8))),
-		"but its array has 7 in all":    input("IN[0]", shader.ArrayOf(make([]float32, 7))),
-		"but its array holds float64":   input("IN[0]", shader.ArrayOf(make([]float64, 8))),
-		"a texture cannot be 0x0":       empty,
-		"each side must be from 1 to 1": endless,
-		"is not a way to sample":        filter,
-		"invalid options":               options,
+		`has no uniform "CONST[0]"`:                  vertex.Set("CONST[0]", 1),
+		"the last is CONST[2][3]":                    vertex.Set("CONST[2][4]", 1),
+		"room for 4 values, not 5":                   vertex.Set("CONST[2][3]", 1, 2, 3, 4, 5),
+		"does not fit in the 32 bits":                vertex.SetBits("CONST[2]", 1<<32),
+		`uses no texture "SAMP[0]"; it uses SAMP[5]`: vertex.SetTexture("SAMP[0]", nil),
+		"no picture to render":                       vertex.Render(t.Context(), new(image.RGBA)),
+		"can only be rendered":                       fragment.Run(t.Context(), 1, nil, nil),
+		"for -1 vertices":                            vertex.Run(t.Context(), -1, nil, nil),
+		"a picture cannot be 16385x1":                fragment.Render(t.Context(), image.NewGray(image.Rect(0, 0, 16385, 1))),
+		`has no input "IN[1]"`:                       input("IN[1]", shader.ArrayOf(make([]float32, 8))),
+		"but its array has 7 in all":                 input("IN[0]", shader.ArrayOf(make([]float32, 7))),
+		"but its array holds float64":                input("IN[0]", shader.ArrayOf(make([]float64, 8))),
+		"a texture cannot be 0x0":                    empty,
+		"each side must be from 1 to 1":              endless,
+		"is not a way to sample":                     filter,
+		"invalid options":                            options,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

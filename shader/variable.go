@@ -15,12 +15,13 @@ const (
 	Vertex   = Stage(gpu.Vertex)   // a vertex: see [Shader.Run]
 )
 
-// A Variable is an input, an output or a uniform.
+// A Variable is an input, an output or a uniform. The components of a matrix go by columns. An input
+// or output that is an array has those of all its elements, and a Count of 0.
 type Variable struct {
-	Name  string
-	Type  Type
-	Len   int // how many components it has or, if it is an array, each element has
-	Count int // how many elements it has, or 0 if it is not an array
+	Name  string // as in the source; a member of a block or a structure is "name.member"
+	Type  Type   // of its components
+	Len   int    // how many components it has or, if it is an array, each element has
+	Count int    // how many elements it has, or 0 if it is not an array
 }
 
 // A Type is the type of a variable's components.
@@ -29,13 +30,13 @@ type Type int
 // The types.
 const (
 	Untyped = Type(gpu.Untyped) // 32 bits that the shader may use in any way, as in TGSI
-	Float32 = Type(gpu.Float32)
-	Float64 = Type(gpu.Float64)
-	Int32   = Type(gpu.Int32)
-	Uint32  = Type(gpu.Uint32)
-	Int64   = Type(gpu.Int64)
-	Uint64  = Type(gpu.Uint64)
-	Bool    = Type(gpu.Bool) // 32 bits that are 0 or 1
+	Float32 = Type(gpu.Float32) // GLSL's float
+	Float64 = Type(gpu.Float64) // GLSL's double
+	Int32   = Type(gpu.Int32)   // GLSL's int
+	Uint32  = Type(gpu.Uint32)  // GLSL's uint
+	Int64   = Type(gpu.Int64)   // GLSL's int64_t
+	Uint64  = Type(gpu.Uint64)  // GLSL's uint64_t
+	Bool    = Type(gpu.Bool)    // 32 bits that are 0 or 1; a bool in a block is a Uint32
 )
 
 // String returns the type's name in lower case.

@@ -25,8 +25,8 @@ func (r *rendering) parseSize(text string) error {
 	w, h, _ := strings.Cut(strings.ToLower(text), "x")
 	r.size.X, _ = strconv.Atoi(w)
 	r.size.Y, _ = strconv.Atoi(h)
-	if min(r.size.X, r.size.Y) < 1 || max(r.size.X, r.size.Y) > gpu.MaxSide {
-		return fmt.Errorf("want WxH, with each side from 1 to %d", gpu.MaxSide)
+	if err := checkSize(r.size.X, r.size.Y); err != nil {
+		return fmt.Errorf("want WxH: %w", err)
 	}
 	return nil
 }

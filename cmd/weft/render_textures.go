@@ -60,8 +60,14 @@ func (r *rendering) parseTexture(text string) error {
 	return nil
 }
 
-// maxTexels bounds the memory that a small file can ask for by claiming to be a huge picture.
-const maxTexels = 1 << 26
+// checkSize bounds the memory that a flag can ask for, or a small file that claims to be a huge picture.
+func checkSize(width, height int) error {
+	const maxPixels = 1 << 26
+	if min(width, height) < 1 || max(width, height) > gpu.MaxSide || width*height > maxPixels {
+		return fmt.Errorf("a picture must have each side from 1 to %d, and at most %d pixels", gpu.MaxSide, maxPixels)
+	}
+	return nil
+}
 
 func (t *textureFlag) load() error {
 	f, err := os.Open(t.path)
@@ -71,11 +77,11 @@ func (t *textureFlag) load() error {
 	defer f.Close()
 	var header strings.Builder
 	c, _, err := image.DecodeConfig(io.TeeReader(f, &header))
-	if err == nil && (max(c.Width, c.Height) > gpu.MaxSide || c.Width*c.Height > maxTexels) {
-		return fmt.Errorf("%s is %dx%d, and the limit is %d for each side and %d pixels in all", t.path, c.Width, c.Height, gpu.MaxSide, maxTexels)
-	}
 	var img image.Image
 	if err == nil {
+		if err := checkSize(c.Width, c.Height); err != nil {
+			return fmt.Errorf("%s is %dx%d, but %w", t.path, c.Width, c.Height, err)
+		}
 		img, _, err = image.Decode(bufio.NewReader(io.MultiReader(strings.NewReader(header.String()), f)))
 	}
 	if err != nil {

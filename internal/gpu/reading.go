@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 
 	"github.com/weftsimd/weft/internal/diag"
@@ -42,13 +41,13 @@ func Text(source []byte) string {
 	return string(utf16.Decode(units))
 }
 
-// Quotable returns a name with no character that a terminal or a string in GLSL would act on.
+// Quotable returns a name in the characters that are safe both on a terminal and in a string in GLSL.
 func Quotable(name string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\\':
 			return '/'
-		case r == '"' || !unicode.IsPrint(r):
+		case r == '"' || r < ' ' || r > '~':
 			return '_'
 		}
 		return r

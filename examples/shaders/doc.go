@@ -1,0 +1,2 @@
+// Package shaders holds no code, only shaders for weft render.
+package shaders
