@@ -54,8 +54,9 @@ func TestScripts(t *testing.T) {
 	caches, module := goOutput(t, "env", "GOCACHE", "GOMODCACHE"), moduleFiles(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows, "needs": needs},
 		Setup: func(env *testscript.Env) error {
+			env.Values[skipKey{}] = env.T()
 			// With -trimpath, a build in a new directory finds the last one's work in the cache.
 			env.Vars = append(env.Vars, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-trimpath")
 			return writeFiles(env.WorkDir, module)
@@ -82,3 +83,15 @@ func windows(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
 }
+
+// needs skips the script if a tool is missing, or fails it if CI is true.
+func needs(ts *testscript.TestScript, _ bool, args []string) {
+	if _, err := exec.LookPath(args[0]); err != nil && os.Getenv("CI") == "true" {
+		ts.Fatalf("%v", err)
+	} else if err != nil {
+		ts.Value(skipKey{}).(testscript.T).Skip(err)
+	}
+}
+
+// A skipKey finds the test that a script is.
+type skipKey struct{}
