@@ -37,6 +37,11 @@ func BenchmarkGrowth(b *testing.B) {
 		{"loops", []int{20, 200}, loops},
 		{"variables", []int{50, 500}, variables},
 		{"accesses", []int{50, 500}, accesses},
+		{"stores", []int{30, 300}, stores},
+		{"private", []int{50, 500}, private},
+		{"nesting", []int{20, 200}, nesting},
+		{"exits", []int{30, 300}, exits},
+		{"sums", []int{10, 100}, sums},
 	} {
 		for _, size := range program.sizes {
 			b.Run(fmt.Sprintf("%s/%d", program.name, size), func(b *testing.B) {
@@ -151,4 +156,57 @@ func accesses(k *kernel, size int) {
 		sum = k.Do(ir.FAdd, sum, k.load(k.x, k.DoConst(ir.Add, k.i, int64(n))))
 	}
 	k.store(k.y, k.i, sum)
+}
+
+func stores(k *kernel, size int) {
+	x := k.load(k.x, k.i)
+	for n := range size {
+		k.store(k.y, k.DoConst(ir.Add, k.DoConst(ir.Mul, k.i, int64(size)), int64(n)), k.Do(ir.FAdd, x, k.number(n)))
+	}
+}
+
+func private(k *kernel, size int) {
+	x, array := k.load(k.x, k.i), k.Local(8*4)
+	slot := func(n int) ir.Address { return ir.Address{Buffer: array, Offset: int64(n % 8 * 4)} }
+	for n := range 8 {
+		k.Store(slot(n), x, ir.None)
+	}
+	for n := range size {
+		k.If(k.Do(ir.FLt, k.a, k.number(n)), 0)
+		k.Store(slot(n), k.Do(ir.FMul, k.Load(f32, slot(n+1), ir.None), x), ir.None)
+		k.End()
+	}
+	k.store(k.y, k.i, k.Load(f32, slot(0), ir.None))
+}
+
+func nesting(k *kernel, size int) {
+	v := k.NewVar("v", k.load(k.x, k.i))
+	for n := range size {
+		k.If(k.Do(ir.FLt, k.Get(v), k.number(n)), 0)
+		k.Set(v, k.Do(ir.FDiv, k.a, k.Do(ir.FSqrt, k.Get(v))))
+	}
+	for range size {
+		k.End()
+	}
+	k.store(k.y, k.i, k.Get(v))
+}
+
+func exits(k *kernel, size int) {
+	v, done := k.NewVar("v", k.load(k.x, k.i)), k.Block()
+	for n := range size {
+		k.BreakIf(k.Do(ir.FLt, k.Get(v), k.number(n)), 0, done)
+		k.Set(v, k.Do(ir.FMul, k.Get(v), k.a))
+	}
+	k.End()
+	k.store(k.y, k.i, k.Get(v))
+}
+
+// sums adds into fixed places, which are kept in registers and so carried.
+func sums(k *kernel, size int) {
+	x := k.Bitcast(ir.I32, k.load(k.x, k.i))
+	for n := range size {
+		at := k.I64(int64(n))
+		place, inside := k.element(k.y, at)
+		k.store(k.y, at, k.Do(ir.Add, k.SafeLoad(ir.I32, place, inside, 0), k.DoConst(ir.Xor, x, int64(n))))
+	}
 }

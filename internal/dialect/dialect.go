@@ -33,6 +33,10 @@ func Of(name string, source []byte) Language {
 	if spirv.Is(source) {
 		return SPIRV
 	}
+	const head = 64 // most TGSI is known by so much, which saves copying it all
+	if tgsi.Is(gpu.Text(source[:min(len(source), head)]) + "_") {
+		return TGSI
+	}
 	switch text := gpu.Text(source[:min(len(source), gpu.MaxSource)]); {
 	case tgsi.Is(text):
 		return TGSI

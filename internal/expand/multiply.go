@@ -2,6 +2,7 @@ package expand
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
 )
@@ -12,12 +13,12 @@ type term struct {
 	op    ir.Op
 }
 
-// termsOf writes c, an elem, with the fewest terms. One that is added comes first, if there is any.
-func termsOf(c ir.Bits, elem ir.Elem) (terms []term) {
+// termsOf writes c, an elem, with the fewest terms, in the room given. One that is added comes first, if there is any.
+func termsOf(terms []term, c ir.Bits, elem ir.Elem) []term {
 	for shift := range int64(elem.Bits()) {
 		switch digits := c >> shift & 3; {
 		case digits == 1:
-			terms, c = append([]term{{shift, ir.Add}}, terms...), c-1<<shift
+			terms, c = slices.Insert(terms, 0, term{shift, ir.Add}), c-1<<shift
 		case digits == 3:
 			terms, c = append(terms, term{shift, ir.Sub}), c+1<<shift
 		}
@@ -43,7 +44,7 @@ func (e *expander) mulByShifts(a operation) ir.Value {
 	if !ok {
 		return ir.None
 	}
-	terms, cost := termsOf(c, a.t.Elem), 0
+	terms, cost := termsOf(make([]term, 0, 32), c, a.t.Elem), 0
 	for i, t := range terms {
 		if i > 0 || t.op == ir.Sub {
 			cost++

@@ -45,7 +45,7 @@ type Emitter struct {
 
 // Func returns the function that shades a batch, in the form that package engine takes.
 func (m *Module) Func(v Variant) (*ir.Func, error) {
-	b := ir.NewBuilder("shader")
+	b := ir.NewBuilderFor("shader", 64+m.Size+200*len(m.Textures))
 	b.Pos = b.Pool.PosOf(diag.Pos{File: m.Name, Line: 1, Col: 1})
 	e := &Emitter{Builder: b, module: m, variant: v, inPlanes: firstPlanes(m.Inputs), outPlanes: firstPlanes(m.Outputs)}
 	var a arguments

@@ -42,6 +42,7 @@ type Module struct {
 	Uniforms        []Uniform
 	Textures        []string
 	Memory          []uint32 // the first values of all the uniforms
+	Size            int      // about how many values Emit makes, if that is known
 
 	// Of a fragment shader.
 	Colour      int  // the output that goes into the picture

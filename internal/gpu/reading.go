@@ -24,7 +24,10 @@ func Catch(err *error) {
 }
 
 // Text returns source as UTF-8, without a byte-order mark.
-func Text(source []byte) string {
+func Text(source []byte) string { return string(UTF8(source)) }
+
+// UTF8 is Text for a caller that wants no copy of what is UTF-8 already.
+func UTF8(source []byte) []byte {
 	var order binary.ByteOrder
 	switch {
 	case bytes.HasPrefix(source, []byte{0xff, 0xfe}):
@@ -32,13 +35,13 @@ func Text(source []byte) string {
 	case bytes.HasPrefix(source, []byte{0xfe, 0xff}):
 		order = binary.BigEndian
 	default:
-		return strings.TrimPrefix(string(source), "\ufeff")
+		return bytes.TrimPrefix(source, []byte("\ufeff"))
 	}
 	units := make([]uint16, len(source)/2-1)
 	for i := range units {
 		units[i] = order.Uint16(source[2+2*i:])
 	}
-	return string(utf16.Decode(units))
+	return []byte(string(utf16.Decode(units)))
 }
 
 // Quotable returns a name in the characters that are safe both on a terminal and in a string in GLSL.

@@ -14,10 +14,9 @@ type Builder struct {
 	Pos  Pos  // given to new instructions
 	Fast bool // marks new float arithmetic as Fast
 
-	dead    bool  // control cannot get here
-	memory  int32 // numbers the state of memory
-	states  int32 // how many there have been
-	borrows bool  // the workspace goes back to its pool at the end
+	dead   bool  // control cannot get here
+	memory int32 // numbers the state of memory
+	states int32 // how many there have been
 
 	*workspace
 }
@@ -52,22 +51,19 @@ func NewBuilder(name string) *Builder { return NewBuilderFor(name, 48) }
 
 // NewBuilderFor starts a function that is expected to have about that many values.
 func NewBuilderFor(name string, values int) *Builder {
-	return newBuilder(&Func{Name: name, Pool: newPool(), storage: new(storage)}, new(workspace), values, 4)
+	return newBuilder(&Func{Name: name, Pool: newPool(), storage: new(storage)}, values, values/4, 4)
 }
 
 // Sibling starts an empty function that shares f's pool and is as far lowered.
-// The builder must not be used after Finish.
 func (f *Func) Sibling() *Builder {
 	g := &Func{Name: f.Name, Pool: f.Pool, Lowered: f.Lowered, storage: storages.Get().(*storage)}
 	g.storage.source = f.storage
-	b := newBuilder(g, workspaces.Get().(*workspace), f.NumValues()+16, len(f.regions)+4)
-	b.borrows = true
-	return b
+	return newBuilder(g, f.NumValues()+16, len(f.ranges)+8, len(f.regions)+4)
 }
 
-func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
-	s := f.storage
-	f.instrs, f.ranges = append(emptied(s.instrs, values), node{scope: outermost}), append(emptied(s.ranges, 32), Range{})
+func newBuilder(f *Func, values, ranges, regions int) *Builder {
+	s, w := f.storage, workspaces.Get().(*workspace)
+	f.instrs, f.ranges = append(emptied(s.instrs, values), node{scope: outermost}), append(emptied(s.ranges, ranges), Range{})
 	s.made.reset()
 	f.regions, f.jumpArgs = emptied(s.regions, regions), emptied(s.jumpArgs, 2*regions)
 	s.lists.reset(values + 8*regions)
@@ -75,7 +71,7 @@ func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
 
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
 	w.scopes = append(w.scopes[:0], closed)
-	w.shared.reset(values/2, cap(f.instrs))
+	w.shared.reset(values)
 	w.loads.reset(min(len(w.loads.entries), values/2)) // as many as the last pass had
 	w.facts.reset(2 * regions)
 	b := &Builder{Func: f, workspace: w}
@@ -84,16 +80,15 @@ func newBuilder(f *Func, w *workspace, values, regions int) *Builder {
 }
 
 // Finish returns the function. Its result types are those of the returns, unless set before.
+// The builder must not be used again.
 func (b *Builder) Finish() *Func {
 	b.Return()
 	b.Body = b.storage.lists.keep(b.frames[0].body)
 	b.rough = b.rough || b.verbatim
 	s := b.storage
 	s.instrs, s.ranges, s.regions, s.jumpArgs = b.instrs, b.ranges, b.regions, b.jumpArgs
-	if b.borrows {
-		workspaces.Put(b.workspace)
-		b.workspace = nil
-	}
+	workspaces.Put(b.workspace)
+	b.workspace = nil
 	return b.Func
 }
 
@@ -105,16 +100,24 @@ func (b *Builder) add(in *Instr, scope int32) Value {
 	f := b.Func
 	v := len(f.instrs)
 	if v == cap(f.instrs) {
-		f.instrs = slices.Grow(f.instrs, v) // append would grow less, and more often
+		f.instrs = doubled(f.instrs)
 	}
 	f.instrs = f.instrs[:v+1]
 	n := &f.instrs[v]
 	n.Instr, n.bounds, n.scope = *in, 0, scope
 	f.storage.made.note(in)
 	if in.Type.Elem.IsInt() {
-		n.bounds, f.ranges = int32(len(f.ranges)), append(f.ranges, f.rangeOf(in))
+		n.bounds = f.addRange(f.rangeOf(in))
 	}
 	return Value(v)
+}
+
+func (f *Func) addRange(r Range) int32 {
+	if len(f.ranges) == cap(f.ranges) {
+		f.ranges = doubled(f.ranges)
+	}
+	f.ranges = append(f.ranges, r)
+	return int32(len(f.ranges) - 1)
 }
 
 // place appends an instruction to the current body.
@@ -125,6 +128,9 @@ func (b *Builder) place(in *Instr) Value {
 	}
 	fr := b.top
 	v := b.add(in, fr.scope)
+	if len(fr.body) == cap(fr.body) {
+		fr.body = doubled(fr.body)
+	}
 	if fr.body = append(fr.body, v); in.Op.IsMemory() {
 		b.storage.made.accesses = append(b.storage.made.accesses, v)
 	}
@@ -167,9 +173,9 @@ func (b *Builder) ConstBits(t Type, x Bits) Value {
 
 // ConstLanes returns the vector (or scalar) of e with these lanes.
 func (b *Builder) ConstLanes(e Elem, lanes []Bits) Value {
-	cut := make([]Bits, len(lanes))
-	for k, x := range lanes {
-		cut[k] = x & e.Ones()
+	cut := make([]Bits, 0, usualLanes)
+	for _, x := range lanes {
+		cut = append(cut, x&e.Ones())
 	}
 	t := e.Vector(len(cut))
 	if slices.Min(cut) == slices.Max(cut) {

@@ -73,6 +73,9 @@ func (b *Builder) Splat(x Value, lanes int) Value {
 	if t.Lanes() == lanes {
 		return x
 	}
+	if c, ok := b.Bits(x); ok && !b.verbatim {
+		return b.ConstBits(t.Elem.Vector(lanes), c)
+	}
 	return b.Emit(Instr{Op: Splat, Type: t.Elem.Vector(lanes), Args: [MaxArgs]Value{x}})
 }
 
@@ -96,9 +99,9 @@ func (b *Builder) Shuffle(x, y Value, lanes int, from func(k int) int) Value {
 		k := max(from(0), 0)
 		return b.Extract(choose(k < t.Lanes(), x, y), k%t.Lanes())
 	}
-	order := make([]Bits, lanes)
-	for k := range order {
-		order[k] = Bits(from(k))
+	order := make([]Bits, 0, usualLanes)
+	for k := range lanes {
+		order = append(order, Bits(from(k)))
 	}
 	return b.Emit(Instr{Op: Shuffle, Type: t.Elem.Vector(lanes), Args: [MaxArgs]Value{x, y}, Aux: b.Pool.table(order)})
 }

@@ -29,7 +29,7 @@ func (c *Copier) copyPure(v Value) bool {
 	}
 	f, users, latest := b.Func, b.shared.users, int(^min(x, y, z))
 	next := len(f.instrs)
-	if latest >= len(users) || users[latest] != None || next == cap(f.instrs) {
+	if latest >= len(users) || users[latest] != None || next == cap(f.instrs) || len(b.top.body) == cap(b.top.body) {
 		return false
 	}
 	users[latest], copies[v], f.instrs = Value(next), faithful(Value(next)), f.instrs[:next+1]
@@ -40,7 +40,7 @@ func (c *Copier) copyPure(v Value) bool {
 	}
 	n.Args[0], n.Args[1], n.Args[2], n.Pos, n.scope = Value(^x), Value(^y), Value(^z), b.Pos, b.top.scope
 	if n.bounds != 0 {
-		n.bounds, f.ranges = int32(len(f.ranges)), append(f.ranges, c.Src.ranges[n.bounds])
+		n.bounds = f.addRange(c.Src.ranges[n.bounds])
 	}
 	f.storage.made.note(&n.Instr)
 	b.top.body = append(b.top.body, Value(next))

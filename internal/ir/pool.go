@@ -1,7 +1,7 @@
 package ir
 
 import (
-	bin "encoding/binary"
+	"slices"
 
 	"github.com/weftsimd/weft/internal/diag"
 )
@@ -12,43 +12,83 @@ type Pos int32
 // A Pool holds what instructions refer to by number. A function shares it with its copies, so
 // the numbers survive every pass. It is not safe for concurrent use.
 type Pool struct {
-	places   []diag.Pos
-	texts    []string
-	tables   [][]Bits
-	placeIDs map[diag.Pos]Pos
+	places []place
+	texts  []string
+	tables [][]Bits
+
+	// Places mostly arrive in order, and are then known to be new. So they are indexed only on need.
+	furthest place
+	placeIDs table[place, Pos]
+	file     int32 // of the latest place
 	textIDs  map[string]int32
-	tableIDs map[string]int32
-	scratch  *scratch // between ReuseTables and its end
+	tableIDs table[uint64, int32] // by a hash of the lanes, plus one for each other table that had it first
+
+	scratch *scratch // between ReuseTables and its end
 }
+
+// A place is a diag.Pos with its file among the texts.
+type place struct{ file, line, col int32 }
+
+func (p place) hash() uint32 { return uint32(mix(pair(p.line, p.col), uint64(p.file))) }
+
+// usualLanes is as many lanes as are worth room on the stack.
+const usualLanes = 32
 
 func newPool() *Pool {
-	return &Pool{
-		places: []diag.Pos{{}}, texts: []string{""}, tables: [][]Bits{nil},
-		placeIDs: map[diag.Pos]Pos{{}: 0}, textIDs: map[string]int32{"": 0}, tableIDs: map[string]int32{},
-	}
+	return &Pool{places: make([]place, 1, 8), texts: make([]string, 1, 8), tables: [][]Bits{nil}, textIDs: map[string]int32{}}
 }
 
-func intern[K comparable, V any, ID ~int32](ids map[K]ID, list *[]V, key K, value V) ID {
-	id, ok := ids[key]
+// PosOf returns the number of a place.
+func (p *Pool) PosOf(at diag.Pos) Pos {
+	if at.File != p.texts[p.file] {
+		p.file = p.text(at.File)
+	}
+	key := place{p.file, int32(at.Line), int32(at.Col)}
+	if key.file > p.furthest.file || key.file == p.furthest.file && key.line > p.furthest.line {
+		p.furthest = key
+	} else {
+		for id := len(p.placeIDs.entries); id < len(p.places); id++ {
+			*p.placeIDs.at(&p.places[id], p.places[id].hash()) = Pos(id)
+		}
+		if id := p.placeIDs.get(&key, key.hash()); id != 0 || key == (place{}) {
+			return id
+		}
+	}
+	p.places = append(p.places, key)
+	return Pos(len(p.places) - 1)
+}
+
+// Place returns the place that pos stands for.
+func (p *Pool) Place(pos Pos) diag.Pos {
+	at := p.places[pos]
+	return diag.Pos{File: p.texts[at.file], Line: int(at.line), Col: int(at.col)}
+}
+
+func (p *Pool) text(s string) int32 {
+	if s == "" {
+		return 0
+	}
+	id, ok := p.textIDs[s]
 	if !ok {
-		id = ID(len(*list))
-		ids[key], *list = id, append(*list, value)
+		id = int32(len(p.texts))
+		p.textIDs[s], p.texts = id, append(p.texts, s)
 	}
 	return id
 }
 
-// PosOf returns the number of a place.
-func (p *Pool) PosOf(place diag.Pos) Pos { return intern(p.placeIDs, &p.places, place, place) }
-
-// Place returns the place that pos stands for.
-func (p *Pool) Place(pos Pos) diag.Pos { return p.places[pos] }
-
-func (p *Pool) text(s string) int32 { return intern(p.textIDs, &p.texts, s, s) }
-
+// table returns the number of a copy of lanes.
 func (p *Pool) table(lanes []Bits) int32 {
-	key := make([]byte, 0, 8*len(lanes))
+	var key uint64
 	for _, x := range lanes {
-		key = bin.LittleEndian.AppendUint64(key, x)
+		key = mix(key, x)
 	}
-	return intern(p.tableIDs, &p.tables, string(key), lanes)
+	for ; ; key++ {
+		id := p.tableIDs.at(&key, uint32(key))
+		if *id == 0 {
+			*id, p.tables = int32(len(p.tables)), append(p.tables, append(make([]Bits, 0, len(lanes)), lanes...))
+		}
+		if slices.Equal(p.tables[*id], lanes) {
+			return *id
+		}
+	}
 }

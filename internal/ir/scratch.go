@@ -26,6 +26,16 @@ func (f *Func) ReuseTables() (stop func()) {
 	}
 }
 
+// MarkTables returns a function that ends the life of the tables made in between.
+func (f *Func) MarkTables() (release func()) {
+	s := f.Pool.scratch
+	if s == nil {
+		return func() {}
+	}
+	chunk, used := s.chunk, s.used
+	return func() { s.chunk, s.used = chunk, used }
+}
+
 // An Entry is what a Table may hold. None has a pointer in it, so any memory will do.
 type Entry interface {
 	~bool | ~uint8 | ~int32 | ~int | ~int64
@@ -46,13 +56,14 @@ func Zeros[T Entry](f *Func, n int) []T {
 
 // take returns n words that are zero, for a function with that many values.
 func (s *scratch) take(n, values int) []uint64 {
-	for ; s.chunk < len(s.chunks); s.chunk, s.used = s.chunk+1, 0 {
+	for ; ; s.chunk, s.used = s.chunk+1, 0 {
+		if s.chunk == len(s.chunks) {
+			s.chunks = append(s.chunks, make([]uint64, max(n, 6*values, 1024)))
+		}
 		if free := s.chunks[s.chunk][s.used:]; n <= len(free) {
 			s.used += n
-			clear(free[:n])
+			clear(free[:n]) // even if it is new: a page that is read before it is written faults twice
 			return free[:n]
 		}
 	}
-	s.chunks, s.used = append(s.chunks, make([]uint64, max(n, 3*values, 512))), n
-	return s.chunks[s.chunk][:n]
 }

@@ -1,6 +1,10 @@
 package ir
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/weftsimd/weft/internal/reuse"
+)
 
 // A pure instruction is shared with an equal one that is visible, and a load also needs memory to be
 // in the same state. Only the latest of equals is noted: an earlier one was out of sight by then.
@@ -13,9 +17,10 @@ type sharing struct {
 	room  int     // how many more may be taken before half are
 }
 
-func (s *sharing) reset(size, values int) {
+func (s *sharing) reset(values int) {
 	s.users = zeroed(s.users, values)
-	s.slots = zeroed(s.slots, 1<<bits.Len(uint(size+size/2)))
+	s.slots = reuse.Sized(s.slots, 1<<bits.Len(uint(values*3/4)))
+	clear(s.slots)
 	s.room = len(s.slots) / 2
 }
 
@@ -23,7 +28,7 @@ func (s *sharing) reset(size, values int) {
 func (s *sharing) firstUser(in *Instr) *Value {
 	latest := int(max(in.Args[0], in.Args[1], in.Args[2]))
 	if latest >= len(s.users) {
-		s.users = append(s.users, make([]Value, latest+1)...)
+		s.users = append(s.users, make([]Value, latest+1-len(s.users)+latest/4)...)
 	}
 	return &s.users[latest]
 }
@@ -63,7 +68,7 @@ func (s *sharing) find(instrs []node, in *Instr) *Value {
 
 func (s *sharing) grow(instrs []node) {
 	old := s.slots
-	s.slots, s.room = make([]Value, 2*len(old)), len(old)
+	s.slots, s.room = zeroed[Value](nil, 2*len(old)), len(old)
 	for _, v := range old {
 		if v != None {
 			*s.find(instrs, &instrs[v].Instr) = v

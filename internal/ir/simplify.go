@@ -50,6 +50,10 @@ func (b *Builder) simplify(in *Instr) Value {
 func (b *Builder) fold(in *Instr) Value {
 	info := &ops[in.Op]
 	var at [3]Bits
+	keepsLanes := in.Op == Bitcast && in.Type.lanes == b.Type(in.Args[0]).lanes
+	if x, ok := b.Bits(in.Args[0]); ok && (keepsLanes || in.Op == Splat || in.Op == Extract) {
+		return b.ConstBits(in.Type, x)
+	}
 	splats := info.lane != nil
 	for i, a := range in.Args[:info.sig.arity] {
 		if !b.IsConst(a) {
@@ -230,7 +234,7 @@ func (b *Builder) simplifyLanes(in *Instr) Value {
 
 func (b *Builder) simplifyShuffle(in *Instr) Value {
 	x, y, n := in.Args[0], in.Args[1], b.Type(in.Args[0]).Lanes()
-	order := slices.Clone(b.Pool.tables[in.Aux])
+	order := append(make([]Bits, 0, usualLanes), b.Pool.tables[in.Aux]...)
 	var uses [2]bool
 	for _, from := range order {
 		if int64(from) != DontCare {

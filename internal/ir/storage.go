@@ -49,13 +49,17 @@ func (s *storage) recycle(until *storage) {
 	}
 }
 
-// emptied returns a slice with no elements and room for n, in the memory of old if they fit.
+// emptied returns a slice with no elements and room for n, in the memory of old if they fit. New memory
+// has room for a function to grow, which costs nothing until it is touched.
 func emptied[T any](old []T, n int) []T {
 	if cap(old) < n {
-		return make([]T, 0, n+n/4)
+		return make([]T, 0, n+n/8+min(n, 1024))
 	}
 	return old[:0]
 }
+
+// doubled returns xs with room for as many again. Append would grow it less, and so more often.
+func doubled[T any](xs []T) []T { return append(make([]T, 0, max(2*len(xs), 16)), xs...) }
 
 // zeroed returns n zeros, likewise.
 func zeroed[T any](old []T, n int) []T {

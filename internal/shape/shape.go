@@ -39,82 +39,106 @@ func (s Shape) String() string {
 
 // Shapes holds the shapes of a function's values.
 type Shapes struct {
-	f       *ir.Func
-	loop    ir.Value // whose iterations are the lanes; None for explicit vectors
-	parents []ir.Value
-	shapes  []Shape
-	pending []bool // nothing has reached it yet
-	splits  []split
+	f    *ir.Func
+	loop ir.Value // whose iterations are the lanes; None for explicit vectors
+
+	// The tables start with the loop and end with it. What is outside is uniform.
+	states  []state
+	strides []int64
 
 	// What the latest walk has done, which says whether another would find more.
 	changed  bool
 	reached  bool // given a pending value its first shape
 	waited   bool // passed over a pending value at a join
+	open     []ir.Value
 	incoming []ir.Value
 }
 
-// A split says which jumps to a region lanes take at different times.
-type split struct{ breaks, continues bool }
+type state uint8
+
+const (
+	varies  state = 1 << iota
+	strides       // has a stride other than zero
+	pending       // nothing has reached it yet
+
+	// Of a region: lanes take such jumps to it at different times.
+	splitBreaks
+	splitContinues
+)
 
 // OfLoop treats the iterations of a counted loop as lanes. All that it carries varies.
 func OfLoop(f *ir.Func, loop ir.Value) *Shapes {
-	s := newShapes(f, loop, f.Region(loop).Body)
-	s.parents = f.ParentsIn(loop)
-	for _, p := range f.Region(loop).Params {
-		s.shapes[p] = Varying
+	_, end := f.Extent(loop)
+	s, r := newShapes(f, loop, end), f.Region(loop)
+	s.set(r.Params[0], Shape{Stride: 1})
+	for _, p := range r.Params[1:] {
+		s.set(p, Varying)
 	}
-	s.shapes[f.Region(loop).Params[0]] = Shape{Stride: 1}
-	s.settle(f.Region(loop).Body)
+	s.open = append(s.open, loop)
+	s.settle(r.Body)
 	return s
 }
 
 // OfVectors finds the shapes of f's vectors. Its scalars count as uniform.
 func OfVectors(f *ir.Func) *Shapes {
-	s := newShapes(f, ir.None, f.Body)
-	s.parents = f.Parents()
+	s := newShapes(f, ir.None, ir.Value(f.NumValues()))
 	for v := range ir.Value(f.NumValues()) {
 		if _, same := f.Bits(v); f.IsConst(v) && !same {
-			s.shapes[v] = ofLanes(f.Type(v).Elem, f.Lanes(v))
+			s.set(v, ofLanes(f.Type(v).Elem, f.Lanes(v)))
 		}
 	}
 	for _, p := range f.Params {
-		s.shapes[p].Varying = f.Type(p).IsVector()
+		s.set(p, Shape{Varying: f.Type(p).IsVector()})
 	}
 	s.settle(f.Body)
 	return s
 }
 
-func newShapes(f *ir.Func, loop ir.Value, body []ir.Value) *Shapes {
-	n := f.NumValues()
-	s := &Shapes{f: f, loop: loop, shapes: make([]Shape, n), pending: make([]bool, n), splits: make([]split, n)}
-	for v := range f.All(body...) {
-		s.pending[v] = true
-		if f.Op(v).IsRegion() {
-			for _, joined := range [][]ir.Value{f.Region(v).Params, f.Region(v).Results} {
-				for _, x := range joined {
-					s.pending[x] = true
-				}
-			}
+func newShapes(f *ir.Func, loop, end ir.Value) *Shapes {
+	s := &Shapes{f: f, loop: loop, states: ir.Zeros[state](f, int(end-loop)), strides: ir.Zeros[int64](f, int(end-loop))}
+	for v := loop + 1; v < end; v++ {
+		if op := f.Op(v); op != ir.Const && (op != ir.Param || f.Target(v) != ir.None) {
+			s.states[v-loop] = pending
 		}
 	}
 	return s
 }
 
+func (s *Shapes) is(v ir.Value, some state) bool {
+	i := uint(v - s.loop)
+	return i < uint(len(s.states)) && s.states[i]&some != 0
+}
+
+func (s *Shapes) set(v ir.Value, shape Shape) {
+	var now state
+	if shape.Varying {
+		now = varies
+	} else if shape.Stride != 0 {
+		now = strides
+	}
+	s.states[v-s.loop], s.strides[v-s.loop] = now, shape.Stride
+}
+
 // Of returns the shape of v.
-func (s *Shapes) Of(v ir.Value) Shape { return s.shapes[v] }
+func (s *Shapes) Of(v ir.Value) Shape {
+	if s.is(v, strides) {
+		return Shape{Stride: s.strides[v-s.loop]}
+	}
+	return Shape{Varying: s.Varies(v)}
+}
 
 // IsUniform reports whether all lanes of v are equal.
-func (s *Shapes) IsUniform(v ir.Value) bool { return s.shapes[v] == Uniform }
+func (s *Shapes) IsUniform(v ir.Value) bool { return !s.is(v, varies|strides) }
 
 // Varies reports whether v is neither uniform nor affine.
-func (s *Shapes) Varies(v ir.Value) bool { return s.shapes[v].Varying }
+func (s *Shapes) Varies(v ir.Value) bool { return s.is(v, varies) }
 
 // Diverges reports whether lanes take the jumps of one kind, Break or Continue, to region at different times.
 func (s *Shapes) Diverges(region ir.Value, jump ir.Op) bool {
 	if jump == ir.Break {
-		return s.splits[region].breaks
+		return s.is(region, splitBreaks)
 	}
-	return s.splits[region].continues
+	return s.is(region, splitContinues)
 }
 
 func (s *Shapes) settle(body []ir.Value) {
@@ -127,15 +151,21 @@ func (s *Shapes) settle(body []ir.Value) {
 
 // meet records that v can have the given shape.
 func (s *Shapes) meet(v ir.Value, shape Shape) {
-	if !s.pending[v] && s.shapes[v] != shape {
-		shape = Varying
+	switch {
+	case s.is(v, pending):
+		s.reached = true
+		s.set(v, shape)
+	case !s.Varies(v) && s.Of(v) != shape:
+		s.changed = true
+		s.set(v, Varying)
 	}
-	s.changed, s.reached = s.changed || !s.pending[v] && s.shapes[v] != shape, s.reached || s.pending[v]
-	s.shapes[v], s.pending[v] = shape, false
 }
 
-func (s *Shapes) diverge(flag *bool) {
-	s.changed, *flag = s.changed || !*flag, true
+func (s *Shapes) diverge(region ir.Value, split state) {
+	if region >= s.loop && !s.is(region, split) {
+		s.changed = true
+		s.states[region-s.loop] |= split
+	}
 }
 
 func (s *Shapes) walk(body []ir.Value) {
@@ -145,6 +175,7 @@ func (s *Shapes) walk(body []ir.Value) {
 			s.region(v)
 		case op.IsJump():
 			s.jump(v)
+		case s.Varies(v): // for good
 		case s.loop != ir.None:
 			s.meet(v, s.ofScalar(v))
 		default:
@@ -156,15 +187,17 @@ func (s *Shapes) walk(body []ir.Value) {
 func (s *Shapes) region(v ir.Value) {
 	f, r, op := s.f, s.f.Region(v), s.f.Op(v)
 	if op == ir.If && !s.IsUniform(r.Args[0]) || op.IsCounted() && !(s.IsUniform(r.Args[0]) && s.IsUniform(r.Args[1])) {
-		s.diverge(&s.splits[v].breaks)
+		s.diverge(v, splitBreaks)
 	}
 	if op.IsCounted() {
-		s.meet(r.Params[0], s.shapes[r.Args[0]])
+		s.meet(r.Params[0], s.Of(r.Args[0]))
 	}
-	s.join(r.Params, s.splits[v].continues, op.IsCounted())
+	s.join(r.Params, s.is(v, splitContinues), op.IsCounted())
+	s.open = append(s.open, v)
 	s.walk(r.Body)
 	s.walk(r.Else)
-	s.join(r.Results, s.splits[v].breaks || op.IsCounted() && s.splits[v].continues, false)
+	s.open = s.open[:len(s.open)-1]
+	s.join(r.Results, s.is(v, splitBreaks) || op.IsCounted() && s.is(v, splitContinues), false)
 	if op == ir.Attempt {
 		s.meet(f.Region(v).Results[0], Uniform)
 	}
@@ -175,16 +208,16 @@ func (s *Shapes) join(values []ir.Value, divergent, skipCounter bool) {
 		values = values[1:]
 	}
 	for _, v := range values {
-		if divergent {
+		if divergent || s.Varies(v) {
 			s.meet(v, Varying)
 			continue
 		}
 		s.incoming = s.f.AppendIncoming(s.incoming[:0], v)
 		for _, from := range s.incoming {
-			if s.pending[from] {
+			if s.is(from, pending) {
 				s.waited = true
 			} else {
-				s.meet(v, s.shapes[from])
+				s.meet(v, s.Of(from))
 			}
 		}
 	}
@@ -193,13 +226,13 @@ func (s *Shapes) join(values []ir.Value, divergent, skipCounter bool) {
 // jump makes its target diverge if it would abandon lanes that wait in a region on the way.
 func (s *Shapes) jump(v ir.Value) {
 	target, isBreak := s.f.Target(v), s.f.Op(v) == ir.Break
-	abandons := isBreak && s.splits[target].continues
-	for r := s.parents[v]; r != target && r != ir.None; r = s.parents[r] {
-		abandons = abandons || s.splits[r] != split{}
+	abandons := isBreak && s.is(target, splitContinues)
+	for i := len(s.open) - 1; i >= 0 && s.open[i] != target; i-- {
+		abandons = abandons || s.is(s.open[i], splitBreaks|splitContinues)
 	}
 	if abandons && isBreak {
-		s.diverge(&s.splits[target].breaks)
+		s.diverge(target, splitBreaks)
 	} else if abandons {
-		s.diverge(&s.splits[target].continues)
+		s.diverge(target, splitContinues)
 	}
 }

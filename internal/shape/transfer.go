@@ -13,21 +13,14 @@ func (s *Shapes) ofScalar(v ir.Value) Shape {
 	case ir.Any:
 		return Uniform
 	case ir.Span:
-		return s.shapes[f.Arg(v, 0)]
+		return s.Of(f.Arg(v, 0))
 	case ir.Load:
 		at := f.Address(v)
 		root := f.Root(at.Buffer)
-		private := f.Op(root) == ir.Local && s.isInLoop(root)
+		private := f.Op(root) == ir.Local && root > s.loop
 		return Shape{Varying: private || !s.IsUniform(at.Buffer) || !s.IsUniform(at.Index)}
 	}
 	return s.ofLanewise(v)
-}
-
-func (s *Shapes) isInLoop(v ir.Value) bool {
-	for v != ir.None && v != s.loop {
-		v = s.parents[v]
-	}
-	return v != ir.None
 }
 
 func (s *Shapes) ofLanewise(v ir.Value) Shape {
@@ -42,7 +35,7 @@ func (s *Shapes) ofLanewise(v ir.Value) Shape {
 	if uniform || !in.Type.Elem.IsInt() {
 		return Shape{Varying: !uniform}
 	}
-	e, x, y := in.Type.Elem, s.shapes[in.Args[0]].Stride, s.shapes[in.Args[1]].Stride
+	e, x, y := in.Type.Elem, s.Of(in.Args[0]).Stride, s.Of(in.Args[1]).Stride
 	c, byConst := f.Int(in.Args[1])
 	switch op := in.Op; {
 	case op == ir.Add:
@@ -57,7 +50,7 @@ func (s *Shapes) ofLanewise(v ir.Value) Shape {
 		return affine(e, -x)
 	case op == ir.Narrow, (op == ir.ZExt || op == ir.SExt) && cannotWrap(f, in, x):
 		return affine(e, x)
-	case op == ir.Select && x == 0 && y == s.shapes[in.Args[2]].Stride:
+	case op == ir.Select && x == 0 && y == s.Of(in.Args[2]).Stride:
 		return affine(e, y)
 	}
 	return Varying
@@ -127,7 +120,7 @@ func (s *Shapes) ofShuffle(v ir.Value) Shape {
 	}
 	offsets := make([]ir.Bits, len(order))
 	for k, from := range order {
-		offsets[k] = ir.Bits(int64(from%n) * s.shapes[x].Stride)
+		offsets[k] = ir.Bits(int64(from%n) * s.Of(x).Stride)
 	}
 	return ofLanes(f.Type(v).Elem, offsets)
 }

@@ -162,9 +162,7 @@ func (s *step) accessPrivate(v, mask ir.Value) {
 	f, b, root := s.f, s.b, s.root(v)
 	t, at, lanes := f.Accessed(v).Elem.Vector(s.lanes), f.Address(v), int64(s.lanes)
 	size, index := int64(t.Elem.Size()), at.Index
-	sideBySide := !slices.ContainsFunc(s.instrs, func(w ir.Value) bool {
-		return s.isPrivate(w) && s.root(w) == root && (int64(f.Accessed(w).Size()) != size || f.Address(w).Scale%size != 0 && !f.IsConst(f.Address(w).Index) || f.Address(w).Offset%size != 0)
-	})
+	sideBySide := !s.ragged[root]
 	at.Buffer = s.c.Get(root)
 	between := f.At(root).Imm
 	if sideBySide {

@@ -18,6 +18,7 @@ type analysis struct {
 	bails set // instructions besides Require that must give up rather than trap or go on
 
 	scalarWork set // varying values that whole steps need no vector of
+	ragged     set // private buffers whose elements differ in size, or straddle each other
 
 	schedule
 	accesses []*footprint

@@ -33,8 +33,11 @@ func rewritePlanned(f *ir.Func, plan func(*loop, *shape.Shapes) hook) *ir.Func {
 	hooks := map[ir.Value]hook{}
 	for v := range f.All(f.Body...) {
 		if isMarked(f, v, ir.Attempt) {
+			release := f.MarkTables()
 			if h := plan(newLoop(f, v), shape.OfLoop(f, v)); h != nil {
 				hooks[v] = h
+			} else {
+				release()
 			}
 		}
 	}

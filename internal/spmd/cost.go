@@ -1,14 +1,24 @@
 package spmd
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"slices"
 
-// opCosts gives roughly how many simple instructions an op is worth on one register, where that is not one.
-var opCosts = map[ir.Op]int{
-	ir.DivS: 12, ir.DivU: 12, ir.RemS: 14, ir.RemU: 14, ir.MulHiS: 4, ir.MulHiU: 4,
-	ir.PopCount: 6, ir.LeadingZeros: 8, ir.TrailingZeros: 8,
-	ir.FDiv: 8, ir.FSqrt: 12, ir.FMin: 3, ir.FMax: 3,
-	ir.Span: 0, ir.Bitcast: 0, ir.Local: 0, ir.Data: 0, ir.Break: 0, ir.Continue: 0, ir.Block: 0,
-}
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// opCosts gives roughly how many simple instructions an op is worth on one register.
+var opCosts = func() []uint8 {
+	costs := slices.Repeat([]uint8{1}, len(ir.Ops())+1)
+	for op, cost := range map[ir.Op]uint8{
+		ir.DivS: 12, ir.DivU: 12, ir.RemS: 14, ir.RemU: 14, ir.MulHiS: 4, ir.MulHiU: 4,
+		ir.PopCount: 6, ir.LeadingZeros: 8, ir.TrailingZeros: 8,
+		ir.FDiv: 8, ir.FSqrt: 12, ir.FMin: 3, ir.FMax: 3,
+		ir.Span: 0, ir.Bitcast: 0, ir.Local: 0, ir.Data: 0, ir.Break: 0, ir.Continue: 0, ir.Block: 0,
+	} {
+		costs[op] = cost
+	}
+	return costs
+}()
 
 const (
 	laneByLaneCost    = 16 // of a gather or scatter
@@ -31,10 +41,7 @@ func (l *loop) cost(v ir.Value, varies func(ir.Value) bool) int {
 	if ir.DivS <= op && op <= ir.RemU && f.IsConst(f.Arg(v, 1)) {
 		return constDivisionCost
 	}
-	if cost, ok := opCosts[op]; ok {
-		return cost
-	}
-	return 1
+	return int(opCosts[op])
 }
 
 func (l *loop) costOf(body []ir.Value, varies func(ir.Value) bool) (total int) {

@@ -23,11 +23,24 @@ type hazard struct {
 
 func (a *analysis) isInvariant(v ir.Value) bool { return !a.holds(v) }
 
-// findPrivateStores notes that a load from a private buffer may see any store to it.
+// findPrivateStores notes that a load from a private buffer may see any store to it, and which
+// buffers are not used as arrays of one size of element.
 func (a *analysis) findPrivateStores() {
-	a.sees = map[ir.Value][]ir.Value{}
-	for _, load := range a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Load && a.isPrivate(v) }) {
-		a.sees[load] = a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Store && a.root(v) == a.root(load) })
+	f := a.f
+	if a.sees = map[ir.Value][]ir.Value{}; !f.MayHave(ir.Local) {
+		return
+	}
+	stores, sizes := a.storesByRoot(), map[ir.Value]int64{}
+	a.ragged = a.newSet()
+	for _, v := range a.those(a.isPrivate) {
+		root, at, size := a.root(v), f.Address(v), int64(f.Accessed(v).Size())
+		if f.Op(v) == ir.Load {
+			a.sees[v] = slices.Clip(stores[root])
+		}
+		if sizes[root] != 0 && sizes[root] != size || at.Scale%size != 0 && !f.IsConst(at.Index) || at.Offset%size != 0 {
+			a.ragged[root] = true
+		}
+		sizes[root] = size
 	}
 }
 

@@ -18,7 +18,7 @@ func Idioms(f *ir.Func, t *target.Target) *ir.Func {
 		return f
 	}
 	return rewritePlanned(f, func(l *loop, shapes *shape.Shapes) hook {
-		m := &matcher{loop: l, t: t, shapes: shapes, origin: make([]ir.Elem, f.NumValues())}
+		m := &matcher{loop: l, t: t, shapes: shapes, origin: ir.Table[ir.Elem](f)}
 		recipes, updates := map[ir.Value]recipe{}, l.updates()
 		for _, v := range l.values {
 			if !shapes.Varies(v) {

@@ -34,10 +34,10 @@ type loop struct {
 
 	carried, first, results []ir.Value
 
-	instrs       []ir.Value // all that it holds, in order
-	values       []ir.Value // those, and the parameters and results of the regions among them
-	order        []int      // where each of values is in instrs, counting from 1; 0 outside
-	parents      []ir.Value
+	instrs       []ir.Value              // all that it holds, in order
+	values       []ir.Value              // those, and the parameters and results of the regions among them
+	order        []int                   // where each of values is in instrs, counting from 1; 0 outside
+	parents      []ir.Value              // as if the loop were at the top level
 	users, flows *inverse                // of needs and of inputs, once something has asked
 	sees         map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
 	polys        map[ir.Value]poly
@@ -45,22 +45,28 @@ type loop struct {
 
 func newLoop(f *ir.Func, region ir.Value) *loop {
 	r := f.Region(region)
-	l := &loop{f: f, region: region, body: r.Body, counter: r.Params[0], order: make([]int, f.NumValues()), parents: f.Parents(), polys: map[ir.Value]poly{}}
+	l := &loop{f: f, region: region, body: r.Body, counter: r.Params[0], order: ir.Table[int](f), parents: f.ParentsIn(region), polys: map[ir.Value]poly{}}
 	l.carried, l.first, l.results = f.Carried(region)
-	// A body's values are numbered between the loop and its last jump, unless they have been moved.
-	room := max(int(r.Body[len(r.Body)-1]-region), len(r.Body))
-	l.instrs, l.values = make([]ir.Value, 0, room), make([]ir.Value, 0, room)
-	for v := range f.All(r.Body...) {
-		first := len(l.values)
+	first, end := f.Extent(region)
+	l.instrs, l.values = ir.Zeros[ir.Value](f, int(end-first))[:0], ir.Zeros[ir.Value](f, int(end-first))[:0]
+	l.list(r.Body)
+	return l
+}
+
+func (l *loop) list(body []ir.Value) {
+	for _, v := range body {
 		l.instrs, l.values = append(l.instrs, v), append(l.values, v)
-		if f.Op(v).IsRegion() {
-			l.values = append(append(l.values, f.Region(v).Params...), f.Region(v).Results...)
+		if l.order[v] = len(l.instrs); !l.f.Op(v).IsRegion() {
+			continue
 		}
+		r, first := l.f.Region(v), len(l.values)
+		l.values = append(append(l.values, r.Params...), r.Results...)
 		for _, x := range l.values[first:] {
 			l.order[x] = len(l.instrs)
 		}
+		l.list(r.Body)
+		l.list(r.Else)
 	}
-	return l
 }
 
 // rewriteLoops copies f, leaving each outermost loop of the given op that runs in lanes to rewrite.
@@ -70,6 +76,7 @@ func rewriteLoops(f *ir.Func, op ir.Op, rewrite func(c *ir.Copier, l *loop)) *ir
 		if !isMarked(f, v, op) {
 			return false
 		}
+		defer f.MarkTables()()
 		hook := c.Hook
 		c.Hook = nil
 		rewrite(c, newLoop(f, v))
@@ -85,7 +92,7 @@ func isMarked(f *ir.Func, v ir.Value, op ir.Op) bool {
 // anyLoop reports whether a loop of the given op runs in lanes and has the property.
 // A pass asks that first, to save copying a function in which it has nothing to do.
 func anyLoop(f *ir.Func, op ir.Op, has func(loop ir.Value) bool) bool {
-	return f.Has(f.Body, func(v ir.Value) bool { return isMarked(f, v, op) && has(v) })
+	return f.HasRegion(func(v ir.Value) bool { return isMarked(f, v, op) && has(v) })
 }
 
 // anyAttempted reports whether an instruction inside an Attempt has the property.
@@ -108,7 +115,7 @@ func (l *loop) reopen(c *ir.Copier) ir.Value {
 // close ends what reopen started.
 func (l *loop) close(c *ir.Copier) { c.SetAll(l.f.Region(l.region).Results, c.B.End()) }
 
-func (l *loop) newSet() set { return make(set, l.f.NumValues()) }
+func (l *loop) newSet() set { return ir.Table[bool](l.f) }
 
 func (l *loop) is(flag ir.Flags) bool { return l.f.At(l.region).Flags&flag != 0 }
 
@@ -160,6 +167,16 @@ func (l *loop) isPrivate(v ir.Value) bool {
 }
 
 func (l *loop) root(access ir.Value) ir.Value { return l.f.Root(l.f.Arg(access, ir.ArgBuffer)) }
+
+func (l *loop) storesByRoot() map[ir.Value][]ir.Value {
+	stores := map[ir.Value][]ir.Value{}
+	for _, v := range l.instrs {
+		if l.f.Op(v) == ir.Store {
+			stores[l.root(v)] = append(stores[l.root(v)], v)
+		}
+	}
+	return stores
+}
 
 // withoutContinue returns the body less its last jump. It has none if it ends in an endless loop.
 func (l *loop) withoutContinue() []ir.Value {
@@ -218,32 +235,45 @@ func (l *loop) needs(v ir.Value) []ir.Value {
 
 // An inverse holds, for each value, those of a loop that have an edge to it.
 type inverse struct {
-	starts  []int32 // by value: where its part of sources starts
+	first   ir.Value // the loop
+	starts  []int32  // by value from there on: where its part of sources starts
 	sources []ir.Value
+	outside map[ir.Value][]ir.Value // for the values before the loop
 }
 
 func (l *loop) invert(edges func(ir.Value) []ir.Value) *inverse {
-	starts := make([]int32, l.f.NumValues()+1)
+	first, end := l.f.Extent(l.region)
+	inv := &inverse{first: first, starts: ir.Zeros[int32](l.f, int(end-first)+1), outside: map[ir.Value][]ir.Value{}}
+	starts := inv.starts
 	for _, v := range l.values {
 		for _, x := range edges(v) {
-			starts[x]++
+			if x >= first {
+				starts[x-first]++
+			} else {
+				inv.outside[x] = append(inv.outside[x], v)
+			}
 		}
 	}
-	for v := 1; v < len(starts); v++ {
-		starts[v] += starts[v-1]
+	for i := 1; i < len(starts); i++ {
+		starts[i] += starts[i-1]
 	}
-	sources := make([]ir.Value, starts[len(starts)-1])
+	inv.sources = ir.Zeros[ir.Value](l.f, int(starts[len(starts)-1]))
 	for _, v := range slices.Backward(l.values) {
 		for _, x := range edges(v) {
-			starts[x]--
-			sources[starts[x]] = v
+			if x >= first {
+				starts[x-first]--
+				inv.sources[starts[x-first]] = v
+			}
 		}
 	}
-	return &inverse{starts, sources}
+	return inv
 }
 
 func (inv *inverse) of(v ir.Value) []ir.Value {
-	return slices.Clip(inv.sources[inv.starts[v]:inv.starts[v+1]])
+	if v < inv.first {
+		return slices.Clip(inv.outside[v])
+	}
+	return slices.Clip(inv.sources[inv.starts[v-inv.first]:inv.starts[v-inv.first+1]])
 }
 
 func (l *loop) usersOf(v ir.Value) []ir.Value {

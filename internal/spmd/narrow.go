@@ -25,7 +25,7 @@ func Narrow(f *ir.Func) *ir.Func {
 		return f
 	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
-		n := &narrowing{loop: l, shapes: shape.OfLoop(f, l.region), floor: make([]int, f.NumValues())}
+		n := &narrowing{loop: l, shapes: shape.OfLoop(f, l.region), read: ir.Table[int](f), width: ir.Table[int](f), floor: ir.Table[int](f)}
 		n.findKept()
 		for n.measure(); n.level(); {
 			n.measure()
@@ -51,8 +51,9 @@ type narrowing struct {
 // sums that make indexes into buffers that are written, whose terms tell it which iterations can collide.
 func (n *narrowing) findKept() {
 	var indexes []ir.Value
+	stores := n.storesByRoot()
 	for _, v := range n.instrs {
-		if n.f.Op(v).IsMemory() && slices.ContainsFunc(n.instrs, func(w ir.Value) bool { return n.f.Op(w) == ir.Store && n.root(w) == n.root(v) }) {
+		if n.f.Op(v).IsMemory() && stores[n.root(v)] != nil {
 			indexes = append(indexes, n.f.Arg(v, ir.ArgIndex))
 		}
 	}
@@ -151,7 +152,9 @@ func (n *narrowing) canCompute(v ir.Value, e ir.Elem) bool {
 
 func (n *narrowing) measure() {
 	f := n.f
-	n.read, n.width = make([]int, f.NumValues()), make([]int, f.NumValues())
+	first, end := f.Extent(n.region)
+	clear(n.read[first:end])
+	clear(n.width[first:end])
 	for _, v := range slices.Backward(n.instrs) {
 		op, read := f.Op(v), 64
 		if _, exact := exactOps[op]; (exact || carriesUpward(op) || op == ir.FToI) && n.shapes.Varies(v) && !n.kept[v] {

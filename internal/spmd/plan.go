@@ -145,7 +145,7 @@ func (a *analysis) goesLaneByLane() bool {
 func (a *analysis) naturalLanes(t *target.Target) int {
 	most := min(t.VectorBytes, maxLanes)
 	lanes := max(minLanes, t.VectorBytes/8)
-	for ; lanes < most && a.workOf(t, lanes)*most*8 > a.workOf(t, most)*lanes*9; lanes *= 2 {
+	for best := a.workOf(t, most); lanes < most && a.workOf(t, lanes)*most*8 > best*lanes*9; lanes *= 2 {
 	}
 	return lanes
 }

@@ -29,10 +29,13 @@ func (a *analysis) pressure(t *target.Target, loop ir.Value, lanes int) (vectors
 		body = slices.Collect(f.All(f.Region(loop).Body...))
 		values = a.valuesFrom(loop, len(body))
 	}
-	lastUse := map[ir.Value]int{}
+	first, end := f.Extent(loop)
+	lastUse := ir.Zeros[int](f, int(end-first))
 	for _, w := range body {
 		for _, x := range f.Args(w) {
-			lastUse[x] = a.order[w]
+			if x >= first {
+				lastUse[x-first] = a.order[w]
+			}
 		}
 	}
 	type count struct{ vectors, masks int }
@@ -43,7 +46,7 @@ func (a *analysis) pressure(t *target.Target, loop ir.Value, lanes int) (vectors
 			continue
 		}
 		registers := max(1, choose(e == ir.Bool, 4, e.Size())*lanes/t.VectorBytes)
-		born, dies := &change[a.order[v]-a.order[loop]], &change[max(a.order[v], lastUse[v])-a.order[loop]]
+		born, dies := &change[a.order[v]-a.order[loop]], &change[max(a.order[v], lastUse[v-first])-a.order[loop]]
 		if e == ir.Bool && t.MaskRegs > 0 {
 			born.masks += registers
 			dies.masks -= registers

@@ -79,7 +79,7 @@ func (w *widening) align(lanes int) {
 	}
 	from, skip := b.Get(w.position), b.Block()
 	b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(alignedVectors*lanes)), 0, skip)
-	c := w.outer.Fork()
+	c := w.outer.ForkIn(w.region)
 	c.Set(w.counter, from)
 	address := b.Do(ir.Add, b.Do(ir.PtrDiff, c.Get(fp.root), b.Zero(ir.Ptr.Scalar())), fp.start(w.counter).emit(c, i64))
 	ahead := b.DoConst(ir.DivU, b.DoConst(ir.And, b.Neg(address), size-1), fp.size)

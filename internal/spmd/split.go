@@ -91,7 +91,9 @@ func (e economy) split(f *ir.Func) (*Split, *Obstacle) {
 func parallelLoop(f *ir.Func) *loop {
 	for v := range f.All(f.Body...) {
 		if f.Op(v) == ir.For && f.At(v).Flags&ir.Parallel != 0 {
-			return newLoop(f, v)
+			l := newLoop(f, v)
+			l.parents = f.Parents() // the regions around it matter here too
+			return l
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gpu"
 	"github.com/weftsimd/weft/internal/ir"
 )
@@ -72,7 +71,7 @@ type register struct {
 type bank struct {
 	file        *file
 	first, last int
-	indexed     diag.Pos // where it first is, if it ever is
+	indexed     place // where it first is, if it ever is
 	written     mask
 }
 
@@ -122,9 +121,9 @@ var (
 // Is reports whether a text starts as TGSI does.
 func Is(text string) bool {
 	const enough = 16 // for the name of a stage
-	s := scanner{text: text}
+	s := scanner{upper: text}
 	s.skipSpace()
-	first := newScanner("", []byte(text[s.end:min(s.end+enough, len(text))])).token
+	first := newScanner([]byte(text[s.end:min(s.end+enough, len(text))])).token
 	_, ok := stages[first]
 	return ok || slices.Contains(refusedStages, first)
 }
@@ -176,7 +175,7 @@ func (p *parser) fileKind() fileKind {
 	return 0
 }
 
-func (p *parser) buffer(pos diag.Pos, n int) *file {
+func (p *parser) buffer(pos place, n int) *file {
 	if n < 0 || n >= maxBuffers {
 		refuse(pos, "there is no constant buffer %d: the limit is %d buffers", n, maxBuffers)
 	}
@@ -222,7 +221,7 @@ func (p *parser) declaration() {
 	f.declare(pos, first, last, r)
 }
 
-func (f *file) declare(pos diag.Pos, first, last int, r register) {
+func (f *file) declare(pos place, first, last int, r register) {
 	if limit := fileKinds[f.kind].limit; last >= limit {
 		refuse(pos, "%s[%d] is past the limit of %d such registers", f.name, last, limit)
 	}
@@ -276,7 +275,7 @@ func (p *parser) attribute(f *file, r *register, first, last int) {
 
 var immediateTypes = map[string]ir.Elem{"FLT32": ir.F32, "FLT64": ir.F64, "INT32": ir.I32, "UINT32": ir.I32, "INT64": ir.I64, "UINT64": ir.I64}
 
-func (p *parser) immediate(pos diag.Pos) {
+func (p *parser) immediate(pos place) {
 	f := &p.files[immediates]
 	index := len(f.registers)
 	if p.accept("[") {
@@ -333,7 +332,7 @@ func parseBits(text string, elem ir.Elem) (ir.Bits, error) {
 // describe lists what has been declared in the module.
 func (p *parser) describe() {
 	m := p.module
-	m.Colour, m.Emit = -1, p.program.emit
+	m.Colour, m.Emit, m.Size = -1, p.program.emit, 2*p.main.size
 	for i := range p.files {
 		f := &p.files[i]
 		if f.kind == constants {

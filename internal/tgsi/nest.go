@@ -48,7 +48,7 @@ func (p *parser) nest(in *instruction) {
 		if outer == p.main {
 			refuse(in.pos, "this %s belongs to nothing that is open", in.name)
 		}
-		refuse(in.pos, "%s cannot come here: the %s at line %d needs its %s", in.name, outer.name, outer.pos.Line, outer.closer)
+		refuse(in.pos, "%s cannot come here: the %s at line %d needs its %s", in.name, outer.name, outer.pos.line, outer.closer)
 	case in.flow == leave && !inside(loop, choice):
 		refuse(in.pos, "BRK is outside any loop or SWITCH")
 	case in.flow == repeat && !inside(loop):
@@ -129,7 +129,7 @@ func (p *parser) settleBanks() {
 		for i, r := range f.registers {
 			switch {
 			case r == nil:
-			case f.whole != nil || r.array == nil || r.array.indexed.Line == 0:
+			case f.whole != nil || r.array == nil || r.array.indexed.line == 0:
 				r.array = f.whole
 			case r.array.first == i:
 				p.banks = append(p.banks, r.array)

@@ -2,14 +2,15 @@ package tgsi
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
-	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gpu"
 )
 
 // A program is a shader that has been parsed.
 type program struct {
+	name  string
 	files [int(constants) + maxBuffers]file
 	main  *instruction
 	banks []*bank // those that are indexed, and can be written
@@ -20,17 +21,21 @@ type program struct {
 type instruction struct {
 	*opcode
 	name     string
-	pos      diag.Pos
+	pos      place
 	dst, src []operand
 	saturate bool
 
 	target  gpu.Shape // of a texture
 	offsets *operand  // likewise
 
-	body, otherwise []*instruction // the body of a SWITCH is its CASEs and DEFAULT, which hold the rest
-	label           int            // of a CAL
-	callee          *instruction
+	label  int // of a CAL
+	callee *instruction
 
+	*region // nil unless it opens one
+}
+
+type region struct {
+	body, otherwise []*instruction // the body of a SWITCH is its CASEs and DEFAULT, which hold the rest
 	summary
 }
 
@@ -43,7 +48,7 @@ func (m mask) has(channel int) bool { return m>>channel&1 != 0 }
 
 // An operand is a register, with the way in which it is read or written.
 type operand struct {
-	pos  diag.Pos
+	pos  place
 	file *file
 	index
 	array  *bank  // the one that it names, if it has an address
@@ -73,16 +78,16 @@ type parser struct {
 }
 
 func newParser(name string, source []byte) *parser {
-	p := &parser{scanner: newScanner(name, source), program: new(program), module: &gpu.Module{Name: name}}
+	p := &parser{scanner: newScanner(source), program: &program{name: name}, module: &gpu.Module{Name: name}}
 	p.labelled, p.counted = map[int]*instruction{}, map[int]*instruction{}
 	for i := range p.files {
 		f := &p.files[i]
 		f.kind = min(fileKind(i), constants)
 		if f.name = fileKinds[f.kind].name; f.kind == constants {
-			f.name = fmt.Sprintf("%s[%d]", f.name, i-int(constants))
+			f.name += "[" + strconv.Itoa(i-int(constants)) + "]"
 		}
 	}
-	p.main = &instruction{opcode: opcodes["BGNSUB"], pos: p.pos}
+	p.main = &instruction{opcode: opcodes["BGNSUB"], pos: p.pos, region: new(region)}
 	p.open = []*instruction{p.main}
 	return p
 }
@@ -134,7 +139,7 @@ func (p *parser) statement() {
 }
 
 func (p *parser) instruction() *instruction {
-	p.after.Line = p.pos.Line // nothing is missing from the line before
+	p.after.line = p.pos.line // nothing is missing from the line before
 	in := new(instruction)
 	in.pos, in.name = p.word("an instruction")
 	for range 2 { // the suffixes come in either order
@@ -149,6 +154,9 @@ func (p *parser) instruction() *instruction {
 		refuse(in.pos, "%s is only for fragment shaders", in.name)
 	case in.saturate && (in.results == "" || !strings.Contains("fdw", in.results[:1])):
 		refuse(in.pos, "%s gives no float to saturate", in.name)
+	}
+	if in.closer != "" {
+		in.region = new(region)
 	}
 	p.module.Discards = p.module.Discards || in.needs&discarding != 0
 	p.module.Derivatives = p.module.Derivatives || in.needs&neighbours != 0
@@ -229,16 +237,15 @@ func (p *parser) source(o *operand, sampler bool) {
 
 // letters reads one to four channels, and repeats the last to make four.
 func (p *parser) letters() (letters [channels]uint8, n int) {
-	for n = range max(len(p.token), 1) {
-		if p.token == "" || n == channels || p.token[n] < 'W' || p.token[n] > 'Z' {
+	token := p.token
+	for c := range letters {
+		if len(token) == 0 || len(token) > channels || token[min(c, len(token)-1)]-'W' >= channels {
 			p.unexpected("one to four of the letters x, y, z and w")
 		}
-		for c := n; c < channels; c++ {
-			letters[c] = (p.token[n] - 'X') % channels
-		}
+		letters[c] = (token[min(c, len(token)-1)] - 'X') % channels
 	}
 	p.next()
-	return letters, n + 1
+	return letters, len(token)
 }
 
 func (p *parser) writeMask() (m mask) {
@@ -289,7 +296,7 @@ func (p *parser) register(o *operand) {
 }
 
 // use makes sure that a register has been declared and, unless it is a constant, has slots.
-func (p *parser) use(pos diag.Pos, f *file, number int) {
+func (p *parser) use(pos place, f *file, number int) {
 	if number >= len(f.registers) || f.registers[number] == nil {
 		refuse(pos, "%s[%d] is not declared", f.name, number)
 	}
@@ -301,6 +308,9 @@ func (p *parser) use(pos diag.Pos, f *file, number int) {
 
 // index reads [N], or [REGISTER.c] with or without a number to add.
 func (p *parser) index() (i index) {
+	if n, ok := p.bracketed(); ok {
+		return index{number: n}
+	}
 	p.expect("[")
 	if p.atNumber() {
 		i.number = p.number()

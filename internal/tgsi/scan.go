@@ -1,78 +1,123 @@
 package tgsi
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/gpu"
 )
 
 // A scanner splits text into tokens: words, which are runs of letters, digits and underscores, and
 // single other characters. Line ends are only white space, as they are to Mesa.
 type scanner struct {
-	text, upper string // the second with its ASCII letters in upper case
+	text  []byte
+	upper string // the same, with its ASCII letters in upper case
 
-	token      string   // in upper case; empty at the end
-	pos, after diag.Pos // where it starts, and where the one before it ended
-	start, end int      // in text
+	token      string // in upper case; empty at the end
+	pos, after place  // where it starts, and where the one before it ended
+	start, end int    // in text
 	lineStart  int
 }
 
-func newScanner(name string, source []byte) scanner {
-	s := scanner{pos: diag.Pos{File: name, Line: 1, Col: 1}}
+func newScanner(source []byte) scanner {
+	s := scanner{pos: place{1, 1}}
 	if len(source) > gpu.MaxSource {
 		refuse(s.pos, "the shader has %d bytes, and the limit is %d", len(source), gpu.MaxSource)
 	}
-	s.text = gpu.Text(source)
-	upper := []byte(s.text)
-	for i, c := range upper {
-		if 'a' <= c && c <= 'z' {
-			upper[i] -= 'a' - 'A'
+	s.text = gpu.UTF8(source)
+	var upper strings.Builder
+	var room [256]byte
+	upper.Grow(len(s.text))
+	for part := range slices.Chunk(s.text, len(room)) {
+		for i, c := range part {
+			room[uint8(i)] = capitals[c]
 		}
+		upper.Write(room[:len(part)])
 	}
-	s.upper = string(upper)
+	s.upper = upper.String()
 	s.next()
 	return s
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func inWord(c byte) bool {
-	return isDigit(c) || 'A' <= c && c <= 'Z' || c == '_'
-}
+// capitals gives each byte in upper case, and wordBytes marks those of those that words are made of.
+var capitals, wordBytes = func() (capitals [256]byte, wordBytes [256]bool) {
+	for i := range capitals {
+		c := byte(i)
+		if capitals[c] = c; 'a' <= c && c <= 'z' {
+			capitals[c] -= 'a' - 'A'
+		}
+		wordBytes[c] = isDigit(c) || 'A' <= c && c <= 'Z' || c == '_'
+	}
+	return capitals, wordBytes
+}()
+
+func inWord(c byte) bool { return wordBytes[c] }
 
 // next moves on to the next token, and returns the one that it leaves.
 func (s *scanner) next() string {
-	left := s.token
-	s.after = s.pos
-	s.after.Col += s.end - s.start
-	s.skipSpace()
-	s.start, s.pos.Col = s.end, s.end-s.lineStart+1
-	for s.end < len(s.text) && inWord(s.upper[s.end]) {
-		s.end++
+	left, text, start := s.token, s.upper, s.end
+	s.after = place{s.pos.line, int32(start - s.lineStart + 1)}
+	for start < len(text) && text[start] == ' ' {
+		start++
 	}
-	if s.end == s.start {
-		_, size := utf8.DecodeRuneInString(s.text[s.end:])
-		s.end += size
+	end := start
+	for end < len(text) && inWord(text[end]) {
+		end++
 	}
-	s.token = s.upper[s.start:s.end]
+	if end == start && end < len(text) {
+		if c := text[end]; c > '#' && c < utf8.RuneSelf && c != ';' && c != '/' {
+			end++
+		} else {
+			start, end = s.tokenAfterSpace()
+		}
+	}
+	s.start, s.end, s.token, s.pos.col = start, end, text[start:end], int32(start-s.lineStart+1)
 	return left
+}
+
+// tokenAfterSpace finds the next token, whatever comes before it.
+func (s *scanner) tokenAfterSpace() (start, end int) {
+	s.skipSpace()
+	for end = s.end; end < len(s.upper) && inWord(s.upper[end]); {
+		end++
+	}
+	if end == s.end {
+		_, size := utf8.DecodeRuneInString(s.upper[end:])
+		end += size
+	}
+	return s.end, end
+}
+
+// bracketed reads the three tokens of [N] at once, if they are there with nothing between them.
+func (s *scanner) bracketed() (n int, ok bool) {
+	const mostDigits = 9
+	text, end := s.upper, s.end
+	for ; end < min(len(text), s.end+mostDigits) && isDigit(text[end]); end++ {
+		n = 10*n + int(text[end]-'0')
+	}
+	if s.token != "[" || end == s.end || end == len(text) || text[end] != ']' {
+		return 0, false
+	}
+	s.end = end + 1
+	s.next()
+	return n, true
 }
 
 // skipSpace also skips comments, which run from #, ; or // to the end of the line.
 func (s *scanner) skipSpace() {
-	for comment := false; s.end < len(s.text); {
-		rest := s.text[s.end:]
+	for comment := false; s.end < len(s.upper); {
+		rest := s.upper[s.end:]
 		r, size := utf8.DecodeRuneInString(rest)
 		switch {
-		case !comment && ';' < r && r < utf8.RuneSelf:
-			return
+		case r == ' ':
 		case r == '\n' || r == '\r' && !strings.HasPrefix(rest, "\r\n"):
 			comment, s.lineStart = false, s.end+1
-			s.pos.Line++
+			s.pos.line++
 		case r == '#' || r == ';' || strings.HasPrefix(rest, "//"):
 			comment = true
 		case !comment && !unicode.IsSpace(r):
@@ -101,13 +146,13 @@ func (s *scanner) unexpected(wanted string) {
 	switch {
 	case s.token == "":
 		refuse(s.after, "expected %s, but the shader ends", wanted)
-	case s.pos.Line > s.after.Line:
+	case s.pos.line > s.after.line:
 		refuse(s.after, "expected %s, but the line ends", wanted)
 	}
 	refuse(s.pos, "expected %s, but found %.40q", wanted, s.text[s.start:s.end])
 }
 
-func (s *scanner) word(wanted string) (diag.Pos, string) {
+func (s *scanner) word(wanted string) (place, string) {
 	pos := s.pos
 	if s.token == "" || !inWord(s.token[0]) {
 		s.unexpected(wanted)

@@ -26,6 +26,11 @@ const (
 
 // Read reads a fragment or vertex shader. The error is a diag.Refusals.
 func Read(name string, source []byte) (module *gpu.Module, err error) {
+	defer func() {
+		if refusals, ok := err.(diag.Refusals); ok {
+			refusals[0].Pos.File = name
+		}
+	}()
 	defer gpu.Catch(&err)
 	p := newParser(name, source)
 	p.parse()
@@ -34,7 +39,14 @@ func Read(name string, source []byte) (module *gpu.Module, err error) {
 	return p.module, nil
 }
 
-// refuse abandons reading.
-func refuse(pos diag.Pos, format string, args ...any) {
-	panic(diag.Refusal{Pos: pos, What: fmt.Sprintf(format, args...)})
+// A place is a line and a column. Every operand has one, so it is kept small.
+type place struct{ line, col int32 }
+
+func (p place) in(file string) diag.Pos {
+	return diag.Pos{File: file, Line: int(p.line), Col: int(p.col)}
+}
+
+// refuse abandons reading. Read names the file.
+func refuse(pos place, format string, args ...any) {
+	panic(diag.Refusal{Pos: pos.in(""), What: fmt.Sprintf(format, args...)})
 }

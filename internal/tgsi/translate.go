@@ -23,7 +23,7 @@ type translator struct {
 // A scope is a region that is being emitted.
 type scope struct {
 	*instruction
-	region ir.Value
+	label ir.Value // its region in the IR
 }
 
 func (p *program) emit(e *gpu.Emitter) error {
@@ -47,7 +47,7 @@ func (p *program) emit(e *gpu.Emitter) error {
 	})
 	// The rest of the words are not wanted once main ends.
 	main := *p.main
-	main.writes = nil
+	main.region = &region{body: p.main.body}
 	t.eachChannel(outputs, func(o *operand, _ *register, c int) {
 		if o.bank() == nil {
 			main.writes = append(main.writes, column{o.slot(c), ir.F32})
@@ -81,7 +81,7 @@ func (t *translator) list(body []*instruction) {
 		if !t.Reachable() {
 			return
 		}
-		t.Pos = t.Pool.PosOf(in.pos)
+		t.Pos = t.Pool.PosOf(in.pos.in(t.name))
 		switch first := (operands{translator: t, in: in}); in.flow {
 		case straight:
 			t.compute(in)
@@ -97,7 +97,7 @@ func (t *translator) list(body []*instruction) {
 			t.leave(t.enclosing(loop, choice))
 		case repeat:
 			s := t.enclosing(loop)
-			t.Continue(s.region, t.row(s.writes)...)
+			t.Continue(s.label, t.row(s.writes)...)
 		case back:
 			t.leave(t.enclosing(subroutine))
 		case end:
@@ -132,7 +132,7 @@ func (t *translator) setRow(columns []column, row []ir.Value) {
 	}
 }
 
-func (t *translator) leave(s scope) { t.Break(s.region, t.row(s.writes)...) }
+func (t *translator) leave(s scope) { t.Break(s.label, t.row(s.writes)...) }
 
 func (t *translator) enter(in *instruction, region ir.Value) scope {
 	t.open = append(t.open, scope{in, region})
