@@ -40,6 +40,7 @@ var vectorising = []pass{
 	{"scalarise", plain(opt.Scalarise), func(f *ir.Func) bool { return !f.MayHaveVectors() }},
 
 	{"counters", plain(spmd.Counters), lacksOpenLanes},
+	{"edges", plain(spmd.Edges), lacksOpenLanes},
 	{"speculate", plain(spmd.Speculate), lacksOpenLanes},
 	{"unwrap", plain(spmd.Unwrap), lacksOpenLanes},
 	{"separate", plain(spmd.Separate), lacksOpenLanes},

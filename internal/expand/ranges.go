@@ -65,3 +65,14 @@ func (e *expander) magnitude(x ir.Value, signed bool) uint64 {
 	}
 	return r.UMax
 }
+
+// narrowWhatFits hands on to package legal that a value fits the element that it is narrowed to, where only
+// the expander knows. It says so by a clamp that changes nothing, and that the pack then absorbs.
+func (e *expander) narrowWhatFits(a operation) ir.Value {
+	signed, plain := !e.fits(a.x, false, a.to), e.Range(a.x)
+	if e.target.Widens || a.t.Elem == ir.I64 || !e.fits(a.x, signed, a.to) || plain.FitsSigned(a.to) || plain.FitsUnsigned(a.to) {
+		return ir.None
+	}
+	least := choose(signed, -int64(a.to.SignBit()), 0)
+	return e.Convert(ir.Narrow, a.to, e.DoConst(ir.MinS, e.DoConst(ir.MaxS, a.x, least), least+int64(a.to.Ones())))
+}

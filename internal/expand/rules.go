@@ -44,6 +44,8 @@ func init() {
 	for _, r := range []rule{
 		{both | evenNative, (*e).withoutSign, only(ir.DivS, ir.RemS, ir.ShrS, ir.MulHiS)},
 		{both | evenNative, (*e).shiftOut, shifts},
+		{vectors | evenNative, (*e).narrowWhatFits, only(ir.Narrow)},
+		{vectors | evenNative, (*e).rotateBytes, only(ir.Or)},
 		{vectors | evenNative, (*e).maskOnce, only(ir.And)},
 		{both | evenNative, (*e).mulByShifts, only(ir.Mul)},
 		{both | evenNative, (*e).divideByEasyConst, divisions},

@@ -143,3 +143,17 @@ func (e *expander) maskOnce(a operation) ir.Value {
 	}
 	return e.Do(ir.And, e.Arg(a.x, 0), e.Do(ir.And, e.Arg(a.x, 1), a.y))
 }
+
+// rotateBytes shuffles, where two shifts make a rotation by whole bytes.
+func (e *expander) rotateBytes(a operation) ir.Value {
+	up, down := a.x, a.y
+	if e.Op(up) != ir.Shl {
+		up, down = down, up
+	}
+	by, isConst := e.Int(e.Arg(up, 1))
+	if e.Op(up) != ir.Shl || e.Op(down) != ir.ShrU || e.Arg(up, 0) != e.Arg(down, 0) || !isConst || by%8 != 0 || by < 0 || by >= a.width() || !e.Is(e.Arg(down, 1), a.width()-by) {
+		return ir.None
+	}
+	size, bytes := a.t.Elem.Size(), e.Bitcast(ir.I8, e.Arg(up, 0))
+	return e.Bitcast(a.t.Elem, e.Shuffle(bytes, bytes, a.t.Size(), func(k int) int { return k - k%size + (k+size-int(by)/8)%size }))
+}

@@ -30,6 +30,15 @@ func (g *generator) spelling() {
 		}},
 		option{2, g.storeInArms},
 		option{1, g.bitmap},
+		option{3, g.channels},
+		option{3, func() { g.storeElement(g.neighbour(g.numberElem())) }},
+		option{1, func() {
+			a, t := g.among(&g.loop.inputs, ir.I8), pick(g, ir.I16, ir.I32, ir.I64).Scalar()
+			first := g.along(a, 1+g.below(3), 0, false)
+			a.needs(0, t.Size())
+			last := g.slot(a, g.doConst(ir.Add, first, t.Size()-1))
+			g.storeElement(g.define(t, "load %v %s safe %v", t, g.slot(a, first).place, last.inside))
+		}},
 		option{2, func() { g.storeElement(g.window(g.numberElem(), g.loop.counter, 1+g.below(2))) }},
 	)
 }
@@ -78,7 +87,7 @@ func (g *generator) cutBack(small ir.Elem) (r value) {
 	g.oneOf(
 		option{4, func() { r = g.do(pick(g, ir.Add, ir.Sub), x, y) }},
 		option{2, func() { r = shift(g.do(ir.Add, x, y), pick(g, 1, 1, 2), g.below(3)) }},
-		option{1, func() { r = g.do(ir.Abs, g.do(ir.Sub, x, y)) }},
+		option{1, func() { r = g.do(ir.Abs, pick(g, g.do(ir.Sub, x, y), x)) }},
 		option{4, func() {
 			by := pick(g, 1, 8, 15, 15, 16, 16, 17, 31, 32)
 			r = shift(g.do(ir.Mul, x, y), by, pick(g, 0, 0, 1<<(by-1), 1))
@@ -192,6 +201,7 @@ func (g *generator) shared(e ir.Elem) value {
 		option{2, func() { index = g.doConst(ir.ShrU, index, shift) }},
 		option{1, func() { index = g.doConst(ir.DivS, index, 1<<shift) }},
 		option{1, func() { index = g.doConst(ir.And, index, -1<<shift) }},
+		option{1, func() { index = g.doConst(ir.Or, index, 1<<min(shift, 2)-1) }},
 	)
 	return g.read(a, g.slot(a, g.do(ir.Add, g.doConst(ir.Mul, index, pick(g, 1, 1, 2, 3, 4)), g.doConst(ir.And, g.setting(i64), 3))))
 }
@@ -277,4 +287,70 @@ func (g *generator) window(e ir.Elem, first value, depth int) value {
 		sum := g.add(params[0], g.window(e, g.do(ir.Add, first, g.do(ir.Mul, k, pitch)), depth-1))
 		g.line("continue %s(%s)", fr.label, g.passing(nil, sum))
 	})[0]
+}
+
+// channels computes most fields of a record in one way, from the fields of others.
+func (g *generator) channels() {
+	e, n := g.numberElem(), pick(g, 2, 3, 4, 4, 8, 9, 16)
+	out, wide, ops := g.array(e), e, floatOps[:4]
+	if e.IsInt() {
+		wide, ops = max(e, g.intElem()), append([]ir.Op{ir.MinU, ir.DivU}, commonInts...)
+	}
+	type step struct {
+		op    ir.Op
+		other func(field int) value
+	}
+	loader := func() func(field int) value {
+		a, fields, which := pick(g, g.among(&g.loop.inputs, e), out), n, pick(g, 0, 0, 1, 2)
+		if a != out && g.oneIn(4) {
+			fields = 2 + g.below(7)
+		}
+		loaded := make([]value, fields)
+		for k := range loaded {
+			if loaded[k] = g.read(a, g.slot(a, g.along(a, fields, k, false))); e.IsInt() {
+				loaded[k] = g.convert(ir.ZExt, wide, loaded[k])
+			}
+		}
+		return func(field int) value { return loaded[[]int{field, n - 1, n - 1 - field}[which]%fields] }
+	}
+	first, common := loader(), g.value(wide.Scalar())
+	var steps []step
+	g.repeat(1, 3, func() {
+		steps = append(steps, step{pick(g, ops...), pick(g, loader(), func(int) value { return common }, func(int) value { return g.constant(common.t) })})
+	})
+	for field := range n {
+		x := first(field)
+		for _, s := range steps[:len(steps)-when(field == n-1 && len(steps) > 0, g.below(2))] {
+			x = g.do(s.op, x, s.other(field))
+		}
+		g.write(g.slot(out, g.along(out, n, field, false)), g.convert(ir.Narrow, e, x))
+	}
+}
+
+// neighbour loads an element near the iteration's own, and treats the borders as a stencil does.
+func (g *generator) neighbour(e ir.Elem) value {
+	a, n := g.among(&g.loop.inputs, e), g.loop.trips
+	a.needs(1, 8)
+	zero, last := integer(i64, pick(g, 0, 0, 1)), g.doConst(ir.Sub, n, pick(g, 1, 1, 0))
+	j := g.doConst(ir.Add, pick(g, g.loop.counter, g.loop.counter, g.do(ir.Sub, last, g.loop.counter)), g.below(7)-3)
+	g.oneOf(
+		option{2, func() { j = g.do(ir.MinS, g.do(ir.MaxS, j, zero), last) }},
+		option{1, func() { j = g.do(ir.Abs, j) }},
+		option{2, func() {
+			j = g.do(ir.Select, g.do(pick(g, ir.LtS, ir.LeS), j, zero), g.doConst(ir.And, j, 3), j)
+			left, right := g.swapped(j, last)
+			j = g.do(ir.Select, g.do(pick(g, ir.LtS, ir.LeS, ir.Eq, ir.Ne), left, right), j, zero)
+		}},
+		option{2, func() {
+			j = g.region(ir.Block, "", "", []ir.Type{i64}, func(fr *frame) {
+				give := func(v value) func(*frame) {
+					return func(*frame) { g.line("break %s(%s)", fr.label, g.passing(nil, v)) }
+				}
+				g.branch(g.do(ir.LtS, j, zero), nil, give(zero), leave)
+				g.branch(g.do(pick(g, ir.LtS, ir.LeS), j, n), nil, give(j), leave)
+				give(last)(fr)
+			})[0]
+		}},
+	)
+	return g.read(a, g.slot(a, j))
 }

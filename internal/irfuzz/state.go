@@ -42,7 +42,7 @@ func (g *generator) reduction() {
 // widenedSum adds small elements, their products or their distances.
 func (g *generator) widenedSum() {
 	l, wide, narrow := g.loop, pick(g, ir.I32, ir.I64, ir.I16), pick(g, ir.I8, ir.I16).Scalar()
-	k := g.variable(g.operand(wide.Scalar()))
+	k, op := g.variable(g.operand(wide.Scalar())), pick(g, ir.Add, g.reducer(wide))
 	l.updates = append(l.updates, func() {
 		term := func() value { return g.convert(pick(g, ir.ZExt, ir.SExt), wide, g.value(narrow)) }
 		x := term()
@@ -52,7 +52,7 @@ func (g *generator) widenedSum() {
 			option{1, func() { x = g.do(ir.Abs, g.do(ir.Sub, x, term())) }},
 			option{1, func() { x = g.convert(ir.ZExt, wide, g.do(ir.PopCount, g.value(narrow))) }},
 		)
-		l.state[k] = g.do(ir.Add, l.state[k], x)
+		l.state[k] = g.do(op, l.state[k], x)
 	})
 }
 

@@ -35,7 +35,7 @@ func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
 		}
 	}
 	for i, operand := range operands {
-		if operand.isUniform && !operands[1-i].isUniform {
+		if other := [...]*vector{y, x}[i]; operand.isUniform && !other.isUniform && other.parts != nil {
 			s.keepLevel(bytes, operand.parts[0], size)
 		}
 	}

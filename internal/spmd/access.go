@@ -13,6 +13,7 @@ const (
 	broadcast   accessKind = iota // one element for all
 	contiguous                    // also backwards
 	interleaved                   // whole vectors, and shuffles
+	sliding                       // the bytes of neighbouring lanes overlap
 	repeated                      // a shorter vector, each element of which goes to several lanes
 	packed
 	private
@@ -48,6 +49,9 @@ func (a *analysis) vectorKind(v ir.Value) accessKind {
 	case a.groups[v] != nil, isLoad && a.loadsWhole(v):
 		return interleaved
 	}
+	if a.slides(v) {
+		return sliding
+	}
 	if _, _, ok := a.repeatsOf(v); ok {
 		return repeated
 	}
@@ -75,6 +79,9 @@ func (s *step) access(v ir.Value) {
 		return
 	case kind == interleaved && s.count == ir.None:
 		s.c.Set(v, s.loadInterleaved(v))
+		return
+	case kind == sliding && s.count == ir.None:
+		s.c.Set(v, s.loadSliding(v))
 		return
 	case kind == repeated && s.count == ir.None:
 		s.c.Set(v, s.loadRepeated(v))

@@ -8,6 +8,7 @@
 // Each step is a pass from IR to IR that the interpreter can run:
 //
 //   - [Counters] replaces variables that step evenly by functions of the loop's counter.
+//   - [Edges] peels off the first and last iterations of a stencil, where its neighbours are clamped.
 //   - [Speculate] splits a loop into an Attempt and the scalar loop that finishes it. It finds the
 //     range of iterations in which the affine checks pass, and keeps fixed places in registers.
 //   - [Unwrap] ends the Attempt before a narrow index wraps, so that the index is affine.

@@ -34,6 +34,7 @@ func (s *step) hold(store ir.Value) {
 
 func (s *step) seeHeld(load ir.Value) {
 	if h, ok := s.held[load]; ok && s.dry && s.b.Reachable() {
+		delete(s.records, load)
 		s.c.Set(load, s.b.Do(ir.Select, s.b.Get(h.mask), s.b.Get(h.value), s.c.Get(load)))
 	}
 }

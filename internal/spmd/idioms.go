@@ -53,7 +53,7 @@ var (
 	shiftIdioms   = []idiom{(*matcher).average, (*matcher).highProduct, (*matcher).smallField}
 	narrowIdioms  = []idiom{(*matcher).lowBits, (*matcher).boundedConversion}
 	maskIdioms    = []idiom{(*matcher).smallField}
-	absIdioms     = []idiom{(*matcher).wideDistance}
+	absIdioms     = []idiom{(*matcher).wideDistance, (*matcher).wideMagnitude}
 	selectIdioms  = []idiom{(*matcher).guardedDifference, (*matcher).guardedSum}
 	compareIdioms = []idiom{(*matcher).wideComparison}
 )
@@ -281,6 +281,17 @@ func (m *matcher) guardedDifference(v ir.Value) recipe {
 // distance returns the absolute difference of x and y, as an unsigned number.
 func (m *matcher) distance(signed bool, x, y ir.Value) ir.Value {
 	return m.b.Do(ir.Sub, m.b.Do(choose(signed, ir.MaxS, ir.MaxU), x, y), m.b.Do(choose(signed, ir.MinS, ir.MinU), x, y))
+}
+
+// wideMagnitude matches the magnitude of a signed value, which fits the same element as an unsigned one.
+func (m *matcher) wideMagnitude(v ir.Value) recipe {
+	x := m.f.Arg(v, 0)
+	for e := ir.I8; e <= ir.I32; e++ {
+		if m.suits(form{e, true}, x) && m.f.Op(x) == ir.SExt {
+			return func() ir.Value { return m.b.Convert(ir.ZExt, m.f.Type(v).Elem, m.b.Do(ir.Abs, m.low(e, x))) }
+		}
+	}
+	return nil
 }
 
 // wideDistance matches the magnitude of a difference that nothing else needs.

@@ -9,7 +9,7 @@ import (
 )
 
 // maxFields is the most elements that a stride may span for its accesses to use whole vectors.
-const maxFields = 8
+const maxFields = 16
 
 // fields returns how many elements of its own size the stride of v spans, if that is few and whole.
 func (a *analysis) fields(v ir.Value) (n int, ok bool) {
@@ -79,10 +79,20 @@ func (s *step) loadInterleaved(v ir.Value) ir.Value {
 		in.Type, in.Flags = t, s.f.At(v).Flags&ir.Fixed
 		return b.Emit(in)
 	}
+	if s.records == nil {
+		s.records = map[ir.Value]record{}
+	}
 	// A small record is one wider integer, and halving that takes only shifts and packs.
-	if record := n * e.Bits(); e.Bits() < 32 && bits.OnesCount(uint(record)) == 1 && record <= 64 {
-		x := load(ir.Int(record).Vector(s.lanes), at)
-		for half := record / 2; half >= e.Bits(); half /= 2 {
+	if width := n * e.Bits(); e.Bits() < 32 && bits.OnesCount(uint(width)) == 1 && width <= 64 {
+		whole := load(ir.Int(width).Vector(s.lanes), at)
+		s.records[v] = record{n, field, func(i int) ir.Value {
+			if s.lanes < n {
+				return b.Slice(b.Bitcast(e, whole), i*s.lanes, s.lanes)
+			}
+			return b.Bitcast(e, b.Slice(whole, i*s.lanes/n, s.lanes/n))
+		}}
+		x := whole
+		for half := width / 2; half >= e.Bits(); half /= 2 {
 			x = b.Convert(ir.Narrow, ir.Int(half), b.DoConst(ir.ShrU, x, int64(field*e.Bits()&half)))
 		}
 		return x
@@ -91,7 +101,42 @@ func (s *step) loadInterleaved(v ir.Value) ir.Value {
 	for i := range parts {
 		parts[i] = load(e.Vector(s.lanes), at.Plus(int64(i*s.lanes*e.Size())))
 	}
+	s.records[v] = record{n, field, func(i int) ir.Value { return parts[i] }}
 	return shuffleMany(b, parts, func(k int) int { return k*n + field })
+}
+
+// A record says where a step has loaded a field from.
+type record struct {
+	fields, field int
+	part          func(i int) ir.Value // vector i of all the lanes' records
+}
+
+// slides reports whether v is a load whose lanes overlap, as when hashing the bytes at every position.
+func (a *analysis) slides(v ir.Value) bool {
+	stride, affine := a.strideOf(v)
+	return affine && a.f.Op(v) == ir.Load && 0 < stride && stride < int64(a.f.Type(v).Size()) && a.f.Is(a.f.Arg(v, ir.ArgMask), 1)
+}
+
+// loadSliding makes each block of lanes from one load that covers it, and that ends no later than the last lane.
+func (s *step) loadSliding(v ir.Value) ir.Value {
+	b, e, at := s.b, s.f.Type(v).Elem, s.firstLane(v)
+	stride, _ := s.strideOf(v)
+	size, perBlock := e.Size(), min(blockBytes/e.Size(), s.lanes)
+	span := (s.lanes-1)*int(stride) + size
+	width := min(blockBytes, 1<<(bits.Len(uint(span))-1))
+	blocks := make([]ir.Value, s.lanes/perBlock)
+	for i := range blocks {
+		first := i * perBlock * int(stride)
+		start := min(first, span-width)
+		x := b.Load(ir.I8.Vector(width), at.Plus(int64(start)), ir.None)
+		// A step of less than a block takes the rest from a second.
+		y := choose(width < blockBytes, b.Load(b.Type(x), at.Plus(int64(span-width)), ir.None), x)
+		blocks[i] = b.Bitcast(e, b.Shuffle(x, y, perBlock*size, func(k int) int {
+			at := first + k/size*int(stride) + k%size
+			return choose(at < start+width, at-start, at-span+2*width)
+		}))
+	}
+	return concat(b, blocks)
 }
 
 // shuffleMany returns a vector like each of parts, whose lane k is lane from(k) of all of them in a row.
@@ -161,11 +206,18 @@ func (s *step) storeInterleaved(v, mask ir.Value) {
 	e, at, n := f.Accessed(v).Elem, s.firstLane(g.members[0]), len(g.members)
 	fields := make([]ir.Value, n)
 	for i, w := range g.members {
-		fields[i] = b.Bitcast(e, s.vector(f.Arg(w, ir.ArgValue)))
+		fields[i] = f.Arg(w, ir.ArgValue)
 	}
+	parts := s.reroll(fields)
+	for i, x := range fields {
+		fields[i] = b.Bitcast(e, s.vector(x))
+	}
+	b.Pos = f.At(v).Pos
 	for part := range n {
 		record := func(k int) int { return (part*s.lanes + k) / n }
-		x := shuffleMany(b, fields, func(k int) int { return (part*s.lanes+k)%n*s.lanes + record(k) })
-		b.Store(at.Plus(int64(part*s.lanes*e.Size())), x, b.Shuffle(mask, mask, s.lanes, record))
+		if len(parts) == part {
+			parts = append(parts, shuffleMany(b, fields, func(k int) int { return (part*s.lanes+k)%n*s.lanes + record(k) }))
+		}
+		b.Store(at.Plus(int64(part*s.lanes*e.Size())), parts[part], b.Shuffle(mask, mask, s.lanes, record))
 	}
 }

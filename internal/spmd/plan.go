@@ -204,6 +204,9 @@ func (a *analysis) isAvoided(v ir.Value) bool {
 		return true
 	}
 	for _, s := range a.sums {
+		if _, _, isNarrow := a.narrowTerm(s); isNarrow && v == s.terms[0].x {
+			return true
+		}
 		_, _, counts := s.counts(f)
 		if _, _, isIndicator := indicator(f, v); s.op == ir.Add && (isIndicator || isResize(f.Op(v))) && slices.Contains(s.operands(), v) ||
 			counts && (s.has[v] || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return s.has[x] })) && !f.Op(v).IsMemory() {

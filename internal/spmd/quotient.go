@@ -11,8 +11,8 @@ import (
 // An index such as row + i/2 is not affine, yet its lanes are as regular as if it were. It is in
 // bounds if its ends are, and a load through it is a shorter one whose elements are repeated.
 
-// A quotientIndex is rest + scale*quotient, where quotient rounds j down to a multiple of
-// 1<<shift, or divides it by that, and j goes up by one from lane to lane.
+// A quotientIndex is rest + scale*quotient, where quotient clears or sets the low bits
+// of j, as many as shift says, or divides them away, and j goes up by one from lane to lane.
 type quotientIndex struct {
 	quotient, j ir.Value
 	shift       int
@@ -43,6 +43,8 @@ func (l *loop) asQuotient(shapes *shape.Shapes, index ir.Value) (q quotientIndex
 	d, ok := divisor(f, q.quotient)
 	if mask, isConst := f.Int(f.Arg(q.quotient, 1)); f.Op(q.quotient) == ir.And {
 		d, ok = -mask, isConst
+	} else if f.Op(q.quotient) == ir.Or {
+		d, ok = mask+1, isConst
 	}
 	slope, rest := p.along(q.quotient)
 	scale, isConst := slope.asConst()
@@ -52,7 +54,7 @@ func (l *loop) asQuotient(shapes *shape.Shapes, index ir.Value) (q quotientIndex
 
 // rise returns how much the index grows when it does.
 func (q quotientIndex) rise(f *ir.Func) int64 {
-	return q.scale << choose(f.Op(q.quotient) == ir.And, q.shift, 0)
+	return q.scale << choose(f.Op(q.quotient) == ir.And || f.Op(q.quotient) == ir.Or, q.shift, 0)
 }
 
 // indexAt returns lane k of the index.

@@ -77,7 +77,7 @@ const (
 
 // accessNames names each kind as a load and as a store.
 var accessNames = [...][2]string{
-	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved}, repeated: {Repeated},
+	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved}, sliding: {Interleaved}, repeated: {Repeated},
 	packed: {1: Packed}, private: {Private, Private}, scattered: {Gather, Scatter}, serially: {LaneByLane, LaneByLane},
 }
 

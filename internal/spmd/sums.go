@@ -60,6 +60,20 @@ func (s *sum) gathersBits() bool {
 	return !s.running && len(s.terms) == 1 && (s.terms[0].op == ir.Or || s.terms[0].op == ir.Xor || s.terms[0].op == ir.Add)
 }
 
+// narrowTerm returns what the one term of an extreme or a bitwise sum is extended from, and the op
+// that combines such values. Otherwise it returns the sum's own op.
+func (a *analysis) narrowTerm(s *sum) (x ir.Value, op ir.Op, ok bool) {
+	f, term := a.f, s.terms[0]
+	x, op = f.Arg(term.x, 0), term.op
+	if ir.MinS <= op && op <= ir.MaxU {
+		op = choose(f.Op(term.x) == ir.ZExt, exactOps[op].unsigned, exactOps[op].signed)
+	} else if op != ir.And && op != ir.Or && op != ir.Xor {
+		return ir.None, s.op, false
+	}
+	ok = len(s.terms) == 1 && (f.Op(term.x) == ir.ZExt || f.Op(term.x) == ir.SExt) && a.parents[term.x] == a.region && !a.serial[term.x]
+	return x, choose(ok, op, s.op), ok
+}
+
 // carriesLanes reports whether s is a running sum whose accumulator holds its total in every lane.
 func (s *sum) carriesLanes(f *ir.Func) bool {
 	_, _, counts := s.counts(f)
@@ -70,10 +84,14 @@ func (w *widening) newAccumulators(lanes int) []ir.Var {
 	b, vars := w.b, make([]ir.Var, len(w.sums))
 	for i, s := range w.sums {
 		e, n := w.f.Type(s.param).Elem, lanes
+		x, op, ok := w.narrowTerm(s)
+		if ok {
+			e = w.f.Type(x).Elem
+		}
 		if e.IsInt() {
 			n = min(lanes, w.target.VectorBytes/e.Size())
 		}
-		first := neutral(b, s.op, e.Vector(n))
+		first := neutral(b, op, e.Vector(n))
 		switch {
 		case s.shared != nil:
 			vars[i] = s.shared[0]
@@ -91,7 +109,8 @@ func (w *widening) newAccumulators(lanes int) []ir.Var {
 func (w *widening) mergeAccumulators(into, from []ir.Var) {
 	for i, s := range w.sums {
 		if s.shared == nil {
-			w.b.Set(into[i], w.b.Do(s.op, w.b.Get(into[i]), w.b.Get(from[i])))
+			_, op, _ := w.narrowTerm(s)
+			w.b.Set(into[i], w.b.Do(op, w.b.Get(into[i]), w.b.Get(from[i])))
 		}
 	}
 }
@@ -101,6 +120,7 @@ func (w *widening) foldAccumulators(accumulators []ir.Var) {
 	for i, s := range w.sums {
 		x := b.Get(accumulators[i])
 		s.shared = nil
+		_, op, isNarrow := w.narrowTerm(s)
 		switch isBool := b.Type(x).Elem == ir.Bool; {
 		case s.carriesLanes(w.f):
 			b.Set(w.state[s.slot], b.Extract(x, 0))
@@ -109,6 +129,10 @@ func (w *widening) foldAccumulators(accumulators []ir.Var) {
 			x = b.Do(ir.Any, x)
 		case isBool && s.op == ir.And:
 			x = b.Not(b.Do(ir.Any, b.Not(x)))
+		case isNarrow:
+			// Until a step has run, the accumulator is neutral only among narrow values.
+			x = b.Convert(w.f.Op(s.terms[0].x), w.f.Type(s.param).Elem, b.Reduce(op, x, 1))
+			x = b.Do(ir.Select, b.Do(ir.Eq, b.Get(w.position), w.from), neutral(b, s.op, b.Type(x)), x)
 		default:
 			x = b.Reduce(s.op, x, 1)
 		}
@@ -132,7 +156,11 @@ func (s *step) addTerms(sum *sum, accumulator ir.Var) {
 	b, state := s.b, s.state[sum.slot]
 	b.Pos = s.f.At(s.next()[sum.slot]).Pos
 	t := b.Type(b.Get(accumulator))
-	switch {
+	switch x, op, isNarrow := s.narrowTerm(sum); {
+	case isNarrow:
+		x = b.Do(ir.Select, s.active, s.vector(x), neutral(b, op, t.Elem.Vector(s.lanes)))
+		b.Set(accumulator, b.Do(op, b.Get(accumulator), b.Reduce(op, x, t.Lanes())))
+		return
 	case sum.carriesLanes(s.f):
 		b.Set(accumulator, b.Do(ir.Add, b.Get(accumulator), b.Splat(s.totals[sum], t.Lanes())))
 		return
