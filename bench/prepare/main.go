@@ -27,6 +27,7 @@ var (
 	alone = flags.Bool("noweft", false, "race only Go and the peers")
 	suite = flags.String("suite", filepath.Join(home, "suite"), "the `directory` of kernels")
 	only  = flags.String("only", "", "comma-separated `kernels` to race (default all)")
+	hand  = flags.Bool("archsimd", false, "take as the peer the version written by hand with simd/archsimd, of the kernels that have one")
 	quick = flags.Bool("quick", false, "time fewer rounds")
 	least = flags.Float64("min", 0, "fail if the geometric mean of weft/peer is below this `ratio`")
 
@@ -50,12 +51,19 @@ func main() {
 		check(command(filepath.Dir(home), "go", "build", "-buildvcs=false", "-o", *weft, "./cmd/weft"))
 	}
 
-	plan := kit.Plan{Weft: *weft != "", Rounds: 400, Min: *least}
+	if *hand {
+		os.Setenv("GOEXPERIMENT", "simd")
+	}
+
+	plan := kit.Plan{Weft: *weft != "", ByHand: *hand, Rounds: 400, Min: *least}
 	if *quick {
 		plan.Rounds = 100
 	}
-	tools := findTools()
-	plan.Missing = tools.missing()
+	var tools tools
+	if !*hand {
+		tools = findTools()
+		plan.Missing = tools.missing()
+	}
 	for _, k := range kernels {
 		failure, err := k.install()
 		check(err)
@@ -91,6 +99,8 @@ func checkUsage() ([]*kernel, error) {
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case *alone && (*least != 0 || *weft != ""):
 		return nil, errors.New("-noweft goes with neither -weft nor -min")
+	case *hand && (*alone || !cpu.X86.HasAVX2 || !cpu.X86.HasFMA):
+		return nil, errors.New("-archsimd needs weft, and an amd64 CPU with AVX2 and FMA")
 	}
 	if *weft != "" {
 		path, err := lookPath(*weft)
@@ -105,13 +115,17 @@ func checkUsage() ([]*kernel, error) {
 		return nil, fmt.Errorf("-suite: %w", err)
 	}
 	var names []string
+	needed := "kernel.go"
+	if *hand {
+		needed = handFile
+	}
 	for _, d := range dirs {
-		if _, err := os.Stat(filepath.Join(*suite, d.Name(), "kernel.go")); err == nil {
+		if _, err := os.Stat(filepath.Join(*suite, d.Name(), needed)); err == nil {
 			names = append(names, d.Name())
 		}
 	}
 	if len(names) == 0 {
-		return nil, fmt.Errorf("-suite: no */kernel.go in %s", *suite)
+		return nil, fmt.Errorf("-suite: no */%s in %s", needed, *suite)
 	}
 	wanted := names
 	if *only != "" {
