@@ -105,7 +105,7 @@ func (c *coder) inst(in *mach.Inst) {
 		c.add(encode(in))
 		return
 	}
-	var e expander
+	e := expander{Listing: new(mach.Listing)}
 	e.access(in.Op, int(in.Size), in.Args[0], at(regArgs, int64(c.f.Slots[in.Args[1].ID].Offset)))
 	for i := range e.Insts {
 		c.add(encode(&e.Insts[i]))

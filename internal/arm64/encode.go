@@ -2,7 +2,6 @@ package arm64
 
 import (
 	"math/bits"
-	"strings"
 
 	"github.com/weftsimd/weft/internal/mach"
 )
@@ -23,7 +22,7 @@ func encode(in *mach.Inst) uint32 {
 	if in.Op == VMOV { // an ORR of a register with itself
 		word |= uint32(in.Args[1].At.Num()) << rm
 	}
-	if strings.HasPrefix(f.name, "?") && in.Cond&signed != 0 {
+	if in.Cond&signed != 0 && f.name[0] == '?' {
 		word &^= 1 << 29
 	}
 	return word

@@ -15,7 +15,7 @@ const frameStart = 16
 // reach the instructions that reach them. It implements mach.Expander.
 type expander struct {
 	mach.Cursor
-	mach.Listing
+	*mach.Listing
 
 	// The vector constants are gathered in one entry of the pool, which regConsts points to.
 	consts  []byte
@@ -25,9 +25,9 @@ type expander struct {
 // noEntry stands for the entry of the vector constants until all of them are known.
 const noEntry = -1
 
-func expand(f *mach.Func) []mach.Inst {
-	e := &expander{Cursor: f.Start(), offsets: map[int32]int64{}}
-	e.Insts = make([]mach.Inst, 0, len(f.Values)+2*len(f.Blocks))
+func expand(f *mach.Func, out *mach.Listing) []mach.Inst {
+	e := &expander{Cursor: f.Start(), Listing: out, offsets: map[int32]int64{}}
+	e.Reset(len(f.Values) + 2*len(f.Blocks))
 	e.pointToConsts()
 	e.Walk(e)
 	isOpen := func(in mach.Inst) bool { return in.Op == addressOf && in.Args[1].ID == noEntry }

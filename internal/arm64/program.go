@@ -4,6 +4,7 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/mach"
 	"github.com/weftsimd/weft/internal/regalloc"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A Program is a compiled function.
@@ -13,7 +14,10 @@ type Program struct {
 	// insts holds only rows of the form table, addressOf, labels and jumps, a Poll where the
 	// runtime is called, and Return. Memory operands are addresses and argument slots.
 	insts []mach.Inst
+	room  *mach.Listing // holds them
 }
+
+var spareListings reuse.Pool[mach.Listing]
 
 // loopAlign is the alignment of a hot loop's first instruction.
 const loopAlign = 16
@@ -24,12 +28,12 @@ func Compile(f *ir.Func, opt regalloc.Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{f: m}
+	p := &Program{f: m, room: spareListings.Get()}
 	if p.Stats, err = regalloc.Run(m, &neon, opt); err != nil {
 		return nil, err
 	}
 	m.Linearize(loopAlign)
-	p.insts = expand(m)
+	p.insts = expand(m, p.room)
 	return p, nil
 }
 
@@ -40,4 +44,7 @@ func (p *Program) Layout() mach.Layout { return p.f.Layout() }
 func (p *Program) Frame() int { return int(p.f.Frame) }
 
 // Discard gives p's memory to a later compilation. Only what its methods have returned may be used again.
-func (p *Program) Discard() { p.f.Discard() }
+func (p *Program) Discard() {
+	p.f.Discard()
+	spareListings.Put(p.room)
+}

@@ -1,14 +1,23 @@
 package arm64
 
 import (
+	"slices"
+
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/isel"
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
+var spareSelectors reuse.Pool[selector]
+
 func selectInstructions(f *ir.Func) (*mach.Func, error) {
-	s := &selector{Selector: isel.New(f, vectorBytes), f: f, uses: f.Uses(), streams: countStreams(f),
-		recent: map[recipe]mach.Reg{}, loaded: map[recordsKey]fields{}}
+	s := spareSelectors.Get()
+	defer spareSelectors.Put(s)
+	*s = selector{
+		Selector: isel.New(f, vectorBytes), f: f, uses: f.Uses(), streams: countStreams(f),
+		origins: reuse.Emptied(s.origins, 2*f.NumValues()), loaded: map[recordsKey]fields{},
+	}
 	defer s.Discard()
 	m, err := s.Run(s)
 	if err != nil {
@@ -36,7 +45,6 @@ type selector struct {
 	streams map[stream]int
 
 	origins []origin // by register
-	recent  map[recipe]mach.Reg
 
 	loaded   map[recordsKey]fields // since the last store
 	storing  recordsKey
@@ -59,8 +67,13 @@ type recipe struct {
 
 // An origin is what made a register, and where.
 type origin struct {
-	recipe
+	inputs []operand
 	stretch
+	op   mach.Op
+	size uint8
+	cond mach.Cond
+	// The pure instructions whose first input is a register make a list, the latest first.
+	firstReader, nextReader mach.Reg
 }
 
 // A stretch is a part of a block with no poll in it. Addresses that have no root last no longer.
@@ -102,20 +115,35 @@ func (s *selector) def(op mach.Op, size int, inputs ...operand) operand {
 
 // defIf is def with a condition or a variant. A pure instruction is emitted once in a stretch.
 func (s *selector) defIf(cond mach.Cond, op mach.Op, size int, inputs ...operand) operand {
-	var all [3]operand
-	copy(all[:], inputs)
-	f, key := &forms[op], recipe{op, size, cond, all[0], all[1], all[2]}
-	if r, ok := s.recent[key]; ok && s.origins[r].stretch == s.here() {
-		return mach.R(r)
+	f, here := &forms[op], s.here()
+	var first mach.Reg
+	if len(inputs) > 0 {
+		first = inputs[0].Reg
+	}
+	latest := s.originOf(first).firstReader
+	for r, n := latest, 0; r != 0 && s.origins[r].stretch == here && n < maxReaders; r, n = s.origins[r].nextReader, n+1 {
+		if o := &s.origins[r]; o.op == op && int(o.size) == size && o.cond == cond && slices.Equal(o.inputs, inputs) {
+			return mach.R(r)
+		}
 	}
 	result := s.newReg(f.args[0].kind)
-	s.F.Define(result.Reg, op, size, inputs...).Cond = cond
-	s.origins = append(s.origins, make([]origin, len(s.F.Values)-len(s.origins))...)
-	s.origins[result.Reg] = origin{key, s.here()}
+	in := s.F.Define(result.Reg, op, size, inputs...)
+	in.Cond = cond
+	*s.originOf(result.Reg) = origin{inputs: in.Args[1:], stretch: here, op: op, size: in.Size, cond: cond, nextReader: latest}
 	if !f.accessesMemory() && !f.readsFlags() {
-		s.recent[key] = result.Reg
+		s.origins[first].firstReader = result.Reg
 	}
 	return result
+}
+
+// maxReaders is how many readers of a register are searched, which keeps selection linear.
+const maxReaders = 64
+
+func (s *selector) originOf(r mach.Reg) *origin {
+	for int(r) >= len(s.origins) {
+		s.origins = append(s.origins, origin{})
+	}
+	return &s.origins[r]
 }
 
 func (s *selector) newReg(k kind) operand {
@@ -129,17 +157,17 @@ func (s *selector) newReg(k kind) operand {
 func (s *selector) reg(v ir.Value) operand { return mach.R(s.Reg(v)) }
 
 // made returns what made x. Its op is Invalid if nothing here did.
-func (s *selector) made(x operand) origin {
-	if int(x.Reg) >= len(s.origins) {
-		return origin{}
-	}
-	return s.origins[x.Reg]
+func (s *selector) made(x operand) recipe {
+	var inputs [3]operand
+	o := s.originOf(x.Reg)
+	copy(inputs[:], o.inputs)
+	return recipe{o.op, int(o.size), o.cond, inputs[0], inputs[1], inputs[2]}
 }
 
 // near is made for a register of this stretch. Absorbing any other could take its work into a loop.
 func (s *selector) near(x operand) recipe {
-	if o := s.made(x); o.stretch == s.here() {
-		return o.recipe
+	if s.originOf(x.Reg).stretch == s.here() {
+		return s.made(x)
 	}
 	return recipe{}
 }

@@ -206,7 +206,7 @@ func (s *selector) lowWords(v ir.Value) operand {
 	case r.is(VXTL, 4) && r.cond&upper == 0:
 		return r.x
 	case r.is(VDUP, 8):
-		if r.stretch == s.here() {
+		if s.originOf(s.Reg(v)).stretch == s.here() {
 			return s.def(VDUP, 4, r.x)
 		}
 	case r.is(VUSHR, 8) && r.y.Disp == 32:

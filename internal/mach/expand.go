@@ -139,6 +139,12 @@ type Listing struct {
 	operands reuse.Arena[Operand]
 }
 
+// Reset empties l, and makes room for about n instructions.
+func (l *Listing) Reset(n int) {
+	l.Insts = reuse.Emptied(l.Insts, n)
+	l.operands.Reset(3 * n)
+}
+
 // Add appends a copy of in.
 func (l *Listing) Add(in *Inst) {
 	l.Insts = append(l.Insts, *in)
