@@ -3,10 +3,12 @@ package amd64
 import (
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/trace"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -52,6 +54,9 @@ type spinArgs struct {
 
 func TestMachineCodeSurvivesAMovingStack(t *testing.T) {
 	needJIT(t)
+	if trace.Start(io.Discard) == nil { // the tracer follows BP at each yield
+		defer trace.Stop()
+	}
 	var stop atomic.Bool
 	defer stop.Store(true)
 	go func() {
@@ -63,6 +68,9 @@ func TestMachineCodeSurvivesAMovingStack(t *testing.T) {
 		l := compileAndLoad(t, parse(t, readFile(t, "testdata/spin.ir")), regs)
 		if size := l.p.Layout().Size; size != int(unsafe.Sizeof(spinArgs{})) {
 			t.Fatalf("the layout has %d bytes: %s", size, l.p.Layout().Signature())
+		}
+		if l.p.alignsFrame() != (regs == 3) {
+			t.Errorf("with %d registers, aligning the frame is %v", regs, l.p.alignsFrame())
 		}
 		for moves, tries := 0, 0; moves < 5; tries++ {
 			if tries == 1000 {

@@ -15,7 +15,7 @@ var spareSelectors reuse.Pool[selector]
 func Compile(f *ir.Func, opt Options) (*Program, error) {
 	s := spareSelectors.Get()
 	*s = selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512, regs: s.regs[:0], tables: map[ir.Value]int{}, counts: map[ir.Value]mach.Reg{}}
-	s.HasMasks, s.SeesThrough = s.evex, s.readsOnlySigns
+	s.HasMasks, s.SeesThrough = s.evex, s.seesThrough
 	s.findPrepared()
 	m, err := s.Run(s)
 	s.Discard()
@@ -234,6 +234,11 @@ func (s *selector) imm32(v ir.Value) (int64, bool) {
 
 // Shorten implements isel.Target.
 func (s *selector) Shorten(x mach.Reg, size int) mach.Reg { return s.def(VMOVAPS, size, mach.R(x)) }
+
+// seesThrough reports whether the rule for user does v's work for nothing.
+func (s *selector) seesThrough(user, v ir.Value) bool {
+	return s.f.Op(v) == ir.FNeg && s.f.Op(user) == ir.FMA || s.readsOnlySigns(user, v)
+}
 
 // Absorbs implements isel.Target. It lists the patterns that the rules look for.
 func (s *selector) Absorbs(user, v ir.Value) bool {

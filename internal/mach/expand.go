@@ -126,10 +126,7 @@ func (c *Cursor) Next() Op {
 
 // Make returns an instruction that is valid until the next Make.
 func (c *Cursor) Make(op Op, size int, args ...Operand) *Inst {
-	for i := range args {
-		c.args[i] = args[i]
-	}
-	c.made = Inst{Op: op, Size: uint8(size), Pos: c.Pos, Args: c.args[:len(args)]}
+	c.made = Inst{Op: op, Size: uint8(size), Pos: c.Pos, Args: c.args[:copy(c.args[:], args)]}
 	return &c.made
 }
 

@@ -148,6 +148,10 @@ func (a *allocator) transfer(v mach.Reg, dst, src mach.Place) {
 		a.move(v, dst, src)
 		return
 	}
+	if n := len(a.moves); n > 0 && a.moves[n-1].Value == v && a.moves[n-1].From.IsReg() && a.moves[n-1].To.IsSlot() {
+		a.move(v, dst, a.moves[n-1].From) // it has just been stored elsewhere
+		return
+	}
 	if r := a.scratchReg(v); r != mach.NoPReg {
 		a.move(v, r.Place(), src)
 		a.move(v, dst, r.Place())

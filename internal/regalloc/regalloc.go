@@ -156,17 +156,31 @@ func (a *allocator) allocateBlock(b *mach.Block) {
 	if len(b.Succs) > 0 {
 		a.blocks[b.Index].exit = a.snapshot()
 	}
-	// The first jump to a join tells the later ones where to put their arguments.
-	for i, arg := range b.Args {
-		if p := &a.values[b.Succs[0].Params[i]]; a.hint(p) == mach.NoPReg && !b.Cold && a.isVacated(&a.values[arg]) {
-			p.prefers = a.values[arg].at
+	if len(b.Succs) == 1 {
+		a.advise(b)
+	} else {
+		// A way round an arm moves nothing if the arm leaves its results where the old values are.
+		for _, next := range b.Succs {
+			if len(next.Insts) == 0 && len(next.Succs) == 1 {
+				a.advise(next)
+			}
 		}
+	}
+	for _, arg := range b.Args {
 		a.pass(&a.values[arg])
 	}
 }
 
-// isVacated reports whether the jump that ends the block leaves an argument's register free.
-func (a *allocator) isVacated(arg *value) bool { return arg.def >= 0 && !a.isLiveOut(arg) }
+// advise tells the later jumps to a join where to put their arguments: in the registers that the jump
+// from b leaves free, unless an earlier one has spoken.
+func (a *allocator) advise(b *mach.Block) {
+	for i, v := range b.Args {
+		arg, p := &a.values[v], &a.values[b.Succs[0].Params[i]]
+		if a.hint(p) == mach.NoPReg && !b.Cold && arg.def >= 0 && !a.isLiveIn(b.Succs[0], arg) {
+			p.prefers = arg.at
+		}
+	}
+}
 
 // recordYield notes what a poll must preserve. Registers are saved in their
 // values' own slots, so every live pointer ends up in one.

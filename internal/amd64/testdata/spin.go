@@ -2,14 +2,17 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"runtime"
+	"runtime/trace"
 	"unsafe"
 )
 
 // Run calls spin on data in a stack that is much too large, which the garbage
 // collector therefore shrinks, until that has happened during several calls.
 func Run() {
+	trace.Start(io.Discard) // the tracer follows BP at each yield
 	go func() {
 		for {
 			runtime.GC()
