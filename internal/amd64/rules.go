@@ -149,6 +149,7 @@ func init() {
 		ir.PackSatS:    {emit: (*s).pack},
 		ir.PackSatU:    {emit: (*s).pack},
 		ir.MulAddPairs: {binary, bySize(0, VPMADDWD, 0, 0)},
+		ir.MulAddBytes: {binary, bySize(VPMADDUBSW, 0, 0, 0)},
 		ir.SumBytes:    {(*s).sumBytes, bySize(VPSADBW, 0, 0, 0)},
 		ir.Lookup:      {emit: (*s).lookup},
 		ir.Permute:     {(*s).permute, byElem{ir.I32: VPERMD, ir.F32: VPERMPS}},

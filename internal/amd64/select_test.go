@@ -67,7 +67,7 @@ func (on tier) legalCases() (cases []opCase) {
 			case op == ir.Permute:
 				add(t, t, t)
 				add(t, t.Of(ir.F32), t)
-			case (op == ir.MulAddPairs || op == ir.SumBytes) && t.Size() < 8:
+			case (op == ir.MulAddPairs || op == ir.MulAddBytes || op == ir.SumBytes) && t.Size() < 8:
 			default:
 				add(t, slices.Repeat([]ir.Type{t}, op.Arity())...)
 			}

@@ -45,6 +45,7 @@ var vectorising = []pass{
 	{"unwrap", plain(spmd.Unwrap), lacksOpenLanes},
 	{"separate", plain(spmd.Separate), lacksOpenLanes},
 	{"converge", plain(spmd.Converge), lacksOpenLanes},
+	{"peel", plain(spmd.Peel), lacksOpenLanes},
 	{"uncount", plain(spmd.Uncount), lacksLanes},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
 	{"specialise", plain(spmd.Specialise), lacksOpenLanes},

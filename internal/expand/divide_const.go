@@ -124,6 +124,14 @@ func (e *expander) unsignedQuotient(a operation, d, limit uint64) ir.Value {
 		return e.widened(a, ir.I64)
 	}
 	m := magicFor(d, 0, limit, width)
+	// For some divisors, 255 among them, the reciprocal rounded down is as good for x+1, and needs no shift.
+	if ones := a.t.Elem.Ones(); m.shift > width && limit < ones/(ones%d+1) {
+		x, increment := a.x, int64(1)
+		if c, ok := e.Int(e.Arg(x, 1)); ok && e.Op(x) == ir.Add {
+			x, increment = e.Arg(x, 0), c+1
+		}
+		return e.doConst(ir.MulHiU, e.doConst(ir.Add, x, increment), int64(ones/d))
+	}
 	if m.productBits(1) <= width {
 		return e.doConst(ir.ShrU, e.doConst(ir.MulHiU, a.x, m.low()), m.shift-width)
 	}

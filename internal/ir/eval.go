@@ -177,6 +177,11 @@ func mulAddPair(a whole, k int) Bits {
 	return Bits(product(2*k) + product(2*k+1))
 }
 
+func mulAddBytePair(a whole, k int) Bits {
+	product := func(i int) int64 { return int64(a.x[i]) * I8.Signed(a.y[i]) }
+	return clampSigned(I16, product(2*k)+product(2*k+1))
+}
+
 func sumEight(a whole, k int) (sum Bits) {
 	for _, x := range a.x[8*k:][:8] {
 		sum += x

@@ -129,7 +129,8 @@ const (
 
 	MulWideU // I64: the product of the low halves
 	MulWideS
-	ShiftS // x shifted left by the signed low byte of y, or right if that is negative
+	MulAddBytes // I8 to I16: the products of unsigned x and signed y, summed in neighbouring pairs, which saturate
+	ShiftS      // x shifted left by the signed low byte of y, or right if that is negative
 	ShiftU
 	Lookup   // I8: 0 if y is negative, else lane y%16 of x, which has 16 lanes
 	Permute  // lane y (modulo the lanes) of x; x has 32-bit elements and y is I32

@@ -48,6 +48,7 @@ func (g *generator) statement() []*node {
 		{3 + when(g.inInnerLoop(), 8), g.jump},
 		{1, g.twoResults},
 		{2, g.byteClass},
+		{when(kernel, 2), g.weightedBytes},
 		{when(kernel, 1), g.between},
 		{when(kernel && len(g.loops) < 3, 2), g.searchLoop},
 		{2, g.guardedDivision},

@@ -47,3 +47,15 @@ func (g *generator) searchLoop() []*node {
 	count[0].text = strings.ReplaceAll(count[0].text, "{K}", count[0].declares[0])
 	return append(list, count...)
 }
+
+// weightedBytes adds up the bytes of a record, each times a constant.
+func (g *generator) weightedBytes() []*node {
+	t, stride := pick(g, tInt32, tUint32, tInt16, tUint16, tInt), pick(g, 2, 4, 4)
+	bytes, most, text := g.input(tUint8, linear(stride, 0)), pick(g, 4, 64, 128, 130, 256, 32767), "%s := "+t.name+"(3)"
+	for k := range stride {
+		if !g.oneIn(5) {
+			text += fmt.Sprintf(" %s %d*%s(%s[%d*%s+%d])", pick(g, "+", "+", "+", "-"), 1+g.IntN(most), t.name, bytes, stride, g.i, k)
+		}
+	}
+	return g.declare(t, text+" + "+t.name+"("+fmt.Sprintf("%s[%d*%s]", bytes, stride, g.i)+"&1)")
+}

@@ -77,9 +77,10 @@ func (j *joiner) isShort(v ir.Value) bool {
 	f := j.f
 	if isGather(f, v) {
 		a := access{typ: f.Type(v), at: f.Address(v), bounds: readable(f, f.Arg(v, ir.ArgBuffer), true)}
-		_, _, isTable := a.reach(f.Range(a.at.Index))
+		// Two fields in one gather cost less than each by the look-ups that the largest tables take.
+		least, greatest, isTable := a.reach(f.Range(a.at.Index))
 		_, inRows := j.rows[v]
-		return !isTable && !inRows && a.typ.Elem.Size() < ir.I64.Size()
+		return !(isTable && greatest-least < maxLookupBytes) && !inRows && a.typ.Elem.Size() < ir.I64.Size()
 	}
 	isShuffled := f.Op(v) == ir.Load && !j.unshuffled[v] || f.Op(v) == ir.Store && f.Op(f.Arg(v, ir.ArgValue)) == ir.Shuffle
 	return isShuffled && f.Accessed(v).Size() < j.t.VectorBytes && f.Is(f.Arg(v, ir.ArgMask), 1) && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector()

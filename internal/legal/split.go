@@ -206,7 +206,7 @@ func (s *splitter) compute(v ir.Value) *vector {
 		}
 		return out
 	}
-	// To MulAddPairs and SumBytes, each group of lanes is one lane.
+	// To the ops that add neighbours, each group of lanes is one lane.
 	operands := make([]*vector, 0, ir.MaxArgs)
 	for _, arg := range f.Args(v) {
 		x := s.vector(arg)

@@ -103,22 +103,23 @@ var rules = map[ir.Op]rule{
 	ir.MulAddPairs: mulAddPairs,
 	ir.SumBytes:    func(i *inst) val { return i.cast("zext", i.sumGroups(i.cast("zext", i.x, i.x.ints(16)), 8), i.to) },
 
-	ir.MulWideU: mulWide("zext"),
-	ir.MulWideS: mulWide("sext"),
-	ir.ShiftS:   shiftEitherWay(shiftSign),
-	ir.ShiftU:   shiftEitherWay(shiftOut("lshr")),
-	ir.Lookup:   func(i *inst) val { return i.choose(i.lanesOn(i.y), i.to.all(0), permute(i)) },
-	ir.Permute:  permute,
-	ir.PackSatS: func(i *inst) val { return i.pack(-1<<(i.to.bits-1), 1<<(i.to.bits-1)-1) },
-	ir.PackSatU: func(i *inst) val { return i.pack(0, 1<<i.to.bits-1) },
-	ir.MaskEq:   func(i *inst) val { return i.mask("icmp eq") },
-	ir.MaskGtS:  func(i *inst) val { return i.mask("icmp sgt") },
-	ir.MaskGtU:  func(i *inst) val { return i.mask("icmp ugt") },
-	ir.MaskF:    func(i *inst) val { return i.mask(floatTests[i.Imm]) },
-	ir.Blend:    func(i *inst) val { return i.choose(i.lanesOn(i.x), i.y, i.z) },
-	ir.AnySet:   summary("icmp ne", 0),
-	ir.AllSet:   summary("icmp eq", -1),
-	ir.SignBits: maskBits,
+	ir.MulAddBytes: mulAddBytes,
+	ir.MulWideU:    mulWide("zext"),
+	ir.MulWideS:    mulWide("sext"),
+	ir.ShiftS:      shiftEitherWay(shiftSign),
+	ir.ShiftU:      shiftEitherWay(shiftOut("lshr")),
+	ir.Lookup:      func(i *inst) val { return i.choose(i.lanesOn(i.y), i.to.all(0), permute(i)) },
+	ir.Permute:     permute,
+	ir.PackSatS:    func(i *inst) val { return i.pack(-1<<(i.to.bits-1), 1<<(i.to.bits-1)-1) },
+	ir.PackSatU:    func(i *inst) val { return i.pack(0, 1<<i.to.bits-1) },
+	ir.MaskEq:      func(i *inst) val { return i.mask("icmp eq") },
+	ir.MaskGtS:     func(i *inst) val { return i.mask("icmp sgt") },
+	ir.MaskGtU:     func(i *inst) val { return i.mask("icmp ugt") },
+	ir.MaskF:       func(i *inst) val { return i.mask(floatTests[i.Imm]) },
+	ir.Blend:       func(i *inst) val { return i.choose(i.lanesOn(i.x), i.y, i.z) },
+	ir.AnySet:      summary("icmp ne", 0),
+	ir.AllSet:      summary("icmp eq", -1),
+	ir.SignBits:    maskBits,
 
 	ir.Local:   func(i *inst) val { return i.alloca(i.Imm) },
 	ir.Data:    func(i *inst) val { return i.data(i.f.Text(i.v)) },
@@ -303,6 +304,11 @@ func (w *writer) sumGroups(x val, size int) val {
 }
 
 func mulAddPairs(i *inst) val { return i.sumGroups(i.doubled("mul", "sext"), 2) }
+
+func mulAddBytes(i *inst) val {
+	products := i.binary("mul", i.cast("zext", i.x, i.x.ints(16)), i.cast("sext", i.y, i.y.ints(16)))
+	return i.call("sadd.sat", i.every(products, 0, 2), i.every(products, 1, 2))
+}
 
 func (i *inst) pack(lo, hi int64) val {
 	var both val

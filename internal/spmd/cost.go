@@ -59,5 +59,10 @@ func (l *loop) tableCost(v ir.Value) int {
 	if l.f.Op(v) != ir.Load || r.Min < 0 || r.Max >= choose(size == 1, mostBytes, mostBytes/2/size) {
 		return 0
 	}
+	if r.Max >= mostBytes/2 && slices.ContainsFunc(l.flowsTo(l.f.Arg(v, ir.ArgIndex)), func(w ir.Value) bool {
+		return l.f.Op(w) == ir.Load && (l.f.Address(w) == l.f.Address(v).Plus(1) || l.f.Address(w) == l.f.Address(v).Plus(-1))
+	}) {
+		return 0 // it is gathered along with its neighbour
+	}
 	return int(r.Max*size/blockBytes)*perBlock + 1
 }

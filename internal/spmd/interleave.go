@@ -85,23 +85,24 @@ func (s *step) loadInterleaved(v ir.Value) ir.Value {
 	// A small record is one wider integer, and halving that takes only shifts and packs.
 	if width := n * e.Bits(); e.Bits() < 32 && bits.OnesCount(uint(width)) == 1 && width <= 64 {
 		whole := load(ir.Int(width).Vector(s.lanes), at)
-		s.records[v] = record{n, field, func(i int) ir.Value {
+		part := func(i int) ir.Value {
 			if s.lanes < n {
 				return b.Slice(b.Bitcast(e, whole), i*s.lanes, s.lanes)
 			}
 			return b.Bitcast(e, b.Slice(whole, i*s.lanes/n, s.lanes/n))
-		}}
+		}
 		x := whole
 		for half := width / 2; half >= e.Bits(); half /= 2 {
 			x = b.Convert(ir.Narrow, ir.Int(half), b.DoConst(ir.ShrU, x, int64(field*e.Bits()&half)))
 		}
+		s.records[v] = record{fields: n, field: field, part: part, whole: whole, value: x}
 		return x
 	}
 	parts := make([]ir.Value, n)
 	for i := range parts {
 		parts[i] = load(e.Vector(s.lanes), at.Plus(int64(i*s.lanes*e.Size())))
 	}
-	s.records[v] = record{n, field, func(i int) ir.Value { return parts[i] }}
+	s.records[v] = record{fields: n, field: field, part: func(i int) ir.Value { return parts[i] }}
 	return shuffleMany(b, parts, func(k int) int { return k*n + field })
 }
 
@@ -109,6 +110,7 @@ func (s *step) loadInterleaved(v ir.Value) ir.Value {
 type record struct {
 	fields, field int
 	part          func(i int) ir.Value // vector i of all the lanes' records
+	whole, value  ir.Value             // if a record fits an integer: a vector of those, and the field as it was loaded
 }
 
 // slides reports whether v is a load whose lanes overlap, as when hashing the bytes at every position.

@@ -28,11 +28,12 @@ const (
 	maxLanes = 64 // a mask's bits fit an I64
 
 	// The costs of a step, in instructions, that set the choices below.
-	unrolledCost = 56  // unrolling stops at this
-	heavyCost    = 40  // from this on, one masked step beats a scalar tail
-	foldedCost   = 96  // a step whose lanes are folded into a scalar or a register widens up to this
-	hugeCost     = 400 // from this on, code size matters more than overlap
-	maskedCost   = 32  // beside this much for each access, its mask does not matter
+	unrolledCost = 56                    // unrolling stops at this
+	heavyCost    = 40                    // from this on, one masked step beats a scalar tail
+	foldedCost   = 96                    // a step whose lanes are folded into a scalar or a register widens up to this
+	hugeCost     = 400                   // from this on, code size matters more than overlap
+	nestedCost   = hugeCost + 4*loopCost // the same with inner loops; twice that where compiling is not waited for
+	maskedCost   = 32                    // beside this much for each access, its mask does not matter
 )
 
 // plan chooses the stages of a loop. It starts from the fewest lanes that fill the registers, and
@@ -47,7 +48,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 	var between []stage
 	switch {
 	case nested:
-		for main.lanes < min(4*lanes, maxLanes) && cost < hugeCost+4*loopCost && a.innerLoopsFit(t, 2*main.lanes) {
+		for main.lanes < min(4*lanes, maxLanes) && cost < choose(a.is(ir.Whole), 1, 2)*nestedCost && a.innerLoopsFit(t, 2*main.lanes) {
 			main.lanes *= 2
 		}
 		if main.lanes == 4*lanes && 2*main.lanes <= maxLanes && a.waitsOnSums(t, main.lanes) {
