@@ -21,6 +21,8 @@ type Builder struct {
 	base   unsafe.Pointer
 	size   uintptr
 	arrays int // the bytes of all local arrays
+
+	operations, depth int // how many have been recorded, and how many bodies are open
 }
 
 // A cursor is where in the program the next operation goes.
@@ -28,6 +30,7 @@ type cursor struct {
 	ir      *flow.Func
 	scope   *scope
 	loop    Label // the innermost
+	loops   int   // how many are open
 	exit    exit
 	inLanes bool
 }
@@ -45,8 +48,11 @@ type value struct {
 	v     ir.Value
 }
 
-// maxStack is the most bytes that local arrays may take, and likewise the frames of calls.
-const maxStack = 1 << 20
+const (
+	maxStack      = ir.MaxLocals // the bytes that local arrays may take, and likewise the frames of calls
+	maxTable      = 64 << 20     // the bytes of one table
+	maxOperations = 1 << 20
+)
 
 // record runs build, and returns what it has recorded. The arguments' type has that size, and is at base.
 func record(s settings, base unsafe.Pointer, size uintptr, build func(*Builder)) (f *ir.Func, err error) {
@@ -106,8 +112,13 @@ func (b *Builder) reach(s *scope, what string) {
 // within records body in a scope of its own.
 func (b *Builder) within(body func()) {
 	outer, inner := b.scope, &scope{b: b, fn: b.ir}
+	if b.depth++; b.depth > ir.MaxNesting {
+		misused("bodies nest more than %d deep", ir.MaxNesting)
+	}
+	b.spend()
 	b.scope = inner
 	body()
+	b.depth--
 	b.scope, inner.closed = outer, true
 	b.leaveTop()
 }
@@ -146,8 +157,15 @@ func (b *Builder) allow(t ir.Type) {
 	}
 }
 
+func (b *Builder) spend() {
+	if b.operations++; b.operations > maxOperations {
+		misused("the function has more than %d operations; use a loop, or Define, for what is repeated", maxOperations)
+	}
+}
+
 // made returns the handle of a new value.
 func (b *Builder) made(v ir.Value) value {
+	b.spend()
 	b.allow(b.ir.Type(v))
 	return value{b.scope, v}
 }

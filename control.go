@@ -104,12 +104,15 @@ func (b *Builder) count(flags ir.Flags, from, to Val[int], body func(i Val[int])
 
 // iterate records the body of the loop that has just been opened in the block stop, and closes both.
 func (b *Builder) iterate(stop ir.Value, body func()) {
+	if b.loops++; b.loops > ir.MaxLoops {
+		misused("loops nest more than %d deep", ir.MaxLoops)
+	}
 	outer, next := b.loop, b.ir.Block()
 	b.within(func() {
 		b.loop = Label{b.scope, stop, next}
 		body()
 	})
-	b.loop = outer
+	b.loop, b.loops = outer, b.loops-1
 	b.ir.End()
 	b.ir.End()
 	b.ir.End()

@@ -44,12 +44,11 @@ func callerPos() diag.Pos {
 	}
 }
 
-// inBuilderTerms rewords the advice that the vectoriser gives to the authors of Go kernels.
-var inBuilderTerms = strings.NewReplacer(
-	`add "fast" to the //weft:kernel line`, "pass weft.Fast() to Compile",
-	`"//weft:lanes independent"`, "IndependentLanes",
-	"that is not marked //weft:lanes", "that is made by For",
-)
+var builderWords = diag.Words{
+	diag.AllowFast:          "pass weft.Fast() to Compile",
+	diag.PromiseIndependent: "say so with IndependentLanes",
+	diag.LeaveLanes:         "move it to a loop of its own that is made by For",
+}
 
 // explain turns an error of the compiler into one of Compile.
 func explain(err error) error {
@@ -61,7 +60,7 @@ func explain(err error) error {
 	for i, r := range refusals {
 		at := r.Pos
 		r.Pos = diag.Pos{}
-		all[i] = misuse{at, inBuilderTerms.Replace(r.Error())}
+		all[i] = misuse{at, r.In(&builderWords).Error()}
 	}
 	return errors.Join(all...)
 }

@@ -141,8 +141,12 @@ func NewArray[V Value](b *Builder, n int) Slice[V] {
 }
 
 // Table returns a copy of elements that is part of the compiled function, and cannot be stored to.
+// It may take 64 MiB.
 func Table[T Number](b *Builder, elements []T) Slice[Val[T]] {
 	size, f := elemOf[T]().Size(), b.open().ir
+	if len(elements) > maxTable/size {
+		misused("a table may take up to %d MiB; pass a larger one as a slice among the arguments", maxTable>>20)
+	}
 	bytes := make([]byte, max(len(elements), 1)*size)
 	for i := range len(elements) * size {
 		bytes[i] = byte(bitsOf(elements[i/size]) >> (i % size * 8))

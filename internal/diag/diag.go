@@ -25,9 +25,40 @@ func (p Pos) Compare(q Pos) int {
 type Refusal struct {
 	Pos            Pos
 	What, Why, Fix string
+	Remedy         Remedy // if there is one, Fix has a %s where it goes
 }
 
+// A Remedy is something that the user can ask of the vectoriser, and that each front end spells in its own way.
+type Remedy uint8
+
+// The remedies.
+const (
+	AllowFast Remedy = iota + 1
+	PromiseIndependent
+	LeaveLanes
+	numRemedies
+)
+
+// Words say how to apply each Remedy.
+type Words [numRemedies]string
+
+var directiveWords = Words{
+	AllowFast:          `add "fast" to the //weft:kernel line`,
+	PromiseIndependent: `say so with "//weft:lanes independent"`,
+	LeaveLanes:         "move it to a loop of its own that is not marked //weft:lanes",
+}
+
+// In returns r with its remedy spelled out.
+func (r Refusal) In(words *Words) Refusal {
+	if r.Remedy != 0 {
+		r.Fix, r.Remedy = fmt.Sprintf(r.Fix, words[r.Remedy]), 0
+	}
+	return r
+}
+
+// Error speaks to the author of a Go kernel, unless In has chosen other words.
 func (r Refusal) Error() string {
+	r = r.In(&directiveWords)
 	text := r.What
 	if r.Pos != (Pos{}) {
 		text = r.Pos.String() + ": " + text

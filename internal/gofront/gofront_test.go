@@ -1,10 +1,14 @@
 package gofront
 
 import (
+	"fmt"
+	"go/token"
+	"go/types"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,6 +114,28 @@ func TestDivideDouble(t *testing.T) {
 		q, r := divideDouble(b, b.I64(int64(hi)), b.I64(int64(lo)), b.I64(int64(y)))
 		if wantQ, wantR := bits.Div64(hi, lo, y); !b.Is(q, int64(wantQ)) || !b.Is(r, int64(wantR)) {
 			t.Fatalf("%#x:%#x / %#x = %#x, %#x; want %#x, %#x", hi, lo, y, b.At(q).Imm, b.At(r).Imm, wantQ, wantR)
+		}
+	}
+}
+
+func TestSizesAreGos(t *testing.T) {
+	for _, text := range []string{
+		"struct{}", "[0]int64", "struct{ a int8; b struct{} }", "struct{ a int8; b [0]int32; c complex64 }", "[1 << 40][1 << 40]int",
+		"[3]struct{ a int16; b [3]struct{ c int32; d bool }; e byte }", "struct{ a bool; b struct{ c []int; d [0]byte }; e string }",
+	} {
+		tv, err := types.Eval(token.NewFileSet(), nil, token.NoPos, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		describe := func(s types.Sizes) string {
+			var offsets []int64
+			if u, ok := tv.Type.(*types.Struct); ok {
+				offsets = s.Offsetsof(slices.Collect(u.Fields()))
+			}
+			return fmt.Sprint(s.Sizeof(tv.Type), s.Alignof(tv.Type), offsets)
+		}
+		if got, want := describe(sizes), describe(sizes.gc); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }

@@ -172,13 +172,15 @@ func (p *Package) translate(src *source) {
 // Position returns the place of pos in the terms of a refusal.
 func (p *Package) Position(pos token.Pos) diag.Pos { return p.src.loader.position(pos) }
 
-// Line returns the text of the line at a place in one of the package's files.
+// Line returns the text of the line at a place in one of the package's files, cut short if it is very long.
 func (p *Package) Line(at diag.Pos) string {
 	for _, f := range p.src.files {
 		if f.path == at.File {
 			tf := p.Fset.File(f.ast.FileStart)
-			line, _, _ := bytes.Cut(f.text[tf.Offset(tf.LineStart(at.Line)):], []byte("\n"))
-			return string(bytes.TrimSpace(line))
+			const longest = 200
+			rest := f.text[tf.Offset(tf.LineStart(at.Line)):]
+			line, _, _ := bytes.Cut(rest[:min(len(rest), longest)], []byte("\n"))
+			return strings.ToValidUTF8(string(bytes.TrimSpace(line)), "")
 		}
 	}
 	return ""

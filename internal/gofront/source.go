@@ -46,9 +46,6 @@ type file struct {
 	ast    *ast.File
 }
 
-// sizes are the same on every target.
-var sizes = types.SizesFor("gc", "amd64")
-
 // stubFile is the file name of the stubs. Their errors repeat those of the kernels.
 const stubFile = "<stub>"
 

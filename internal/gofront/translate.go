@@ -122,17 +122,6 @@ func (t *translator) refuseUse(n ast.Node, what, why string) {
 	t.refuse("cannot "+what+" in a marked loop", why, "do that before or after the loop")
 }
 
-// maxWork bounds the statements, leaves and instructions of a unit, which inlining can make
-// exponential in the size of the source.
-const maxWork = 500_000
-
-func (t *translator) spend(work int) {
-	if t.spent += work; t.spent+t.b.NumValues() > maxWork {
-		t.pos, t.statement, t.frame.foreign = t.unit.Loop.Pos(), nil, false
-		t.refuse("cannot compile this loop", "with its calls inlined it is too large", "split it into several loops")
-	}
-}
-
 // effects are what some code did that other code might notice.
 type effects struct {
 	checks, loads, stores int // loads leaves out those of memory that never changes

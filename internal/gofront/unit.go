@@ -135,6 +135,7 @@ func (t *translator) attempt(stack []ast.Node) (revised *revision, refused *diag
 	t.at(u.Loop)
 	t.leave()
 	u.Func, u.Inputs = u.Prune(ir.Clean(t.b.Finish()))
+	t.requireWithinLimits(u.Func)
 	if err := ir.Verify(u.Func); err != nil {
 		panic(err)
 	}

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,9 @@ import (
 // Parse reads and verifies one function in the form that String prints, simplifying nothing.
 // A semicolon starts a comment. Each instruction's position is its line in the named file.
 func Parse(file, text string) (*Func, error) {
+	if len(text) > maxText {
+		return nil, fmt.Errorf("%s: the text is longer than %d MiB", file, maxText>>20)
+	}
 	p := &parser{scanner: scanner{lines: strings.Split(text, "\n")}, file: file, values: map[string]Value{}}
 	p.function()
 	if p.nextLine() {
@@ -24,11 +28,14 @@ func Parse(file, text string) (*Func, error) {
 	if err := Verify(f); err != nil {
 		return nil, errors.New(file + ": " + err.Error())
 	}
+	if at, problem := f.Excess(); at != None {
+		return nil, fmt.Errorf("%s: line %d: %s", file, f.Place(at).Line, problem)
+	}
 	return f, nil
 }
 
-// maxNesting keeps a text of nothing but opening regions from exhausting the stack.
-const maxNesting = 1000
+// maxText bounds the bytes that Parse reads.
+const maxText = 64 << 20
 
 type parser struct {
 	scanner
@@ -273,8 +280,8 @@ func (p *parser) region(in Instr) []Value {
 		})
 	}
 	p.expect("{")
-	if len(b.frames) > maxNesting {
-		p.fail("regions nest more than %d deep", maxNesting)
+	if len(b.frames) > MaxNesting {
+		p.fail("regions nest more than %d deep", MaxNesting)
 	}
 	if p.err != nil {
 		return nil

@@ -1,6 +1,7 @@
 package ir_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,6 +56,14 @@ func TestPrintWhatWasParsed(t *testing.T) {
 	}
 }
 
+func nested(format string, depth int) string {
+	var text strings.Builder
+	for k := range depth {
+		fmt.Fprintf(&text, format, k)
+	}
+	return text.String() + strings.Repeat("}\n", depth)
+}
+
 func TestBadText(t *testing.T) {
 	for _, c := range []struct{ body, want string }{
 		{"y = frob x", `line 2: "frob" is not an op`},
@@ -75,10 +84,14 @@ func TestBadText(t *testing.T) {
 		{"q = ptradd p, 1\nloop A(r = q) {\ncontinue A(r)\n}", "a derived pointer may only be used as a buffer"},
 		{"store p[0], p", "store cannot give"},
 		{"block A {", "expected }"},
+		{"y = local 1048576\nz = local 1", "line 3: local arrays take more than 1024 KiB"},
+		{nested("loop L%d() {\n", 33), "line 34: loops nest more than 32 deep"},
+		{nested("block L%d {\n", 100_000), "regions nest more than 1000 deep"},
+		{strings.Repeat(" ", 64<<20), "longer than 64 MiB"},
 	} {
 		_, err := ir.Parse("test", "func f(x i8, p ptr) {\n"+c.body+"\n}")
 		if err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%q: got %v, want %q", c.body, err, c.want)
+			t.Errorf("%.80q: got %v, want %q", c.body, err, c.want)
 		}
 	}
 }

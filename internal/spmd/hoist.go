@@ -95,7 +95,7 @@ func (h *hoisting) walk(body []ir.Value, expected, certain bool) {
 func (l *loop) leaves(body []ir.Value) bool {
 	return len(body) > 0 && !l.contains(body, func(v ir.Value) bool {
 		target := l.f.Target(v)
-		return l.f.Op(v).IsJump() && l.within(target, l.region) && l.order[target] < l.order[body[0]]
+		return l.f.Op(v).IsJump() && (target == l.region || l.holds(target)) && l.order[target] < l.order[body[0]]
 	})
 }
 

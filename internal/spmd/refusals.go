@@ -8,8 +8,6 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
-const moveOut = "move it to a loop of its own that is not marked //weft:lanes"
-
 func (l *loop) nameOf(v ir.Value) string {
 	if name := l.f.Text(v); name != "" {
 		return name
@@ -36,7 +34,7 @@ func (a *analysis) refuseCarried(slot int) diag.Refusal {
 			Pos:  a.placeOf(at),
 			What: fmt.Sprintf("cannot %s %s in lanes", choose(family == ir.FAdd, "sum", "multiply"), name),
 			Why:  fmt.Sprintf("%s floats in another order changes the rounding", choose(family == ir.FAdd, "adding", "multiplying")),
-			Fix:  `add "fast" to the //weft:kernel line to allow that`,
+			Fix:  "%s to allow that", Remedy: diag.AllowFast,
 		}
 	}
 	slices.SortStableFunc(updates, func(x, y ir.Value) int {
@@ -46,7 +44,7 @@ func (a *analysis) refuseCarried(slot int) diag.Refusal {
 		Pos:  a.placeOf(append(updates, a.readers(p)...)...),
 		What: fmt.Sprintf("cannot carry %s from one iteration to the next", name),
 		Why:  "iterations run side by side, so one cannot wait for what the one before it leaves, except in sums, products, minima, maxima, flags, counters and last values",
-		Fix:  "compute it from the loop's index, or " + moveOut,
+		Fix:  "compute it from the loop's index, or %s", Remedy: diag.LeaveLanes,
 	}
 }
 
@@ -73,10 +71,10 @@ func (a *analysis) refuseHazard(h hazard) diag.Refusal {
 		What: fmt.Sprintf("cannot read this element of %s in lanes", a.bufferName(load.v)),
 		Why: fmt.Sprintf("an earlier iteration %s it on line %d, and iterations run side by side",
 			choose(certain, "stores to", "may store to"), a.placeOf(store.v).Line),
-		Fix: "read from a copy of the slice, keep a running sum in a variable, or " + moveOut,
+		Fix: "read from a copy of the slice, keep a running sum in a variable, or %s", Remedy: diag.LeaveLanes,
 	}
 	if !certain {
-		refusal.Fix = `if no two iterations touch the same element, say so with "//weft:lanes independent"; otherwise read from a copy of the slice`
+		refusal.Fix, refusal.Remedy = "if no two iterations touch the same element, %s; otherwise read from a copy of the slice", diag.PromiseIndependent
 	}
 	return refusal
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+func repeated(n int, format string) string {
+	var text strings.Builder
+	for k := range n {
+		fmt.Fprintf(&text, format, k, k+1)
+	}
+	return text.String()
+}
+
+// TestLimits gives weft gen more than it takes, with a cap on its memory where the system has one.
+func TestLimits(t *testing.T) {
+	for name, c := range map[string]struct{ body, rest, want string }{
+		"source":   {"", "//" + strings.Repeat(".", 64<<20), "at most 64 MiB"},
+		"brackets": {"v = " + strings.Repeat("(", 200_000) + "v" + strings.Repeat(")", 200_000), "", "exceeded max nesting depth"},
+		"branches": {repeated(1001, "if v > %d { x[i] = %d\n") + strings.Repeat("}", 1001), "", "nest more than 1000 deep"},
+		"loops":    {strings.Repeat("for range v {\n", 40) + "x[i]++" + strings.Repeat("}", 40), "", "loops nest more than 32 deep"},
+		"inlining": {"v = g0(v)", repeated(40, "func g%d(v int32) int32 { return g%d(v) * g%[2]d(v+1) }\n") + "func g40(v int32) int32 { return v }", "it is too large"},
+		"types":    {"var a t0\nb := a\n_ = b", repeated(18, "type t%d struct{ a, b t%d }\n") + "type t18 struct{ c byte }", "it is too large"},
+		"array":    {"var a [1 << 30]int32\nv = a[v]", "", "larger than 64 KiB"},
+		"arrays":   {repeated(17, "var a%d [1 << 14]int32\na%[1]d[v] = %d\nv = a%[1]d[i]\n"), "", "more than 1024 KiB together"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir, files := t.TempDir(), moduleFiles(t)
+			files["p.go"] = fmt.Appendf(nil, "package m\n//weft:kernel F\nfunc f(x []int32) {\nfor i, v := range x {\n%s\nx[i] = v\n}\n}\n%s\n", c.body, c.rest)
+			if err := writeFiles(dir, files); err != nil {
+				t.Fatal(err)
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // only so that a hang ends
+			defer cancel()
+			cmd := exec.CommandContext(ctx, "weft", "gen")
+			if runtime.GOOS == "linux" {
+				cmd = exec.CommandContext(ctx, "sh", "-c", "ulimit -d 1000000; exec weft gen")
+			}
+			cmd.Dir = dir
+			if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(out), c.want) {
+				t.Errorf("got %v and %.300s, want status 1 and %q", cmd.ProcessState, out, c.want)
+			}
+		})
+	}
+}
