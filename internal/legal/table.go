@@ -52,7 +52,7 @@ func (a access) reach(index ir.Range) (least, greatest int64, isTable bool) {
 	least, greatest = a.bounds.indexes(a)
 	least, greatest = max(least, index.Min), min(greatest, index.Max)
 	most := maxLookupBytes / a.typ.Elem.Size()
-	if a.typ.Elem == ir.I8 {
+	if a.typ.Elem == ir.I8 && a.typ.Lanes() >= 2*blockBytes {
 		most *= 2
 	}
 	return least, greatest, least <= greatest && greatest-least < int64(most)

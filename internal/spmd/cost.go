@@ -55,8 +55,11 @@ func (l *loop) costOf(body []ir.Value, varies func(ir.Value) bool) (total int) {
 // elements that package legal holds them in registers. Otherwise it is zero.
 func (l *loop) tableCost(v ir.Value) int {
 	const mostBytes, perBlock = 256, 3
-	r, size := l.f.Range(l.f.Arg(v, ir.ArgIndex)), int64(l.f.Accessed(v).Size())
-	if l.f.Op(v) != ir.Load || r.Min < 0 || r.Max >= choose(size == 1, mostBytes, mostBytes/2/size) {
+	f, index := l.f, l.f.Arg(v, ir.ArgIndex)
+	r, size := f.Range(index), int64(f.Accessed(v).Size())
+	// The largest tables only pay in a loop that has whole registers of bytes.
+	onBytes := size == 1 && f.Op(index) == ir.ZExt && f.Type(f.Arg(index, 0)).Elem == ir.I8
+	if f.Op(v) != ir.Load || r.Min < 0 || r.Max >= choose(onBytes, mostBytes, mostBytes/2/size) {
 		return 0
 	}
 	if r.Max >= mostBytes/2 && slices.ContainsFunc(l.flowsTo(l.f.Arg(v, ir.ArgIndex)), func(w ir.Value) bool {
