@@ -92,7 +92,7 @@ func (b *Builder) locate() (restore func()) {
 		return func() {}
 	}
 	f, was := b.ir, b.ir.Pos
-	f.Pos = f.Pool.PosOf(callerPos())
+	f.Pos = f.Pool.PosOf(knownCallerPos())
 	return func() { f.Pos = was }
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weftsimd/weft/internal/diag"
 )
@@ -27,21 +29,42 @@ var ownPrefix = reflect.TypeFor[misuse]().PkgPath() + "."
 
 // callerPos returns the line at which the user's code has called this package.
 func callerPos() diag.Pos {
-	// Unwinding is most of the cost, and the caller is seldom far.
-	for depth := 6; ; depth *= 4 {
+	for depth := 16; ; depth *= 4 {
 		pcs := make([]uintptr, depth)
 		n := runtime.Callers(2, pcs)
-		for frames, more := runtime.CallersFrames(pcs[:n]), true; more; {
-			var f runtime.Frame
-			f, more = frames.Next()
-			if !strings.HasPrefix(f.Function, ownPrefix) && !strings.HasPrefix(f.Function, "reflect.") {
-				return diag.Pos{File: f.File, Line: f.Line}
-			}
-		}
-		if n < depth {
-			return diag.Pos{}
+		if at, ok := firstOutside(pcs[:n]); ok || n < depth {
+			return at
 		}
 	}
+}
+
+func firstOutside(pcs []uintptr) (at diag.Pos, ok bool) {
+	for frames, more := runtime.CallersFrames(pcs), true; more; {
+		var f runtime.Frame
+		f, more = frames.Next()
+		if !strings.HasPrefix(f.Function, ownPrefix) && !strings.HasPrefix(f.Function, "reflect.") {
+			return diag.Pos{File: f.File, Line: f.Line}, true
+		}
+	}
+	return diag.Pos{}, false
+}
+
+// callers holds what callerPos has found for each chain of calls. A program has only so many.
+var callers sync.Map
+
+// knownCallerPos is callerPos for locate, which is called often, and seldom from far inside this package.
+func knownCallerPos() diag.Pos {
+	var pcs [3]uintptr
+	n := runtime.Callers(3, pcs[:])
+	if at, ok := callers.Load(pcs); ok {
+		return at.(diag.Pos)
+	}
+	at, ok := firstOutside(slices.Clone(pcs[:n]))
+	if !ok {
+		return callerPos()
+	}
+	callers.Store(pcs, at)
+	return at
 }
 
 var builderWords = diag.Words{

@@ -18,6 +18,8 @@ type Builder struct {
 	memory int32 // numbers the state of memory
 	states int32 // how many there have been
 
+	small [Ptr + 1][2]Value // the scalars zero and one, which are asked for all the time
+
 	*workspace
 }
 
@@ -47,7 +49,7 @@ const (
 )
 
 // NewBuilder starts a function.
-func NewBuilder(name string) *Builder { return NewBuilderFor(name, 48) }
+func NewBuilder(name string) *Builder { return NewBuilderFor(name, 64) }
 
 // NewBuilderFor starts a function that is expected to have about that many values.
 func NewBuilderFor(name string, values int) *Builder {
@@ -168,7 +170,15 @@ func (b *Builder) constant(in *Instr) Value {
 
 // ConstBits returns the t with x, cut to its width, in every lane.
 func (b *Builder) ConstBits(t Type, x Bits) Value {
-	return b.constant(&Instr{Op: Const, Type: t, Imm: int64(x & t.Elem.Ones())})
+	x &= t.Elem.Ones()
+	if x > 1 || t.IsVector() {
+		return b.constant(&Instr{Op: Const, Type: t, Imm: int64(x)})
+	}
+	known := &b.small[t.Elem][x]
+	if *known == None {
+		*known = b.constant(&Instr{Op: Const, Type: t, Imm: int64(x)})
+	}
+	return *known
 }
 
 // ConstLanes returns the vector (or scalar) of e with these lanes.

@@ -6,7 +6,7 @@ import "slices"
 // it has nothing to do. It counts those that have died since, so only a no is certain.
 type census struct {
 	ops      [len(traits)]uint8 // each has some of the bits below
-	vectors  elemSet
+	lanes    [16]uint16         // by element: the numbers that its vectors have, a bit for each
 	accesses []Value
 }
 
@@ -21,7 +21,8 @@ func (c *census) reset() { *c = census{accesses: c.accesses[:0]} }
 func (c *census) note(in *Instr) {
 	kind := ofScalars
 	if in.Type.IsVector() {
-		kind, c.vectors = ofVectors, c.vectors|only(in.Type.Elem%16)
+		kind = ofVectors
+		c.lanes[in.Type.Elem%16] |= in.Type.lanes
 	}
 	c.ops[in.Op] |= kind | uint8(in.Flags)&fastOps
 }
@@ -38,10 +39,20 @@ func (f *Func) MayHaveVector(op Op) bool { return f.storage.made.ops[op]&ofVecto
 func (f *Func) MayHaveFast(op Op) bool { return f.storage.made.ops[op]&fastOps != 0 }
 
 // MayHaveVectors reports false only if no value of f is a vector.
-func (f *Func) MayHaveVectors() bool { return f.storage.made.vectors != 0 }
+func (f *Func) MayHaveVectors() bool { return f.storage.made.lanes != [16]uint16{} }
+
+// MayHaveVectorsOver reports false only if no vector of f takes more than that many bytes.
+func (f *Func) MayHaveVectorsOver(bytes int) bool {
+	for e := I8; e <= F64; e++ {
+		if int(f.storage.made.lanes[e]) >= 2*bytes/e.Size() {
+			return true
+		}
+	}
+	return false
+}
 
 // MayHaveMasks reports false only if no value of f is a vector of Bool.
-func (f *Func) MayHaveMasks() bool { return f.storage.made.vectors.has(Bool) }
+func (f *Func) MayHaveMasks() bool { return f.storage.made.lanes[Bool] != 0 }
 
 // HasRegion reports whether a region of f, at any depth, has the property. It looks at nothing else.
 func (f *Func) HasRegion(property func(Value) bool) bool {

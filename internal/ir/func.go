@@ -262,6 +262,11 @@ func (f *Func) Accessed(v Value) Type {
 	return f.Type(f.Arg(v, ArgValue))
 }
 
+// IsIrregular reports whether v is an access with a mask, or with an index for each lane.
+func (f *Func) IsIrregular(v Value) bool {
+	return f.Op(v).IsMemory() && (!f.Is(f.Arg(v, ArgMask), 1) || f.Type(f.Arg(v, ArgIndex)).IsVector())
+}
+
 // Place returns where in the source v comes from.
 func (f *Func) Place(v Value) diag.Pos { return f.Pool.Place(f.instrs[v].Pos) }
 

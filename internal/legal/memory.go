@@ -12,7 +12,7 @@ import (
 // is a plain access, and otherwise a loop visits the set bits, moving elements through a Local.
 // This file has consecutive elements; gather.go, table.go and packed.go have the rest.
 func lowerMemory(f *ir.Func, t *target.Target) *ir.Func {
-	if !f.MayHave(ir.Pick, ir.Permute) && !f.MayHaveAccess(func(v ir.Value) bool { return isIrregular(f, v) }) {
+	if !f.MayHave(ir.Pick, ir.Permute) && !f.MayHaveAccess(f.IsIrregular) {
 		return f
 	}
 	c := ir.NewCopier(f.Sibling(), f)
@@ -20,11 +20,6 @@ func lowerMemory(f *ir.Func, t *target.Target) *ir.Func {
 		rows: findRows(f), transposed: map[rowsKey][]ir.Value{}}
 	c.Hook = m.lower
 	return c.Func()
-}
-
-// isIrregular reports whether v is an access with a mask, or with an index for each lane.
-func isIrregular(f *ir.Func, v ir.Value) bool {
-	return f.Op(v).IsMemory() && (!f.Is(f.Arg(v, ir.ArgMask), 1) || f.Type(f.Arg(v, ir.ArgIndex)).IsVector())
 }
 
 type memory struct {

@@ -18,6 +18,9 @@ import (
 // for memory and regions. Most moves between the blocks of a register then merge or cancel: fields
 // that are taken apart, computed on and interleaved again never leave their blocks.
 func split(f *ir.Func, t *target.Target) *ir.Func {
+	if !f.MayHave(ir.Span) && !f.MayHaveMasks() && !f.MayHaveVectorsOver(t.VectorBytes) && !f.Has(f.Body, func(v ir.Value) bool { return !isSplit(f, t, v) }) {
+		return f
+	}
 	c := ir.NewCopier(f.Sibling(), f)
 	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), fields: findFields(f)}
 	s.unpacks = findUnpacks(f, t, s.fields)
@@ -27,6 +30,22 @@ func split(f *ir.Func, t *target.Target) *ir.Func {
 	}
 	c.Hook = s.lower
 	return c.Func()
+}
+
+// isSplit reports whether v needs nothing done, given that every vector fits a register and is in order.
+func isSplit(f *ir.Func, t *target.Target, v ir.Value) bool {
+	in := f.At(v)
+	switch op := in.Op; {
+	case op.IsLanewise():
+		return !in.Type.IsVector() || op < ir.ZExt || op > ir.Narrow
+	case op.IsMemory():
+		return !f.IsIrregular(v) && !isFieldAccess(f, t, v)
+	case op == ir.Bitcast:
+		return in.Type.Lanes() == f.Type(in.Args[0]).Lanes()
+	case op == ir.Splat || op == ir.AnySet || op == ir.AllSet:
+		return true
+	}
+	return !in.Type.IsVector() && !f.Type(in.Args[0]).IsVector()
 }
 
 type splitter struct {
@@ -99,7 +118,7 @@ func (s *splitter) staysWhole(v ir.Value, in *ir.Instr) bool {
 	case op == ir.Splat:
 		return true
 	case op == ir.Load:
-		return !isIrregular(s.src, v) && !isFieldAccess(s.src, s.t, v) && (s.t.Widens || int(s.loadLanes[v]) >= in.Type.Lanes())
+		return !s.src.IsIrregular(v) && !isFieldAccess(s.src, s.t, v) && (s.t.Widens || int(s.loadLanes[v]) >= in.Type.Lanes())
 	case op == ir.Bitcast:
 		if s.src.Type(in.Args[0]).Lanes() != in.Type.Lanes() {
 			return false

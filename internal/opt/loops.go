@@ -7,15 +7,23 @@ const briefTrips = 32
 
 // LowerLoops turns each For into a Loop with its test at the bottom, and makes every loop that may
 // run for long poll on its way back, so that the Go runtime never waits for more than one trip.
+// It also drops the promises about memory that no later pass has a use for.
 func LowerLoops(f *ir.Func) *ir.Func {
+	needsSpans := f.MayHaveAccess(f.IsIrregular)
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
 		switch f.Op(v) {
+		case ir.Span:
+			if !needsSpans {
+				c.Set(v, c.Get(f.Arg(v, 0)))
+				return true
+			}
 		case ir.For:
 			lowerFor(c, v)
 			return true
 		case ir.Load:
 			// Nothing is moved on the strength of this operand any more, and it is not worth computing.
-			if in := c.Mapped(v); !c.B.IsConst(in.Args[ir.ArgSafe]) {
+			if !f.IsConst(f.Arg(v, ir.ArgSafe)) && !c.B.IsConst(c.Get(f.Arg(v, ir.ArgSafe))) {
+				in := c.Mapped(v)
 				in.Args[ir.ArgSafe] = c.B.Bool(false)
 				c.Set(v, c.B.Emit(in))
 				return true

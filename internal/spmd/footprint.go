@@ -146,8 +146,10 @@ func (l *loop) neverMeet(x, y *footprint) bool {
 	restX, atX := x.address.split()
 	restY, atY := y.address.split()
 	var period int64
-	for _, t := range slices.Concat(restX, restY) {
-		period = gcd(period, t.coef)
+	for _, rest := range [...]poly{restX, restY} {
+		for i := range rest {
+			period = gcd(period, rest[i].coef)
+		}
 	}
 	if period == 0 {
 		return atY-atX >= x.size || atX-atY >= y.size

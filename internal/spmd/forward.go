@@ -19,8 +19,8 @@ type known struct {
 
 // branch runs emit, which copies body into a real branch or loop, and forgets what that may change.
 func (p *predicator) branch(body []ir.Value, emit func()) {
-	stores := p.contains(body, func(v ir.Value) bool { return p.f.Op(v).IsStore() })
-	if stores && p.contains(body, func(v ir.Value) bool { return p.f.Op(v).IsLoop() }) {
+	stores := p.holdsAny(body, p.stores)
+	if stores && p.holdsAny(body, p.loops) {
 		p.memory = nil
 	}
 	before := slices.Clone(p.memory)

@@ -93,10 +93,7 @@ func (h *hoisting) walk(body []ir.Value, expected, certain bool) {
 
 // leaves reports whether control that enters body can only go on outside the loop.
 func (l *loop) leaves(body []ir.Value) bool {
-	return len(body) > 0 && !l.contains(body, func(v ir.Value) bool {
-		target := l.f.Target(v)
-		return l.f.Op(v).IsJump() && (target == l.region || l.holds(target)) && l.order[target] < l.order[body[0]]
-	})
+	return len(body) > 0 && !l.anyEscapes(body, l.order[body[0]], func(jump ir.Value) bool { return !l.isExit(jump) })
 }
 
 // testsPosition reports whether cond, or a part of it, looks only at the counter and invariants.

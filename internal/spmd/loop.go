@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -38,10 +39,15 @@ type loop struct {
 	values       []ir.Value              // those, and the parameters and results of the regions among them
 	order        []int                   // where each of values is in instrs, counting from 1; 0 outside
 	parents      []ir.Value              // as if the loop were at the top level
+	spans        []span                  // by order
 	users, flows *inverse                // of needs and of inputs, once something has asked
 	sees         map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
 	polys        map[ir.Value]poly
 }
+
+// A span says, in terms of order, where an instruction ends, and where the outermost region is that
+// a jump in it names.
+type span struct{ last, escape int32 }
 
 func newLoop(f *ir.Func, region ir.Value) *loop {
 	r := f.Region(region)
@@ -49,24 +55,33 @@ func newLoop(f *ir.Func, region ir.Value) *loop {
 	l.carried, l.first, l.results = f.Carried(region)
 	first, end := f.Extent(region)
 	l.instrs, l.values = ir.Zeros[ir.Value](f, int(end-first))[:0], ir.Zeros[ir.Value](f, int(end-first))[:0]
+	l.spans = make([]span, 1, end-first)
 	l.list(r.Body)
 	return l
 }
 
-func (l *loop) list(body []ir.Value) {
+// list notes the contents of body, and returns their least escape.
+func (l *loop) list(body []ir.Value) (escape int32) {
+	escape = math.MaxInt32
 	for _, v := range body {
 		l.instrs, l.values = append(l.instrs, v), append(l.values, v)
-		if l.order[v] = len(l.instrs); !l.f.Op(v).IsRegion() {
-			continue
+		order := len(l.instrs)
+		l.order[v], l.spans = order, append(l.spans, span{int32(order), math.MaxInt32})
+		switch op := l.f.Op(v); {
+		case op.IsJump():
+			l.spans[order].escape = int32(l.order[l.f.Target(v)])
+		case op.IsRegion():
+			r, first := l.f.Region(v), len(l.values)
+			l.values = append(append(l.values, r.Params...), r.Results...)
+			for _, x := range l.values[first:] {
+				l.order[x] = order
+			}
+			inner := min(l.list(r.Body), l.list(r.Else))
+			l.spans[order] = span{int32(len(l.instrs)), inner}
 		}
-		r, first := l.f.Region(v), len(l.values)
-		l.values = append(append(l.values, r.Params...), r.Results...)
-		for _, x := range l.values[first:] {
-			l.order[x] = len(l.instrs)
-		}
-		l.list(r.Body)
-		l.list(r.Else)
+		escape = min(escape, l.spans[order].escape)
 	}
+	return escape
 }
 
 // rewriteLoops copies f, leaving each outermost loop of the given op that runs in lanes to rewrite.
@@ -124,6 +139,12 @@ func (l *loop) holds(v ir.Value) bool { return l.order[v] != 0 || l.parents[v] =
 
 // within reports whether v is region or lies in it.
 func (l *loop) within(v, region ir.Value) bool {
+	if region == l.region {
+		return v == region || l.holds(v)
+	}
+	if at, start := l.order[v], l.order[region]; start != 0 && l.f.Op(region).IsRegion() {
+		return start < at && at <= int(l.spans[start].last) || at == start && l.f.Op(v) != ir.Result
+	}
 	for v != ir.None && v != region {
 		v = l.parents[v]
 	}
@@ -329,9 +350,37 @@ func (l *loop) contains(body []ir.Value, has func(v ir.Value) bool) bool {
 
 // jumpsOut reports whether region holds a jump to a target outside it that has the property.
 func (l *loop) jumpsOut(region ir.Value, has func(target ir.Value) bool) bool {
-	return l.contains([]ir.Value{region}, func(v ir.Value) bool {
-		return l.f.Op(v).IsJump() && !l.within(l.f.Target(v), region) && has(l.f.Target(v))
-	})
+	return l.escapes(region, l.order[region], func(jump ir.Value) bool { return has(l.f.Target(jump)) })
+}
+
+// escapes reports whether v is or holds a jump that has the property, and names a region before that order.
+func (l *loop) escapes(v ir.Value, before int, has func(jump ir.Value) bool) bool {
+	if int(l.spans[l.order[v]].escape) >= before {
+		return false
+	}
+	if l.f.Op(v).IsJump() {
+		return has(v)
+	}
+	return l.anyEscapes(l.f.Region(v).Else, before, has) || l.anyEscapes(l.f.Region(v).Body, before, has)
+}
+
+// anyEscapes starts at the end, where a body has its own jump.
+func (l *loop) anyEscapes(body []ir.Value, before int, has func(jump ir.Value) bool) bool {
+	for _, v := range slices.Backward(body) {
+		if l.escapes(v, before, has) {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsAny reports whether body holds one of some instructions, which are in order.
+func (l *loop) holdsAny(body, some []ir.Value) bool {
+	if len(body) == 0 {
+		return false
+	}
+	i, _ := slices.BinarySearchFunc(some, l.order[body[0]], func(v ir.Value, first int) int { return l.order[v] - first })
+	return i < len(some) && l.order[some[i]] <= int(l.spans[l.order[body[len(body)-1]]].last)
 }
 
 func (l *loop) isCheck(v ir.Value) bool { return l.f.Op(v) == ir.Check || l.f.Op(v) == ir.Require }

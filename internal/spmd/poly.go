@@ -23,32 +23,44 @@ const (
 	maxTerms  = 24
 )
 
-func constant(c int64) poly { return poly{{coef: c}}.normal() }
+func constant(c int64) poly { return choose(c == 0, nil, poly{{coef: c}}) }
 
 func atom(v ir.Value) poly { return poly{{factors: [maxDegree]ir.Value{v}, coef: 1}} }
 
-func (p poly) normal() (out poly) {
-	slices.SortFunc(p, func(s, t term) int { return slices.Compare(s.factors[:], t.factors[:]) })
+// normal reuses the memory of p.
+func (p poly) normal() poly {
+	if len(p) > 1 {
+		slices.SortFunc(p, func(s, t term) int { return slices.Compare(s.factors[:], t.factors[:]) })
+	}
+	out := p[:0]
 	for _, t := range p {
 		if n := len(out); n > 0 && out[n-1].factors == t.factors {
-			out[n-1].coef += t.coef
-		} else {
+			t.coef, out = t.coef+out[n-1].coef, out[:n-1]
+		}
+		if t.coef != 0 {
 			out = append(out, t)
 		}
 	}
-	return slices.DeleteFunc(out, func(t term) bool { return t.coef == 0 })
+	return slices.Clip(out)
 }
 
-func (p poly) plus(q poly) poly { return slices.Concat(p, q).normal() }
+func (p poly) plus(q poly) poly {
+	if len(p) == 0 || len(q) == 0 {
+		return choose(len(p) == 0, q, p)
+	}
+	return append(append(make(poly, 0, len(p)+len(q)), p...), q...).normal()
+}
 
 func (p poly) minus(q poly) poly { return p.plus(q.scaled(-1)) }
 
 func (p poly) scaled(c int64) poly {
-	out := slices.Clone(p)
-	for i := range out {
-		out[i].coef *= c
+	out := make(poly, 0, len(p))
+	for _, t := range p {
+		if t.coef *= c; t.coef != 0 {
+			out = append(out, t)
+		}
 	}
-	return out.normal()
+	return out
 }
 
 func (p poly) times(q poly) (product poly, ok bool) {
@@ -80,6 +92,9 @@ func (p poly) asConst() (int64, bool) {
 
 // along writes p as slope*v + rest. The slope still has v in it if p is not linear in v.
 func (p poly) along(v ir.Value) (slope, rest poly) {
+	if p.only(func(x ir.Value) bool { return x != v }) {
+		return nil, p
+	}
 	for _, t := range p {
 		if i := slices.Index(t.factors[:], v); i < 0 {
 			rest = append(rest, t)
@@ -104,7 +119,14 @@ func (p poly) atoms() (atoms []ir.Value) {
 
 // only reports whether all of p's factors have the property.
 func (p poly) only(has func(ir.Value) bool) bool {
-	return !slices.ContainsFunc(p.atoms(), func(v ir.Value) bool { return !has(v) })
+	for i := range p {
+		for _, v := range &p[i].factors {
+			if v != ir.None && !has(v) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // emit computes p, an integer of type t, from the copies of its factors.

@@ -31,6 +31,10 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 			return
 		}
 		p.joined = l.closure(l.flowsTo, slices.DeleteFunc(slices.Clone(l.values), func(v ir.Value) bool { return !l.isJoin(v) })...)
+		p.stores, p.loops = l.those(func(v ir.Value) bool { return f.Op(v).IsStore() }), l.those(func(v ir.Value) bool { return f.Op(v).IsLoop() })
+		p.scatters = slices.DeleteFunc(slices.Clone(p.stores), func(v ir.Value) bool {
+			return f.Op(v) != ir.Store || l.isPrivate(v) || !p.shapes.Varies(f.Arg(v, ir.ArgIndex))
+		})
 		region := l.reopen(c)
 		p.mask = c.B.NewVar("mask", c.B.Bool(true))
 		p.list(l.withoutContinue(), nil)
@@ -65,8 +69,10 @@ type predicator struct {
 	joins    map[exit]*join
 	memory   []known
 	versions set
-	exits    map[ir.Value]func()  // by loop: see list
-	tallies  map[ir.Value][]tally // by loop
+	exits    map[ir.Value]func() // by loop: see list
+
+	stores, scatters, loops []ir.Value           // in order
+	tallies                 map[ir.Value][]tally // by loop
 }
 
 // An exit is one way out of a region's body: Break or Continue.
@@ -167,11 +173,13 @@ func (p *predicator) endsTrip(body []ir.Value) bool {
 // worthSkipping reports whether body should be branched around when no lane is on. Scattered stores
 // stay in line, since packing and histograms are recognised there.
 func (p *predicator) worthSkipping(body []ir.Value) bool {
-	return p.costOf(body, p.shapes.Varies) >= skipCost && !slices.ContainsFunc(body, func(v ir.Value) bool {
-		return !p.f.Op(v).IsLoop() && p.contains([]ir.Value{v}, func(w ir.Value) bool {
-			return p.f.Op(w) == ir.Store && !p.isPrivate(w) && p.shapes.Varies(p.f.Arg(w, ir.ArgIndex))
-		})
-	})
+	cost := 0
+	return p.contains(body, func(v ir.Value) bool {
+		cost += p.cost(v, p.shapes.Varies)
+		return cost >= skipCost
+	}) && !(p.holdsAny(body, p.scatters) && slices.ContainsFunc(body, func(v ir.Value) bool {
+		return !p.f.Op(v).IsLoop() && p.holdsAny([]ir.Value{v}, p.scatters)
+	}))
 }
 
 // skippable copies body, which ends by parking its lanes, inside a test for some lane being on.
@@ -321,10 +329,7 @@ func (p *predicator) isVersion(v ir.Value) bool {
 
 // leaks reports whether lanes can leave region by parking at a join outside it.
 func (p *predicator) leaks(region ir.Value) bool {
-	return p.contains([]ir.Value{region}, func(v ir.Value) bool {
-		target := p.f.Target(v)
-		return p.f.Op(v).IsJump() && !p.within(target, region) && p.joins[exit{target, p.f.Op(v)}] != nil
-	})
+	return p.escapes(region, p.order[region], func(jump ir.Value) bool { return p.joins[exit{p.f.Target(jump), p.f.Op(jump)}] != nil })
 }
 
 // leaver returns how a real region is left when no lane is on, and so no result matters.
