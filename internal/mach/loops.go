@@ -7,7 +7,7 @@ type Loop struct {
 	First, Last int32 // indexes into Func.Blocks
 	Index       int32 // the place in Func.Loops
 	Depth       int32 // 1 for an outermost loop
-	Innermost   bool
+	Innermost   bool  // any loops inside it are cold
 }
 
 // Contains reports whether b is in the range of l.
@@ -34,7 +34,7 @@ func (f *Func) findLoops() {
 		if n := len(b.Preds); n > 0 && b.Preds[n-1].Index >= b.Index {
 			l := &Loop{Parent: open, First: b.Index, Last: b.Preds[n-1].Index, Index: int32(len(f.Loops)), Depth: 1, Innermost: true}
 			for outer := open; outer != nil; outer = outer.Parent {
-				outer.Last, outer.Innermost = max(outer.Last, l.Last), false
+				outer.Last, outer.Innermost = max(outer.Last, l.Last), outer.Innermost && b.Cold
 				l.Depth++
 			}
 			f.Loops, open = append(f.Loops, l), l

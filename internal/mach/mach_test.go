@@ -95,3 +95,26 @@ func TestLinearizeRotatesLoops(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopWithOnlyColdLoopsInsideIsAligned(t *testing.T) {
+	for _, cold := range []bool{false, true} {
+		f := NewFunc(0, 0)
+		outer, enter, inner, again, leave, skip := f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock()
+		enter.Cold, inner.Cold, again.Cold, leave.Cold = cold, cold, cold, cold
+		f.Jump(outer)
+		f.Place(outer)
+		f.Branch(0, enter, skip)
+		f.Place(enter)
+		f.Jump(inner)
+		f.Place(inner)
+		f.Branch(0, again, leave)
+		for _, edge := range [...][2]*Block{{again, inner}, {leave, outer}, {skip, outer}} {
+			f.Place(edge[0])
+			f.Jump(edge[1])
+		}
+		f.Finish()
+		if f.Linearize(16); (outer.align == 16) != cold || (inner.align == 16) == cold {
+			t.Errorf("with cold = %v, the outer loop is aligned to %d and the inner to %d", cold, outer.align, inner.align)
+		}
+	}
+}
