@@ -33,7 +33,9 @@ func (x Vec[T, N]) WithLane(k int, y Vec[T, X1]) Vec[T, N] {
 }
 
 // DontCare stands for a lane of a [Shuffle] or [Vec.Swizzle] that may have any value, which can save instructions.
-const DontCare = ir.DontCare
+const DontCare = -1
+
+var _ = [1]struct{}{}[DontCare-ir.DontCare] // which compiles only if the IR agrees
 
 // Swizzle returns the vector whose lane k is lane from[k] of x. It takes N numbers.
 func (x Vec[T, N]) Swizzle(from ...int) Vec[T, N] { return shuffle[N](x, x, lanesOf[N](), from) }

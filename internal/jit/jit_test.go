@@ -86,6 +86,9 @@ func TestBlock(t *testing.T) {
 
 // protection returns the permissions of the mapping that holds addr, or "".
 func protection(t *testing.T, addr uintptr) string {
+	if runtime.GOOS != "linux" { // Wine has the file too, but for another process
+		t.Skip("only Linux lists its mappings")
+	}
 	maps, err := os.ReadFile("/proc/self/maps")
 	if err != nil {
 		t.Skip("no list of mappings:", err)

@@ -51,6 +51,7 @@ type Report struct {
 // A Fault is a way to fail. The gravest comes first.
 type Fault int
 
+// The faults.
 const (
 	Wrong Fault = iota
 	Crashed
