@@ -74,6 +74,7 @@ func TestDialectsOfGLSL(t *testing.T) {
 			lowerLeft       bool
 		}{
 			{"uniform float iTime;\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(iTime) + iMouse; } // void main()", "iChannelResolution", true},
+			{"uniform B { float x; float iTime; };\nvoid mainImage(out vec4 c, vec2 p) { vec4 buffer = vec4(iTime); c = buffer; }", "B.iTime", true},
 			{"#version 450\nlayout(push_constant) uniform P { vec4 x; } p; out vec4 c; void main() { c = p.x; }", "p.x", false},
 		} {
 			module, err := glsl.Compile(t.Context(), "test", []byte(c.source))

@@ -32,7 +32,7 @@ func newUnit(name, text string) *unit {
 	// Text that is copied from a web page often has no-break spaces.
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n")
 	var before string
-	var inComment, inUniform bool
+	var inComment, inUniform, inBraces bool
 	for i, line := range lines {
 		wasInComment := inComment
 		tokens := tokenise(line, &inComment)
@@ -45,7 +45,8 @@ func newUnit(name, text string) *unit {
 			}
 		}
 		for _, token := range tokens {
-			if inUniform = token == "uniform" || inUniform && token != ";"; inUniform {
+			inBraces = token == "{" || inBraces && token != "}"
+			if inUniform = token == "uniform" || inUniform && (token != ";" || inBraces); inUniform {
 				u.uniforms[token] = true
 			}
 			u.hasMain = u.hasMain || before == "void" && token == "main"
@@ -124,6 +125,9 @@ var oldLookups = []struct {
 	{"texture2DLod", []string{"vec2 p, float f"}},
 }
 
+// newKeywords are free to be names in the old versions.
+var newKeywords = []string{"buffer", "shared", "sample", "patch"}
+
 // tailName is the file that the tail seems to be in.
 const tailName = "weft"
 
@@ -164,6 +168,11 @@ func (u *unit) writeOldForms(b *strings.Builder, old bool) {
 		b.WriteString("layout(location = 0) out vec4 weft_FragColor;\n#define gl_FragColor weft_FragColor\n")
 	case u.words["gl_FragData"]:
 		b.WriteString("layout(location = 0) out vec4 weft_FragData[4];\n#define gl_FragData weft_FragData\n")
+	}
+	for _, word := range newKeywords {
+		if old && u.words[word] && !u.uniforms[word] && !u.words["layout"] {
+			fmt.Fprintf(b, "#define %s weft_%[1]s\n", word)
+		}
 	}
 	if old && u.stage() == "vert" {
 		b.WriteString("#define attribute in\n#define varying out\n")

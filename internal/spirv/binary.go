@@ -81,7 +81,7 @@ func Listing(source []byte) string {
 	var b strings.Builder
 	id := func(in *instruction) string {
 		if name := p.names[target{in.id, whole}]; name != "" {
-			return fmt.Sprintf("%%%d:%.20s", in.id, name)
+			return fmt.Sprintf("%%%d:%s", in.id, gpu.Quotable(name[:min(len(name), 20)]))
 		}
 		return fmt.Sprintf("%%%d", in.id)
 	}

@@ -45,6 +45,9 @@ func Commit(f *ir.Func) *ir.Func {
 // maxPrivateBytes is the most that the lanes' copies of local buffers should take together.
 const maxPrivateBytes = 1 << 19
 
+// mostDoubledCost is the cost of a step from which code size matters more than overlap.
+const mostDoubledCost = 6000
+
 // widenWhole emits the one vector loop that a loop marked Whole needs. Its promises leave no hazard to look for.
 func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 	a.collides, a.separate = a.newSet(), a.newSet()
@@ -70,10 +73,11 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 
 // wholeLanes returns few enough lanes for the stack, and enough to hold every peer. Such a loop is
 // compiled at run time, where twice the lanes take twice as long, and that only pays in an inner loop.
+// There the overlap of two registers' chains is worth more than the spills that it causes.
 func (a *analysis) wholeLanes(t *target.Target) int {
 	lanes, private := min(t.VectorBytes/ir.F32.Size(), maxLanes), 0
-	if opt.HasLoop(a.f, a.body) {
-		lanes = a.plan(t)[0].lanes
+	if opt.HasLoop(a.f, a.body) && a.stepCost(t, lanes) < mostDoubledCost {
+		lanes = min(t.VectorRegs/8*lanes, 4*ir.PeerGroup)
 	}
 	for _, v := range a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Local }) {
 		private += int(a.f.At(v).Imm)
