@@ -21,6 +21,8 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 		}
 	}
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
+		// Of two versions of a loop, only the one that is expected to run is reported.
+		tell := choose(l.is(ir.Unlikely), func(func() Report) {}, tell)
 		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
 		a.findPrivateStores()
 		if l.is(ir.Whole) {
@@ -48,9 +50,7 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 			w.stages = a.compact(t, w.stages)
 		}
 		w.emit()
-		if !l.is(ir.Unlikely) {
-			tell(w.report)
-		}
+		tell(w.report)
 	})
 	return out, refusals.Err()
 }
