@@ -180,6 +180,7 @@ func generate(t *tape) *Program {
 		g.maxLines = 150
 	}
 	g.oneOf(
+		option{2, g.spellingFunction}, // first, for GenerateSpelling
 		option{2, g.plainFunction},
 		option{5, func() {
 			g.lanes = pick(g, 8, 8, 8, 4, 4, 2, 16, 16, 32, 32, 64)

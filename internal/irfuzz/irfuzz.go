@@ -42,6 +42,11 @@ func Generate(seed uint64) *Program {
 	return generate(&tape{random: rand.New(rand.NewPCG(seed, 0))})
 }
 
+// GenerateSpelling is Generate for a loop that holds only one of the idioms that the vectoriser looks for.
+func GenerateSpelling(seed uint64) *Program {
+	return generate(&tape{choices: []int{int(seed % (1 << 30)), 0, 0, 0}, random: rand.New(rand.NewPCG(seed, 1))})
+}
+
 // Check compiles and runs p, for all tiers if none is named. The error is an *irrun.Failure, a
 // diag.Refusals if p does not stray or, if the generator itself is at fault, any other.
 func (p *Program) Check(tiers ...*backend.Tier) error {

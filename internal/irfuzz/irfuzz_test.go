@@ -33,7 +33,11 @@ var tiers backend.List
 
 func init() { flag.Var(&tiers, "targets", "the tiers to compile for; all by default") }
 
-func TestPrograms(t *testing.T) {
+func TestPrograms(t *testing.T) { checkPrograms(t, Generate) }
+
+func TestSpellings(t *testing.T) { checkPrograms(t, GenerateSpelling) }
+
+func checkPrograms(t *testing.T, generate func(seed uint64) *Program) {
 	defer debug.SetGCPercent(debug.SetGCPercent(2000)) // the heap is tiny, and nearly all garbage
 	var (
 		taken   atomic.Uint64
@@ -51,7 +55,7 @@ func TestPrograms(t *testing.T) {
 				if *announce {
 					fmt.Fprintln(os.Stderr, "seed", seed)
 				}
-				if kind := Kind(Generate(seed).Check(tiers...)); kind != "" {
+				if kind := Kind(generate(seed).Check(tiers...)); kind != "" {
 					mutex.Lock()
 					seeds[kind] = append(seeds[kind], seed)
 					mutex.Unlock()
@@ -69,7 +73,7 @@ func TestPrograms(t *testing.T) {
 			t.Log(summary)
 			continue
 		}
-		p := Generate(all[0]).Shrink(tiers...)
+		p := generate(all[0]).Shrink(tiers...)
 		t.Errorf("%s\n%v\n%v", summary, p, p.Check(tiers...))
 	}
 	if refused > 1+*programs*maxRefused/100 {

@@ -101,12 +101,6 @@ func (g *generator) markedLoop() {
 			update()
 		}
 		fr.repeat = func() { g.line("continue %s(%s)", fr.label, g.passing(nil)) }
-		if g.oneIn(4) { // among other statements, few are alone with their operands
-			g.repeat(1, 3, g.spelling)
-			fr.repeat()
-			l.frame = nil
-			return
-		}
 		g.body(3, func() {
 			for _, update := range slices.Concat(l.once, l.updates) {
 				if !g.oneIn(4) {

@@ -9,12 +9,25 @@ import (
 // These are the ways in which a loop in lanes spells, on small elements, what instruction sets do in
 // one go. Every choice in them is a little free, so that near misses are as common as hits.
 
+// spellingFunction has one alone in its loop, where nothing else uses its operands.
+func (g *generator) spellingFunction() {
+	l := &lanesLoop{counter: value{"i", i64}}
+	g.loop, l.trips = l, g.param("n", i64, "length", func(in *inputs) ir.Bits { return ir.Bits(in.trips) })
+	g.region(ir.For, ".lanes", fmt.Sprintf(" %v = 0, %v ()", l.counter, l.trips), nil, func(fr *frame) {
+		l.frame = fr
+		fr.repeat = func() { g.line("continue %s()", fr.label) }
+		g.spelling()
+		fr.repeat()
+	})
+	g.line("return")
+}
+
 func (g *generator) spelling() {
 	small := pick(g, ir.I8, ir.I16)
 	g.oneOf(
-		option{6, func() { g.storeElement(g.cutBack(small)) }},
-		option{2, func() { g.storeElement(g.guarded(pick(g, small, g.intElem()))) }},
-		option{2, func() { g.storeElement(g.recut(small)) }},
+		option{24, func() { g.storeElement(g.cutBack(small)) }},
+		option{6, func() { g.storeElement(g.guarded(pick(g, small, g.intElem()))) }},
+		option{4, func() { g.storeElement(g.recut(small)) }},
 		option{2, func() { g.storeElement(g.quantised(small)) }},
 		option{2, func() { g.storeElement(g.ownBit()) }},
 		option{1, func() { g.storeElement(g.shared(g.numberElem())) }},
@@ -67,6 +80,7 @@ func (g *generator) extendedOperands(small ir.Elem) (x, y value, extend ir.Op) {
 		option{2, func() { y = g.convert(extend, wide, g.setting(small.Scalar())) }},
 		option{2, func() { y = g.setting(x.t) }},
 		option{1, func() { y = g.constant(x.t) }},
+		option{1, func() { y = g.do(ir.Sub, integer(x.t, 0), g.convert(extend, wide, g.plain(small))) }},
 	)
 	x, y = g.swapped(x, y)
 	return x, y, extend
@@ -98,7 +112,7 @@ func (g *generator) cutBack(small ir.Elem) (r value) {
 	)
 	least, most := g.limitsOf(small, extend)
 	g.oneOf(
-		option{2, func() {}},
+		option{4, func() {}},
 		option{2, func() { r = g.doConst(ir.MinS, g.doConst(ir.MaxS, r, least), most) }},
 		option{1, func() { r = g.doConst(pick(g, ir.MinU, ir.MinS), r, most) }},
 		option{1, func() { r = g.doConst(pick(g, ir.MaxU, ir.MaxS), r, least) }},
@@ -124,7 +138,7 @@ func (g *generator) guarded(e ir.Elem) value {
 	x, y := g.plain(e), g.plain(e)
 	left, right := g.swapped(x, y)
 	var yes, no value
-	if g.oneIn(3) {
+	if g.oneIn(2) {
 		yes, no = integer(x.t, pick(g, -1, -1, 0)), g.do(ir.Add, x, y)
 		left = pick(g, no, g.do(ir.Sub, integer(x.t, -1), left))
 	} else {
