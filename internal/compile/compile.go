@@ -132,11 +132,14 @@ func run(passes []pass, input *ir.Func, o Options) (*ir.Func, error) {
 				return nil, fmt.Errorf("after %s: %w", p.name, err)
 			}
 		}
-		if f = ir.Clean(f); o.Trace != nil {
+		if o.Trace != nil {
+			f = ir.Clean(f)
 			o.Trace(p.name, f)
-		} else {
-			f.DiscardSources(input)
+			continue
 		}
+		f.DiscardSources(input) // Clean may need their memory for a copy
+		f = ir.Clean(f)
+		f.DiscardSources(input)
 	}
 	return f, nil
 }

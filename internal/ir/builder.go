@@ -2,7 +2,8 @@ package ir
 
 import (
 	"slices"
-	"sync"
+
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A Builder makes a function, one instruction after another. What it returns for an instruction
@@ -40,7 +41,7 @@ type workspace struct {
 	cells []Value
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var workspaces reuse.Pool[workspace]
 
 // The first two scopes.
 const (
@@ -58,18 +59,18 @@ func NewBuilderFor(name string, values int) *Builder {
 
 // Sibling starts an empty function that shares f's pool and is as far lowered.
 func (f *Func) Sibling() *Builder {
-	g := &Func{Name: f.Name, Pool: f.Pool, Lowered: f.Lowered, storage: storages.Get().(*storage)}
+	g := &Func{Name: f.Name, Pool: f.Pool, Lowered: f.Lowered, storage: storages.Get()}
 	g.storage.source = f.storage
 	return newBuilder(g, f.NumValues()+16, len(f.ranges)+8, len(f.regions)+4)
 }
 
 func newBuilder(f *Func, values, ranges, regions int) *Builder {
-	s, w := f.storage, workspaces.Get().(*workspace)
+	s, w := f.storage, workspaces.Get()
 	f.instrs, f.ranges = append(emptied(s.instrs, values), node{scope: outermost}), append(emptied(s.ranges, ranges), Range{})
 	s.made.reset()
 	f.regions, f.jumpArgs = emptied(s.regions, regions), emptied(s.jumpArgs, 2*regions)
-	s.lists.reset(values + 8*regions)
-	s.newRegions.reset(regions)
+	s.lists.Reset(values + 8*regions)
+	s.newRegions.Reset(regions)
 
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
 	w.scopes = append(w.scopes[:0], closed)
@@ -85,7 +86,7 @@ func newBuilder(f *Func, values, ranges, regions int) *Builder {
 // The builder must not be used again.
 func (b *Builder) Finish() *Func {
 	b.Return()
-	b.Body = b.storage.lists.keep(b.frames[0].body)
+	b.Body = b.storage.lists.Keep(b.frames[0].body)
 	b.rough = b.rough || b.verbatim
 	s := b.storage
 	s.instrs, s.ranges, s.regions, s.jumpArgs = b.instrs, b.ranges, b.regions, b.jumpArgs

@@ -2,7 +2,8 @@ package ir
 
 import (
 	"slices"
-	"sync"
+
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // Clean returns f without what is dead: unused values, regions that do nothing, and parameters and
@@ -15,7 +16,7 @@ func Clean(f *Func) *Func {
 	if f.clean {
 		return f
 	}
-	s := sweeps.Get().(*sweep)
+	s := sweeps.Get()
 	defer sweeps.Put(s)
 	for input, spare := f, maxIdleSweeps; ; {
 		s.survey(f)
@@ -48,7 +49,7 @@ type sweep struct {
 	work, incoming []Value
 }
 
-var sweeps = sync.Pool{New: func() any { return new(sweep) }}
+var sweeps reuse.Pool[sweep]
 
 // survey finds what is live in f. Operands come before their users, so one backward walk over the
 // numbers does nearly all; only what regions need may lie behind it.

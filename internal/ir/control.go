@@ -41,8 +41,8 @@ func (b *Builder) SetName(v Value, name string) { b.instrs[v].Aux = b.Pool.text(
 func (b *Builder) Bound(v Value, lo, hi int64) { b.setRange(v, signedRange(b.Type(v).Elem, lo, hi)) }
 
 func (b *Builder) open(op Op, flags Flags, args ...Value) (*frame, *Region) {
-	r := &b.storage.newRegions.take(1)[0]
-	*r = Region{Args: b.storage.lists.keep(args)}
+	r := &b.storage.newRegions.Take(1)[0]
+	*r = Region{Args: b.storage.lists.Keep(args)}
 	v := b.add(&Instr{Op: op, Flags: flags, Pos: b.Pos, Aux: int32(len(b.regions))}, closed)
 	b.regions = append(b.regions, r)
 	return b.push(v), r
@@ -115,7 +115,7 @@ func (b *Builder) Loop(first ...Value) (loop Value, params []Value) {
 func (b *Builder) For(op Op, flags Flags, from, to Value, first ...Value) (loop, counter Value, params []Value) {
 	fr, r := b.open(op, flags, from, to)
 	counter = b.add(&Instr{Op: Param, Type: I64.Scalar(), Pos: b.Pos, Imm: int64(fr.region)}, fr.scope)
-	r.Params = b.storage.lists.keep([]Value{counter})
+	r.Params = b.storage.lists.Keep([]Value{counter})
 	if lo, end := b.Range(from).Min, b.Range(to).Max; lo < end {
 		b.Bound(counter, lo, end-1)
 	}
@@ -131,9 +131,9 @@ func (b *Builder) carry(fr *frame, r *Region, first []Value) []Value {
 		return p
 	}
 	room := len(first) + len(b.vars)
-	r.Args = append(b.storage.lists.take(len(r.Args) + room)[:0], r.Args...)
-	r.Params = append(b.storage.lists.take(len(r.Params) + room)[:0], r.Params...)
-	params := b.storage.lists.take(len(first))
+	r.Args = append(b.storage.lists.Take(len(r.Args) + room)[:0], r.Args...)
+	r.Params = append(b.storage.lists.Take(len(r.Params) + room)[:0], r.Params...)
+	params := b.storage.lists.Take(len(first))
 	for i, x := range first {
 		params[i] = param(x, 0)
 	}
@@ -169,10 +169,10 @@ func (b *Builder) jump(op Op, target Value, args []Value) {
 	var kept []Value
 	switch op {
 	case Return:
-		kept = b.storage.lists.keep(args)
+		kept = b.storage.lists.Keep(args)
 	case Continue:
 		fr := b.frameOf(target)
-		fr.jumps, kept = append(fr.jumps, j), b.storage.lists.take(len(args)+fr.vars)
+		fr.jumps, kept = append(fr.jumps, j), b.storage.lists.Take(len(args)+fr.vars)
 		copy(kept, args)
 		for i, v := range b.vars[:fr.vars] {
 			kept[len(args)+i] = v.value
@@ -225,7 +225,7 @@ func (b *Builder) End() []Value {
 	} else {
 		results = b.endJoin(fr, r)
 	}
-	r.Body, r.Else, r.Jumps = b.storage.lists.keep(r.Body), b.storage.lists.keep(r.Else), b.storage.lists.keep(r.Jumps)
+	r.Body, r.Else, r.Jumps = b.storage.lists.Keep(r.Body), b.storage.lists.Keep(r.Else), b.storage.lists.Keep(r.Jumps)
 	r.end = Value(b.NumValues())
 	return results
 }
@@ -251,7 +251,7 @@ func (b *Builder) newResult(region Value, t Type, name int32) Value {
 
 func (b *Builder) endCounted(fr *frame, r *Region) []Value {
 	b.placeRegion(fr.region)
-	r.Results = b.storage.lists.take(len(r.Params))[:0]
+	r.Results = b.storage.lists.Take(len(r.Params))[:0]
 	if b.Op(fr.region) == Attempt {
 		stop, from := b.newResult(fr.region, I64.Scalar(), 0), b.Range(r.Args[0])
 		b.setRange(stop, signedRange(I64, from.Min, max(from.Max, b.Range(r.Args[1]).Max)))
@@ -261,7 +261,7 @@ func (b *Builder) endCounted(fr *frame, r *Region) []Value {
 			b.Set(Var(i-fr.explicit), v)
 		}
 	}
-	return b.storage.lists.keep(r.Results[:len(r.Results)-len(b.vars)])
+	return b.storage.lists.Keep(r.Results[:len(r.Results)-len(b.vars)])
 }
 
 // endJoin closes a region that breaks leave. Each explicit result and each assigned variable is a
@@ -281,7 +281,7 @@ func (b *Builder) endJoin(fr *frame, r *Region) []Value {
 	for i, a := range fr.assigned {
 		b.Set(a.v, row[explicit+i])
 	}
-	return b.storage.lists.keep(row[:explicit])
+	return b.storage.lists.Keep(row[:explicit])
 }
 
 // tabulate returns the rows of a region, with the variables in the order of their declaration.
@@ -312,9 +312,9 @@ func (b *Builder) join(fr *frame, rows [][]Value) []Value {
 		return nil
 	}
 	columns := len(rows[0])
-	b.Region(fr.region).Results = b.storage.lists.take(columns)[:0]
+	b.Region(fr.region).Results = b.storage.lists.Take(columns)[:0]
 	for _, j := range fr.breaks {
-		b.jumpArgs[b.At(j).Aux] = b.storage.lists.take(columns)[:0]
+		b.jumpArgs[b.At(j).Aux] = b.storage.lists.Take(columns)[:0]
 	}
 	explicit := columns - len(fr.assigned)
 	for col, x := range rows[0] {

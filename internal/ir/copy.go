@@ -3,6 +3,8 @@ package ir
 import (
 	"maps"
 	"slices"
+
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A Copier copies instructions from one function into a builder. A body may be copied many times.
@@ -53,7 +55,7 @@ func Rewrite(f *Func, hook func(c *Copier, v Value) bool) *Func {
 
 // Func copies the whole function.
 func (c *Copier) Func() *Func {
-	c.B.Params = c.B.storage.lists.take(len(c.Src.Params))[:0]
+	c.B.Params = c.B.storage.lists.Take(len(c.Src.Params))[:0]
 	for _, p := range c.Src.Params {
 		c.setJoin(p, c.B.param(c.Src.At(p)))
 	}
@@ -87,7 +89,7 @@ func (c *Copier) find(v Value) copied {
 
 // GetAll returns the copies of vs.
 func (c *Copier) GetAll(vs []Value) []Value {
-	out := c.B.storage.lists.take(len(vs))
+	out := c.B.storage.lists.Take(len(vs))
 	for i, v := range vs {
 		out[i] = c.Get(v)
 	}
@@ -226,12 +228,13 @@ func (c *Copier) open(v Value, op Op, own, first []Value) (carried []Value) {
 // bodies. It is cheap, since the instructions themselves are f's own. If they may then be shared or
 // simplified in a new way, or one has no use left, the caller must copy the result with Rewrite.
 func (f *Func) Reorderable() *Func {
-	g, regions, lists := new(*f), make([]Region, len(f.regions)), arena[Value]{make([]Value, 0, f.NumValues())}
-	g.Body, g.regions = lists.keep(f.Body), make([]*Region, len(f.regions))
+	g, regions, lists := new(*f), make([]Region, len(f.regions)), new(reuse.Arena[Value])
+	lists.Reset(f.NumValues())
+	g.Body, g.regions = lists.Keep(f.Body), make([]*Region, len(f.regions))
 	for i, old := range f.regions {
 		r := &regions[i]
 		*r, g.regions[i] = *old, r
-		r.Body, r.Else = lists.keep(r.Body), lists.keep(r.Else)
+		r.Body, r.Else = lists.Keep(r.Body), lists.Keep(r.Else)
 	}
 	return g
 }

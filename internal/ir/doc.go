@@ -46,4 +46,6 @@
 // A [Builder] folds, simplifies and shares instructions as they arrive, and turns mutable
 // variables into SSA. A pass copies a function through a new builder with [Rewrite], so there are
 // no use lists to maintain and no analysis goes stale; [Clean] then drops what is dead.
+// Copying is cheap where nothing has changed, a pass asks [Func.MayHave] whether it need copy at
+// all, and the memory of each copy and [Table] serves the next.
 package ir

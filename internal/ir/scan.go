@@ -7,12 +7,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
 
 // token matches a comment, a string, a number, a word or any other character.
-var token = regexp.MustCompile(`;.*|"(?:[^"\\]|\\.)*"|-?(?:0x[0-9a-fA-F]+|\d[\d.]*(?:e[-+]?\d+)?|inf\b)|[\pL_][\pL\pN_.]*|\S`)
+// It takes as long to compile as a small shader, and most programs parse no IR.
+var token = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`;.*|"(?:[^"\\]|\\.)*"|-?(?:0x[0-9a-fA-F]+|\d[\d.]*(?:e[-+]?\d+)?|inf\b)|[\pL_][\pL\pN_.]*|\S`)
+})
 
 // A scanner hands out the tokens of a text line by line. After the first error, it has no more.
 type scanner struct {
@@ -35,7 +39,7 @@ func (s *scanner) nextLine() bool {
 		s.fail("unexpected %s", s.tokens[0])
 	}
 	for s.err == nil && len(s.tokens) == 0 && s.line < len(s.lines) {
-		s.tokens = slices.DeleteFunc(token.FindAllString(s.lines[s.line], -1), func(t string) bool { return t[0] == ';' })
+		s.tokens = slices.DeleteFunc(token().FindAllString(s.lines[s.line], -1), func(t string) bool { return t[0] == ';' })
 		s.line++
 	}
 	return len(s.tokens) > 0

@@ -1,8 +1,9 @@
 package ir
 
 import (
-	"sync"
 	"unsafe"
+
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // Each pass wants a few tables with an entry for every value, and none outlives the pass. So one
@@ -14,11 +15,11 @@ type scratch struct {
 	chunk, used int // the one that is being cut, and how many of its words are gone
 }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+var scratches reuse.Pool[scratch]
 
 // ReuseTables makes each Table of f and its copies last only until the next DiscardSources, or until stop is called.
 func (f *Func) ReuseTables() (stop func()) {
-	s := scratches.Get().(*scratch)
+	s := scratches.Get()
 	s.chunk, s.used, f.Pool.scratch = 0, 0, s
 	return func() {
 		f.Pool.scratch = nil

@@ -1,9 +1,9 @@
 package ir
 
-import "sync"
+import "github.com/weftsimd/weft/internal/reuse"
 
-// Every pass copies the function, and most copies live only until the next is made. Handing their
-// memory on keeps it in the cache and spares the collector, which would else take a third of the time.
+// Every pass copies the function, and most copies live only until the next is made. So their
+// memory is handed on.
 
 // A storage holds the memory of a function that a builder has made. What Reorderable derives from
 // that function has the same storage.
@@ -14,12 +14,12 @@ type storage struct {
 	ranges     []Range
 	regions    []*Region
 	jumpArgs   [][]Value
-	lists      arena[Value]
-	newRegions arena[Region]
+	lists      reuse.Arena[Value]
+	newRegions reuse.Arena[Region]
 	made       census
 }
 
-var storages = sync.Pool{New: func() any { return new(storage) }}
+var storages reuse.Pool[storage]
 
 // DiscardSources recycles the functions that f was copied from, back to but not including input, and
 // every Table. The caller must be the only one who has seen them, and must not use them again.
@@ -66,32 +66,4 @@ func zeroed[T any](old []T, n int) []T {
 	zeros := emptied(old, n)[:n]
 	clear(zeros)
 	return zeros
-}
-
-// An arena hands out many short slices for the price of one allocation.
-type arena[T any] struct {
-	chunk []T // its length is what has been taken
-}
-
-// reset takes back all that a has handed out, and makes room for n elements.
-func (a *arena[T]) reset(n int) { a.chunk = emptied(a.chunk, n) }
-
-// take returns n elements that the caller must overwrite.
-func (a *arena[T]) take(n int) []T {
-	start := len(a.chunk)
-	if start+n > cap(a.chunk) {
-		a.chunk, start = make([]T, 0, n+cap(a.chunk)*3/2), 0
-	}
-	a.chunk = a.chunk[:start+n]
-	return a.chunk[start : start+n : start+n]
-}
-
-// keep returns a copy of xs.
-func (a *arena[T]) keep(xs []T) []T {
-	if len(xs) == 0 {
-		return nil
-	}
-	kept := a.take(len(xs))
-	copy(kept, xs)
-	return kept
 }

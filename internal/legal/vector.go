@@ -204,17 +204,20 @@ func straight(lanes int) laneOrder {
 // spread evenly over the blocks that they come from. With a stride of three they are not, and each
 // field would favour a different order.
 func laneStarts(bytes []origin, size int) (starts []origin, ok bool) {
-	seen, counts := map[origin]bool{}, map[origin]int{}
+	starts = make([]origin, 0, len(bytes)/size)
 	for lane := range slices.Chunk(bytes, size) {
 		i := slices.IndexFunc(lane, func(o origin) bool { return o.reg != ir.None })
-		if i < 0 || seen[lane[i]] {
+		if i < 0 || slices.Contains(starts, lane[i]) {
 			return nil, false
 		}
-		starts, seen[lane[i]] = append(starts, lane[i]), true
-		counts[lane[i].block()]++
+		starts = append(starts, lane[i])
 	}
-	isUneven := func(o origin) bool { return counts[o.block()] != counts[starts[0].block()] }
-	return starts, bits.OnesCount(uint(len(sourcesOf(starts)))) == 1 && !slices.ContainsFunc(starts, isUneven)
+	blocks := blocksOf(starts)
+	counts := make([]int, len(blocks))
+	for _, o := range starts {
+		counts[slices.Index(blocks, o.block())]++
+	}
+	return starts, bits.OnesCount(uint(len(sourcesOf(starts)))) == 1 && slices.Min(counts) == slices.Max(counts)
 }
 
 // keepInBlocks reorders the lanes of one register so that each is in the block it starts in, if they fit.

@@ -17,7 +17,8 @@ import (
 // what nobody needs is dead.
 func Scalarise(f *ir.Func) *ir.Func {
 	s := &scalariser{f: f, shapes: shape.OfVectors(f), read: ir.Table[int](f), scalars: ir.Table[ir.Value](f)}
-	for s.changed = true; s.changed; {
+	// Only these read a single lane.
+	for s.changed = f.MayHave(ir.Extract, ir.Shuffle, ir.Insert); s.changed; {
 		s.changed = false
 		s.findReads(f.Body)
 	}

@@ -206,7 +206,7 @@ func planSelects(l *loop, shapes *shape.Shapes) hook {
 			}
 		}) && l.costOf(whole, shapes.Varies) < skipCost
 	}
-	return choose(slices.Contains(ch.flat, true), ch.copy, nil)
+	return choose(ch.meets(ch.flat), ch.copy, nil)
 }
 
 func (ch *choosing) copy(c *ir.Copier, v ir.Value) bool {

@@ -132,6 +132,12 @@ func (l *loop) close(c *ir.Copier) { c.SetAll(l.f.Region(l.region).Results, c.B.
 
 func (l *loop) newSet() set { return ir.Table[bool](l.f) }
 
+// meets reports whether s has a value of the loop.
+func (l *loop) meets(s set) bool {
+	first, end := l.f.Extent(l.region)
+	return s != nil && slices.Contains(s[first:end], true)
+}
+
 func (l *loop) is(flag ir.Flags) bool { return l.f.At(l.region).Flags&flag != 0 }
 
 // holds reports whether v is defined anew in each iteration.

@@ -58,7 +58,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 		for main.lanes < maxLanes && cost*2*main.lanes/lanes <= foldedCost {
 			main.lanes *= 2
 		}
-	case slices.Contains(a.serial, true):
+	case a.meets(a.serial):
 	case a.onlyCountsBits() && cost < heavyCost:
 		main.lanes = min(countedRegisters*lanes, a.mostUnmaskedLanes())
 	case packs:
@@ -87,7 +87,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}
 	last := &stages[len(stages)-1]
-	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !slices.Contains(a.serial, true)
+	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !a.meets(a.serial)
 	// Merging four lanes of a sum or a pick costs what they save.
 	if !last.masked && (lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0) {
 		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})

@@ -137,7 +137,9 @@ func (a *analysis) addRound(roots []ir.Value, blocked set, sums []*sum) {
 }
 
 func (a *analysis) findLate() {
-	a.late = a.newSet()
+	if a.late = a.newSet(); !a.f.MayHave(ir.Check, ir.Require) && !a.meets(a.bails) {
+		return
+	}
 	stored := false
 	for _, top := range a.body {
 		stored = stored || !a.serial[top] && !a.after[top] && a.contains([]ir.Value{top}, a.isSharedStore)
@@ -164,7 +166,7 @@ func (a *analysis) findSerial() {
 	for _, v := range a.those(func(v ir.Value) bool { return a.collides[v] }) {
 		tops[a.top(v)] = true
 	}
-	for grown := slices.Contains(tops, true); grown; {
+	for grown := a.meets(tops); grown; {
 		members := slices.DeleteFunc(slices.Clone(a.values), func(v ir.Value) bool { return !tops[a.top(v)] })
 		a.serial.add(members...)
 		below, above := a.dependents(members...), a.slice(members...)

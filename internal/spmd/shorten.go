@@ -25,7 +25,7 @@ func Shorten(f *ir.Func) *ir.Func {
 	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		s := &shortening{loop: l, c: c, shapes: shape.OfLoop(f, l.region), short: l.newSet(), limited: l.newSet()}
-		if s.choose(); !slices.Contains(s.short, true) {
+		if s.choose(); !s.meets(s.short) {
 			c.Copy(l.region)
 			return
 		}

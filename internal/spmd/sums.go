@@ -46,7 +46,7 @@ func (a *analysis) isTotalled(s *sum) bool {
 
 // foldsTerms reports whether a sum does work for each step that more lanes would share.
 func (a *analysis) foldsTerms(t *target.Target) bool {
-	return !slices.Contains(a.serial, true) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) && slices.ContainsFunc(a.sums, func(s *sum) bool {
+	return !a.meets(a.serial) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) && slices.ContainsFunc(a.sums, func(s *sum) bool {
 		x := s.terms[0].x
 		_, _, _, isBit := a.bitTerm(x)
 		r, from := a.f.Range(x), a.f.Type(a.unresized(x, ir.I8)).Elem
