@@ -99,19 +99,20 @@ func accessChain(a operands) value {
 		if r.to.isList() {
 			k = a.within(k, r.to.count)
 		}
-		known, isConst := a.Bits(k)
-		child, ok := r.to.child(known)
-		if !ok || !isConst && !r.to.isList() {
-			a.wrong("an index selects nothing")
+		if known, isConst := a.Bits(k); isConst || !r.to.isList() {
+			child, ok := r.to.child(known)
+			if !ok || !isConst {
+				a.wrong("an index selects nothing")
+			}
+			r.to, r.word = child.typ, r.word+child.word
+			continue
 		}
-		if stride := r.to.stride; isConst {
-			r.word += child.word
-		} else if stride > 0 {
+		if stride := r.to.stride; stride > 0 {
 			unit := gcd(r.stride, stride)
 			index = a.Do(ir.Add, a.DoConst(ir.Mul, index, int64(r.stride/unit)), a.DoConst(ir.Mul, k, int64(stride/unit)))
 			r.stride, r.count = unit, ((r.count-1)*r.stride+(r.to.count-1)*stride)/unit+1
 		}
-		r.to = child.typ
+		r.to = r.to.part
 	}
 	return value{a.result, []ir.Value{index}, &r}
 }
