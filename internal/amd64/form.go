@@ -258,3 +258,10 @@ const apart = mach.Def | mach.Tied | mach.Early
 func gather(data, index width) layout {
 	return vectors(arg{apart, inReg, data}, use(hidden, data), use(inVSIB, index), arg{apart, inVVVV, data}, use(hidden, data))
 }
+
+func when(c bool, yes, no int) int {
+	if c {
+		return yes
+	}
+	return no
+}

@@ -256,9 +256,7 @@ func (s *selector) Absorbs(user, v ir.Value) bool {
 	case op == ir.PtrAdd:
 		return u.IsMemory() && f.IsConst(f.Arg(user, ir.ArgIndex))
 	case !t.IsVector():
-		return op == ir.Shl && (u == ir.Add || u == ir.PtrAdd) || (op == ir.Shl || op == ir.ShrU) && u == ir.Or ||
-			op == ir.Mul && (u == ir.Add || u == ir.PtrAdd) && f.IsConst(f.Arg(v, 1)) ||
-			op == ir.Add && (u == ir.And || u == ir.Store) || op == ir.And && (u == ir.Eq || u == ir.Ne)
+		return s.absorbsScalar(u, v)
 	case op == ir.PackSatS || op == ir.PackSatU:
 		return u == ir.Shuffle || u == ir.PackSatS || u == ir.PackSatU || u == ir.Bitcast
 	case op == ir.MaskGtS:
@@ -269,6 +267,22 @@ func (s *selector) Absorbs(user, v ir.Value) bool {
 		return u == ir.SumBytes
 	case op == ir.MaxU || op == ir.MinU || op == ir.SubSatU:
 		return s.Pending(user) != ir.Invalid
+	}
+	return false
+}
+
+// absorbsScalar reports whether the rule for the op user may have a use for the scalar v.
+func (s *selector) absorbsScalar(user ir.Op, v ir.Value) bool {
+	op := s.f.Op(v)
+	switch user {
+	case ir.Add, ir.PtrAdd: // a scaled index
+		return op == ir.Shl || op == ir.Mul && s.f.IsConst(s.f.Arg(v, 1))
+	case ir.Or: // a rotation
+		return op == ir.Shl || op == ir.ShrU
+	case ir.And, ir.Store: // BLSR, or an addition to memory
+		return op == ir.Add
+	case ir.Eq, ir.Ne: // TEST
+		return op == ir.And
 	}
 	return false
 }

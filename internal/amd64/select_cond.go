@@ -8,6 +8,8 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
+// This file selects comparisons, and the selects and blends that they steer.
+
 // intConds gives the condition of each comparison, and of the same with its operands swapped.
 var intConds = [...][2]mach.Cond{
 	ir.Eq: {condEQ, condEQ}, ir.Ne: {condNE, condNE},

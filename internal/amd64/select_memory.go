@@ -6,6 +6,8 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
+// This file selects addresses, loads and stores.
+
 // base returns the operand at a pointer plus disp. If indexed, an index can be added to it.
 func (s *selector) base(p ir.Value, disp int64, indexed bool) mach.Operand {
 	const reach = 1 << 30 // leaves room for the frame's or the pool's own offset

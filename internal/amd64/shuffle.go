@@ -11,7 +11,7 @@ import (
 // only within the halves of a register, and across them nothing smaller than four.
 // So a pattern that no one instruction makes is split into a coarse step and a
 // fine one, and at worst each source is shuffled alone and the two are merged.
-// AVX-512 shares the single instructions, and has its own ways after those: see permute.go.
+// AVX-512 shares the single instructions, and has its own ways after those: see shuffle_evex.go.
 
 // A source is an input of a shuffle. While it has no register, it may be a memory operand.
 type source struct {
@@ -193,65 +193,6 @@ func (s shuffling) fromOne(p pattern, a source) mach.Reg {
 	return s.lower(p.with(func(i, from int) int { return when((i^from)&16 == 0, from, second+(from^16)) }), a, swapped)
 }
 
-// indexes returns p as the numbers of lanes of that many bytes, if it moves or clears only such. Those of the
-// second source follow the first's. Kept has a bit for each lane that is not cleared.
-func (p *pattern) indexes(unit int) (index []ir.Bits, kept uint64, ok bool) {
-	lanes := p.size() / unit
-	index, kept = make([]ir.Bits, lanes), 1<<lanes-1
-	starts := make([]int, lanes)
-	for i, from := range p {
-		if from == zeroed {
-			kept &^= 1 << (i / unit)
-		} else if from >= 0 {
-			starts[i/unit], index[i/unit] = int(from)/unit*unit, ir.Bits(int(from)/second*lanes+int(from)%second/unit)
-		}
-	}
-	return index, kept, !p.has(func(i, from int) bool { return from != starts[i/unit]+i%unit || kept>>(i/unit)&1 == 0 })
-}
-
-// coarseThenFine splits p into a move of whole units that brings each block what it
-// needs, and a shuffle within blocks.
-func (p pattern) coarseThenFine(unit int) (first, last pattern, ok bool) {
-	var units [len(p) / 16][]int
-	last = p.with(func(i, from int) int {
-		block := &units[i/16]
-		if !slices.Contains(*block, from/unit) {
-			*block = append(*block, from/unit)
-		}
-		return i&blockBits + slices.Index(*block, from/unit)*unit%16 + from%unit
-	})
-	first = patternOf(len(p), func(i int) int {
-		if block := units[i/16]; i&15/unit < len(block) {
-			return block[i&15/unit]*unit + i%unit
-		}
-		return open
-	})
-	return first, last, !slices.ContainsFunc(units[:], func(block []int) bool { return len(block) > 16/unit })
-}
-
-// fineThenCoarse splits p, which has one source, into a shuffle that builds each unit of
-// the result within one block, and a move of whole units.
-func (p pattern) fineThenCoarse(unit int) (first, last pattern, ok bool) {
-	first, last = patternOf(0, nil), patternOf(0, nil)
-	var filled [len(p) / 16]int
-	for start := 0; start < len(p); start += unit {
-		bytes := p[start : start+unit]
-		if !slices.ContainsFunc(bytes, func(from int8) bool { return from != open }) {
-			continue
-		}
-		block := int(max(slices.Max(bytes), 0)) / 16
-		if filled[block] == 16 || slices.ContainsFunc(bytes, func(from int8) bool { return from >= 0 && int(from)/16 != block }) {
-			return first, last, false
-		}
-		at := 16*block + filled[block]
-		filled[block] += unit
-		for i, from := range bytes {
-			first[at+i], last[start+i] = from, int8(at+i)
-		}
-	}
-	return first, last, true
-}
-
 // middleSwapped exchanges the second and third quarters of a register, which
 // turns an operation on halves into one on the whole, or back.
 func middleSwapped(i int) int { return i&^24 | i&8<<1 | i&16>>1 }
@@ -273,22 +214,6 @@ func (s shuffling) fromTwo(p pattern, a, b source) mach.Reg {
 		}
 	}
 	return s.merge(p, a, b)
-}
-
-// blendFirst returns the blend of four-byte lanes that keeps all that p reads, if there is one.
-func (p *pattern) blendFirst() (blend pattern, ok bool) {
-	blend = patternOf(0, nil)
-	clash := p.has(func(_, from int) bool {
-		lane := from % second &^ 3
-		if blend[lane] != open {
-			return int(blend[lane]) != from&^3
-		}
-		for i := range 4 {
-			blend[lane+i] = int8(from&^3 + i)
-		}
-		return false
-	})
-	return blend, !clash
 }
 
 // acrossHalves moves coarse parts of the sources first, if one instruction can then

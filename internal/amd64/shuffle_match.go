@@ -6,73 +6,8 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
-// A pattern says where each byte of a result comes from: a byte of the first
-// source, second plus a byte of the other, or one of the two values below.
-type pattern [64]int8
-
-const (
-	open   = -1 // anything will do
-	zeroed = -2
-	second = 64
-)
-
-// patternOf returns the pattern whose first n bytes from gives.
-func patternOf(n int, from func(i int) int) (p pattern) {
-	for i := range p {
-		if p[i] = open; i < n {
-			p[i] = int8(from(i))
-		}
-	}
-	return p
-}
-
-// with returns p with change applied to each byte that comes from a source.
-func (p pattern) with(change func(i, from int) int) pattern {
-	for i, from := range p {
-		if from >= 0 {
-			p[i] = int8(change(i, int(from)))
-		}
-	}
-	return p
-}
-
-// has reports whether some byte that comes from a source passes the test.
-func (p *pattern) has(test func(i, from int) bool) bool {
-	for i, from := range p {
-		if from >= 0 && test(i, int(from)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *pattern) reads(source int) bool {
-	return p.has(func(_, from int) bool { return from/second == source })
-}
-
-// blockBits are the bits of a byte's number that name its block: the 16 bytes within which most shuffles stay.
-const blockBits = 48
-
-// crosses reports whether a byte moves from one block of a register to another.
-func (p *pattern) crosses() bool {
-	return p.has(func(i, from int) bool { return (i^from)&blockBits != 0 })
-}
-
-// staysInPlace reports whether each byte is where it is in its source.
-func (p *pattern) staysInPlace() bool {
-	return !p.has(func(i, from int) bool { return from%second != i })
-}
-
-// size returns the smallest operation that reaches all the bytes involved.
-func (p *pattern) size() int {
-	reach := 15
-	for i, from := range p {
-		if from != open {
-			reach |= i | int(max(from, 0))%second
-		}
-	}
-	return 1 << bits.Len(uint(reach))
-}
+// Each instruction that moves bytes is described by where it takes each byte from, given its immediate.
+// Finding the one for a pattern is then a search of that table, with no case written for any of them.
 
 // A shuffler describes an instruction that moves bytes. Its immediate has fields
 // of some bits, each of which decides one unit of the result, and then repeat.
@@ -127,13 +62,6 @@ func aligner(size int) shuffler {
 	s := byImm(VALIGND, uint(bits.Len(uint(size/8))), func(imm, i int) int { return when(i+4*imm < size, second+i+4*imm, i+4*imm-size) })
 	s.unfit = ^size
 	return s
-}
-
-func when(c bool, yes, no int) int {
-	if c {
-		return yes
-	}
-	return no
 }
 
 // shufflers lists the single instructions, cheapest first.

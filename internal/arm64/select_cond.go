@@ -6,6 +6,8 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
+// This file selects comparisons, and the selects and blends that they steer.
+
 // conds gives the condition of each comparison and, for integers, of the same with its operands
 // swapped. Those of floats are false of a NaN, but for NE.
 var conds = [...][2]mach.Cond{

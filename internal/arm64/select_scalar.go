@@ -9,6 +9,8 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
+// This file selects arithmetic and conversions on scalars.
+
 // shiftedBy returns x as an operand that is shifted on its way in.
 func shiftedBy(x operand, how uint8, n int) operand {
 	if n > 0 {

@@ -5,6 +5,9 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
+// This file selects arithmetic on vectors. NEON can extend an operand, or add up the result, within one
+// instruction, so most rules look for an extension or a sum to absorb.
+
 // A half is the low or the upper half of a register, whose lanes are to be extended.
 type half struct {
 	reg     operand

@@ -129,16 +129,6 @@ func (p *Program) Assembly() string {
 
 func (p *Program) legal() *ir.Func { return p.Stages[len(p.Stages)-1].Func }
 
-// Run calls the machine code, or interprets the last stage where that cannot run.
-func (p *Program) Run(c Call) (Outcome, error) {
-	return callThroughMemory(p.Source, c, func(c Call) (Outcome, error) {
-		if b := p.builds[0]; b.fn != nil {
-			return b.run(c, true)
-		}
-		return Interpret(p.legal(), c)
-	})
-}
-
 // Check makes the call after every pass and, where it can run or be emulated, as machine code. It returns a
 // *Failure for the first outcome that is not want. Machine code that faults ends the process, so
 // it runs last, when the interpreter has shown the IR to be sound.

@@ -60,7 +60,6 @@ type Selector struct {
 	err      error
 }
 
-// New prepares to translate f for a target whose vectors have up to maxBytes.
 var spareSelectors reuse.Pool[Selector]
 
 // New prepares to translate f for a target whose vectors have up to maxBytes.

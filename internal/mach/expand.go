@@ -1,7 +1,5 @@
 package mach
 
-import "github.com/weftsimd/weft/internal/reuse"
-
 // An Expander turns an allocated function, as a Cursor shows it, into a target's instructions.
 type Expander interface {
 	// Inst takes a row of the form table, or a Label, Jump, Branch or Return. It must not change or keep it.
@@ -129,24 +127,3 @@ func (c *Cursor) Make(op Op, size int, args ...Operand) *Inst {
 	c.made = Inst{Op: op, Size: uint8(size), Pos: c.Pos, Args: c.args[:copy(c.args[:], args)]}
 	return &c.made
 }
-
-// A Listing collects instructions. The zero Listing is empty.
-type Listing struct {
-	Insts    []Inst
-	operands reuse.Arena[Operand]
-}
-
-// Reset empties l, and makes room for about n instructions.
-func (l *Listing) Reset(n int) {
-	l.Insts = reuse.Emptied(l.Insts, n)
-	l.operands.Reset(3 * n)
-}
-
-// Add appends a copy of in.
-func (l *Listing) Add(in *Inst) {
-	l.Insts = append(l.Insts, *in)
-	l.Last().Args = l.operands.Keep(in.Args)
-}
-
-// Last returns the instruction that was added last.
-func (l *Listing) Last() *Inst { return &l.Insts[len(l.Insts)-1] }

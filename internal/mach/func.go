@@ -103,8 +103,6 @@ type Func struct {
 	moves    reuse.Arena[Move]
 }
 
-// NewFunc returns a function with its entry block placed, and with room for about
-// size instructions.
 var spareFuncs reuse.Pool[Func]
 
 // NewFunc returns a function with its entry block placed, and with room for about so many
@@ -130,8 +128,7 @@ func (f *Func) Discard() { spareFuncs.Put(f) }
 
 // NewReg returns a new virtual register.
 func (f *Func) NewReg(c Class, size int) Reg {
-	f.Values = append(f.Values, Value{Class: c, Size: uint8(size)})
-	return Reg(len(f.Values) - 1)
+	return f.NewValue(Value{Class: c, Size: uint8(size)})
 }
 
 // NewValue returns a new virtual register described by v.

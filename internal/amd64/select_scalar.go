@@ -8,6 +8,8 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
+// This file selects the ops on scalar integers.
+
 // arithmetic selects a two-address op, with an immediate if it can.
 func (s *selector) arithmetic(n node) mach.Reg {
 	if c, ok := s.imm32(n.y); ok {
