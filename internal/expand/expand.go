@@ -23,7 +23,7 @@ import (
 
 // Run returns f with only those lanewise ops that t has. Package vmath must have run first.
 func Run(f *ir.Func, t *target.Target) *ir.Func {
-	e := &expander{Builder: f.Sibling(), target: t, known: map[ir.Value]ir.Range{}}
+	e := &expander{Builder: f.Sibling(), target: t, hasHighProducts: f.MayHave(ir.MulHiU), known: map[ir.Value]ir.Range{}}
 	e.Lowered = true
 	var uses []int32
 	if f.MayHave(ir.RemS, ir.RemU) {
@@ -69,6 +69,8 @@ type expander struct {
 	*ir.Builder
 	target *target.Target
 	known  map[ir.Value]ir.Range // what the builder cannot tell from an expansion
+
+	hasHighProducts bool // which share their partial products with the low ones
 }
 
 // An operation is what a rule replaces.

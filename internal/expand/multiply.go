@@ -126,7 +126,7 @@ func (e *expander) upper32(x ir.Value) ir.Value { return e.doConst(ir.ShrU, x, 3
 
 func (e *expander) mulByHalves(a operation) ir.Value {
 	cross := e.do(ir.Add, e.do(ir.MulWideU, e.upper32(a.x), a.y), e.do(ir.MulWideU, a.x, e.upper32(a.y)))
-	if e.isUniform(a.y) && !e.fits(a.x, false, ir.I32) && !e.fits(a.y, false, ir.I32) {
+	if e.isUniform(a.y) && !e.fits(a.x, false, ir.I32) && !e.fits(a.y, false, ir.I32) && !e.hasHighProducts {
 		// With the halves of y exchanged, one multiplication of halves makes both cross products.
 		exchanged := e.do(ir.Or, e.upper32(a.y), e.doConst(ir.Shl, a.y, 32))
 		both := e.Bitcast(ir.I64, e.Do(ir.Mul, e.Bitcast(ir.I32, a.x), e.Bitcast(ir.I32, exchanged)))

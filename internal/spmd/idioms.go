@@ -166,7 +166,8 @@ func (m *matcher) saturation(v ir.Value) recipe {
 		if saturated == nil && f.Op(sum) == ir.Add {
 			saturated = m.saturated(fm, ir.Add, f.Arg(sum, 1), f.Arg(sum, 0))
 		}
-		if saturated == nil || !fm.spans(lo, hi) {
+		// A sum that cannot overflow is left to Narrow.
+		if r := f.Range(sum); saturated == nil || !fm.spans(lo, hi) || r.FitsSigned(fm.elem) || r.FitsUnsigned(fm.elem) {
 			continue
 		}
 		return func() ir.Value {
@@ -294,11 +295,11 @@ func (m *matcher) wideMagnitude(v ir.Value) recipe {
 	return nil
 }
 
-// wideDistance matches the magnitude of a difference that nothing else needs.
+// wideDistance matches the magnitude of a difference that nothing else needs, and that is wider than its operands.
 func (m *matcher) wideDistance(v ir.Value) recipe {
 	f, d := m.f, m.f.Arg(v, 0)
 	for _, fm := range smallForms {
-		if x, y := f.Arg(d, 0), f.Arg(d, 1); f.Op(d) == ir.Sub && m.suits(fm, x, y) && len(m.flowsTo(d)) == 1 {
+		if x, y := f.Arg(d, 0), f.Arg(d, 1); f.Op(d) == ir.Sub && m.suits(fm, x, y) && len(m.flowsTo(d)) == 1 && !f.Range(d).FitsSigned(fm.elem) {
 			return func() ir.Value {
 				return m.b.Convert(ir.ZExt, f.Type(v).Elem, m.distance(fm.signed, m.low(fm.elem, x), m.low(fm.elem, y)))
 			}
