@@ -6,8 +6,72 @@ package audio
 
 import (
 	"golang.org/x/sys/cpu"
+	"math"
 	"unsafe"
 )
+
+// Mix adds two tracks, the second of them scaled by gain, and clips what is too loud.
+// The gain must be finite.
+//
+// Mix is mix, with its marked loops run in SIMD lanes where the CPU allows.
+func Mix(dst, voice, music []int16, gain float32) {
+	if !weftHasAVX2 {
+		mix(dst, voice, music, gain)
+		return
+	}
+	if int64(len(dst)) < 8 && !weftGoFuses {
+		for i := range dst {
+			sample := float32(voice[i]) + float32(gain*float32(music[i]))
+			switch {
+			case sample > math.MaxInt16:
+				sample = math.MaxInt16
+			case sample < math.MinInt16:
+				sample = math.MinInt16
+			}
+			dst[i] = int16(sample)
+		}
+	} else {
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			trap, trapX, trapY = weftMixAVX512(unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)), unsafe.Pointer(unsafe.SliceData(voice)), int64(len(voice)), gain, unsafe.Pointer(unsafe.SliceData(music)), int64(len(music)))
+		default:
+			trap, trapX, trapY = weftMixAVX2(unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)), unsafe.Pointer(unsafe.SliceData(voice)), int64(len(voice)), gain, unsafe.Pointer(unsafe.SliceData(music)), int64(len(music)))
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at audio.go:13
+		}
+	}
+}
+
+// Peak returns the greatest distance of any sample from silence.
+//
+// Peak is peak, with its marked loops run in SIMD lanes where the CPU allows.
+func Peak(samples []int16) int {
+	if !weftHasAVX2 {
+		return peak(samples)
+	}
+	var lo, hi int16
+	if int64(len(samples)) < 8 {
+		for _, s := range samples {
+			lo, hi = min(lo, s), max(hi, s)
+		}
+	} else {
+		var r0 int16
+		var r1 int16
+		switch {
+		case weftHasAVX512:
+			r0, r1 = weftPeakAVX512(unsafe.Pointer(unsafe.SliceData(samples)), int64(len(samples)), lo, hi)
+		default:
+			r0, r1 = weftPeakAVX2(unsafe.Pointer(unsafe.SliceData(samples)), int64(len(samples)), lo, hi)
+		}
+		lo = r0
+		hi = r1
+	}
+	return max(-int(lo), int(hi))
+}
 
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
@@ -35,59 +99,8 @@ func weftPanic(trap, trapX, trapY int64) {
 	}
 }
 
-// Mix adds two tracks, the second of them scaled by gain, and clips what is too loud.
-// The gain must be finite.
-//
-// Mix is mix, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line audio.go:12
-func Mix(dst, voice, music []int16, gain float32) {
-	if !weftHasAVX2 {
-		mix(dst, voice, music, gain)
-		return
-	}
-//line audio.go:13
-	{
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			trap, trapX, trapY = weftMixAVX512(unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)), unsafe.Pointer(unsafe.SliceData(voice)), int64(len(voice)), gain, unsafe.Pointer(unsafe.SliceData(music)), int64(len(music)))
-		default:
-			trap, trapX, trapY = weftMixAVX2(unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)), unsafe.Pointer(unsafe.SliceData(voice)), int64(len(voice)), gain, unsafe.Pointer(unsafe.SliceData(music)), int64(len(music)))
-		}
-		if trap != 0 {
-//line audio.go:13
-			weftPanic(trap, trapX, trapY)
-		}
-	}
-}
+// weftGoFuses is set if Go fuses multiplies and adds in this build. Lanes never do, so even short loops then need assembly.
+var weftGoFuses = weftMulAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
 
-// Peak returns the greatest distance of any sample from silence.
-//
-// Peak is peak, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line audio.go:28
-func Peak(samples []int16) int {
-	if !weftHasAVX2 {
-		return peak(samples)
-	}
-//line audio.go:29
-	var lo, hi int16
-//line audio.go:30
-	{
-		var r0 int16
-		var r1 int16
-		switch {
-		case weftHasAVX512:
-			r0, r1 = weftPeakAVX512(unsafe.Pointer(unsafe.SliceData(samples)), int64(len(samples)), lo, hi)
-		default:
-			r0, r1 = weftPeakAVX2(unsafe.Pointer(unsafe.SliceData(samples)), int64(len(samples)), lo, hi)
-		}
-		lo = r0
-		hi = r1
-	}
-//line audio.go:33
-	return max(-int(lo), int(hi))
-}
+//go:noinline
+func weftMulAdd(x, y, z float64) float64 { return x*y + z }

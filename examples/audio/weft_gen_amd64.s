@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftMixAVX512(SB), 0, $88-80
+TEXT ·weftMixAVX512(SB), 0, $136-80
 	NO_LOCAL_POINTERS
 	// audio.go:13: for i := range dst {
 	MOVQ (TLS), R14
@@ -21,40 +21,101 @@ TEXT ·weftMixAVX512(SB), 0, $88-80
 	// audio.go:13: for i := range dst {
 	MOVQ dst+0(FP), DX
 	SUBQ voice+16(FP), DX
-	ADDQ $-1, DX
-	CMPQ DX, $63
+	LEAQ -1(DX), BX
+	CMPQ BX, $127
 	JCS cold4
-	MOVQ dst+0(FP), DX
-	SUBQ music+40(FP), DX
-	ADDQ $-1, DX
-	CMPQ DX, $63
+	MOVQ dst+0(FP), BX
+	SUBQ music+40(FP), BX
+	LEAQ -1(BX), SI
+	CMPQ SI, $127
 	JCS cold5
+	ADDQ $63, DX
+	CMPQ DX, $126
+	SETHI DX
+	ADDQ $63, BX
+	CMPQ BX, $126
+	SETHI BX
+	ANDL BX, DX
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	MOVQ dst_len+8(FP), DX
-	CMPQ DX, AX
-	MOVQ AX, BX
-	CMOVQCS DX, BX
-	CMPQ CX, BX
-	CMOVQCS CX, BX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, AX
+	MOVQ AX, SI
+	CMOVQCS BX, SI
+	CMPQ CX, SI
+	CMOVQCS CX, SI
 	// audio.go:13: for i := range dst {
-	CMPQ BX, $64
+	CMPQ SI, $512
 	JCC next1
-	XORL DI, DI
-	JMP next2
+	XORL R8, R8
+	JMP next4
 
 next1:
-	LEAQ -64(BX), SI
+	XORL DI, DI
+	MOVQ dst+0(FP), R8
+	SUBQ DI, R8
+	NEGQ R8
+	ANDQ $63, R8
+	SHRQ $1, R8
+	TESTQ R8, R8
+	JNE next2
+	MOVQ DI, R8
+	JMP next4
+
+next2:
+	TESTB DX, DX
+	JEQ next3
+	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
+	MOVQ voice+16(FP), R9
+	VPMOVSXWD (R9), Z0
+	VPMOVSXWD 32(R9), Z1
+	VCVTDQ2PS Z0, Z0
+	VCVTDQ2PS Z1, Z1
+	MOVQ music+40(FP), R10
+	VPMOVSXWD (R10), Z2
+	VPMOVSXWD 32(R10), Z3
+	VCVTDQ2PS Z2, Z2
+	VCVTDQ2PS Z3, Z3
+	VBROADCASTSS gain+32(FP), Z4
+	VMULPS Z4, Z2, Z2
+	VMULPS Z4, Z3, Z3
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z1, Z1
+	// audio.go:15: switch {
+	VBROADCASTSS const0<>(SB), Z2
+	VMINPS Z0, Z2, Z0
+	VMINPS Z1, Z2, Z1
+	VBROADCASTSS const1<>(SB), Z3
+	VMAXPS Z0, Z3, Z0
+	VMAXPS Z1, Z3, Z1
+	// audio.go:21: dst[i] = int16(sample)
+	VCVTTPS2DQ Z0, Z0
+	VCVTTPS2DQ Z1, Z1
+	VPACKSSDW Z1, Z0, Z0
+	VMOVUPS const2<>(SB), Z1
+	VPERMD Z0, Z1, Z0
+	MOVQ dst+0(FP), R11
+	VMOVDQU32 Z0, (R11)
+	// audio.go:13: for i := range dst {
+	JMP next4
+
+next3:
+	MOVQ DI, R8
+
+next4:
+	MOVQ SI, DI
+	SUBQ R8, DI
+	CMPQ DI, $64
+	JCS next5
+	LEAQ -64(SI), DI
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	VBROADCASTSS gain+32(FP), Z0
 	// audio.go:13: for i := range dst {
-	XORL DI, DI
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
 	VBROADCASTSS const0<>(SB), Z1
 	VBROADCASTSS const1<>(SB), Z2
 	VMOVUPS const2<>(SB), Z3
-	VBROADCASTSS const3<>(SB), Z4
 	JMP loop2
 	PCALIGN $32
 
@@ -66,140 +127,129 @@ resume1:
 
 loop2:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD (R8)(DI*2), Z5
-	VPMOVSXWD 32(R8)(DI*2), Z6
-	VCVTDQ2PS Z5, Z5
-	VCVTDQ2PS Z6, Z6
-	VPMOVSXWD (R9)(DI*2), Z7
-	VPMOVSXWD 32(R9)(DI*2), Z8
+	VPMOVSXWD (R9)(R8*2), Z4
+	VPMOVSXWD 32(R9)(R8*2), Z5
+	VPMOVSXWD 64(R9)(R8*2), Z6
+	VPMOVSXWD (R10)(R8*2), Z7
+	VPMOVSXWD 32(R10)(R8*2), Z8
+	VPMOVSXWD 64(R10)(R8*2), Z9
+	VPMOVSXWD 96(R10)(R8*2), Z10
 	VCVTDQ2PS Z7, Z7
 	VCVTDQ2PS Z8, Z8
-	VMULPS Z7, Z0, Z7
-	VMULPS Z8, Z0, Z8
-	VADDPS Z7, Z5, Z5
-	VADDPS Z8, Z6, Z6
-	// audio.go:15: switch {
-	VCMPPS $10, Z1, Z5, K1
-	VMOVAPS Z1, Z7
-	VMAXPS Z5, Z2, K1, Z7
-	VCMPPS $10, Z1, Z6, K1
-	VMOVAPS Z1, Z5
-	VMAXPS Z6, Z2, K1, Z5
-	// audio.go:21: dst[i] = int16(sample)
-	VCVTTPS2DQ Z7, Z6
-	VCVTTPS2DQ Z5, Z5
-	VPANDD Z4, Z6, Z6
-	VPANDD Z4, Z5, Z5
-	VPACKUSDW Z5, Z6, Z5
-	VPERMD Z5, Z3, Z5
-	VMOVDQU32 Z5, (R10)(DI*2)
-	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD 64(R8)(DI*2), Z5
-	VPMOVSXWD 96(R8)(DI*2), Z6
+	VCVTDQ2PS Z9, Z9
+	VCVTDQ2PS Z10, Z10
+	VPMOVSXWD 96(R9)(R8*2), Z11
+	VCVTDQ2PS Z4, Z4
 	VCVTDQ2PS Z5, Z5
 	VCVTDQ2PS Z6, Z6
-	VPMOVSXWD 64(R9)(DI*2), Z7
-	VPMOVSXWD 96(R9)(DI*2), Z8
-	VCVTDQ2PS Z7, Z7
-	VCVTDQ2PS Z8, Z8
+	VCVTDQ2PS Z11, Z11
 	VMULPS Z7, Z0, Z7
 	VMULPS Z8, Z0, Z8
-	VADDPS Z7, Z5, Z5
-	VADDPS Z8, Z6, Z6
+	VMULPS Z9, Z0, Z9
+	VMULPS Z10, Z0, Z10
+	VADDPS Z7, Z4, Z4
+	VADDPS Z8, Z5, Z5
+	VADDPS Z9, Z6, Z6
+	VADDPS Z10, Z11, Z7
 	// audio.go:15: switch {
-	VCMPPS $10, Z1, Z5, K1
-	VMOVAPS Z1, Z7
-	VMAXPS Z5, Z2, K1, Z7
-	VCMPPS $10, Z1, Z6, K1
-	VMOVAPS Z1, Z5
-	VMAXPS Z6, Z2, K1, Z5
+	VMINPS Z4, Z1, Z4
+	VMINPS Z5, Z1, Z5
+	VMINPS Z6, Z1, Z6
+	VMINPS Z7, Z1, Z7
+	VMAXPS Z4, Z2, Z4
+	VMAXPS Z5, Z2, Z5
+	VMAXPS Z6, Z2, Z6
+	VMAXPS Z7, Z2, Z7
 	// audio.go:21: dst[i] = int16(sample)
-	VCVTTPS2DQ Z7, Z6
+	VCVTTPS2DQ Z4, Z4
 	VCVTTPS2DQ Z5, Z5
-	VPANDD Z4, Z6, Z6
-	VPANDD Z4, Z5, Z5
-	VPACKUSDW Z5, Z6, Z5
+	VCVTTPS2DQ Z6, Z6
+	VCVTTPS2DQ Z7, Z7
+	VPACKSSDW Z5, Z4, Z4
+	VPACKSSDW Z7, Z6, Z5
+	VPERMD Z4, Z3, Z4
 	VPERMD Z5, Z3, Z5
-	VMOVDQU32 Z5, 64(R10)(DI*2)
+	VMOVDQU32 Z4, (R11)(R8*2)
+	VMOVDQU32 Z5, 64(R11)(R8*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $64, DI
-	CMPQ SI, DI
+	ADDQ $64, R8
+	CMPQ DI, R8
 	JGE loop1
 
-next2:
-	MOVQ BX, SI
-	SUBQ DI, SI
-	CMPQ SI, $32
-	JCS next3
-	LEAQ -32(BX), SI
+next5:
+	CMPQ SI, $31
+	JLS next6
+	LEAQ -31(SI), DI
+	TESTB DX, DX
+	CMOVQNE SI, DI
+	CMPQ DI, R8
+	JLE next6
+	LEAQ -32(SI), DX
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	VBROADCASTSS gain+32(FP), Z0
 	// audio.go:13: for i := range dst {
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
 	VBROADCASTSS const0<>(SB), Z1
 	VBROADCASTSS const1<>(SB), Z2
 	VMOVUPS const2<>(SB), Z3
-	VBROADCASTSS const3<>(SB), Z4
 	PCALIGN $32
 
 loop3:
+	CMPQ DX, R8
+	CMOVQLT DX, R8
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD (R8)(DI*2), Z5
-	VPMOVSXWD 32(R8)(DI*2), Z6
+	VPMOVSXWD (R9)(R8*2), Z4
+	VPMOVSXWD 32(R9)(R8*2), Z5
+	VCVTDQ2PS Z4, Z4
 	VCVTDQ2PS Z5, Z5
+	VPMOVSXWD (R10)(R8*2), Z6
+	VPMOVSXWD 32(R10)(R8*2), Z7
 	VCVTDQ2PS Z6, Z6
-	VPMOVSXWD (R9)(DI*2), Z7
-	VPMOVSXWD 32(R9)(DI*2), Z8
 	VCVTDQ2PS Z7, Z7
-	VCVTDQ2PS Z8, Z8
+	VMULPS Z6, Z0, Z6
 	VMULPS Z7, Z0, Z7
-	VMULPS Z8, Z0, Z8
+	VADDPS Z6, Z4, Z4
 	VADDPS Z7, Z5, Z5
-	VADDPS Z8, Z6, Z6
 	// audio.go:15: switch {
-	VCMPPS $10, Z1, Z5, K1
-	VMOVAPS Z1, Z7
-	VMAXPS Z5, Z2, K1, Z7
-	VCMPPS $10, Z1, Z6, K1
-	VMOVAPS Z1, Z5
-	VMAXPS Z6, Z2, K1, Z5
+	VMINPS Z4, Z1, Z4
+	VMINPS Z5, Z1, Z5
+	VMAXPS Z4, Z2, Z4
+	VMAXPS Z5, Z2, Z5
 	// audio.go:21: dst[i] = int16(sample)
-	VCVTTPS2DQ Z7, Z6
+	VCVTTPS2DQ Z4, Z4
 	VCVTTPS2DQ Z5, Z5
-	VPANDD Z4, Z6, Z6
-	VPANDD Z4, Z5, Z5
-	VPACKUSDW Z5, Z6, Z5
-	VPERMD Z5, Z3, Z5
-	VMOVDQU32 Z5, (R10)(DI*2)
+	VPACKSSDW Z5, Z4, Z4
+	VPERMD Z4, Z3, Z4
+	VMOVDQU32 Z4, (R11)(R8*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $32, DI
-	CMPQ SI, DI
-	JGE loop3
+	ADDQ $32, R8
+	CMPQ DI, R8
+	JGT loop3
 
-next3:
-	MOVQ BX, SI
-	SUBQ DI, SI
-	LEAQ -1(SI), R8
-	CMPQ R8, $31
-	JLS next4
-	MOVQ DI, BX
-	JMP next5
+next6:
+	MOVQ SI, DX
+	SUBQ R8, DX
+	LEAQ -1(DX), DI
+	CMPQ DI, $31
+	JLS next7
+	MOVQ R8, SI
+	JMP next8
 
-next4:
-	VPBROADCASTW SI, Z0
-	VPCMPW $6, const4<>(SB), Z0, K1
+next7:
+	VPBROADCASTW DX, Z0
+	VPCMPW $6, const3<>(SB), Z0, K1
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	MOVQ voice+16(FP), R8
-	VMOVDQU16.Z (R8)(DI*2), K1, Z0
+	MOVQ voice+16(FP), R9
+	VMOVDQU16.Z (R9)(R8*2), K1, Z0
 	VEXTRACTI64X4 $1, Z0, Y1
 	VPMOVSXWD Y0, Z0
 	VPMOVSXWD Y1, Z1
 	VCVTDQ2PS Z0, Z0
 	VCVTDQ2PS Z1, Z1
-	MOVQ music+40(FP), R9
-	VMOVDQU16.Z (R9)(DI*2), K1, Z2
+	MOVQ music+40(FP), R10
+	VMOVDQU16.Z (R10)(R8*2), K1, Z2
 	VEXTRACTI64X4 $1, Z2, Y3
 	VPMOVSXWD Y2, Z2
 	VPMOVSXWD Y3, Z3
@@ -211,34 +261,31 @@ next4:
 	VADDPS Z2, Z0, Z0
 	VADDPS Z3, Z1, Z1
 	// audio.go:15: switch {
-	VCMPPS.BCST $10, const0<>(SB), Z0, K2
+	VBROADCASTSS const0<>(SB), Z2
+	VMINPS Z0, Z2, Z0
+	VMINPS Z1, Z2, Z1
 	VBROADCASTSS const1<>(SB), Z2
-	VBROADCASTSS const0<>(SB), Z3
-	VMAXPS Z0, Z2, K2, Z3
-	VCMPPS.BCST $10, const0<>(SB), Z1, K2
-	VBROADCASTSS const0<>(SB), Z0
-	VMAXPS Z1, Z2, K2, Z0
+	VMAXPS Z0, Z2, Z0
+	VMAXPS Z1, Z2, Z1
 	// audio.go:21: dst[i] = int16(sample)
-	VCVTTPS2DQ Z3, Z1
 	VCVTTPS2DQ Z0, Z0
-	VPANDD.BCST const3<>(SB), Z1, Z1
-	VPANDD.BCST const3<>(SB), Z0, Z0
-	VPACKUSDW Z0, Z1, Z0
+	VCVTTPS2DQ Z1, Z1
+	VPACKSSDW Z1, Z0, Z0
 	VMOVUPS const2<>(SB), Z3
 	VPERMD Z0, Z3, Z0
-	MOVQ dst+0(FP), R10
-	VMOVDQU16 Z0, K1, (R10)(DI*2)
+	MOVQ dst+0(FP), R11
+	VMOVDQU16 Z0, K1, (R11)(R8*2)
 
-next5:
+next8:
 	// audio.go:13: for i := range dst {
-	CMPQ DX, BX
-	JLE next6
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
+	CMPQ BX, SI
+	JLE next9
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
 	VPXOR X0, X0, X0
-	VMOVSS const1<>(SB), X1
-	VMOVSS const0<>(SB), X2
+	VMOVSS const0<>(SB), X1
+	VMOVSS const1<>(SB), X2
 	VMOVSS gain+32(FP), X3
 	JMP loop5
 	PCALIGN $32
@@ -251,122 +298,122 @@ resume2:
 
 loop5:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	CMPQ BX, AX
+	CMPQ SI, AX
 	JCC cold6
-	MOVWLSX (R8)(BX*2), SI
-	VCVTSI2SSL SI, X0, X4
-	CMPQ BX, CX
+	MOVWLSX (R9)(SI*2), DX
+	VCVTSI2SSL DX, X0, X4
+	CMPQ SI, CX
 	JCC cold7
-	MOVWLSX (R9)(BX*2), SI
-	VCVTSI2SSL SI, X0, X5
+	MOVWLSX (R10)(SI*2), DX
+	VCVTSI2SSL DX, X0, X5
 	VMULSS X5, X3, X5
 	VADDSS X5, X4, X4
 	// audio.go:15: switch {
-	VMAXSS X4, X1, X5
-	VCMPSS $14, X2, X4, K1
-	VBLENDMPS X2, X5, K1, X4
+	VMINSS X4, X1, X4
+	VMAXSS X4, X2, X4
 	// audio.go:21: dst[i] = int16(sample)
-	VCVTTSS2SI X4, SI
-	MOVW SI, (R10)(BX*2)
+	VCVTTSS2SI X4, DX
+	MOVW DX, (R11)(SI*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $1, BX
-	CMPQ DX, BX
+	ADDQ $1, SI
+	CMPQ BX, SI
 	JGT loop4
 
-next6:
+next9:
 	MOVQ $0, trap+56(FP)
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL BX, BX
+	XORL SI, SI
 	MOVQ voice_len+24(FP), AX
 	MOVQ music_len+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	JMP next5
+	MOVQ dst_len+8(FP), BX
+	JMP next8
 
 cold2:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	XORL BX, BX
+	XORL SI, SI
 	MOVQ music_len+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	JMP next5
+	MOVQ dst_len+8(FP), BX
+	JMP next8
 
 cold3:
-	XORL BX, BX
-	MOVQ dst_len+8(FP), DX
-	JMP next5
+	XORL SI, SI
+	MOVQ dst_len+8(FP), BX
+	JMP next8
 
 cold4:
 	// audio.go:13: for i := range dst {
-	XORL BX, BX
-	MOVQ dst_len+8(FP), DX
-	JMP next5
+	XORL SI, SI
+	MOVQ dst_len+8(FP), BX
+	JMP next8
 
 cold5:
-	XORL BX, BX
-	MOVQ dst_len+8(FP), DX
-	JMP next5
+	XORL SI, SI
+	MOVQ dst_len+8(FP), BX
+	JMP next8
 
 cold6:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	MOVQ $1, trap+56(FP)
-	MOVQ BX, trapX+64(FP)
+	MOVQ SI, trapX+64(FP)
 	MOVQ AX, trapY+72(FP)
 	VZEROUPPER
 	RET
 
 cold7:
 	MOVQ $1, trap+56(FP)
-	MOVQ BX, trapX+64(FP)
+	MOVQ SI, trapX+64(FP)
 	MOVQ CX, trapY+72(FP)
 	VZEROUPPER
 	RET
 
 yield1:
 	// audio.go:13: for i := range dst {
-	MOVQ BX, (SP)
+	MOVQ DX, (SP)
 	MOVQ SI, 8(SP)
-	MOVQ DI, 80(SP)
-	VMOVUPS Z0, 16(SP)
+	MOVQ DI, 16(SP)
+	MOVQ R8, 128(SP)
+	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ voice_len+24(FP), AX
 	MOVQ music_len+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	MOVQ (SP), BX
+	MOVQ (SP), DX
+	MOVQ dst_len+8(FP), BX
 	MOVQ 8(SP), SI
-	MOVQ 80(SP), DI
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
-	VMOVUPS 16(SP), Z0
+	MOVQ 16(SP), DI
+	MOVQ 128(SP), R8
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
+	VMOVUPS 64(SP), Z0
 	VBROADCASTSS const0<>(SB), Z1
 	VBROADCASTSS const1<>(SB), Z2
 	VMOVUPS const2<>(SB), Z3
-	VBROADCASTSS const3<>(SB), Z4
 	JMP resume1
 
 yield2:
-	MOVQ BX, (SP)
+	MOVQ SI, 8(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ voice_len+24(FP), AX
 	MOVQ music_len+48(FP), CX
-	MOVQ dst_len+8(FP), DX
-	MOVQ (SP), BX
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
+	MOVQ dst_len+8(FP), BX
+	MOVQ 8(SP), SI
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
 	VPXOR X0, X0, X0
-	VMOVSS const1<>(SB), X1
-	VMOVSS const0<>(SB), X2
+	VMOVSS const0<>(SB), X1
+	VMOVSS const1<>(SB), X2
 	VMOVSS gain+32(FP), X3
 	JMP resume2
 
-TEXT ·weftMixAVX2(SB), 0, $56-80
+TEXT ·weftMixAVX2(SB), 0, $72-80
 	NO_LOCAL_POINTERS
 	// audio.go:13: for i := range dst {
 	MOVQ (TLS), R14
@@ -388,43 +435,97 @@ TEXT ·weftMixAVX2(SB), 0, $56-80
 	// audio.go:13: for i := range dst {
 	CMPQ BX, $4
 	JCC next1
-	XORL DI, DI
-	JMP next6
+	XORL R8, R8
+	JMP next8
 
 next1:
 	MOVQ dst+0(FP), SI
 	SUBQ voice+16(FP), SI
-	ADDQ $-1, SI
-	CMPQ SI, $31
+	LEAQ -1(SI), DI
+	CMPQ DI, $63
 	JCS cold4
-	MOVQ dst+0(FP), SI
-	SUBQ music+40(FP), SI
-	ADDQ $-1, SI
-	CMPQ SI, $31
+	MOVQ dst+0(FP), DI
+	SUBQ music+40(FP), DI
+	LEAQ -1(DI), R8
+	CMPQ R8, $63
 	JCS cold5
-	CMPQ BX, $16
+	ADDQ $31, SI
+	CMPQ SI, $62
+	SETHI SI
+	ADDQ $31, DI
+	CMPQ DI, $62
+	SETHI DI
+	ANDL DI, SI
+	CMPQ BX, $256
 	JCC next2
-	XORL DI, DI
+	XORL R8, R8
 	JMP next5
 
 next2:
-	CMPQ BX, $32
-	JCC next3
 	XORL DI, DI
-	JMP next4
+	MOVQ dst+0(FP), R8
+	SUBQ DI, R8
+	NEGQ R8
+	ANDQ $31, R8
+	SHRQ $1, R8
+	TESTQ R8, R8
+	JNE next3
+	MOVQ DI, R8
+	JMP next5
 
 next3:
-	LEAQ -32(BX), SI
+	TESTB SI, SI
+	JEQ next4
+	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
+	MOVQ voice+16(FP), R9
+	VPMOVSXWD (R9), Y0
+	VPMOVSXWD 16(R9), Y1
+	VCVTDQ2PS Y0, Y0
+	VCVTDQ2PS Y1, Y1
+	MOVQ music+40(FP), R10
+	VPMOVSXWD (R10), Y2
+	VPMOVSXWD 16(R10), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y3
+	VBROADCASTSS gain+32(FP), Y4
+	VMULPS Y4, Y2, Y2
+	VMULPS Y4, Y3, Y3
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
+	// audio.go:15: switch {
+	VBROADCASTSS const0<>(SB), Y2
+	VMINPS Y0, Y2, Y0
+	VMINPS Y1, Y2, Y1
+	VBROADCASTSS const1<>(SB), Y3
+	VMAXPS Y0, Y3, Y0
+	VMAXPS Y1, Y3, Y1
+	// audio.go:21: dst[i] = int16(sample)
+	VCVTTPS2DQ Y0, Y0
+	VCVTTPS2DQ Y1, Y1
+	VPACKSSDW Y1, Y0, Y0
+	VPERMQ $216, Y0, Y0
+	MOVQ dst+0(FP), R11
+	VMOVDQU Y0, (R11)
+	// audio.go:13: for i := range dst {
+	JMP next5
+
+next4:
+	MOVQ DI, R8
+
+next5:
+	MOVQ BX, DI
+	SUBQ R8, DI
+	CMPQ DI, $32
+	JCS next6
+	LEAQ -32(BX), DI
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	VBROADCASTSS gain+32(FP), Y0
 	// audio.go:13: for i := range dst {
-	XORL DI, DI
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
-	VMOVUPS const5<>(SB), Y1
-	VMOVUPS const6<>(SB), Y2
-	VMOVUPS const7<>(SB), Y3
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
+	VBROADCASTSS const0<>(SB), Y1
+	VBROADCASTSS const1<>(SB), Y2
 	JMP loop2
 	PCALIGN $32
 
@@ -436,168 +537,154 @@ resume1:
 
 loop2:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD (R8)(DI*2), Y4
-	VPMOVSXWD 16(R8)(DI*2), Y5
-	VCVTDQ2PS Y4, Y4
-	VCVTDQ2PS Y5, Y5
-	VPMOVSXWD (R9)(DI*2), Y6
-	VPMOVSXWD 16(R9)(DI*2), Y7
+	VPMOVSXWD (R9)(R8*2), Y3
+	VPMOVSXWD 16(R9)(R8*2), Y4
+	VPMOVSXWD 32(R9)(R8*2), Y5
+	VPMOVSXWD (R10)(R8*2), Y6
+	VPMOVSXWD 16(R10)(R8*2), Y7
+	VPMOVSXWD 32(R10)(R8*2), Y8
+	VPMOVSXWD 48(R10)(R8*2), Y9
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y7, Y7
-	VMULPS Y6, Y0, Y6
-	VMULPS Y7, Y0, Y7
-	VADDPS Y6, Y4, Y4
-	VADDPS Y7, Y5, Y5
-	// audio.go:16: case sample > math.MaxInt16:
-	VCMPPS $14, Y2, Y4, Y6
-	VCMPPS $14, Y2, Y5, Y7
-	// audio.go:15: switch {
-	VMAXPS Y4, Y1, Y4
-	VMAXPS Y5, Y1, Y5
-	VBLENDVPS Y6, Y2, Y4, Y4
-	VBLENDVPS Y7, Y2, Y5, Y5
-	// audio.go:21: dst[i] = int16(sample)
-	VCVTTPS2DQ Y4, Y4
-	VCVTTPS2DQ Y5, Y5
-	VPAND Y3, Y4, Y4
-	VPAND Y3, Y5, Y5
-	VPACKUSDW Y5, Y4, Y4
-	VPERMQ $216, Y4, Y4
-	VMOVDQU Y4, (R10)(DI*2)
-	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD 32(R8)(DI*2), Y4
-	VPMOVSXWD 48(R8)(DI*2), Y5
+	VCVTDQ2PS Y8, Y8
+	VCVTDQ2PS Y9, Y9
+	VPMOVSXWD 48(R9)(R8*2), Y10
+	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
 	VCVTDQ2PS Y5, Y5
-	VPMOVSXWD 32(R9)(DI*2), Y6
-	VPMOVSXWD 48(R9)(DI*2), Y7
-	VCVTDQ2PS Y6, Y6
-	VCVTDQ2PS Y7, Y7
+	VCVTDQ2PS Y10, Y10
 	VMULPS Y6, Y0, Y6
 	VMULPS Y7, Y0, Y7
-	VADDPS Y6, Y4, Y4
-	VADDPS Y7, Y5, Y5
-	// audio.go:16: case sample > math.MaxInt16:
-	VCMPPS $14, Y2, Y4, Y6
-	VCMPPS $14, Y2, Y5, Y7
+	VMULPS Y8, Y0, Y8
+	VMULPS Y9, Y0, Y9
+	VADDPS Y6, Y3, Y3
+	VADDPS Y7, Y4, Y4
+	VADDPS Y8, Y5, Y5
+	VADDPS Y9, Y10, Y6
 	// audio.go:15: switch {
-	VMAXPS Y4, Y1, Y4
-	VMAXPS Y5, Y1, Y5
-	VBLENDVPS Y6, Y2, Y4, Y4
-	VBLENDVPS Y7, Y2, Y5, Y5
+	VMINPS Y3, Y1, Y3
+	VMINPS Y4, Y1, Y4
+	VMINPS Y5, Y1, Y5
+	VMINPS Y6, Y1, Y6
+	VMAXPS Y3, Y2, Y3
+	VMAXPS Y4, Y2, Y4
+	VMAXPS Y5, Y2, Y5
+	VMAXPS Y6, Y2, Y6
 	// audio.go:21: dst[i] = int16(sample)
+	VCVTTPS2DQ Y3, Y3
 	VCVTTPS2DQ Y4, Y4
 	VCVTTPS2DQ Y5, Y5
-	VPAND Y3, Y4, Y4
-	VPAND Y3, Y5, Y5
-	VPACKUSDW Y5, Y4, Y4
+	VCVTTPS2DQ Y6, Y6
+	VPACKSSDW Y4, Y3, Y3
+	VPACKSSDW Y6, Y5, Y4
+	VPERMQ $216, Y3, Y3
 	VPERMQ $216, Y4, Y4
-	VMOVDQU Y4, 32(R10)(DI*2)
+	VMOVDQU Y3, (R11)(R8*2)
+	VMOVDQU Y4, 32(R11)(R8*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $32, DI
-	CMPQ SI, DI
+	ADDQ $32, R8
+	CMPQ DI, R8
 	JGE loop1
 
-next4:
-	MOVQ BX, SI
-	SUBQ DI, SI
-	CMPQ SI, $16
-	JCS next5
-	LEAQ -16(BX), SI
+next6:
+	CMPQ BX, $16
+	JCS next7
+	LEAQ -15(BX), DI
+	TESTB SI, SI
+	CMOVQNE BX, DI
+	CMPQ DI, R8
+	JLE next7
+	LEAQ -16(BX), R9
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	VBROADCASTSS gain+32(FP), Y0
 	// audio.go:13: for i := range dst {
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
-	VMOVUPS const5<>(SB), Y1
-	VMOVUPS const6<>(SB), Y2
-	VMOVUPS const7<>(SB), Y3
+	MOVQ voice+16(FP), R10
+	MOVQ music+40(FP), R11
+	MOVQ dst+0(FP), R12
+	VBROADCASTSS const0<>(SB), Y1
+	VBROADCASTSS const1<>(SB), Y2
 	PCALIGN $32
 
 loop3:
+	CMPQ R9, R8
+	CMOVQLT R9, R8
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD (R8)(DI*2), Y4
-	VPMOVSXWD 16(R8)(DI*2), Y5
+	VPMOVSXWD (R10)(R8*2), Y3
+	VPMOVSXWD 16(R10)(R8*2), Y4
+	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
+	VPMOVSXWD (R11)(R8*2), Y5
+	VPMOVSXWD 16(R11)(R8*2), Y6
 	VCVTDQ2PS Y5, Y5
-	VPMOVSXWD (R9)(DI*2), Y6
-	VPMOVSXWD 16(R9)(DI*2), Y7
 	VCVTDQ2PS Y6, Y6
-	VCVTDQ2PS Y7, Y7
+	VMULPS Y5, Y0, Y5
 	VMULPS Y6, Y0, Y6
-	VMULPS Y7, Y0, Y7
+	VADDPS Y5, Y3, Y3
 	VADDPS Y6, Y4, Y4
-	VADDPS Y7, Y5, Y5
-	// audio.go:16: case sample > math.MaxInt16:
-	VCMPPS $14, Y2, Y4, Y6
-	VCMPPS $14, Y2, Y5, Y7
 	// audio.go:15: switch {
-	VMAXPS Y4, Y1, Y4
-	VMAXPS Y5, Y1, Y5
-	VBLENDVPS Y6, Y2, Y4, Y4
-	VBLENDVPS Y7, Y2, Y5, Y5
+	VMINPS Y3, Y1, Y3
+	VMINPS Y4, Y1, Y4
+	VMAXPS Y3, Y2, Y3
+	VMAXPS Y4, Y2, Y4
 	// audio.go:21: dst[i] = int16(sample)
+	VCVTTPS2DQ Y3, Y3
 	VCVTTPS2DQ Y4, Y4
-	VCVTTPS2DQ Y5, Y5
-	VPAND Y3, Y4, Y4
-	VPAND Y3, Y5, Y5
-	VPACKUSDW Y5, Y4, Y4
-	VPERMQ $216, Y4, Y4
-	VMOVDQU Y4, (R10)(DI*2)
+	VPACKSSDW Y4, Y3, Y3
+	VPERMQ $216, Y3, Y3
+	VMOVDQU Y3, (R12)(R8*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $16, DI
-	CMPQ SI, DI
-	JGE loop3
+	ADDQ $16, R8
+	CMPQ DI, R8
+	JGT loop3
 
-next5:
-	MOVQ BX, SI
-	SUBQ DI, SI
-	CMPQ SI, $4
-	JCS next6
+next7:
+	LEAQ -3(BX), DI
+	TESTB SI, SI
+	CMOVQNE BX, DI
+	CMPQ DI, R8
+	JLE next8
 	ADDQ $-4, BX
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	VBROADCASTSS gain+32(FP), X0
 	// audio.go:13: for i := range dst {
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
-	VMOVUPS const8<>(SB), X1
-	VMOVUPS const9<>(SB), X2
-	VMOVUPS const10<>(SB), X3
+	MOVQ voice+16(FP), R10
+	MOVQ music+40(FP), R11
+	MOVQ dst+0(FP), R12
+	VBROADCASTSS const0<>(SB), X1
+	VBROADCASTSS const1<>(SB), X2
 	PCALIGN $32
 
 loop4:
+	CMPQ BX, R8
+	CMOVQLT BX, R8
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	VPMOVSXWD (R8)(DI*2), X4
+	VPMOVSXWD (R10)(R8*2), X3
+	VCVTDQ2PS X3, X3
+	VPMOVSXWD (R11)(R8*2), X4
 	VCVTDQ2PS X4, X4
-	VPMOVSXWD (R9)(DI*2), X5
-	VCVTDQ2PS X5, X5
-	VMULPS X5, X0, X5
-	VADDPS X5, X4, X4
-	// audio.go:16: case sample > math.MaxInt16:
-	VCMPPS $14, X2, X4, X5
+	VMULPS X4, X0, X4
+	VADDPS X4, X3, X3
 	// audio.go:15: switch {
-	VMAXPS X4, X1, X4
-	VBLENDVPS X5, X2, X4, X4
+	VMINPS X3, X1, X3
+	VMAXPS X3, X2, X3
 	// audio.go:21: dst[i] = int16(sample)
-	VCVTTPS2DQ X4, X4
-	VPSHUFB X3, X4, X4
-	VMOVSD X4, (R10)(DI*2)
+	VCVTTPS2DQ X3, X3
+	VPACKSSDW X3, X3, X3
+	VMOVSD X3, (R12)(R8*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $4, DI
-	CMPQ BX, DI
-	JGE loop4
+	ADDQ $4, R8
+	CMPQ DI, R8
+	JGT loop4
 
-next6:
-	CMPQ DX, DI
-	JLE next7
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
+next8:
+	CMPQ DX, R8
+	JLE next9
+	MOVQ voice+16(FP), R10
+	MOVQ music+40(FP), R11
+	MOVQ dst+0(FP), R12
 	VPXOR X0, X0, X0
-	VMOVSS const1<>(SB), X1
-	VMOVSS const0<>(SB), X2
+	VMOVSS const0<>(SB), X1
+	VMOVSS const1<>(SB), X2
 	VMOVSS gain+32(FP), X3
 	JMP loop6
 	PCALIGN $32
@@ -610,72 +697,71 @@ resume2:
 
 loop6:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	CMPQ DI, AX
+	CMPQ R8, AX
 	JCC cold6
-	MOVWLSX (R8)(DI*2), BX
+	MOVWLSX (R10)(R8*2), BX
 	VCVTSI2SSL BX, X0, X4
-	CMPQ DI, CX
+	CMPQ R8, CX
 	JCC cold7
-	MOVWLSX (R9)(DI*2), BX
+	MOVWLSX (R11)(R8*2), BX
 	VCVTSI2SSL BX, X0, X5
 	VMULSS X5, X3, X5
 	VADDSS X5, X4, X4
 	// audio.go:15: switch {
-	VMAXSS X4, X1, X5
-	VCMPSS $14, X2, X4, X4
-	VBLENDVPS X4, X2, X5, X4
+	VMINSS X4, X1, X4
+	VMAXSS X4, X2, X4
 	// audio.go:21: dst[i] = int16(sample)
 	VCVTTSS2SI X4, BX
-	MOVW BX, (R10)(DI*2)
+	MOVW BX, (R12)(R8*2)
 	// audio.go:13: for i := range dst {
-	ADDQ $1, DI
-	CMPQ DX, DI
+	ADDQ $1, R8
+	CMPQ DX, R8
 	JGT loop5
 
-next7:
+next9:
 	MOVQ $0, trap+56(FP)
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL DI, DI
+	XORL R8, R8
 	MOVQ voice_len+24(FP), AX
 	MOVQ music_len+48(FP), CX
 	MOVQ dst_len+8(FP), DX
-	JMP next6
+	JMP next8
 
 cold2:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	XORL DI, DI
+	XORL R8, R8
 	MOVQ music_len+48(FP), CX
 	MOVQ dst_len+8(FP), DX
-	JMP next6
+	JMP next8
 
 cold3:
-	XORL DI, DI
+	XORL R8, R8
 	MOVQ dst_len+8(FP), DX
-	JMP next6
+	JMP next8
 
 cold4:
 	// audio.go:13: for i := range dst {
-	XORL DI, DI
-	JMP next6
+	XORL R8, R8
+	JMP next8
 
 cold5:
-	XORL DI, DI
-	JMP next6
+	XORL R8, R8
+	JMP next8
 
 cold6:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	MOVQ $1, trap+56(FP)
-	MOVQ DI, trapX+64(FP)
+	MOVQ R8, trapX+64(FP)
 	MOVQ AX, trapY+72(FP)
 	VZEROUPPER
 	RET
 
 cold7:
 	MOVQ $1, trap+56(FP)
-	MOVQ DI, trapX+64(FP)
+	MOVQ R8, trapX+64(FP)
 	MOVQ CX, trapY+72(FP)
 	VZEROUPPER
 	RET
@@ -684,8 +770,9 @@ yield1:
 	// audio.go:13: for i := range dst {
 	MOVQ BX, (SP)
 	MOVQ SI, 8(SP)
-	MOVQ DI, 48(SP)
-	VMOVUPS Y0, 16(SP)
+	MOVQ DI, 16(SP)
+	MOVQ R8, 64(SP)
+	VMOVUPS Y0, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -694,35 +781,35 @@ yield1:
 	MOVQ dst_len+8(FP), DX
 	MOVQ (SP), BX
 	MOVQ 8(SP), SI
-	MOVQ 48(SP), DI
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
-	VMOVUPS 16(SP), Y0
-	VMOVUPS const5<>(SB), Y1
-	VMOVUPS const6<>(SB), Y2
-	VMOVUPS const7<>(SB), Y3
+	MOVQ 16(SP), DI
+	MOVQ 64(SP), R8
+	MOVQ voice+16(FP), R9
+	MOVQ music+40(FP), R10
+	MOVQ dst+0(FP), R11
+	VMOVUPS 32(SP), Y0
+	VBROADCASTSS const0<>(SB), Y1
+	VBROADCASTSS const1<>(SB), Y2
 	JMP resume1
 
 yield2:
-	MOVQ DI, (SP)
+	MOVQ R8, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ voice_len+24(FP), AX
 	MOVQ music_len+48(FP), CX
 	MOVQ dst_len+8(FP), DX
-	MOVQ (SP), DI
-	MOVQ voice+16(FP), R8
-	MOVQ music+40(FP), R9
-	MOVQ dst+0(FP), R10
+	MOVQ (SP), R8
+	MOVQ voice+16(FP), R10
+	MOVQ music+40(FP), R11
+	MOVQ dst+0(FP), R12
 	VPXOR X0, X0, X0
-	VMOVSS const1<>(SB), X1
-	VMOVSS const0<>(SB), X2
+	VMOVSS const0<>(SB), X1
+	VMOVSS const1<>(SB), X2
 	VMOVSS gain+32(FP), X3
 	JMP resume2
 
-TEXT ·weftPeakAVX512(SB), 0, $536-28
+TEXT ·weftPeakAVX512(SB), 0, $584-28
 	NO_LOCAL_POINTERS
 	// audio.go:30: for _, s := range samples {
 	MOVQ (TLS), R14
@@ -731,28 +818,28 @@ TEXT ·weftPeakAVX512(SB), 0, $536-28
 	CMPQ samples_len+8(FP), $128
 	JCC next1
 	XORL CX, CX
-	VBROADCASTSS const11<>(SB), Z0
-	VBROADCASTSS const12<>(SB), Z1
-	VBROADCASTSS const11<>(SB), Z2
-	VBROADCASTSS const12<>(SB), Z3
-	VBROADCASTSS const11<>(SB), Z4
-	VBROADCASTSS const12<>(SB), Z5
-	VBROADCASTSS const11<>(SB), Z6
-	VBROADCASTSS const12<>(SB), Z7
+	VBROADCASTSS const4<>(SB), Z0
+	VBROADCASTSS const5<>(SB), Z1
+	VBROADCASTSS const4<>(SB), Z2
+	VBROADCASTSS const5<>(SB), Z3
+	VBROADCASTSS const4<>(SB), Z4
+	VBROADCASTSS const5<>(SB), Z5
+	VBROADCASTSS const4<>(SB), Z6
+	VBROADCASTSS const5<>(SB), Z7
 	JMP next2
 
 next1:
 	MOVQ samples_len+8(FP), AX
 	ADDQ $-128, AX
 	XORL CX, CX
-	VBROADCASTSS const11<>(SB), Z0
-	VBROADCASTSS const12<>(SB), Z1
-	VBROADCASTSS const11<>(SB), Z2
-	VBROADCASTSS const12<>(SB), Z3
-	VBROADCASTSS const11<>(SB), Z4
-	VBROADCASTSS const12<>(SB), Z5
-	VBROADCASTSS const11<>(SB), Z6
-	VBROADCASTSS const12<>(SB), Z7
+	VBROADCASTSS const4<>(SB), Z0
+	VBROADCASTSS const5<>(SB), Z1
+	VBROADCASTSS const4<>(SB), Z2
+	VBROADCASTSS const5<>(SB), Z3
+	VBROADCASTSS const4<>(SB), Z4
+	VBROADCASTSS const5<>(SB), Z5
+	VBROADCASTSS const4<>(SB), Z6
+	VBROADCASTSS const5<>(SB), Z7
 	MOVQ samples+0(FP), DX
 	JMP loop2
 	PCALIGN $32
@@ -789,30 +876,32 @@ loop2:
 	JGE loop1
 
 next2:
-	MOVQ samples_len+8(FP), AX
-	SUBQ CX, AX
 	VPMINSW Z2, Z0, Z0
 	VPMAXSW Z3, Z1, Z1
 	VPMINSW Z0, Z4, Z0
 	VPMAXSW Z1, Z5, Z1
 	VPMINSW Z0, Z6, Z0
 	VPMAXSW Z1, Z7, Z1
-	CMPQ AX, $32
-	JCS next3
+	CMPQ samples_len+8(FP), $31
+	JLS next3
 	MOVQ samples_len+8(FP), AX
-	ADDQ $-32, AX
-	MOVQ samples+0(FP), DX
+	CMPQ AX, CX
+	JLE next3
+	LEAQ -32(AX), DX
+	MOVQ samples+0(FP), BX
 	PCALIGN $32
 
 loop3:
-	VMOVDQU32 (DX)(CX*2), Z2
+	CMPQ DX, CX
+	CMOVQLT DX, CX
+	VMOVDQU32 (BX)(CX*2), Z2
 	// audio.go:31: lo, hi = min(lo, s), max(hi, s)
 	VPMINSW Z2, Z0, Z0
 	VPMAXSW Z2, Z1, Z1
 	// audio.go:30: for _, s := range samples {
 	ADDQ $32, CX
 	CMPQ AX, CX
-	JGE loop3
+	JGT loop3
 
 next3:
 	MOVQ samples_len+8(FP), AX
@@ -821,14 +910,14 @@ next3:
 	CMPQ DX, $31
 	JHI next4
 	VPBROADCASTW AX, Z2
-	VPCMPW $6, const4<>(SB), Z2, K1
-	MOVQ samples+0(FP), DX
-	VMOVDQU16.Z (DX)(CX*2), K1, Z2
+	VPCMPW $6, const3<>(SB), Z2, K1
+	MOVQ samples+0(FP), BX
+	VMOVDQU16.Z (BX)(CX*2), K1, Z2
 	// audio.go:31: lo, hi = min(lo, s), max(hi, s)
-	VBROADCASTSS const11<>(SB), Z3
+	VBROADCASTSS const4<>(SB), Z3
 	VPBLENDMW Z2, Z3, K1, Z3
 	VPMINSW Z3, Z0, Z0
-	VBROADCASTSS const12<>(SB), Z3
+	VBROADCASTSS const5<>(SB), Z3
 	VPBLENDMW Z2, Z3, K1, Z2
 	VPMAXSW Z2, Z1, Z1
 	// audio.go:30: for _, s := range samples {
@@ -918,45 +1007,45 @@ cold1:
 yield1:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
-	VMOVUPS Z3, 208(SP)
-	VMOVUPS Z4, 272(SP)
-	VMOVUPS Z5, 336(SP)
-	VMOVUPS Z6, 400(SP)
-	VMOVUPS Z7, 464(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS Z3, 256(SP)
+	VMOVUPS Z4, 320(SP)
+	VMOVUPS Z5, 384(SP)
+	VMOVUPS Z6, 448(SP)
+	VMOVUPS Z7, 512(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
 	MOVQ samples+0(FP), DX
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
-	VMOVUPS 208(SP), Z3
-	VMOVUPS 272(SP), Z4
-	VMOVUPS 336(SP), Z5
-	VMOVUPS 400(SP), Z6
-	VMOVUPS 464(SP), Z7
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
+	VMOVUPS 256(SP), Z3
+	VMOVUPS 320(SP), Z4
+	VMOVUPS 384(SP), Z5
+	VMOVUPS 448(SP), Z6
+	VMOVUPS 512(SP), Z7
 	JMP resume1
 
 yield2:
 	MOVQ CX, 8(SP)
 	MOVQ DX, (SP)
-	MOVQ BX, 528(SP)
+	MOVQ BX, 576(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ samples_len+8(FP), AX
 	MOVQ 8(SP), CX
 	MOVQ (SP), DX
-	MOVQ 528(SP), BX
+	MOVQ 576(SP), BX
 	MOVQ samples+0(FP), SI
 	JMP resume2
 
-TEXT ·weftPeakAVX2(SB), 0, $280-28
+TEXT ·weftPeakAVX2(SB), 0, $296-28
 	NO_LOCAL_POINTERS
 	// audio.go:30: for _, s := range samples {
 	MOVQ (TLS), R14
@@ -965,44 +1054,44 @@ TEXT ·weftPeakAVX2(SB), 0, $280-28
 	CMPQ samples_len+8(FP), $4
 	JCC next1
 	XORL CX, CX
-	MOVWLZX lo+16(FP), DX
-	MOVWLZX hi+18(FP), BX
-	JMP next7
+	MOVWLZX lo+16(FP), DI
+	MOVWLZX hi+18(FP), SI
+	JMP next9
 
 next1:
 	CMPQ samples_len+8(FP), $16
 	JCC next2
 	XORL CX, CX
-	MOVWLZX lo+16(FP), DX
-	MOVWLZX hi+18(FP), BX
+	MOVWLZX lo+16(FP), BX
+	MOVWLZX hi+18(FP), SI
 	JMP next6
 
 next2:
 	CMPQ samples_len+8(FP), $64
 	JCC next3
 	XORL CX, CX
-	VMOVUPS const13<>(SB), Y0
-	VMOVUPS const14<>(SB), Y1
-	VMOVUPS const13<>(SB), Y2
-	VMOVUPS const14<>(SB), Y3
-	VMOVUPS const13<>(SB), Y4
-	VMOVUPS const14<>(SB), Y5
-	VMOVUPS const13<>(SB), Y6
-	VMOVUPS const14<>(SB), Y7
+	VBROADCASTSS const4<>(SB), Y0
+	VBROADCASTSS const5<>(SB), Y1
+	VBROADCASTSS const4<>(SB), Y2
+	VBROADCASTSS const5<>(SB), Y3
+	VBROADCASTSS const4<>(SB), Y4
+	VBROADCASTSS const5<>(SB), Y5
+	VBROADCASTSS const4<>(SB), Y6
+	VBROADCASTSS const5<>(SB), Y7
 	JMP next4
 
 next3:
 	MOVQ samples_len+8(FP), AX
 	ADDQ $-64, AX
 	XORL CX, CX
-	VMOVUPS const13<>(SB), Y0
-	VMOVUPS const14<>(SB), Y1
-	VMOVUPS const13<>(SB), Y2
-	VMOVUPS const14<>(SB), Y3
-	VMOVUPS const13<>(SB), Y4
-	VMOVUPS const14<>(SB), Y5
-	VMOVUPS const13<>(SB), Y6
-	VMOVUPS const14<>(SB), Y7
+	VBROADCASTSS const4<>(SB), Y0
+	VBROADCASTSS const5<>(SB), Y1
+	VBROADCASTSS const4<>(SB), Y2
+	VBROADCASTSS const5<>(SB), Y3
+	VBROADCASTSS const4<>(SB), Y4
+	VBROADCASTSS const5<>(SB), Y5
+	VBROADCASTSS const4<>(SB), Y6
+	VBROADCASTSS const5<>(SB), Y7
 	MOVQ samples+0(FP), DX
 	JMP loop2
 	PCALIGN $32
@@ -1039,30 +1128,30 @@ loop2:
 	JGE loop1
 
 next4:
-	MOVQ samples_len+8(FP), AX
-	SUBQ CX, AX
 	VPMINSW Y2, Y0, Y0
 	VPMAXSW Y3, Y1, Y1
 	VPMINSW Y0, Y4, Y0
 	VPMAXSW Y1, Y5, Y1
 	VPMINSW Y0, Y6, Y0
 	VPMAXSW Y1, Y7, Y1
-	CMPQ AX, $16
-	JCS next5
 	MOVQ samples_len+8(FP), AX
-	ADDQ $-16, AX
-	MOVQ samples+0(FP), DX
+	CMPQ AX, CX
+	JLE next5
+	LEAQ -16(AX), DX
+	MOVQ samples+0(FP), BX
 	PCALIGN $32
 
 loop3:
-	VMOVDQU (DX)(CX*2), Y2
+	CMPQ DX, CX
+	CMOVQLT DX, CX
+	VMOVDQU (BX)(CX*2), Y2
 	// audio.go:31: lo, hi = min(lo, s), max(hi, s)
 	VPMINSW Y2, Y0, Y0
 	VPMAXSW Y2, Y1, Y1
 	// audio.go:30: for _, s := range samples {
 	ADDQ $16, CX
 	CMPQ AX, CX
-	JGE loop3
+	JGT loop3
 
 next5:
 	VEXTRACTI128 $1, Y0, X2
@@ -1071,86 +1160,93 @@ next5:
 	VPMINSW X2, X0, X0
 	VPSHUFD $1, X0, X2
 	VPMINSW X2, X0, X0
-	VPEXTRW $0, X0, AX
-	VPEXTRW $1, X0, DX
-	MOVWLSX AX, BX
+	VPEXTRW $0, X0, DX
+	VPEXTRW $1, X0, BX
 	MOVWLSX DX, SI
-	CMPL BX, SI
-	CMOVLLT AX, DX
-	MOVWLSX lo+16(FP), AX
-	MOVWLSX DX, BX
-	CMPL AX, BX
-	MOVWLZX lo+16(FP), AX
-	CMOVLLT AX, DX
+	MOVWLSX BX, DI
+	CMPL SI, DI
+	CMOVLLT DX, BX
+	MOVWLSX lo+16(FP), DX
+	MOVWLSX BX, SI
+	CMPL DX, SI
+	MOVWLZX lo+16(FP), DX
+	CMOVLLT DX, BX
 	VEXTRACTI128 $1, Y1, X0
 	VPMAXSW X0, X1, X0
 	VPSHUFD $14, X0, X1
 	VPMAXSW X1, X0, X0
 	VPSHUFD $1, X0, X1
 	VPMAXSW X1, X0, X0
-	VPEXTRW $0, X0, AX
-	VPEXTRW $1, X0, BX
-	MOVWLSX AX, SI
-	MOVWLSX BX, DI
+	VPEXTRW $0, X0, DX
+	VPEXTRW $1, X0, SI
+	MOVWLSX DX, DI
+	MOVWLSX SI, R8
+	CMPL DI, R8
+	CMOVLLT SI, DX
+	MOVWLSX hi+18(FP), SI
+	MOVWLSX DX, DI
 	CMPL SI, DI
-	CMOVLLT BX, AX
-	MOVWLSX hi+18(FP), BX
-	MOVWLSX AX, SI
-	CMPL BX, SI
-	MOVWLZX hi+18(FP), BX
-	CMOVLLT AX, BX
+	MOVWLZX hi+18(FP), SI
+	CMOVLLT DX, SI
 
 next6:
 	MOVQ samples_len+8(FP), AX
-	SUBQ CX, AX
-	CMPQ AX, $4
-	JCS next7
-	MOVQ samples_len+8(FP), AX
-	ADDQ $-4, AX
-	VMOVUPS const15<>(SB), X0
-	VMOVUPS const16<>(SB), X1
-	MOVQ samples+0(FP), SI
+	CMPQ AX, CX
+	JGT next7
+	VBROADCASTSS const4<>(SB), X0
+	VBROADCASTSS const5<>(SB), X1
+	JMP next8
+
+next7:
+	LEAQ -4(AX), DX
+	VBROADCASTSS const4<>(SB), X0
+	VBROADCASTSS const5<>(SB), X1
+	MOVQ samples+0(FP), DI
 	PCALIGN $32
 
 loop4:
-	VMOVSD (SI)(CX*2), X2
+	CMPQ DX, CX
+	CMOVQLT DX, CX
+	VMOVSD (DI)(CX*2), X2
 	// audio.go:31: lo, hi = min(lo, s), max(hi, s)
 	VPMINSW X2, X0, X0
 	VPMAXSW X2, X1, X1
 	// audio.go:30: for _, s := range samples {
 	ADDQ $4, CX
 	CMPQ AX, CX
-	JGE loop4
+	JGT loop4
+
+next8:
 	VPSHUFD $1, X0, X2
 	VPMINSW X2, X0, X0
-	VPEXTRW $0, X0, AX
+	VPEXTRW $0, X0, DX
 	VPEXTRW $1, X0, DI
-	MOVWLSX AX, R8
+	MOVWLSX DX, R8
 	MOVWLSX DI, R9
 	CMPL R8, R9
-	CMOVLLT AX, DI
-	MOVWLSX DX, AX
+	CMOVLLT DX, DI
+	MOVWLSX BX, DX
 	MOVWLSX DI, R8
-	CMPL AX, R8
-	CMOVLGE DI, DX
+	CMPL DX, R8
+	CMOVLLT BX, DI
 	VPSHUFD $1, X1, X0
 	VPMAXSW X0, X1, X0
-	VPEXTRW $0, X0, AX
-	VPEXTRW $1, X0, DI
-	MOVWLSX AX, R8
-	MOVWLSX DI, R9
+	VPEXTRW $0, X0, DX
+	VPEXTRW $1, X0, BX
+	MOVWLSX DX, R8
+	MOVWLSX BX, R9
 	CMPL R8, R9
-	CMOVLLT DI, AX
-	MOVWLSX BX, DI
-	MOVWLSX AX, R8
-	CMPL DI, R8
-	CMOVLLT AX, BX
+	CMOVLLT BX, DX
+	MOVWLSX SI, BX
+	MOVWLSX DX, R8
+	CMPL BX, R8
+	CMOVLLT DX, SI
 
-next7:
+next9:
 	MOVQ samples_len+8(FP), AX
 	CMPQ AX, CX
-	JLE next8
-	MOVQ samples+0(FP), SI
+	JLE next10
+	MOVQ samples+0(FP), DX
 	JMP loop6
 	PCALIGN $32
 
@@ -1161,71 +1257,71 @@ loop5:
 resume2:
 
 loop6:
-	MOVWLZX (SI)(CX*2), DI
+	MOVWLZX (DX)(CX*2), BX
 	// audio.go:31: lo, hi = min(lo, s), max(hi, s)
-	MOVWLSX DX, R8
-	MOVWLSX DI, R9
+	MOVWLSX DI, R8
+	MOVWLSX BX, R9
 	CMPL R8, R9
-	CMOVLGE DI, DX
-	MOVWLSX BX, R8
+	CMOVLGE BX, DI
+	MOVWLSX SI, R8
 	CMPL R8, R9
-	CMOVLLT DI, BX
+	CMOVLLT BX, SI
 	// audio.go:30: for _, s := range samples {
 	ADDQ $1, CX
 	CMPQ AX, CX
 	JGT loop5
 
-next8:
-	MOVW DX, r0+24(FP)
-	MOVW BX, r1+26(FP)
+next10:
+	MOVW DI, r0+24(FP)
+	MOVW SI, r1+26(FP)
 	VZEROUPPER
 	RET
 
 cold1:
 	XORL CX, CX
-	MOVWLZX lo+16(FP), DX
-	MOVWLZX hi+18(FP), BX
-	JMP next7
+	MOVWLZX lo+16(FP), DI
+	MOVWLZX hi+18(FP), SI
+	JMP next9
 
 yield1:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
-	VMOVUPS Y0, 16(SP)
-	VMOVUPS Y1, 48(SP)
-	VMOVUPS Y2, 80(SP)
-	VMOVUPS Y3, 112(SP)
-	VMOVUPS Y4, 144(SP)
-	VMOVUPS Y5, 176(SP)
-	VMOVUPS Y6, 208(SP)
-	VMOVUPS Y7, 240(SP)
+	VMOVUPS Y0, 32(SP)
+	VMOVUPS Y1, 64(SP)
+	VMOVUPS Y2, 96(SP)
+	VMOVUPS Y3, 128(SP)
+	VMOVUPS Y4, 160(SP)
+	VMOVUPS Y5, 192(SP)
+	VMOVUPS Y6, 224(SP)
+	VMOVUPS Y7, 256(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
 	MOVQ samples+0(FP), DX
-	VMOVUPS 16(SP), Y0
-	VMOVUPS 48(SP), Y1
-	VMOVUPS 80(SP), Y2
-	VMOVUPS 112(SP), Y3
-	VMOVUPS 144(SP), Y4
-	VMOVUPS 176(SP), Y5
-	VMOVUPS 208(SP), Y6
-	VMOVUPS 240(SP), Y7
+	VMOVUPS 32(SP), Y0
+	VMOVUPS 64(SP), Y1
+	VMOVUPS 96(SP), Y2
+	VMOVUPS 128(SP), Y3
+	VMOVUPS 160(SP), Y4
+	VMOVUPS 192(SP), Y5
+	VMOVUPS 224(SP), Y6
+	VMOVUPS 256(SP), Y7
 	JMP resume1
 
 yield2:
 	MOVQ CX, 8(SP)
-	MOVQ DX, (SP)
-	MOVQ BX, 272(SP)
+	MOVQ SI, 288(SP)
+	MOVQ DI, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ samples_len+8(FP), AX
 	MOVQ 8(SP), CX
-	MOVQ (SP), DX
-	MOVQ 272(SP), BX
-	MOVQ samples+0(FP), SI
+	MOVQ samples+0(FP), DX
+	MOVQ 288(SP), SI
+	MOVQ (SP), DI
 	JMP resume2
 
 // The stack check that opens this function is what lets the runtime in. The
@@ -1250,71 +1346,18 @@ DATA const2<>+48(SB)/8, $0x0000000b0000000a
 DATA const2<>+56(SB)/8, $0x0000000f0000000e
 GLOBL const2<>(SB), RODATA|NOPTR, $64
 
-DATA const3<>(SB)/4, $0x0000ffff
-GLOBL const3<>(SB), RODATA|NOPTR, $4
+DATA const3<>(SB)/8, $0x0003000200010000
+DATA const3<>+8(SB)/8, $0x0007000600050004
+DATA const3<>+16(SB)/8, $0x000b000a00090008
+DATA const3<>+24(SB)/8, $0x000f000e000d000c
+DATA const3<>+32(SB)/8, $0x0013001200110010
+DATA const3<>+40(SB)/8, $0x0017001600150014
+DATA const3<>+48(SB)/8, $0x001b001a00190018
+DATA const3<>+56(SB)/8, $0x001f001e001d001c
+GLOBL const3<>(SB), RODATA|NOPTR, $64
 
-DATA const4<>(SB)/8, $0x0003000200010000
-DATA const4<>+8(SB)/8, $0x0007000600050004
-DATA const4<>+16(SB)/8, $0x000b000a00090008
-DATA const4<>+24(SB)/8, $0x000f000e000d000c
-DATA const4<>+32(SB)/8, $0x0013001200110010
-DATA const4<>+40(SB)/8, $0x0017001600150014
-DATA const4<>+48(SB)/8, $0x001b001a00190018
-DATA const4<>+56(SB)/8, $0x001f001e001d001c
-GLOBL const4<>(SB), RODATA|NOPTR, $64
+DATA const4<>(SB)/4, $0x7fff7fff
+GLOBL const4<>(SB), RODATA|NOPTR, $4
 
-DATA const5<>(SB)/8, $0xc7000000c7000000
-DATA const5<>+8(SB)/8, $0xc7000000c7000000
-DATA const5<>+16(SB)/8, $0xc7000000c7000000
-DATA const5<>+24(SB)/8, $0xc7000000c7000000
-GLOBL const5<>(SB), RODATA|NOPTR, $32
-
-DATA const6<>(SB)/8, $0x46fffe0046fffe00
-DATA const6<>+8(SB)/8, $0x46fffe0046fffe00
-DATA const6<>+16(SB)/8, $0x46fffe0046fffe00
-DATA const6<>+24(SB)/8, $0x46fffe0046fffe00
-GLOBL const6<>(SB), RODATA|NOPTR, $32
-
-DATA const7<>(SB)/8, $0x0000ffff0000ffff
-DATA const7<>+8(SB)/8, $0x0000ffff0000ffff
-DATA const7<>+16(SB)/8, $0x0000ffff0000ffff
-DATA const7<>+24(SB)/8, $0x0000ffff0000ffff
-GLOBL const7<>(SB), RODATA|NOPTR, $32
-
-DATA const8<>(SB)/8, $0xc7000000c7000000
-DATA const8<>+8(SB)/8, $0xc7000000c7000000
-GLOBL const8<>(SB), RODATA|NOPTR, $16
-
-DATA const9<>(SB)/8, $0x46fffe0046fffe00
-DATA const9<>+8(SB)/8, $0x46fffe0046fffe00
-GLOBL const9<>(SB), RODATA|NOPTR, $16
-
-DATA const10<>(SB)/8, $0x0d0c090805040100
-DATA const10<>+8(SB)/8, $0x8080808080808080
-GLOBL const10<>(SB), RODATA|NOPTR, $16
-
-DATA const11<>(SB)/4, $0x7fff7fff
-GLOBL const11<>(SB), RODATA|NOPTR, $4
-
-DATA const12<>(SB)/4, $0x80008000
-GLOBL const12<>(SB), RODATA|NOPTR, $4
-
-DATA const13<>(SB)/8, $0x7fff7fff7fff7fff
-DATA const13<>+8(SB)/8, $0x7fff7fff7fff7fff
-DATA const13<>+16(SB)/8, $0x7fff7fff7fff7fff
-DATA const13<>+24(SB)/8, $0x7fff7fff7fff7fff
-GLOBL const13<>(SB), RODATA|NOPTR, $32
-
-DATA const14<>(SB)/8, $0x8000800080008000
-DATA const14<>+8(SB)/8, $0x8000800080008000
-DATA const14<>+16(SB)/8, $0x8000800080008000
-DATA const14<>+24(SB)/8, $0x8000800080008000
-GLOBL const14<>(SB), RODATA|NOPTR, $32
-
-DATA const15<>(SB)/8, $0x7fff7fff7fff7fff
-DATA const15<>+8(SB)/8, $0x7fff7fff7fff7fff
-GLOBL const15<>(SB), RODATA|NOPTR, $16
-
-DATA const16<>(SB)/8, $0x8000800080008000
-DATA const16<>+8(SB)/8, $0x8000800080008000
-GLOBL const16<>(SB), RODATA|NOPTR, $16
+DATA const5<>(SB)/4, $0x80008000
+GLOBL const5<>(SB), RODATA|NOPTR, $4

@@ -9,6 +9,43 @@ import (
 	"unsafe"
 )
 
+// Mix adds two tracks, the second of them scaled by gain, and clips what is too loud.
+// The gain must be finite.
+//
+// Mix is mix, with its marked loops run in SIMD lanes where the CPU allows.
+func Mix(dst, voice, music []int16, gain float32) {
+	if !weftHasNEON {
+		mix(dst, voice, music, gain)
+		return
+	}
+	{
+		trap, trapX, trapY := weftMixNEON(unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)), unsafe.Pointer(unsafe.SliceData(voice)), int64(len(voice)), gain, unsafe.Pointer(unsafe.SliceData(music)), int64(len(music)))
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at audio.go:13
+		}
+	}
+}
+
+// Peak returns the greatest distance of any sample from silence.
+//
+// Peak is peak, with its marked loops run in SIMD lanes where the CPU allows.
+func Peak(samples []int16) int {
+	if !weftHasNEON {
+		return peak(samples)
+	}
+	var lo, hi int16
+	if int64(len(samples)) < 8 {
+		for _, s := range samples {
+			lo, hi = min(lo, s), max(hi, s)
+		}
+	} else {
+		r0, r1 := weftPeakNEON(unsafe.Pointer(unsafe.SliceData(samples)), int64(len(samples)), lo, hi)
+		lo = r0
+		hi = r1
+	}
+	return max(-int(lo), int(hi))
+}
+
 var weftHasNEON = cpu.ARM64.HasASIMD
 
 //go:noescape
@@ -25,46 +62,4 @@ func weftPanic(trap, trapX, trapY int64) {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
 	}
-}
-
-// Mix adds two tracks, the second of them scaled by gain, and clips what is too loud.
-// The gain must be finite.
-//
-// Mix is mix, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line audio.go:12
-func Mix(dst, voice, music []int16, gain float32) {
-	if !weftHasNEON {
-		mix(dst, voice, music, gain)
-		return
-	}
-//line audio.go:13
-	{
-		trap, trapX, trapY := weftMixNEON(unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)), unsafe.Pointer(unsafe.SliceData(voice)), int64(len(voice)), gain, unsafe.Pointer(unsafe.SliceData(music)), int64(len(music)))
-		if trap != 0 {
-//line audio.go:13
-			weftPanic(trap, trapX, trapY)
-		}
-	}
-}
-
-// Peak returns the greatest distance of any sample from silence.
-//
-// Peak is peak, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line audio.go:28
-func Peak(samples []int16) int {
-	if !weftHasNEON {
-		return peak(samples)
-	}
-//line audio.go:29
-	var lo, hi int16
-//line audio.go:30
-	{
-		r0, r1 := weftPeakNEON(unsafe.Pointer(unsafe.SliceData(samples)), int64(len(samples)), lo, hi)
-		lo = r0
-		hi = r1
-	}
-//line audio.go:33
-	return max(-int(lo), int(hi))
 }

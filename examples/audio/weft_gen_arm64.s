@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftMixNEON(SB), 0, $48-80
+TEXT ·weftMixNEON(SB), 0, $64-80
 	NO_LOCAL_POINTERS
 	// audio.go:13: for i := range dst {
 	MOVD $const0<>(SB), R25
@@ -22,35 +22,91 @@ TEXT ·weftMixNEON(SB), 0, $48-80
 	CMP R3, R2
 	CSEL LO, R2, R3, R3
 	// audio.go:13: for i := range dst {
-	CMP $8, R3
+	CMP $4, R3
 	BHS next1
-	MOVD ZR, R8
-	JMP next4
+	MOVD ZR, R9
+	JMP next8
 
 next1:
 	MOVD dst+0(FP), R4
 	MOVD voice+16(FP), R5
 	SUB R5, R4, R6
-	SUB $1, R6, R6
-	CMP $31, R6
-	BLO cold4
-	MOVD music+40(FP), R6
-	SUB R6, R4, R7
-	SUB $1, R7, R7
+	SUB $1, R6, R7
 	CMP $31, R7
+	BLO cold4
+	MOVD music+40(FP), R7
+	SUB R7, R4, R8
+	SUB $1, R8, R9
+	CMP $31, R9
 	BLO cold5
-	CMP $16, R3
+	ADD $15, R6, R6
+	CMP $30, R6
+	CSETW HI, R6
+	ADD $15, R8, R8
+	CMP $30, R8
+	CSETW HI, R8
+	ANDW R8, R6, R6
+	CMP $128, R3
 	BHS next2
-	MOVD ZR, R8
-	JMP next3
+	MOVD ZR, R9
+	JMP next5
 
 next2:
-	SUB $16, R3, R7
+	MOVD ZR, R8
+	SUB R8, R4, R9
+	NEG R9, R9
+	AND $0xf, R9, R9
+	LSR $1, R9, R9
+	CBNZ R9, next3
+	MOVD R8, R9
+	JMP next5
+
+next3:
+	CBZW R6, next4
+	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
+	FMOVQ (R5), F0
+	WORD $0x0f10a401 // sxtl v1.4s, v0.4h
+	WORD $0x4f10a400 // sxtl2 v0.4s, v0.8h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ (R7), F2
+	WORD $0x0f10a443 // sxtl v3.4s, v2.4h
+	WORD $0x4f10a442 // sxtl2 v2.4s, v2.8h
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	FMOVS gain+32(FP), F4
+	WORD $0x4f849063 // fmul v3.4s, v3.4s, v4.s[0]
+	WORD $0x4f849042 // fmul v2.4s, v2.4s, v4.s[0]
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	// audio.go:15: switch {
+	FMOVQ (R25), F2
+	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	WORD $0x4ea0f440 // fmin v0.4s, v2.4s, v0.4s
+	FMOVQ 16(R25), F3
+	WORD $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	// audio.go:21: dst[i] = int16(sample)
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x4e614801 // sqxtn2 v1.8h, v0.4s
+	FMOVQ F1, (R4)
+	// audio.go:13: for i := range dst {
+	JMP next5
+
+next4:
+	MOVD R8, R9
+
+next5:
+	SUB R9, R3, R8
+	CMP $16, R8
+	BLO next6
+	SUB $16, R3, R8
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	FMOVS gain+32(FP), F0
 	VDUP V0.S[0], V1.S4
 	// audio.go:13: for i := range dst {
-	MOVD ZR, R8
 	FMOVQ (R25), F2
 	FMOVQ 16(R25), F3
 	JMP loop2
@@ -65,67 +121,68 @@ resume1:
 
 loop2:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	ADD R8<<1, R5, R9
-	FLDPQ (R9), (F4, F5)
+	ADD R9<<1, R5, R10
+	FLDPQ (R10), (F4, F5)
 	WORD $0x0f10a486 // sxtl v6.4s, v4.4h
+	ADD R9<<1, R7, R10
+	FLDPQ (R10), (F7, F8)
 	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
-	WORD $0x0f10a4a7 // sxtl v7.4s, v5.4h
+	WORD $0x0f10a4a9 // sxtl v9.4s, v5.4h
+	WORD $0x0f10a4ea // sxtl v10.4s, v7.4h
+	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
+	WORD $0x0f10a50b // sxtl v11.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	ADD R8<<1, R6, R9
-	FLDPQ (R9), (F8, F9)
-	WORD $0x0f10a50a // sxtl v10.4s, v8.4h
-	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
-	WORD $0x0f10a52b // sxtl v11.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
-	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x6e27dc27 // fmul v7.4s, v1.4s, v7.4s
 	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
-	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	// audio.go:16: case sample > math.MaxInt16:
-	WORD $0x6ea2e4c8 // fcmgt v8.4s, v6.4s, v2.4s
-	WORD $0x6ea2e489 // fcmgt v9.4s, v4.4s, v2.4s
-	WORD $0x6ea2e4ea // fcmgt v10.4s, v7.4s, v2.4s
-	WORD $0x6ea2e4ab // fcmgt v11.4s, v5.4s, v2.4s
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x4e2bd527 // fadd v7.4s, v9.4s, v11.4s
+	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
 	// audio.go:15: switch {
+	WORD $0x4ea6f446 // fmin v6.4s, v2.4s, v6.4s
+	WORD $0x4ea4f444 // fmin v4.4s, v2.4s, v4.4s
+	WORD $0x4ea7f447 // fmin v7.4s, v2.4s, v7.4s
+	WORD $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
 	WORD $0x4e26f466 // fmax v6.4s, v3.4s, v6.4s
 	WORD $0x4e24f464 // fmax v4.4s, v3.4s, v4.4s
 	WORD $0x4e27f467 // fmax v7.4s, v3.4s, v7.4s
 	WORD $0x4e25f465 // fmax v5.4s, v3.4s, v5.4s
-	VBSL V6.B16, V2.B16, V8.B16
-	VBSL V4.B16, V2.B16, V9.B16
-	VBSL V7.B16, V2.B16, V10.B16
-	VBSL V5.B16, V2.B16, V11.B16
 	// audio.go:21: dst[i] = int16(sample)
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x4ea1b925 // fcvtzs v5.4s, v9.4s
-	WORD $0x4ea1b946 // fcvtzs v6.4s, v10.4s
-	WORD $0x4ea1b967 // fcvtzs v7.4s, v11.4s
-	VUZP1 V5.H8, V4.H8, V4.H8
-	VUZP1 V7.H8, V6.H8, V5.H8
-	ADD R8<<1, R4, R9
-	FSTPQ (F4, F5), (R9)
+	WORD $0x4ea1b8c6 // fcvtzs v6.4s, v6.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x4ea1b8e7 // fcvtzs v7.4s, v7.4s
+	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
+	WORD $0x0e6148c6 // sqxtn v6.4h, v6.4s
+	WORD $0x4e614886 // sqxtn2 v6.8h, v4.4s
+	WORD $0x0e6148e4 // sqxtn v4.4h, v7.4s
+	WORD $0x4e6148a4 // sqxtn2 v4.8h, v5.4s
+	ADD R9<<1, R4, R10
+	FSTPQ (F6, F4), (R10)
 	// audio.go:13: for i := range dst {
-	ADD $16, R8, R8
-	CMP R8, R7
+	ADD $16, R9, R9
+	CMP R9, R8
 	BGE loop1
 
-next3:
-	SUB R8, R3, R7
-	CMP $8, R7
-	BLO next4
-	SUB $8, R3, R3
+next6:
+	CMP $8, R3
+	BLO next7
+	SUB $7, R3, R8
+	CMPW $0, R6
+	CSEL NE, R3, R8, R8
+	CMP R9, R8
+	BLE next7
+	SUB $8, R3, R10
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	FMOVS gain+32(FP), F0
 	VDUP V0.S[0], V1.S4
@@ -135,15 +192,17 @@ next3:
 	PCALIGN $16
 
 loop3:
+	CMP R9, R10
+	CSEL LT, R10, R9, R11
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	ADD R8<<1, R5, R7
-	FMOVQ (R7), F4
+	ADD R11<<1, R5, R12
+	FMOVQ (R12), F4
 	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
 	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	ADD R8<<1, R6, R7
-	FMOVQ (R7), F6
+	ADD R11<<1, R7, R12
+	FMOVQ (R12), F6
 	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
 	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
@@ -152,118 +211,159 @@ loop3:
 	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	// audio.go:16: case sample > math.MaxInt16:
-	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
-	WORD $0x6ea2e487 // fcmgt v7.4s, v4.4s, v2.4s
 	// audio.go:15: switch {
+	WORD $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
+	WORD $0x4ea4f444 // fmin v4.4s, v2.4s, v4.4s
 	WORD $0x4e25f465 // fmax v5.4s, v3.4s, v5.4s
 	WORD $0x4e24f464 // fmax v4.4s, v3.4s, v4.4s
-	VBSL V5.B16, V2.B16, V6.B16
-	VBSL V4.B16, V2.B16, V7.B16
 	// audio.go:21: dst[i] = int16(sample)
-	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
-	WORD $0x4ea1b8e5 // fcvtzs v5.4s, v7.4s
-	VUZP1 V5.H8, V4.H8, V4.H8
-	ADD R8<<1, R4, R7
-	FMOVQ F4, (R7)
+	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x0e6148a5 // sqxtn v5.4h, v5.4s
+	WORD $0x4e614885 // sqxtn2 v5.8h, v4.4s
+	ADD R11<<1, R4, R12
+	FMOVQ F5, (R12)
 	// audio.go:13: for i := range dst {
-	ADD $8, R8, R8
-	CMP R8, R3
-	BGE loop3
+	ADD $8, R11, R9
+	CMP R9, R8
+	BGT loop3
 
-next4:
-	CMP R8, R0
-	BLE next5
-	MOVD dst+0(FP), R4
-	MOVD voice+16(FP), R5
-	MOVD music+40(FP), R6
-	FMOVS 32(R25), F0
-	FMOVS gain+32(FP), F1
-	FMOVS 36(R25), F2
-	JMP loop5
+next7:
+	SUB $3, R3, R8
+	CMPW $0, R6
+	CSEL NE, R3, R8, R6
+	CMP R9, R6
+	BLE next8
+	SUB $4, R3, R3
+	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
+	FMOVS gain+32(FP), F0
+	VDUP V0.S[0], V1.S4
+	// audio.go:13: for i := range dst {
+	FMOVQ (R25), F2
+	FMOVQ 16(R25), F3
 	PCALIGN $16
 
 loop4:
+	CMP R9, R3
+	CSEL LT, R3, R9, R8
+	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
+	ADD R8<<1, R5, R10
+	FMOVD (R10), F4
+	WORD $0x0f10a484 // sxtl v4.4s, v4.4h
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	ADD R8<<1, R7, R10
+	FMOVD (R10), F5
+	WORD $0x0f10a4a5 // sxtl v5.4s, v5.4h
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	// audio.go:15: switch {
+	WORD $0x4ea4f444 // fmin v4.4s, v2.4s, v4.4s
+	WORD $0x4e24f464 // fmax v4.4s, v3.4s, v4.4s
+	// audio.go:21: dst[i] = int16(sample)
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	WORD $0x0e614885 // sqxtn v5.4h, v4.4s
+	WORD $0x4e614885 // sqxtn2 v5.8h, v4.4s
+	ADD R8<<1, R4, R10
+	FMOVD F5, (R10)
+	// audio.go:13: for i := range dst {
+	ADD $4, R8, R9
+	CMP R9, R6
+	BGT loop4
+
+next8:
+	CMP R9, R0
+	BLE next9
+	MOVD dst+0(FP), R4
+	MOVD voice+16(FP), R5
+	MOVD music+40(FP), R7
+	FMOVS gain+32(FP), F0
+	FMOVS 32(R25), F1
+	FMOVS 36(R25), F2
+	JMP loop6
+	PCALIGN $16
+
+loop5:
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield2
 
 resume2:
 
-loop5:
+loop6:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	CMP R1, R8
+	CMP R1, R9
 	BHS cold6
-	MOVH (R5)(R8<<1), R3
+	MOVH (R5)(R9<<1), R3
 	SCVTFWS R3, F3
-	CMP R2, R8
+	CMP R2, R9
 	BHS cold7
-	MOVH (R6)(R8<<1), R3
+	MOVH (R7)(R9<<1), R3
 	SCVTFWS R3, F4
-	FMULS F4, F1, F4
+	FMULS F4, F0, F4
 	FADDS F4, F3, F3
 	// audio.go:15: switch {
-	FMAXS F3, F2, F4
-	FCMPS F3, F0
-	FCSELS MI, F0, F4, F3
+	FMINS F3, F1, F3
+	FMAXS F3, F2, F3
 	// audio.go:21: dst[i] = int16(sample)
 	FCVTZSSW F3, R3
-	MOVH R3, (R4)(R8<<1)
+	MOVH R3, (R4)(R9<<1)
 	// audio.go:13: for i := range dst {
-	ADD $1, R8, R8
-	CMP R8, R0
-	BGT loop4
+	ADD $1, R9, R9
+	CMP R9, R0
+	BGT loop5
 
-next5:
+next9:
 	MOVD ZR, trap+56(FP)
 	RET
 
 cold1:
-	MOVD ZR, R8
+	MOVD ZR, R9
 	MOVD voice_len+24(FP), R1
 	MOVD music_len+48(FP), R2
-	JMP next4
+	JMP next8
 
 cold2:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
-	MOVD ZR, R8
+	MOVD ZR, R9
 	MOVD music_len+48(FP), R2
-	JMP next4
+	JMP next8
 
 cold3:
-	MOVD ZR, R8
-	JMP next4
+	MOVD ZR, R9
+	JMP next8
 
 cold4:
 	// audio.go:13: for i := range dst {
-	MOVD ZR, R8
-	JMP next4
+	MOVD ZR, R9
+	JMP next8
 
 cold5:
-	MOVD ZR, R8
-	JMP next4
+	MOVD ZR, R9
+	JMP next8
 
 cold6:
 	// audio.go:14: sample := float32(voice[i]) + float32(gain*float32(music[i]))
 	MOVZ $0x1, R3
 	MOVD R3, trap+56(FP)
-	MOVD R8, trapX+64(FP)
+	MOVD R9, trapX+64(FP)
 	MOVD R1, trapY+72(FP)
 	RET
 
 cold7:
 	MOVZ $0x1, R3
 	MOVD R3, trap+56(FP)
-	MOVD R8, trapX+64(FP)
+	MOVD R9, trapX+64(FP)
 	MOVD R2, trapY+72(FP)
 	RET
 
 yield1:
 	// audio.go:13: for i := range dst {
 	MOVD R3, 16(RSP)
-	MOVD R7, 24(RSP)
-	MOVD R8, 48(RSP)
-	FMOVQ F1, 32(RSP)
+	MOVD R6, 24(RSP)
+	MOVD R8, 32(RSP)
+	MOVD R9, 64(RSP)
+	FMOVQ F1, 48(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD dst_len+8(FP), R0
@@ -272,17 +372,18 @@ yield1:
 	MOVD 16(RSP), R3
 	MOVD dst+0(FP), R4
 	MOVD voice+16(FP), R5
-	MOVD music+40(FP), R6
-	MOVD 24(RSP), R7
-	MOVD 48(RSP), R8
+	MOVD 24(RSP), R6
+	MOVD music+40(FP), R7
+	MOVD 32(RSP), R8
+	MOVD 64(RSP), R9
 	FMOVS gain+32(FP), F0
-	FMOVQ 32(RSP), F1
+	FMOVQ 48(RSP), F1
 	FMOVQ (R25), F2
 	FMOVQ 16(R25), F3
 	JMP resume1
 
 yield2:
-	MOVD R8, 16(RSP)
+	MOVD R9, 16(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD dst_len+8(FP), R0
@@ -290,10 +391,10 @@ yield2:
 	MOVD music_len+48(FP), R2
 	MOVD dst+0(FP), R4
 	MOVD voice+16(FP), R5
-	MOVD music+40(FP), R6
-	MOVD 16(RSP), R8
-	FMOVS 32(R25), F0
-	FMOVS gain+32(FP), F1
+	MOVD music+40(FP), R7
+	MOVD 16(RSP), R9
+	FMOVS gain+32(FP), F0
+	FMOVS 32(R25), F1
 	FMOVS 36(R25), F2
 	JMP resume2
 
@@ -368,29 +469,30 @@ loop2:
 	BGE loop1
 
 next3:
-	SUB R2, R0, R1
 	WORD $0x4e626c00 // smin v0.8h, v0.8h, v2.8h
 	WORD $0x4e636421 // smax v1.8h, v1.8h, v3.8h
 	WORD $0x4e606c80 // smin v0.8h, v4.8h, v0.8h
 	WORD $0x4e6164a1 // smax v1.8h, v5.8h, v1.8h
 	WORD $0x4e606cc0 // smin v0.8h, v6.8h, v0.8h
 	WORD $0x4e6164e1 // smax v1.8h, v7.8h, v1.8h
-	CMP $8, R1
-	BLO next4
+	CMP R2, R0
+	BLE next4
 	SUB $8, R0, R1
 	MOVD samples+0(FP), R3
 	PCALIGN $16
 
 loop3:
-	ADD R2<<1, R3, R4
-	FMOVQ (R4), F2
+	CMP R2, R1
+	CSEL LT, R1, R2, R4
+	ADD R4<<1, R3, R5
+	FMOVQ (R5), F2
 	// audio.go:31: lo, hi = min(lo, s), max(hi, s)
 	WORD $0x4e626c00 // smin v0.8h, v0.8h, v2.8h
 	WORD $0x4e626421 // smax v1.8h, v1.8h, v2.8h
 	// audio.go:30: for _, s := range samples {
-	ADD $8, R2, R2
-	CMP R2, R1
-	BGE loop3
+	ADD $8, R4, R2
+	CMP R2, R0
+	BGT loop3
 
 next4:
 	VEXT $8, V0.B16, V0.B16, V2.B16

@@ -9,6 +9,79 @@ import (
 	"unsafe"
 )
 
+// SelectRows writes the numbers of the matching rows to rows, and returns how many there are:
+//
+//	SELECT rowid WHERE price < limit AND stock > 0
+//
+// SelectRows is selectRows, with its marked loops run in SIMD lanes where the CPU allows.
+func SelectRows(rows []int32, price []float32, stock []int32, limit float32) int {
+	if !weftHasAVX2 {
+		return selectRows(rows, price, stock, limit)
+	}
+	n := 0
+	if int64(len(price)) < 16 {
+		for i, p := range price {
+			if inStock := stock[i] > 0; p < limit && inStock {
+				rows[n] = int32(i)
+				n++
+			}
+		}
+	} else {
+		var r0 int64
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			r0, trap, trapX, trapY = weftSelectRowsAVX512(unsafe.Pointer(unsafe.SliceData(price)), int64(len(price)), unsafe.Pointer(unsafe.SliceData(stock)), int64(len(stock)), limit, unsafe.Pointer(unsafe.SliceData(rows)), int64(len(rows)), int64(n))
+		default:
+			r0, trap, trapX, trapY = weftSelectRowsAVX2(unsafe.Pointer(unsafe.SliceData(price)), int64(len(price)), unsafe.Pointer(unsafe.SliceData(stock)), int64(len(stock)), limit, unsafe.Pointer(unsafe.SliceData(rows)), int64(len(rows)), int64(n))
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at column.go:13
+		}
+		n = int(r0)
+	}
+	return n
+}
+
+// SumWhere aggregates the rows of one region:
+//
+//	SELECT SUM(cents), COUNT(*) WHERE region = wanted
+//
+// SumWhere is sumWhere, with its marked loops run in SIMD lanes where the CPU allows.
+func SumWhere(cents []int32, region []uint8, wanted uint8) (sum int64, count int) {
+	if !weftHasAVX2 {
+		return sumWhere(cents, region, wanted)
+	}
+	if int64(len(cents)) < 8 {
+		for i, c := range cents {
+			if region[i] == wanted {
+				sum += int64(c)
+				count++
+			}
+		}
+	} else {
+		var r0 int64
+		var r1 int64
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			r0, r1, trap, trapX, trapY = weftSumWhereAVX512(unsafe.Pointer(unsafe.SliceData(cents)), int64(len(cents)), unsafe.Pointer(unsafe.SliceData(region)), int64(len(region)), int8(wanted), sum, int64(count))
+		default:
+			r0, r1, trap, trapX, trapY = weftSumWhereAVX2(unsafe.Pointer(unsafe.SliceData(cents)), int64(len(cents)), unsafe.Pointer(unsafe.SliceData(region)), int64(len(region)), int8(wanted), sum, int64(count))
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at column.go:28
+		}
+		sum = r0
+		count = int(r1)
+	}
+	return sum, count
+}
+
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -33,74 +106,4 @@ func weftPanic(trap, trapX, trapY int64) {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
 	}
-}
-
-// SelectRows writes the numbers of the matching rows to rows, and returns how many there are:
-//
-//	SELECT rowid WHERE price < limit AND stock > 0
-//
-// SelectRows is selectRows, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line column.go:11
-func SelectRows(rows []int32, price []float32, stock []int32, limit float32) int {
-	if !weftHasAVX2 {
-		return selectRows(rows, price, stock, limit)
-	}
-//line column.go:12
-	n := 0
-//line column.go:13
-	{
-		var r0 int64
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			r0, trap, trapX, trapY = weftSelectRowsAVX512(unsafe.Pointer(unsafe.SliceData(price)), int64(len(price)), unsafe.Pointer(unsafe.SliceData(stock)), int64(len(stock)), limit, unsafe.Pointer(unsafe.SliceData(rows)), int64(len(rows)), int64(n))
-		default:
-			r0, trap, trapX, trapY = weftSelectRowsAVX2(unsafe.Pointer(unsafe.SliceData(price)), int64(len(price)), unsafe.Pointer(unsafe.SliceData(stock)), int64(len(stock)), limit, unsafe.Pointer(unsafe.SliceData(rows)), int64(len(rows)), int64(n))
-		}
-		if trap != 0 {
-//line column.go:13
-			weftPanic(trap, trapX, trapY)
-		}
-		n = int(r0)
-	}
-//line column.go:19
-	return n
-}
-
-// SumWhere aggregates the rows of one region:
-//
-//	SELECT SUM(cents), COUNT(*) WHERE region = wanted
-//
-// SumWhere is sumWhere, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line column.go:27
-func SumWhere(cents []int32, region []uint8, wanted uint8) (sum int64, count int) {
-	if !weftHasAVX2 {
-		return sumWhere(cents, region, wanted)
-	}
-//line column.go:28
-	{
-		var r0 int64
-		var r1 int64
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			r0, r1, trap, trapX, trapY = weftSumWhereAVX512(unsafe.Pointer(unsafe.SliceData(cents)), int64(len(cents)), unsafe.Pointer(unsafe.SliceData(region)), int64(len(region)), int8(wanted), sum, int64(count))
-		default:
-			r0, r1, trap, trapX, trapY = weftSumWhereAVX2(unsafe.Pointer(unsafe.SliceData(cents)), int64(len(cents)), unsafe.Pointer(unsafe.SliceData(region)), int64(len(region)), int8(wanted), sum, int64(count))
-		}
-		if trap != 0 {
-//line column.go:28
-			weftPanic(trap, trapX, trapY)
-		}
-		sum = r0
-		count = int(r1)
-	}
-//line column.go:34
-	return sum, count
 }

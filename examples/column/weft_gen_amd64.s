@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftSelectRowsAVX512(SB), 0, $96-96
+TEXT ·weftSelectRowsAVX512(SB), 0, $152-96
 	NO_LOCAL_POINTERS
 	// column.go:13: for i, p := range price {
 	MOVQ (TLS), R14
@@ -45,22 +45,28 @@ next1:
 next2:
 	CMPQ DX, $64
 	JCC next3
-	XORL AX, AX
-	MOVQ n+56(FP), R11
-	JMP next4
+	MOVQ DX, (SP)
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next5
 
 next3:
 	LEAQ -64(DX), BX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Z0
+	// column.go:15: rows[n] = int32(i)
+	MOVQ rows_len+48(FP), SI
+	ADDQ $-64, SI
+	TESTQ SI, SI
+	MOVL $0, DI
+	CMOVQLT DI, SI
 	// column.go:13: for i, p := range price {
-	XORL AX, AX
-	MOVQ n+56(FP), CX
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
-	MOVQ $-1, R8
-	MOVQ rows+40(FP), R9
-	MOVQ rows_len+48(FP), R10
+	MOVQ DX, (SP)
+	MOVQ stock+16(FP), DX
+	MOVQ n+56(FP), AX
+	MOVQ price+0(FP), CX
+	MOVQ rows+40(FP), R8
+	MOVQ $-1, R9
 	VPXOR X1, X1, X1
 	VMOVUPS const0<>(SB), Z2
 	VMOVUPS const1<>(SB), Z3
@@ -74,84 +80,86 @@ loop1:
 	JLS yield1
 
 resume1:
-	MOVQ R11, CX
 
 loop2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VPCMPD $1, (SI)(AX*4), Z1, K1
-	VCMPPS $14, (DI)(AX*4), Z0, K1, K1
-	VPCMPD $1, 64(SI)(AX*4), Z1, K2
-	VCMPPS $14, 64(DI)(AX*4), Z0, K2, K2
-	VPCMPD $1, 128(SI)(AX*4), Z1, K3
-	VCMPPS $14, 128(DI)(AX*4), Z0, K3, K3
-	VPCMPD $1, 192(SI)(AX*4), Z1, K4
-	VCMPPS $14, 192(DI)(AX*4), Z0, K4, K4
+	VPCMPD $1, (DX)(DI*4), Z1, K1
+	VCMPPS $14, (CX)(DI*4), Z0, K1, K1
+	VPCMPD $1, 64(DX)(DI*4), Z1, K2
+	VCMPPS $14, 64(CX)(DI*4), Z0, K2, K2
+	VPCMPD $1, 128(DX)(DI*4), Z1, K3
+	VCMPPS $14, 128(CX)(DI*4), Z0, K3, K3
+	VPCMPD $1, 192(DX)(DI*4), Z1, K4
+	VCMPPS $14, 192(CX)(DI*4), Z0, K4, K4
 	// column.go:16: n++
 	KUNPCKWD K1, K2, K5
 	KUNPCKWD K3, K4, K6
 	KUNPCKDQ K5, K6, K5
-	KMOVQ K5, R11
-	POPCNTQ R11, R11
+	KMOVQ K5, R10
+	POPCNTQ R10, R10
 	// column.go:15: rows[n] = int32(i)
-	ADDQ CX, R11
-	CMPQ CX, R10
-	JHI cold5
-	CMPQ R11, R10
-	JHI cold5
-	VPBROADCASTD AX, Z6
+	CMPQ SI, AX
+	JLS cold5
+
+next4:
+	VPBROADCASTD DI, Z6
 	VPADDD Z2, Z6, Z7
 	VPADDD Z3, Z6, Z8
 	VPADDD Z4, Z6, Z9
 	VPADDD Z5, Z6, Z6
 	VPCOMPRESSD.Z Z7, K1, Z7
-	KMOVW K1, R12
-	PEXTL R12, R8, R13
-	KMOVQ R13, K1
-	VMOVDQU32 Z7, K1, (R9)(CX*4)
-	POPCNTQ R12, R12
-	ADDQ R12, CX
+	KMOVW K1, R11
+	PEXTL R11, R9, R12
+	KMOVQ R12, K1
+	VMOVDQU32 Z7, K1, (R8)(AX*4)
+	POPCNTQ R11, R11
+	ADDQ AX, R11
 	VPCOMPRESSD.Z Z8, K2, Z7
 	KMOVW K2, R12
-	PEXTL R12, R8, R13
+	PEXTL R12, R9, R13
 	KMOVQ R13, K1
-	VMOVDQU32 Z7, K1, (R9)(CX*4)
+	VMOVDQU32 Z7, K1, (R8)(R11*4)
 	POPCNTQ R12, R12
-	ADDQ R12, CX
+	ADDQ R12, R11
 	VPCOMPRESSD.Z Z9, K3, Z7
 	KMOVW K3, R12
-	PEXTL R12, R8, R13
+	PEXTL R12, R9, R13
 	KMOVQ R13, K1
-	VMOVDQU32 Z7, K1, (R9)(CX*4)
+	VMOVDQU32 Z7, K1, (R8)(R11*4)
 	POPCNTQ R12, R12
-	ADDQ R12, CX
+	ADDQ R12, R11
 	VPCOMPRESSD.Z Z6, K4, Z6
 	KMOVW K4, R12
-	PEXTL R12, R8, R12
+	PEXTL R12, R9, R12
 	KMOVQ R12, K1
-	VMOVDQU32 Z6, K1, (R9)(CX*4)
+	VMOVDQU32 Z6, K1, (R8)(R11*4)
+	// column.go:16: n++
+	ADDQ R10, AX
 	// column.go:13: for i, p := range price {
-	ADDQ $64, AX
-	CMPQ BX, AX
+	ADDQ $64, DI
+	CMPQ BX, DI
 	JGE loop1
 
-next4:
-	MOVQ DX, CX
-	SUBQ AX, CX
-	CMPQ CX, $16
-	JCC next5
-	MOVQ R11, BX
-	JMP next6
-
 next5:
-	LEAQ -16(DX), CX
+	MOVQ (SP), CX
+	SUBQ DI, CX
+	CMPQ CX, $16
+	JCS next7
+	MOVQ (SP), CX
+	ADDQ $-16, CX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Z0
+	// column.go:15: rows[n] = int32(i)
+	MOVQ rows_len+48(FP), DX
+	ADDQ $-16, DX
+	TESTQ DX, DX
+	MOVL $0, BX
+	CMOVQLT BX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
-	MOVQ $-1, R8
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
-	MOVQ rows_len+48(FP), R10
+	MOVQ $-1, R10
 	VPXOR X1, X1, X1
 	VMOVUPS const0<>(SB), Z2
 	JMP loop4
@@ -162,51 +170,45 @@ loop3:
 	JLS yield2
 
 resume2:
-	MOVQ BX, R11
 
 loop4:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VPCMPD $1, (SI)(AX*4), Z1, K1
-	VCMPPS $14, (DI)(AX*4), Z0, K1, K1
+	VPCMPD $1, (R8)(DI*4), Z1, K1
+	VCMPPS $14, (SI)(DI*4), Z0, K1, K1
 	// column.go:16: n++
-	KMOVW K1, BX
-	POPCNTQ BX, BX
+	KMOVW K1, R11
+	POPCNTQ R11, R11
 	// column.go:15: rows[n] = int32(i)
-	ADDQ R11, BX
-	CMPQ R11, R10
-	JHI cold6
-	CMPQ BX, R10
-	JHI cold6
-	VPBROADCASTD AX, Z3
+	CMPQ DX, AX
+	JLS cold6
+
+next6:
+	VPBROADCASTD DI, Z3
 	VPADDD Z2, Z3, Z3
 	VPCOMPRESSD.Z Z3, K1, Z3
 	KMOVW K1, R12
-	PEXTL R12, R8, R12
+	PEXTL R12, R10, R12
 	KMOVQ R12, K1
-	VMOVDQU32 Z3, K1, (R9)(R11*4)
+	VMOVDQU32 Z3, K1, (R9)(AX*4)
+	ADDQ R11, AX
 	// column.go:13: for i, p := range price {
-	ADDQ $16, AX
-	CMPQ CX, AX
+	ADDQ $16, DI
+	CMPQ CX, DI
 	JGE loop3
 
-next6:
-	MOVQ DX, CX
-	SUBQ AX, CX
-	LEAQ -1(CX), SI
-	CMPQ SI, $15
-	JLS next7
-	MOVQ AX, DX
-	MOVQ BX, CX
-	JMP next8
-
 next7:
+	MOVQ (SP), CX
+	SUBQ DI, CX
+	LEAQ -1(CX), DX
+	CMPQ DX, $15
+	JHI next9
 	VPBROADCASTD CX, Z0
 	VPCMPD $6, const0<>(SB), Z0, K1
-	MOVQ price+0(FP), DI
-	VMOVDQU32.Z (DI)(AX*4), K1, Z0
+	MOVQ price+0(FP), SI
+	VMOVDQU32.Z (SI)(DI*4), K1, Z0
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVQ stock+16(FP), SI
-	VMOVDQU32.Z (SI)(AX*4), K1, Z1
+	MOVQ stock+16(FP), R8
+	VMOVDQU32.Z (R8)(DI*4), K1, Z1
 	VBROADCASTSS limit+32(FP), Z2
 	VPXOR X3, X3, X3
 	VPCMPD $6, Z3, Z1, K2
@@ -216,31 +218,37 @@ next7:
 	KMOVW K1, CX
 	POPCNTQ CX, CX
 	// column.go:15: rows[n] = int32(i)
-	ADDQ BX, CX
-	CMPQ BX, rows_len+48(FP)
-	JHI cold7
-	CMPQ CX, rows_len+48(FP)
-	JHI cold7
-	VPBROADCASTD AX, Z0
-	VPADDD const0<>(SB), Z0, Z0
-	VPCOMPRESSD.Z Z0, K1, Z0
-	KMOVW K1, AX
-	MOVQ $-1, R8
-	PEXTL AX, R8, AX
-	KMOVQ AX, K1
-	MOVQ rows+40(FP), R9
-	VMOVDQU32 Z0, K1, (R9)(BX*4)
+	MOVQ rows_len+48(FP), DX
+	ADDQ $-16, DX
+	TESTQ DX, DX
+	MOVL $0, BX
+	CMOVQLT BX, DX
+	CMPQ DX, AX
+	JLS cold7
 
 next8:
-	// column.go:13: for i, p := range price {
-	MOVQ price_len+8(FP), AX
-	CMPQ AX, DX
-	JLE next10
-	MOVQ stock_len+24(FP), BX
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
+	VPBROADCASTD DI, Z0
+	VPADDD const0<>(SB), Z0, Z0
+	VPCOMPRESSD.Z Z0, K1, Z0
+	KMOVW K1, DX
+	MOVQ $-1, R10
+	PEXTL DX, R10, DX
+	KMOVQ DX, K1
 	MOVQ rows+40(FP), R9
-	MOVQ rows_len+48(FP), R10
+	VMOVDQU32 Z0, K1, (R9)(AX*4)
+	ADDQ CX, AX
+	// column.go:13: for i, p := range price {
+	MOVQ (SP), DI
+
+next9:
+	MOVQ price_len+8(FP), CX
+	CMPQ CX, DI
+	JLE next11
+	MOVQ stock_len+24(FP), DX
+	MOVQ rows_len+48(FP), BX
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), R8
+	MOVQ rows+40(FP), R9
 	VMOVSS limit+32(FP), X0
 	JMP loop6
 	PCALIGN $32
@@ -253,107 +261,117 @@ resume3:
 
 loop6:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	CMPQ DX, BX
+	CMPQ DI, DX
 	JCC cold8
-	CMPL (SI)(DX*4), $0
-	JLE next9
-	VUCOMISS (DI)(DX*4), X0
-	JLS next9
+	CMPL (R8)(DI*4), $0
+	JLE next10
+	VUCOMISS (SI)(DI*4), X0
+	JLS next10
 	// column.go:15: rows[n] = int32(i)
-	CMPQ CX, R10
+	CMPQ AX, BX
 	JCC cold9
-	MOVL DX, (R9)(CX*4)
+	MOVL DI, (R9)(AX*4)
 	// column.go:16: n++
-	ADDQ $1, CX
-
-next9:
-	// column.go:13: for i, p := range price {
-	ADDQ $1, DX
-	CMPQ AX, DX
-	JGT loop5
+	ADDQ $1, AX
 
 next10:
-	MOVQ CX, r0+64(FP)
+	// column.go:13: for i, p := range price {
+	ADDQ $1, DI
+	CMPQ CX, DI
+	JGT loop5
+
+next11:
+	MOVQ AX, r0+64(FP)
 	MOVQ $0, trap+72(FP)
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL DX, DX
-	MOVQ n+56(FP), CX
-	JMP next8
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next9
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	XORL DX, DX
-	MOVQ n+56(FP), CX
-	JMP next8
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next9
 
 cold3:
 	// column.go:13: for i, p := range price {
 	CMPQ R9, BX
 	JGE next1
-	XORL DX, DX
-	MOVQ n+56(FP), CX
-	JMP next8
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next9
 
 cold4:
 	CMPQ R9, BX
 	JGE next2
-	XORL DX, DX
-	MOVQ n+56(FP), CX
-	JMP next8
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next9
 
 cold5:
 	// column.go:15: rows[n] = int32(i)
-	MOVQ CX, R11
-	JMP next4
+	LEAQ (AX)(R10*1), R11
+	CMPQ AX, rows_len+48(FP)
+	JHI next5
+	CMPQ R11, rows_len+48(FP)
+	JLS next4
+	JMP next5
 
 cold6:
-	MOVQ R11, BX
-	JMP next6
+	LEAQ (AX)(R11*1), R12
+	CMPQ AX, rows_len+48(FP)
+	JHI next7
+	CMPQ R12, rows_len+48(FP)
+	JLS next6
+	JMP next7
 
 cold7:
-	MOVQ AX, DX
-	MOVQ BX, CX
-	JMP next8
+	LEAQ (AX)(CX*1), DX
+	CMPQ AX, rows_len+48(FP)
+	JHI next9
+	CMPQ DX, rows_len+48(FP)
+	JLS next8
+	JMP next9
 
 cold8:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ $1, trap+72(FP)
-	MOVQ DX, trapX+80(FP)
-	MOVQ BX, trapY+88(FP)
+	MOVQ DI, trapX+80(FP)
+	MOVQ DX, trapY+88(FP)
 	VZEROUPPER
 	RET
 
 cold9:
 	// column.go:15: rows[n] = int32(i)
 	MOVQ $1, trap+72(FP)
-	MOVQ CX, trapX+80(FP)
-	MOVQ R10, trapY+88(FP)
+	MOVQ AX, trapX+80(FP)
+	MOVQ BX, trapY+88(FP)
 	VZEROUPPER
 	RET
 
 yield1:
 	// column.go:13: for i, p := range price {
-	MOVQ AX, 80(SP)
-	MOVQ DX, (SP)
+	MOVQ AX, 144(SP)
 	MOVQ BX, 8(SP)
-	MOVQ R11, 88(SP)
-	VMOVUPS Z0, 16(SP)
+	MOVQ SI, 128(SP)
+	MOVQ DI, 136(SP)
+	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 80(SP), AX
-	MOVQ (SP), DX
+	MOVQ 144(SP), AX
+	MOVQ price+0(FP), CX
+	MOVQ stock+16(FP), DX
 	MOVQ 8(SP), BX
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
-	MOVQ $-1, R8
-	MOVQ rows+40(FP), R9
-	MOVQ rows_len+48(FP), R10
-	MOVQ 88(SP), R11
-	VMOVUPS 16(SP), Z0
+	MOVQ 128(SP), SI
+	MOVQ 136(SP), DI
+	MOVQ rows+40(FP), R8
+	MOVQ $-1, R9
+	VMOVUPS 64(SP), Z0
 	VPXOR X1, X1, X1
 	VMOVUPS const0<>(SB), Z2
 	VMOVUPS const1<>(SB), Z3
@@ -362,49 +380,54 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVQ AX, 80(SP)
-	MOVQ CX, 88(SP)
-	MOVQ DX, (SP)
-	MOVQ BX, 8(SP)
-	VMOVUPS Z0, 16(SP)
+	MOVQ AX, 8(SP)
+	MOVQ CX, 144(SP)
+	MOVQ DX, 136(SP)
+	MOVQ DI, 128(SP)
+	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 80(SP), AX
-	MOVQ 88(SP), CX
-	MOVQ (SP), DX
-	MOVQ 8(SP), BX
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
-	MOVQ $-1, R8
+	MOVQ 8(SP), AX
+	MOVQ 144(SP), CX
+	MOVQ 136(SP), DX
+	XORL BX, BX
+	MOVQ price+0(FP), SI
+	MOVQ 128(SP), DI
+	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
-	MOVQ rows_len+48(FP), R10
-	VMOVUPS 16(SP), Z0
+	MOVQ $-1, R10
+	VMOVUPS 64(SP), Z0
 	VPXOR X1, X1, X1
 	VMOVUPS const0<>(SB), Z2
 	JMP resume2
 
 yield3:
-	MOVQ CX, 8(SP)
-	MOVQ DX, (SP)
+	MOVQ AX, 8(SP)
+	MOVQ DI, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ price_len+8(FP), AX
-	MOVQ 8(SP), CX
-	MOVQ (SP), DX
-	MOVQ stock_len+24(FP), BX
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
+	MOVQ 8(SP), AX
+	MOVQ price_len+8(FP), CX
+	MOVQ stock_len+24(FP), DX
+	MOVQ rows_len+48(FP), BX
+	MOVQ price+0(FP), SI
+	MOVQ (SP), DI
+	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
-	MOVQ rows_len+48(FP), R10
 	VMOVSS limit+32(FP), X0
 	JMP resume3
 
-TEXT ·weftSelectRowsAVX2(SB), 0, $608-96
+TEXT ·weftSelectRowsAVX2(SB), 0, $4432-96
 	NO_LOCAL_POINTERS
 	// column.go:13: for i, p := range price {
 	MOVQ (TLS), R14
+	SUBQ SP, BP
+	MOVQ BP, (SP)
+	LEAQ 79(SP), BP
+	ANDQ $-64, BP
+	SUBQ $-128, BP
 	CMPQ price_len+8(FP), $1
 	JLT cold1
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
@@ -418,9 +441,9 @@ TEXT ·weftSelectRowsAVX2(SB), 0, $608-96
 	// column.go:13: for i, p := range price {
 	CMPQ DX, $8
 	JCC next1
-	XORL AX, AX
+	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next12
+	JMP next16
 
 next1:
 	MOVQ rows+40(FP), BX
@@ -433,7 +456,8 @@ next1:
 	ADDQ $-1, R8
 	MOVQ n+56(FP), R9
 	SHLQ $2, R9
-	NEGQ R9
+	MOVQ R9, R10
+	NEGQ R10
 	CMPQ R8, DI
 	JCS cold3
 
@@ -446,453 +470,496 @@ next2:
 	JCS cold4
 
 next3:
-	CMPQ DX, $64
+	CMPQ DX, $32
 	JCC next4
-	MOVQ DX, 544(SP)
-	XORL AX, AX
+	MOVQ DX, 4128(BP)
+	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next9
+	JMP next10
 
 next4:
-	LEAQ -64(DX), BX
+	MOVQ rows+40(FP), BX
+	LEAQ (BX)(R9*1), SI
+	LEAQ -32(DX), DI
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Y0
+	// column.go:15: rows[n] = int32(i)
+	MOVQ rows_len+48(FP), R8
+	ADDQ $-32, R8
+	TESTQ R8, R8
+	MOVL $0, R9
+	CMOVQLT R9, R8
 	// column.go:13: for i, p := range price {
-	MOVQ DX, 544(SP)
-	MOVQ BX, 552(SP)
-	XORL AX, AX
+	MOVQ DX, 4128(BP)
+	MOVQ R9, DX
+	MOVQ SI, 4136(BP)
+	MOVQ stock+16(FP), SI
+	MOVQ DI, 4144(BP)
+	LEAQ const4<>(SB), DI
+	MOVQ R8, 4192(BP)
 	MOVQ n+56(FP), CX
+	MOVQ R9, AX
+	MOVQ price+0(FP), BX
 	VPXOR X1, X1, X1
-	VMOVUPS const4<>(SB), Y2
-	VMOVUPS const5<>(SB), Y3
-	VMOVUPS const6<>(SB), Y4
-	VMOVUPS const7<>(SB), Y5
-	JMP loop1
+	VMOVUPS const5<>(SB), Y2
+	VMOVUPS const6<>(SB), Y3
+	VMOVUPS const7<>(SB), Y4
+	VMOVUPS const8<>(SB), Y5
+	JMP loop2
+	PCALIGN $32
 
-next5:
+loop1:
 	CMPQ SP, 16(R14)
 	JLS yield1
 
 resume1:
-	MOVQ 600(SP), CX
-
-loop1:
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVQ stock+16(FP), DX
-	VMOVDQU 64(DX)(AX*4), Y6
-	VPCMPGTD Y1, Y6, Y6
-	VMOVDQU 128(DX)(AX*4), Y7
-	VPCMPGTD Y1, Y7, Y7
-	VMOVDQU 160(DX)(AX*4), Y8
-	VPCMPGTD Y1, Y8, Y8
-	VMOVDQU 192(DX)(AX*4), Y9
-	VPCMPGTD Y1, Y9, Y9
-	VMOVDQU 224(DX)(AX*4), Y10
-	VPCMPGTD Y1, Y10, Y10
-	MOVQ price+0(FP), BX
-	VCMPPS $14, 64(BX)(AX*4), Y0, Y11
-	VANDPS Y11, Y6, Y6
-	VCMPPS $14, 128(BX)(AX*4), Y0, Y11
-	VANDPS Y11, Y7, Y7
-	VCMPPS $14, 160(BX)(AX*4), Y0, Y11
-	VANDPS Y11, Y8, Y8
-	VCMPPS $14, 192(BX)(AX*4), Y0, Y11
-	VANDPS Y11, Y9, Y9
-	VCMPPS $14, 224(BX)(AX*4), Y0, Y11
-	VANDPS Y11, Y10, Y10
-	VMOVDQU 96(DX)(AX*4), Y11
-	VPCMPGTD Y1, Y11, Y11
-	VCMPPS $14, 96(BX)(AX*4), Y0, Y12
-	VANDPS Y12, Y11, Y11
-	VMOVDQU (DX)(AX*4), Y12
-	VPCMPGTD Y1, Y12, Y12
-	VCMPPS $14, (BX)(AX*4), Y0, Y13
-	VANDPS Y13, Y12, Y12
-	VMOVDQU 32(DX)(AX*4), Y13
-	VPCMPGTD Y1, Y13, Y13
-	VCMPPS $14, 32(BX)(AX*4), Y0, Y14
-	VANDPS Y14, Y13, Y13
-	// column.go:16: n++
-	VPACKSSDW Y13, Y12, Y12
-	VPACKSSDW Y11, Y6, Y6
-	VPACKSSDW Y8, Y7, Y7
-	VPACKSSDW Y10, Y9, Y8
-	VPACKSSWB Y6, Y12, Y6
-	VPACKSSWB Y8, Y7, Y7
-	VPERMD Y6, Y2, Y6
-	VPERMD Y7, Y2, Y7
-	VPMOVMSKB Y6, DX
-	VPMOVMSKB Y7, BX
-	SHLQ $32, BX
-	ORQ BX, DX
-	POPCNTQ DX, BX
-	// column.go:15: rows[n] = int32(i)
-	MOVQ CX, SI
-	ADDQ BX, CX
-	CMPQ SI, rows_len+48(FP)
-	JHI cold5
-	CMPQ CX, rows_len+48(FP)
-	JHI cold5
-	VMOVD AX, X6
-	VPBROADCASTD X6, Y6
-	VPADDD Y3, Y6, Y7
-	VPADDD Y4, Y6, Y8
-	VPADDD Y5, Y6, Y9
-	VPADDD const8<>(SB), Y6, Y10
-	VPADDD const9<>(SB), Y6, Y11
-	VPADDD const10<>(SB), Y6, Y12
-	VPADDD const11<>(SB), Y6, Y13
-	VPADDD const12<>(SB), Y6, Y6
-	CMPQ BX, $8
-	JGE next7
-	TESTQ DX, DX
-	JEQ next6
-	VMOVDQU Y7, 256(SP)
-	VMOVDQU Y8, 288(SP)
-	VMOVDQU Y9, 320(SP)
-	VMOVDQU Y10, 352(SP)
-	VMOVDQU Y11, 384(SP)
-	VMOVDQU Y12, 416(SP)
-	VMOVDQU Y13, 448(SP)
-	VMOVDQU Y6, 480(SP)
-	MOVQ rows+40(FP), BX
-	LEAQ (BX)(SI*4), SI
-	XORL DI, DI
-	TESTQ DX, DX
-	JEQ next6
-	PCALIGN $32
+	MOVQ R10, AX
 
 loop2:
-	TZCNTQ DX, R8
-	MOVL 256(SP)(R8*4), R8
-	MOVL R8, (SI)(DI*4)
-	BLSRQ DX, DX
-	ADDQ $1, DI
-	TESTQ DX, DX
-	JNE loop2
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	VMOVDQU (SI)(R9*4), Y6
+	VPCMPGTD Y1, Y6, Y6
+	VMOVDQU 32(SI)(R9*4), Y7
+	VPCMPGTD Y1, Y7, Y7
+	VMOVDQU 64(SI)(R9*4), Y8
+	VPCMPGTD Y1, Y8, Y8
+	VMOVDQU 96(SI)(R9*4), Y9
+	VPCMPGTD Y1, Y9, Y9
+	VCMPPS $14, (BX)(R9*4), Y0, Y10
+	VCMPPS $14, 32(BX)(R9*4), Y0, Y11
+	VCMPPS $14, 64(BX)(R9*4), Y0, Y12
+	VCMPPS $14, 96(BX)(R9*4), Y0, Y13
+	VANDPS Y10, Y6, Y6
+	VANDPS Y11, Y7, Y7
+	VANDPS Y12, Y8, Y8
+	VANDPS Y13, Y9, Y9
+	// column.go:15: rows[n] = int32(i)
+	MOVQ 4192(BP), R8
+	CMPQ R8, CX
+	JLS cold5
+
+next5:
+	VMOVD R9, X10
+	VPBROADCASTD X10, Y10
+	VPADDD Y2, Y10, Y11
+	VPADDD Y3, Y10, Y12
+	VPADDD Y4, Y10, Y13
+	VPADDD Y5, Y10, Y10
+	VMOVMSKPS Y6, R8
+	VPMOVZXBD (DI)(R8*8), Y6
+	VMOVMSKPS Y7, R10
+	VMOVMSKPS Y8, R11
+	VPERMD Y11, Y6, Y6
+	VPMOVZXBD (DI)(R10*8), Y7
+	VPMOVZXBD (DI)(R11*8), Y8
+	VMOVMSKPS Y9, R12
+	VPERMD Y12, Y7, Y7
+	VPERMD Y13, Y8, Y8
+	VPMOVZXBD (DI)(R12*8), Y9
+	VPERMD Y10, Y9, Y9
+	VMOVDQU Y6, -128(BP)(AX*4)
+	POPCNTQ R8, R8
+	ADDQ AX, R8
+	VMOVDQU Y7, -128(BP)(R8*4)
+	POPCNTQ R10, R10
+	ADDQ R10, R8
+	VMOVDQU Y8, -128(BP)(R8*4)
+	POPCNTQ R11, R10
+	ADDQ R10, R8
+	VMOVDQU Y9, -128(BP)(R8*4)
+	POPCNTQ R12, R10
+	ADDQ R10, R8
+	CMPQ R8, $1023
+	JHI cold7
+	MOVQ R8, R10
 
 next6:
-	MOVQ CX, 600(SP)
-	JMP next8
+	SUBQ AX, R8
+	// column.go:16: n++
+	ADDQ R8, CX
+	// column.go:13: for i, p := range price {
+	ADDQ $32, R9
+	MOVQ 4144(BP), R8
+	CMPQ R8, R9
+	JGE loop1
 
 next7:
-	MOVBLZX DX, DI
-	LEAQ const13<>(SB), R8
-	VPMOVZXBD (R8)(DI*8), Y14
-	VPERMD Y7, Y14, Y7
-	VMOVDQU Y7, (SP)
-	POPCNTQ DI, DI
-	MOVQ DX, R9
-	SHRQ $8, R9
-	MOVBLZX R9, R9
-	VPMOVZXBD (R8)(R9*8), Y14
-	VPERMD Y8, Y14, Y8
-	VMOVDQU Y8, (SP)(DI*4)
-	POPCNTQ R9, R9
-	ADDQ DI, R9
-	MOVQ DX, R10
-	SHRQ $16, R10
-	MOVBLZX R10, R10
-	VPMOVZXBD (R8)(R10*8), Y14
-	VPERMD Y9, Y14, Y9
-	VMOVDQU Y9, (SP)(R9*4)
-	POPCNTQ R10, R10
-	ADDQ R9, R10
-	MOVQ DX, R11
-	SHRQ $24, R11
-	MOVBLZX R11, R11
-	VPMOVZXBD (R8)(R11*8), Y14
-	VPERMD Y10, Y14, Y10
-	VMOVDQU Y10, (SP)(R10*4)
-	POPCNTQ R11, R11
-	ADDQ R10, R11
-	MOVQ DX, R12
-	SHRQ $32, R12
-	MOVBLZX R12, R12
-	VPMOVZXBD (R8)(R12*8), Y14
-	VPERMD Y11, Y14, Y11
-	VMOVDQU Y11, (SP)(R11*4)
-	POPCNTQ R12, R12
-	ADDQ R11, R12
-	MOVQ DX, R13
-	SHRQ $40, R13
-	MOVBLZX R13, R13
-	VPMOVZXBD (R8)(R13*8), Y14
-	VPERMD Y12, Y14, Y12
-	VMOVDQU Y12, (SP)(R12*4)
-	POPCNTQ R13, R13
-	ADDQ R12, R13
-	MOVQ CX, 600(SP)
-	MOVQ DX, CX
-	SHRQ $48, CX
-	MOVBLZX CX, CX
-	VPMOVZXBD (R8)(CX*8), Y14
-	VPERMD Y13, Y14, Y13
-	VMOVDQU Y13, (SP)(R13*4)
-	POPCNTQ CX, CX
-	SHRQ $56, DX
-	VPMOVZXBD (R8)(DX*8), Y14
-	VPERMD Y6, Y14, Y6
-	ADDQ R13, CX
-	VMOVDQU Y6, (SP)(CX*4)
-	MOVQ rows+40(FP), DX
-	LEAQ (DX)(SI*4), DX
-	LEAQ -8(BX), SI
-	VMOVDQU Y7, (DX)
-	CMPQ SI, DI
-	CMOVQLT SI, DI
-	VMOVDQU Y8, (DX)(DI*4)
-	CMPQ SI, R9
-	CMOVQLT SI, R9
-	VMOVDQU Y9, (DX)(R9*4)
-	CMPQ SI, R10
-	CMOVQLT SI, R10
-	VMOVDQU Y10, (DX)(R10*4)
-	CMPQ SI, R11
-	CMOVQLT SI, R11
-	VMOVDQU Y11, (DX)(R11*4)
-	CMPQ SI, R12
-	CMOVQLT SI, R12
-	VMOVDQU Y12, (DX)(R12*4)
-	CMPQ SI, R13
-	CMOVQLT SI, R13
-	VMOVDQU Y13, (DX)(R13*4)
-	LEAQ (SP), SI
-	VMOVDQU -32(SI)(BX*4), Y6
-	VMOVDQU Y6, -32(DX)(BX*4)
-
-next8:
-	// column.go:13: for i, p := range price {
-	ADDQ $64, AX
-	MOVQ 552(SP), DX
-	CMPQ DX, AX
-	JGE next5
-	MOVQ 600(SP), CX
-
-next9:
-	MOVQ 544(SP), DX
-	SUBQ AX, DX
-	CMPQ DX, $8
-	JCS next12
-	MOVQ 544(SP), DX
-	ADDQ $-8, DX
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VBROADCASTSS limit+32(FP), Y0
-	// column.go:13: for i, p := range price {
-	MOVQ rows+40(FP), BX
-	MOVQ stock+16(FP), SI
-	MOVQ price+0(FP), DI
-	LEAQ const13<>(SB), R8
-	MOVQ rows_len+48(FP), R9
-	VPXOR X1, X1, X1
-	VMOVUPS const5<>(SB), Y3
-	JMP loop4
+	CMPQ R10, $8
+	JCC next8
+	CMPQ R10, $1
+	JLT next10
+	XORL AX, AX
+	MOVQ 4136(BP), R11
 	PCALIGN $32
 
 loop3:
-	CMPQ SP, 16(R14)
-	JLS yield2
+	LEAQ (DX)(AX*1), DI
+	MOVL -128(BP)(AX*4), R8
+	MOVL R8, (R11)(DI*4)
+	ADDQ $1, AX
+	CMPQ R10, AX
+	JGT loop3
+	JMP next10
 
-resume2:
+next8:
+	MOVQ R10, AX
+	SHRQ $3, AX
+	CMPQ AX, $1
+	JLT next9
+	XORL DI, DI
+	MOVQ 4136(BP), R11
+	PCALIGN $32
 
 loop4:
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VMOVDQU (SI)(AX*4), Y2
-	VPCMPGTD Y1, Y2, Y2
-	VCMPPS $14, (DI)(AX*4), Y0, Y4
-	VANDPS Y4, Y2, Y2
-	// column.go:16: n++
-	VMOVMSKPS Y2, R10
-	POPCNTQ R10, R11
-	// column.go:15: rows[n] = int32(i)
-	MOVQ CX, R12
-	ADDQ R11, CX
-	CMPQ R12, R9
-	JHI cold6
-	CMPQ CX, R9
-	JHI cold6
-	VMOVD AX, X2
-	VPBROADCASTD X2, Y2
-	VPADDD Y3, Y2, Y2
-	CMPQ R11, $8
-	JGE next10
-	TESTQ R10, R10
-	JEQ next11
-	VPMOVZXBD (R8)(R10*8), Y4
-	VPERMD Y2, Y4, Y2
-	VMOVDQU Y2, 512(SP)
-	VMOVD R11, X4
-	VPBROADCASTD X4, Y4
-	VPCMPGTD Y3, Y4, Y4
-	VPMASKMOVD Y2, Y4, (BX)(R12*4)
-	// column.go:13: for i, p := range price {
-	ADDQ $8, AX
-	CMPQ DX, AX
-	JGE loop3
-	JMP next12
+	LEAQ (DX)(DI*8), R8
+	MOVQ DI, R12
+	SHLQ $2, R12
+	VMOVDQU -128(BP)(R12*8), Y0
+	VMOVDQU Y0, (R11)(R8*4)
+	ADDQ $1, DI
+	CMPQ AX, DI
+	JGT loop4
+
+next9:
+	ADDQ R10, DX
+	LEAQ -128(BP), AX
+	VMOVDQU -32(AX)(R10*4), Y0
+	MOVQ 4136(BP), R11
+	VMOVDQU Y0, -32(R11)(DX*4)
 
 next10:
+	MOVQ 4128(BP), AX
+	SUBQ R9, AX
+	CMPQ AX, $8
+	JCS next16
+	MOVQ 4128(BP), AX
+	ADDQ $-8, AX
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	VBROADCASTSS limit+32(FP), Y0
 	// column.go:15: rows[n] = int32(i)
-	VMOVDQU Y2, (BX)(R12*4)
-
-next11:
+	MOVQ rows_len+48(FP), DX
+	ADDQ $-8, DX
+	TESTQ DX, DX
+	MOVL $0, BX
+	CMOVQLT BX, DX
 	// column.go:13: for i, p := range price {
-	ADDQ $8, AX
-	CMPQ DX, AX
-	JGE loop3
-
-next12:
-	MOVQ price_len+8(FP), DX
-	CMPQ DX, AX
-	JLE next14
 	MOVQ rows+40(FP), BX
-	MOVQ stock+16(FP), SI
+	LEAQ 4096(BP), SI
 	MOVQ price+0(FP), DI
-	MOVQ stock_len+24(FP), R8
-	MOVQ rows_len+48(FP), R9
-	VMOVSS limit+32(FP), X0
+	MOVQ stock+16(FP), R8
+	LEAQ const4<>(SB), R10
+	VPXOR X1, X1, X1
+	VMOVUPS const5<>(SB), Y2
 	JMP loop6
 	PCALIGN $32
 
 loop5:
 	CMPQ SP, 16(R14)
+	JLS yield2
+
+resume2:
+
+loop6:
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	VMOVDQU (R8)(R9*4), Y3
+	VPCMPGTD Y1, Y3, Y3
+	VCMPPS $14, (DI)(R9*4), Y0, Y4
+	VANDPS Y4, Y3, Y3
+	// column.go:16: n++
+	VMOVMSKPS Y3, R11
+	POPCNTQ R11, R12
+	// column.go:15: rows[n] = int32(i)
+	CMPQ DX, CX
+	JLS cold9
+
+next11:
+	VMOVD R9, X3
+	VPBROADCASTD X3, Y3
+	VPADDD Y2, Y3, Y3
+	CMPQ R12, $8
+	JGE next14
+	TESTQ R11, R11
+	JEQ next15
+	VPMOVZXBD (R10)(R11*8), Y4
+	VPERMD Y3, Y4, Y3
+	VMOVDQU Y3, 4096(BP)
+	LEAQ (BX)(CX*4), R11
+	CMPQ R12, $4
+	JGE next13
+	CMPQ R12, $2
+	JGE next12
+	MOVL 4096(BP), R13
+	MOVL R13, (R11)
+	JMP next15
+
+next12:
+	MOVQ 4096(BP), R13
+	MOVQ R13, (R11)
+	MOVQ -8(SI)(R12*4), R13
+	MOVQ R13, -8(R11)(R12*4)
+	JMP next15
+
+next13:
+	VMOVDQU 4096(BP), X3
+	VMOVDQU X3, (R11)
+	VMOVDQU -16(SI)(R12*4), X3
+	VMOVDQU X3, -16(R11)(R12*4)
+	JMP next15
+
+next14:
+	VMOVDQU Y3, (BX)(CX*4)
+
+next15:
+	// column.go:16: n++
+	ADDQ R12, CX
+	// column.go:13: for i, p := range price {
+	ADDQ $8, R9
+	CMPQ AX, R9
+	JGE loop5
+
+next16:
+	MOVQ price_len+8(FP), AX
+	CMPQ AX, R9
+	JLE next18
+	MOVQ stock_len+24(FP), DX
+	MOVQ rows+40(FP), BX
+	MOVQ rows_len+48(FP), SI
+	MOVQ price+0(FP), DI
+	MOVQ stock+16(FP), R8
+	VMOVSS limit+32(FP), X0
+	JMP loop8
+	PCALIGN $32
+
+loop7:
+	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
 
-loop6:
+loop8:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	CMPQ AX, R8
-	JCC cold7
-	CMPL (SI)(AX*4), $0
-	JLE next13
-	VUCOMISS (DI)(AX*4), X0
-	JLS next13
+	CMPQ R9, DX
+	JCC cold10
+	CMPL (R8)(R9*4), $0
+	JLE next17
+	VUCOMISS (DI)(R9*4), X0
+	JLS next17
 	// column.go:15: rows[n] = int32(i)
-	CMPQ CX, R9
-	JCC cold8
-	MOVL AX, (BX)(CX*4)
+	CMPQ CX, SI
+	JCC cold11
+	MOVL R9, (BX)(CX*4)
 	// column.go:16: n++
 	ADDQ $1, CX
 
-next13:
+next17:
 	// column.go:13: for i, p := range price {
-	ADDQ $1, AX
-	CMPQ DX, AX
-	JGT loop5
+	ADDQ $1, R9
+	CMPQ AX, R9
+	JGT loop7
 
-next14:
+next18:
 	MOVQ CX, r0+64(FP)
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL AX, AX
+	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next12
+	JMP next16
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	XORL AX, AX
+	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next12
+	JMP next16
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMPQ R9, BX
+	CMPQ R10, BX
 	JGE next2
-	XORL AX, AX
+	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next12
+	JMP next16
 
 cold4:
-	CMPQ R9, BX
+	CMPQ R10, BX
 	JGE next3
-	XORL AX, AX
+	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next12
+	JMP next16
 
 cold5:
+	// column.go:16: n++
+	VPACKSSDW Y7, Y6, Y10
+	VPACKSSDW Y9, Y8, Y11
+	VPACKSSWB Y11, Y10, Y10
+	VMOVUPS const9<>(SB), Y11
+	VPERMD Y10, Y11, Y10
+	VPMOVMSKB Y10, R8
+	POPCNTQ R8, R8
 	// column.go:15: rows[n] = int32(i)
-	MOVQ SI, CX
-	JMP next9
+	ADDQ CX, R8
+	CMPQ CX, rows_len+48(FP)
+	JHI cold6
+	CMPQ R8, rows_len+48(FP)
+	JLS next5
 
 cold6:
-	MOVQ R12, CX
-	JMP next12
+	MOVQ AX, R10
+	JMP next7
 
 cold7:
+	XORL R10, R10
+	MOVQ 4136(BP), R11
+
+cold8:
+	MOVQ R10, R12
+	SHLQ $5, R12
+	ADDQ DX, R12
+	MOVQ R10, R13
+	SHLQ $4, R13
+	VMOVDQU -96(BP)(R13*8), Y6
+	VMOVDQU -64(BP)(R13*8), Y7
+	VMOVDQU -32(BP)(R13*8), Y8
+	VMOVDQU -128(BP)(R13*8), Y9
+	VMOVDQU Y9, (R11)(R12*4)
+	VMOVDQU Y6, 32(R11)(R12*4)
+	VMOVDQU Y7, 64(R11)(R12*4)
+	VMOVDQU Y8, 96(R11)(R12*4)
+	ADDQ $1, R10
+	CMPQ R10, $31
+	JLE cold8
+	VMOVDQU 4000(BP), Y6
+	VMOVDQU 4032(BP), Y7
+	VMOVDQU 4064(BP), Y8
+	VMOVDQU 3968(BP), Y9
+	VMOVDQU Y9, -128(BP)
+	VMOVDQU Y6, -96(BP)
+	VMOVDQU Y7, -64(BP)
+	VMOVDQU Y8, -32(BP)
+	LEAQ -1024(R8), R10
+	ADDQ $1024, DX
+	JMP next6
+
+cold9:
+	LEAQ (CX)(R12*1), R13
+	CMPQ CX, rows_len+48(FP)
+	JHI next16
+	CMPQ R13, rows_len+48(FP)
+	JLS next11
+	JMP next16
+
+cold10:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ $1, trap+72(FP)
-	MOVQ AX, trapX+80(FP)
-	MOVQ R8, trapY+88(FP)
+	MOVQ R9, trapX+80(FP)
+	MOVQ DX, trapY+88(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
-cold8:
+cold11:
 	// column.go:15: rows[n] = int32(i)
 	MOVQ $1, trap+72(FP)
 	MOVQ CX, trapX+80(FP)
-	MOVQ R9, trapY+88(FP)
+	MOVQ SI, trapY+88(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 yield1:
 	// column.go:13: for i, p := range price {
-	MOVQ AX, 592(SP)
-	VMOVUPS Y0, 560(SP)
+	MOVQ CX, 4208(BP)
+	MOVQ DX, 4224(BP)
+	MOVQ R9, 4200(BP)
+	MOVQ R10, 4216(BP)
+	VMOVUPS Y0, 4160(BP)
+	MOVQ rows+40(FP), AX
+	SUBQ AX, 4136(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 592(SP), AX
-	VMOVUPS 560(SP), Y0
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ rows+40(FP), AX
+	ADDQ AX, 4136(BP)
+	MOVQ 4208(BP), CX
+	MOVQ 4224(BP), DX
+	MOVQ price+0(FP), BX
+	MOVQ stock+16(FP), SI
+	LEAQ const4<>(SB), DI
+	MOVQ 4200(BP), R9
+	MOVQ 4216(BP), R10
+	VMOVUPS 4160(BP), Y0
 	VPXOR X1, X1, X1
-	VMOVUPS const4<>(SB), Y2
-	VMOVUPS const5<>(SB), Y3
-	VMOVUPS const6<>(SB), Y4
-	VMOVUPS const7<>(SB), Y5
+	VMOVUPS const5<>(SB), Y2
+	VMOVUPS const6<>(SB), Y3
+	VMOVUPS const7<>(SB), Y4
+	VMOVUPS const8<>(SB), Y5
 	JMP resume1
 
 yield2:
-	MOVQ AX, 544(SP)
-	MOVQ CX, 592(SP)
-	MOVQ DX, 600(SP)
-	VMOVUPS Y0, 560(SP)
+	MOVQ AX, 4136(BP)
+	MOVQ CX, 4216(BP)
+	MOVQ DX, 4128(BP)
+	MOVQ R9, 4224(BP)
+	VMOVUPS Y0, 4160(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 544(SP), AX
-	MOVQ 592(SP), CX
-	MOVQ 600(SP), DX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 4136(BP), AX
+	MOVQ 4216(BP), CX
+	MOVQ 4128(BP), DX
 	MOVQ rows+40(FP), BX
-	MOVQ stock+16(FP), SI
+	LEAQ 4096(BP), SI
 	MOVQ price+0(FP), DI
-	LEAQ const13<>(SB), R8
-	MOVQ rows_len+48(FP), R9
-	VMOVUPS 560(SP), Y0
+	MOVQ stock+16(FP), R8
+	MOVQ 4224(BP), R9
+	LEAQ const4<>(SB), R10
+	VMOVUPS 4160(BP), Y0
 	VPXOR X1, X1, X1
-	VMOVUPS const5<>(SB), Y3
+	VMOVUPS const5<>(SB), Y2
 	JMP resume2
 
 yield3:
-	MOVQ AX, 592(SP)
-	MOVQ CX, 544(SP)
+	MOVQ CX, 4224(BP)
+	MOVQ R9, 4216(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 592(SP), AX
-	MOVQ 544(SP), CX
-	MOVQ price_len+8(FP), DX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ price_len+8(FP), AX
+	MOVQ 4224(BP), CX
+	MOVQ stock_len+24(FP), DX
 	MOVQ rows+40(FP), BX
-	MOVQ stock+16(FP), SI
+	MOVQ rows_len+48(FP), SI
 	MOVQ price+0(FP), DI
-	MOVQ stock_len+24(FP), R8
-	MOVQ rows_len+48(FP), R9
+	MOVQ stock+16(FP), R8
+	MOVQ 4216(BP), R9
 	VMOVSS limit+32(FP), X0
 	JMP resume3
 
-TEXT ·weftSumWhereAVX512(SB), 0, $224-96
+TEXT ·weftSumWhereAVX512(SB), 0, $448-96
 	NO_LOCAL_POINTERS
 	// column.go:28: for i, c := range cents {
 	MOVQ (TLS), R14
@@ -907,16 +974,18 @@ TEXT ·weftSumWhereAVX512(SB), 0, $224-96
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// column.go:28: for i, c := range cents {
-	CMPQ DX, $128
+	CMPQ DX, $256
 	JCC next1
 	XORL DI, DI
 	MOVQ count+48(FP), R8
 	VPXOR X1, X1, X1
 	VPXOR X2, X2, X2
+	VPXOR X3, X3, X3
+	VPXOR X4, X4, X4
 	JMP next2
 
 next1:
-	LEAQ -128(DX), BX
+	LEAQ -256(DX), BX
 	// column.go:29: if region[i] == wanted {
 	MOVBLZX wanted+32(FP), SI
 	VPBROADCASTB SI, Z0
@@ -925,6 +994,8 @@ next1:
 	MOVQ count+48(FP), R8
 	VPXOR X1, X1, X1
 	VPXOR X2, X2, X2
+	VPXOR X3, X3, X3
+	VPXOR X4, X4, X4
 	MOVQ cents+0(FP), R9
 	MOVQ region+16(FP), R10
 	JMP loop2
@@ -942,71 +1013,147 @@ loop2:
 	KSHIFTRQ $16, K1, K2
 	KSHIFTRQ $32, K1, K3
 	KSHIFTRQ $48, K1, K4
-	VMOVDQU32.Z (R9)(DI*4), K1, Z3
-	VMOVDQU32.Z 64(R9)(DI*4), K2, Z4
-	VMOVDQU32.Z 128(R9)(DI*4), K3, Z5
-	VMOVDQU32.Z 192(R9)(DI*4), K4, Z6
-	VEXTRACTI64X4 $1, Z3, Y7
-	VEXTRACTI64X4 $1, Z4, Y8
+	VMOVDQU32.Z (R9)(DI*4), K1, Z5
+	VMOVDQU32.Z 64(R9)(DI*4), K2, Z6
+	VMOVDQU32.Z 128(R9)(DI*4), K3, Z7
+	VMOVDQU32.Z 192(R9)(DI*4), K4, Z8
 	VEXTRACTI64X4 $1, Z5, Y9
 	VEXTRACTI64X4 $1, Z6, Y10
-	VPMOVSXDQ Y3, Z3
-	VPMOVSXDQ Y7, Z7
-	VPMOVSXDQ Y4, Z4
-	VPMOVSXDQ Y8, Z8
+	VEXTRACTI64X4 $1, Z7, Y11
+	VEXTRACTI64X4 $1, Z8, Y12
 	VPMOVSXDQ Y5, Z5
 	VPMOVSXDQ Y9, Z9
 	VPMOVSXDQ Y6, Z6
 	VPMOVSXDQ Y10, Z10
+	VPMOVSXDQ Y7, Z7
+	VPMOVSXDQ Y11, Z11
+	VPMOVSXDQ Y8, Z8
+	VPMOVSXDQ Y12, Z12
 	// column.go:30: sum += int64(c)
-	VPADDQ Z5, Z3, Z3
-	VPADDQ Z9, Z7, Z5
-	VPADDQ Z6, Z4, Z4
-	VPADDQ Z10, Z8, Z6
-	VPADDQ Z4, Z3, Z3
-	VPADDQ Z6, Z5, Z4
-	VPADDQ Z4, Z3, Z3
-	VPADDQ Z3, Z1, Z1
+	VPADDQ Z7, Z5, Z5
+	VPADDQ Z11, Z9, Z7
+	VPADDQ Z8, Z6, Z6
+	VPADDQ Z12, Z10, Z8
+	VPADDQ Z6, Z5, Z5
+	VPADDQ Z8, Z7, Z6
+	// column.go:29: if region[i] == wanted {
+	VPCMPB $0, 64(R10)(DI*1), Z0, K2
+	KSHIFTRQ $16, K2, K3
+	KSHIFTRQ $32, K2, K4
+	KSHIFTRQ $48, K2, K5
+	VMOVDQU32.Z 256(R9)(DI*4), K2, Z7
+	VMOVDQU32.Z 320(R9)(DI*4), K3, Z8
+	VMOVDQU32.Z 384(R9)(DI*4), K4, Z9
+	VMOVDQU32.Z 448(R9)(DI*4), K5, Z10
+	VEXTRACTI64X4 $1, Z7, Y11
+	VEXTRACTI64X4 $1, Z8, Y12
+	VEXTRACTI64X4 $1, Z9, Y13
+	VEXTRACTI64X4 $1, Z10, Y14
+	VPMOVSXDQ Y7, Z7
+	VPMOVSXDQ Y11, Z11
+	VPMOVSXDQ Y8, Z8
+	VPMOVSXDQ Y12, Z12
+	VPMOVSXDQ Y9, Z9
+	VPMOVSXDQ Y13, Z13
+	VPMOVSXDQ Y10, Z10
+	VPMOVSXDQ Y14, Z14
+	// column.go:30: sum += int64(c)
+	VPADDQ Z9, Z7, Z7
+	VPADDQ Z13, Z11, Z9
+	VPADDQ Z10, Z8, Z8
+	VPADDQ Z14, Z12, Z10
+	VPADDQ Z6, Z5, Z5
+	VPADDQ Z8, Z7, Z6
+	VPADDQ Z10, Z9, Z7
+	VPADDQ Z5, Z1, Z1
 	// column.go:31: count++
 	KMOVQ K1, R11
+	// column.go:30: sum += int64(c)
+	VPADDQ Z7, Z6, Z5
+	// column.go:31: count++
 	POPCNTQ R11, R11
 	ADDQ R11, R8
+	// column.go:30: sum += int64(c)
+	VPADDQ Z5, Z2, Z2
+	// column.go:31: count++
+	KMOVQ K2, R11
+	POPCNTQ R11, R11
 	// column.go:29: if region[i] == wanted {
-	VPCMPB $0, 64(R10)(DI*1), Z0, K1
+	VPCMPB $0, 128(R10)(DI*1), Z0, K1
 	KSHIFTRQ $16, K1, K2
 	KSHIFTRQ $32, K1, K3
 	KSHIFTRQ $48, K1, K4
-	VMOVDQU32.Z 256(R9)(DI*4), K1, Z3
-	VMOVDQU32.Z 320(R9)(DI*4), K2, Z4
-	VMOVDQU32.Z 384(R9)(DI*4), K3, Z5
-	VMOVDQU32.Z 448(R9)(DI*4), K4, Z6
-	VEXTRACTI64X4 $1, Z3, Y7
-	VEXTRACTI64X4 $1, Z4, Y8
+	VMOVDQU32.Z 512(R9)(DI*4), K1, Z5
+	VMOVDQU32.Z 576(R9)(DI*4), K2, Z6
+	VMOVDQU32.Z 640(R9)(DI*4), K3, Z7
+	VMOVDQU32.Z 704(R9)(DI*4), K4, Z8
 	VEXTRACTI64X4 $1, Z5, Y9
 	VEXTRACTI64X4 $1, Z6, Y10
-	VPMOVSXDQ Y3, Z3
-	VPMOVSXDQ Y7, Z7
-	VPMOVSXDQ Y4, Z4
-	VPMOVSXDQ Y8, Z8
+	VEXTRACTI64X4 $1, Z7, Y11
+	VEXTRACTI64X4 $1, Z8, Y12
 	VPMOVSXDQ Y5, Z5
 	VPMOVSXDQ Y9, Z9
 	VPMOVSXDQ Y6, Z6
 	VPMOVSXDQ Y10, Z10
+	VPMOVSXDQ Y7, Z7
+	VPMOVSXDQ Y11, Z11
+	VPMOVSXDQ Y8, Z8
+	VPMOVSXDQ Y12, Z12
 	// column.go:30: sum += int64(c)
+	VPADDQ Z7, Z5, Z5
+	VPADDQ Z11, Z9, Z7
+	VPADDQ Z8, Z6, Z6
+	VPADDQ Z12, Z10, Z8
+	// column.go:31: count++
+	ADDQ R11, R8
+	// column.go:30: sum += int64(c)
+	VPADDQ Z6, Z5, Z5
+	VPADDQ Z8, Z7, Z6
+	// column.go:29: if region[i] == wanted {
+	VPCMPB $0, 192(R10)(DI*1), Z0, K2
+	KSHIFTRQ $16, K2, K3
+	KSHIFTRQ $32, K2, K4
+	KSHIFTRQ $48, K2, K5
+	VMOVDQU32.Z 768(R9)(DI*4), K2, Z7
+	VMOVDQU32.Z 832(R9)(DI*4), K3, Z8
+	VMOVDQU32.Z 896(R9)(DI*4), K4, Z9
+	VMOVDQU32.Z 960(R9)(DI*4), K5, Z10
+	VEXTRACTI64X4 $1, Z7, Y11
+	VEXTRACTI64X4 $1, Z8, Y12
+	VEXTRACTI64X4 $1, Z9, Y13
+	VEXTRACTI64X4 $1, Z10, Y14
+	VPMOVSXDQ Y7, Z7
+	VPMOVSXDQ Y11, Z11
+	VPMOVSXDQ Y8, Z8
+	VPMOVSXDQ Y12, Z12
+	VPMOVSXDQ Y9, Z9
+	VPMOVSXDQ Y13, Z13
+	VPMOVSXDQ Y10, Z10
+	VPMOVSXDQ Y14, Z14
+	// column.go:30: sum += int64(c)
+	VPADDQ Z9, Z7, Z7
+	VPADDQ Z13, Z11, Z9
+	VPADDQ Z10, Z8, Z8
+	VPADDQ Z14, Z12, Z10
+	VPADDQ Z6, Z5, Z5
+	VPADDQ Z8, Z7, Z6
+	VPADDQ Z10, Z9, Z7
 	VPADDQ Z5, Z3, Z3
-	VPADDQ Z9, Z7, Z5
-	VPADDQ Z6, Z4, Z4
-	VPADDQ Z10, Z8, Z6
-	VPADDQ Z4, Z3, Z3
-	VPADDQ Z6, Z5, Z4
-	VPADDQ Z4, Z3, Z3
-	VPADDQ Z3, Z2, Z2
 	// column.go:31: count++
 	KMOVQ K1, R11
+	// column.go:30: sum += int64(c)
+	VPADDQ Z7, Z6, Z5
+	// column.go:31: count++
+	POPCNTQ R11, R11
+	ADDQ R11, R8
+	// column.go:30: sum += int64(c)
+	VPADDQ Z5, Z4, Z4
+	// column.go:31: count++
+	KMOVQ K2, R11
 	POPCNTQ R11, R11
 	ADDQ R11, R8
 	// column.go:28: for i, c := range cents {
-	ADDQ $128, DI
+	ADDQ $256, DI
 	CMPQ BX, DI
 	JGE loop1
 
@@ -1014,6 +1161,8 @@ next2:
 	MOVQ DX, BX
 	SUBQ DI, BX
 	VPADDQ Z2, Z1, Z0
+	VPADDQ Z0, Z3, Z0
+	VPADDQ Z0, Z4, Z0
 	CMPQ BX, $64
 	JCS next3
 	LEAQ -64(DX), BX
@@ -1076,7 +1225,7 @@ next3:
 
 next4:
 	VPBROADCASTB BX, Z1
-	VPCMPB $6, const14<>(SB), Z1, K1
+	VPCMPB $6, const10<>(SB), Z1, K1
 	KSHIFTRQ $16, K1, K2
 	KSHIFTRQ $32, K1, K3
 	KSHIFTRQ $48, K1, K4
@@ -1206,11 +1355,13 @@ yield1:
 	// column.go:28: for i, c := range cents {
 	MOVQ DX, (SP)
 	MOVQ BX, 8(SP)
-	MOVQ DI, 80(SP)
-	MOVQ R8, 88(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
+	MOVQ DI, 128(SP)
+	MOVQ R8, 136(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 192(SP)
+	VMOVUPS Z2, 256(SP)
+	VMOVUPS Z3, 320(SP)
+	VMOVUPS Z4, 384(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -1219,18 +1370,20 @@ yield1:
 	MOVQ (SP), DX
 	MOVQ 8(SP), BX
 	MOVBLZX wanted+32(FP), SI
-	MOVQ 80(SP), DI
-	MOVQ 88(SP), R8
+	MOVQ 128(SP), DI
+	MOVQ 136(SP), R8
 	MOVQ cents+0(FP), R9
 	MOVQ region+16(FP), R10
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 192(SP), Z1
+	VMOVUPS 256(SP), Z2
+	VMOVUPS 320(SP), Z3
+	VMOVUPS 384(SP), Z4
 	JMP resume1
 
 yield2:
-	MOVQ DX, 88(SP)
-	MOVQ BX, 80(SP)
+	MOVQ DX, 136(SP)
+	MOVQ BX, 128(SP)
 	MOVQ SI, (SP)
 	MOVQ R8, 8(SP)
 	VZEROUPPER
@@ -1238,18 +1391,23 @@ yield2:
 	MOVQ (TLS), R14
 	MOVQ region_len+24(FP), AX
 	MOVQ cents_len+8(FP), CX
-	MOVQ 88(SP), DX
-	MOVQ 80(SP), BX
+	MOVQ 136(SP), DX
+	MOVQ 128(SP), BX
 	MOVQ (SP), SI
 	MOVQ 8(SP), R8
 	MOVQ cents+0(FP), R9
 	MOVQ region+16(FP), R10
 	JMP resume2
 
-TEXT ·weftSumWhereAVX2(SB), 0, $128-96
+TEXT ·weftSumWhereAVX2(SB), 0, $296-96
 	NO_LOCAL_POINTERS
 	// column.go:28: for i, c := range cents {
 	MOVQ (TLS), R14
+	SUBQ SP, BP
+	MOVQ BP, (SP)
+	LEAQ 79(SP), BP
+	ANDQ $-64, BP
+	SUBQ $-128, BP
 	CMPQ cents_len+8(FP), $1
 	JLT cold1
 	// column.go:29: if region[i] == wanted {
@@ -1277,25 +1435,30 @@ next1:
 	JMP next6
 
 next2:
-	CMPQ DX, $64
+	CMPQ DX, $128
 	JCC next3
 	XORL DI, DI
 	MOVQ count+48(FP), R8
+	VPXOR X0, X0, X0
 	VPXOR X1, X1, X1
 	VPXOR X2, X2, X2
+	VPXOR X3, X3, X3
 	JMP next4
 
 next3:
-	LEAQ -64(DX), BX
+	LEAQ -128(DX), BX
 	// column.go:29: if region[i] == wanted {
 	MOVBLZX wanted+32(FP), SI
 	VMOVD SI, X0
 	VPBROADCASTB X0, Y0
 	// column.go:28: for i, c := range cents {
+	VMOVUPS Y0, -96(BP)
+	VPXOR X0, X0, X0
 	XORL DI, DI
 	MOVQ count+48(FP), R8
 	VPXOR X1, X1, X1
 	VPXOR X2, X2, X2
+	VPXOR X3, X3, X3
 	MOVQ cents+0(FP), R9
 	MOVQ region+16(FP), R10
 	JMP loop2
@@ -1309,90 +1472,178 @@ resume1:
 
 loop2:
 	// column.go:29: if region[i] == wanted {
-	VPCMPEQB (R10)(DI*1), Y0, Y3
-	VPSHUFD $14, X3, X4
-	VEXTRACTI128 $1, Y3, X5
-	VPERMQ $3, Y3, Y6
-	VPMOVSXBD X3, Y7
-	VPMOVSXBD X4, Y4
-	VPMOVSXBD X5, Y5
+	VMOVUPS -96(BP), Y4
+	VPCMPEQB (R10)(DI*1), Y4, Y5
+	VPSHUFD $14, X5, X6
+	VEXTRACTI128 $1, Y5, X7
+	VPERMQ $3, Y5, Y8
+	VPMOVSXBD X5, Y9
 	VPMOVSXBD X6, Y6
-	VPAND (R9)(DI*4), Y7, Y7
-	VPAND 32(R9)(DI*4), Y4, Y4
-	VPAND 64(R9)(DI*4), Y5, Y5
-	VPAND 96(R9)(DI*4), Y6, Y6
-	VEXTRACTI128 $1, Y7, X8
-	VEXTRACTI128 $1, Y4, X9
-	VEXTRACTI128 $1, Y5, X10
+	VPMOVSXBD X7, Y7
+	VPMOVSXBD X8, Y8
+	VPAND (R9)(DI*4), Y9, Y9
+	VPAND 32(R9)(DI*4), Y6, Y6
+	VPAND 64(R9)(DI*4), Y7, Y7
+	VPAND 96(R9)(DI*4), Y8, Y8
+	VEXTRACTI128 $1, Y9, X10
 	VEXTRACTI128 $1, Y6, X11
-	VPMOVSXDQ X7, Y7
-	VPMOVSXDQ X8, Y8
-	VPMOVSXDQ X4, Y4
+	VEXTRACTI128 $1, Y7, X12
+	VEXTRACTI128 $1, Y8, X13
 	VPMOVSXDQ X9, Y9
-	VPMOVSXDQ X5, Y5
 	VPMOVSXDQ X10, Y10
 	VPMOVSXDQ X6, Y6
 	VPMOVSXDQ X11, Y11
+	VPMOVSXDQ X7, Y7
+	VPMOVSXDQ X12, Y12
+	VPMOVSXDQ X8, Y8
+	VPMOVSXDQ X13, Y13
 	// column.go:30: sum += int64(c)
-	VPADDQ Y5, Y7, Y5
-	VPADDQ Y10, Y8, Y7
-	VPADDQ Y6, Y4, Y4
-	VPADDQ Y11, Y9, Y6
-	VPADDQ Y4, Y5, Y4
-	VPADDQ Y6, Y7, Y5
-	VPADDQ Y5, Y4, Y4
-	VPADDQ Y4, Y1, Y1
+	VPADDQ Y7, Y9, Y7
+	VPADDQ Y12, Y10, Y9
+	VPADDQ Y8, Y6, Y6
+	VPADDQ Y13, Y11, Y8
+	VPADDQ Y6, Y7, Y6
+	VPADDQ Y8, Y9, Y7
+	// column.go:29: if region[i] == wanted {
+	VPCMPEQB 32(R10)(DI*1), Y4, Y8
+	VPSHUFD $14, X8, X9
+	VEXTRACTI128 $1, Y8, X10
+	VPERMQ $3, Y8, Y11
+	VPMOVSXBD X8, Y12
+	VPMOVSXBD X9, Y9
+	VPMOVSXBD X10, Y10
+	VPMOVSXBD X11, Y11
+	VPAND 128(R9)(DI*4), Y12, Y12
+	VPAND 160(R9)(DI*4), Y9, Y9
+	VPAND 192(R9)(DI*4), Y10, Y10
+	VPAND 224(R9)(DI*4), Y11, Y11
+	VEXTRACTI128 $1, Y12, X13
+	VEXTRACTI128 $1, Y9, X14
+	VEXTRACTI128 $1, Y10, X15
+	VMOVUPS Y3, 64(BP)
+	VEXTRACTI128 $1, Y11, X3
+	VPMOVSXDQ X12, Y12
+	VPMOVSXDQ X13, Y13
+	VPMOVSXDQ X9, Y9
+	VPMOVSXDQ X14, Y14
+	VPMOVSXDQ X10, Y10
+	VPMOVSXDQ X15, Y15
+	VPMOVSXDQ X11, Y11
+	VPMOVSXDQ X3, Y3
+	// column.go:30: sum += int64(c)
+	VPADDQ Y10, Y12, Y10
+	VPADDQ Y15, Y13, Y12
+	VPADDQ Y11, Y9, Y9
+	VPADDQ Y3, Y14, Y11
+	VPADDQ Y7, Y6, Y6
+	VPADDQ Y9, Y10, Y7
+	VPADDQ Y11, Y12, Y9
+	VPADDQ Y6, Y0, Y0
 	// column.go:31: count++
-	VPMOVMSKB Y3, R11
+	VPMOVMSKB Y5, R11
+	// column.go:30: sum += int64(c)
+	VPADDQ Y9, Y7, Y5
+	// column.go:31: count++
 	POPCNTQ R11, R11
 	ADDQ R11, R8
+	// column.go:30: sum += int64(c)
+	VPADDQ Y5, Y1, Y1
+	// column.go:31: count++
+	VPMOVMSKB Y8, R11
+	POPCNTQ R11, R11
 	// column.go:29: if region[i] == wanted {
-	VPCMPEQB 32(R10)(DI*1), Y0, Y3
-	VPSHUFD $14, X3, X4
-	VEXTRACTI128 $1, Y3, X5
-	VPERMQ $3, Y3, Y6
-	VPMOVSXBD X3, Y7
-	VPMOVSXBD X4, Y4
-	VPMOVSXBD X5, Y5
+	VPCMPEQB 64(R10)(DI*1), Y4, Y5
+	VPSHUFD $14, X5, X6
+	VEXTRACTI128 $1, Y5, X7
+	VPERMQ $3, Y5, Y8
+	VPMOVSXBD X5, Y9
 	VPMOVSXBD X6, Y6
-	VPAND 128(R9)(DI*4), Y7, Y7
-	VPAND 160(R9)(DI*4), Y4, Y4
-	VPAND 192(R9)(DI*4), Y5, Y5
-	VPAND 224(R9)(DI*4), Y6, Y6
-	VEXTRACTI128 $1, Y7, X8
-	VEXTRACTI128 $1, Y4, X9
-	VEXTRACTI128 $1, Y5, X10
+	VPMOVSXBD X7, Y7
+	VPMOVSXBD X8, Y8
+	VPAND 256(R9)(DI*4), Y9, Y9
+	VPAND 288(R9)(DI*4), Y6, Y6
+	VPAND 320(R9)(DI*4), Y7, Y7
+	VPAND 352(R9)(DI*4), Y8, Y8
+	VEXTRACTI128 $1, Y9, X10
 	VEXTRACTI128 $1, Y6, X11
-	VPMOVSXDQ X7, Y7
-	VPMOVSXDQ X8, Y8
-	VPMOVSXDQ X4, Y4
+	VEXTRACTI128 $1, Y7, X12
+	VEXTRACTI128 $1, Y8, X13
 	VPMOVSXDQ X9, Y9
-	VPMOVSXDQ X5, Y5
 	VPMOVSXDQ X10, Y10
 	VPMOVSXDQ X6, Y6
 	VPMOVSXDQ X11, Y11
+	VPMOVSXDQ X7, Y7
+	VPMOVSXDQ X12, Y12
+	VPMOVSXDQ X8, Y8
+	VPMOVSXDQ X13, Y13
 	// column.go:30: sum += int64(c)
-	VPADDQ Y5, Y7, Y5
-	VPADDQ Y10, Y8, Y7
-	VPADDQ Y6, Y4, Y4
-	VPADDQ Y11, Y9, Y6
-	VPADDQ Y4, Y5, Y4
-	VPADDQ Y6, Y7, Y5
-	VPADDQ Y5, Y4, Y4
-	VPADDQ Y4, Y2, Y2
+	VPADDQ Y7, Y9, Y7
+	VPADDQ Y12, Y10, Y9
+	VPADDQ Y8, Y6, Y6
+	VPADDQ Y13, Y11, Y8
 	// column.go:31: count++
-	VPMOVMSKB Y3, R11
+	ADDQ R11, R8
+	// column.go:30: sum += int64(c)
+	VPADDQ Y6, Y7, Y6
+	VPADDQ Y8, Y9, Y7
+	// column.go:29: if region[i] == wanted {
+	VPCMPEQB 96(R10)(DI*1), Y4, Y4
+	VPSHUFD $14, X4, X8
+	VEXTRACTI128 $1, Y4, X9
+	VPERMQ $3, Y4, Y10
+	VPMOVSXBD X4, Y11
+	VPMOVSXBD X8, Y8
+	VPMOVSXBD X9, Y9
+	VPMOVSXBD X10, Y10
+	VPAND 384(R9)(DI*4), Y11, Y11
+	VPAND 416(R9)(DI*4), Y8, Y8
+	VPAND 448(R9)(DI*4), Y9, Y9
+	VPAND 480(R9)(DI*4), Y10, Y10
+	VEXTRACTI128 $1, Y11, X12
+	VEXTRACTI128 $1, Y8, X13
+	VEXTRACTI128 $1, Y9, X14
+	VEXTRACTI128 $1, Y10, X15
+	VPMOVSXDQ X11, Y11
+	VPMOVSXDQ X12, Y12
+	VPMOVSXDQ X8, Y8
+	VPMOVSXDQ X13, Y13
+	VPMOVSXDQ X9, Y9
+	VPMOVSXDQ X14, Y14
+	VPMOVSXDQ X10, Y10
+	VPMOVSXDQ X15, Y15
+	// column.go:30: sum += int64(c)
+	VPADDQ Y9, Y11, Y9
+	VPADDQ Y14, Y12, Y11
+	VPADDQ Y10, Y8, Y8
+	VPADDQ Y15, Y13, Y10
+	VPADDQ Y7, Y6, Y6
+	VPADDQ Y8, Y9, Y7
+	VPADDQ Y10, Y11, Y8
+	VPADDQ Y6, Y2, Y2
+	// column.go:31: count++
+	VPMOVMSKB Y5, R11
+	// column.go:30: sum += int64(c)
+	VPADDQ Y8, Y7, Y5
+	// column.go:31: count++
+	POPCNTQ R11, R11
+	ADDQ R11, R8
+	// column.go:30: sum += int64(c)
+	VPADDQ 64(BP), Y5, Y3
+	// column.go:31: count++
+	VPMOVMSKB Y4, R11
 	POPCNTQ R11, R11
 	ADDQ R11, R8
 	// column.go:28: for i, c := range cents {
-	ADDQ $64, DI
+	ADDQ $128, DI
 	CMPQ BX, DI
 	JGE loop1
 
 next4:
 	MOVQ DX, BX
 	SUBQ DI, BX
-	VPADDQ Y2, Y1, Y0
+	VPADDQ Y1, Y0, Y0
+	VPADDQ Y0, Y2, Y0
+	VPADDQ Y0, Y3, Y0
 	CMPQ BX, $32
 	JCS next5
 	LEAQ -32(DX), BX
@@ -1542,6 +1793,8 @@ next8:
 	MOVQ BX, r0+56(FP)
 	MOVQ R8, r1+64(FP)
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
@@ -1565,49 +1818,65 @@ cold3:
 	MOVQ $1, trap+72(FP)
 	MOVQ DI, trapX+80(FP)
 	MOVQ AX, trapY+88(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 yield1:
 	// column.go:28: for i, c := range cents {
-	MOVQ DX, (SP)
-	MOVQ BX, 8(SP)
-	MOVQ DI, 48(SP)
-	MOVQ R8, 56(SP)
-	VMOVUPS Y0, 16(SP)
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y2, 96(SP)
+	MOVQ DX, -128(BP)
+	MOVQ BX, -120(BP)
+	MOVQ DI, -64(BP)
+	MOVQ R8, -56(BP)
+	VMOVUPS Y0, -32(BP)
+	VMOVUPS Y1, (BP)
+	VMOVUPS Y2, 32(BP)
+	VMOVUPS Y3, 64(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
 	MOVQ region_len+24(FP), AX
 	MOVQ cents_len+8(FP), CX
-	MOVQ (SP), DX
-	MOVQ 8(SP), BX
+	MOVQ -128(BP), DX
+	MOVQ -120(BP), BX
 	MOVBLZX wanted+32(FP), SI
-	MOVQ 48(SP), DI
-	MOVQ 56(SP), R8
+	MOVQ -64(BP), DI
+	MOVQ -56(BP), R8
 	MOVQ cents+0(FP), R9
 	MOVQ region+16(FP), R10
-	VMOVUPS 16(SP), Y0
-	VMOVUPS 64(SP), Y1
-	VMOVUPS 96(SP), Y2
+	VMOVUPS -32(BP), Y0
+	VMOVUPS (BP), Y1
+	VMOVUPS 32(BP), Y2
+	VMOVUPS 64(BP), Y3
 	JMP resume1
 
 yield2:
-	MOVQ DX, (SP)
-	MOVQ BX, 48(SP)
-	MOVQ DI, 56(SP)
-	MOVQ R8, 8(SP)
+	MOVQ DX, -128(BP)
+	MOVQ BX, -64(BP)
+	MOVQ DI, -56(BP)
+	MOVQ R8, -120(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
 	MOVQ region_len+24(FP), AX
 	MOVQ cents_len+8(FP), CX
-	MOVQ (SP), DX
-	MOVQ 48(SP), BX
-	MOVQ 56(SP), DI
-	MOVQ 8(SP), R8
+	MOVQ -128(BP), DX
+	MOVQ -64(BP), BX
+	MOVQ -56(BP), DI
+	MOVQ -120(BP), R8
 	MOVQ cents+0(FP), R9
 	MOVQ region+16(FP), R10
 	JMP resume2
@@ -1658,11 +1927,263 @@ DATA const3<>+48(SB)/8, $0x0000003d0000003c
 DATA const3<>+56(SB)/8, $0x0000003f0000003e
 GLOBL const3<>(SB), RODATA|NOPTR, $64
 
-DATA const4<>(SB)/8, $0x0000000400000000
-DATA const4<>+8(SB)/8, $0x0000000500000001
-DATA const4<>+16(SB)/8, $0x0000000600000002
-DATA const4<>+24(SB)/8, $0x0000000700000003
-GLOBL const4<>(SB), RODATA|NOPTR, $32
+DATA const4<>(SB)/8, $0x0000000000000000
+DATA const4<>+8(SB)/8, $0x0000000000000000
+DATA const4<>+16(SB)/8, $0x0000000000000001
+DATA const4<>+24(SB)/8, $0x0000000000000100
+DATA const4<>+32(SB)/8, $0x0000000000000002
+DATA const4<>+40(SB)/8, $0x0000000000000200
+DATA const4<>+48(SB)/8, $0x0000000000000201
+DATA const4<>+56(SB)/8, $0x0000000000020100
+DATA const4<>+64(SB)/8, $0x0000000000000003
+DATA const4<>+72(SB)/8, $0x0000000000000300
+DATA const4<>+80(SB)/8, $0x0000000000000301
+DATA const4<>+88(SB)/8, $0x0000000000030100
+DATA const4<>+96(SB)/8, $0x0000000000000302
+DATA const4<>+104(SB)/8, $0x0000000000030200
+DATA const4<>+112(SB)/8, $0x0000000000030201
+DATA const4<>+120(SB)/8, $0x0000000003020100
+DATA const4<>+128(SB)/8, $0x0000000000000004
+DATA const4<>+136(SB)/8, $0x0000000000000400
+DATA const4<>+144(SB)/8, $0x0000000000000401
+DATA const4<>+152(SB)/8, $0x0000000000040100
+DATA const4<>+160(SB)/8, $0x0000000000000402
+DATA const4<>+168(SB)/8, $0x0000000000040200
+DATA const4<>+176(SB)/8, $0x0000000000040201
+DATA const4<>+184(SB)/8, $0x0000000004020100
+DATA const4<>+192(SB)/8, $0x0000000000000403
+DATA const4<>+200(SB)/8, $0x0000000000040300
+DATA const4<>+208(SB)/8, $0x0000000000040301
+DATA const4<>+216(SB)/8, $0x0000000004030100
+DATA const4<>+224(SB)/8, $0x0000000000040302
+DATA const4<>+232(SB)/8, $0x0000000004030200
+DATA const4<>+240(SB)/8, $0x0000000004030201
+DATA const4<>+248(SB)/8, $0x0000000403020100
+DATA const4<>+256(SB)/8, $0x0000000000000005
+DATA const4<>+264(SB)/8, $0x0000000000000500
+DATA const4<>+272(SB)/8, $0x0000000000000501
+DATA const4<>+280(SB)/8, $0x0000000000050100
+DATA const4<>+288(SB)/8, $0x0000000000000502
+DATA const4<>+296(SB)/8, $0x0000000000050200
+DATA const4<>+304(SB)/8, $0x0000000000050201
+DATA const4<>+312(SB)/8, $0x0000000005020100
+DATA const4<>+320(SB)/8, $0x0000000000000503
+DATA const4<>+328(SB)/8, $0x0000000000050300
+DATA const4<>+336(SB)/8, $0x0000000000050301
+DATA const4<>+344(SB)/8, $0x0000000005030100
+DATA const4<>+352(SB)/8, $0x0000000000050302
+DATA const4<>+360(SB)/8, $0x0000000005030200
+DATA const4<>+368(SB)/8, $0x0000000005030201
+DATA const4<>+376(SB)/8, $0x0000000503020100
+DATA const4<>+384(SB)/8, $0x0000000000000504
+DATA const4<>+392(SB)/8, $0x0000000000050400
+DATA const4<>+400(SB)/8, $0x0000000000050401
+DATA const4<>+408(SB)/8, $0x0000000005040100
+DATA const4<>+416(SB)/8, $0x0000000000050402
+DATA const4<>+424(SB)/8, $0x0000000005040200
+DATA const4<>+432(SB)/8, $0x0000000005040201
+DATA const4<>+440(SB)/8, $0x0000000504020100
+DATA const4<>+448(SB)/8, $0x0000000000050403
+DATA const4<>+456(SB)/8, $0x0000000005040300
+DATA const4<>+464(SB)/8, $0x0000000005040301
+DATA const4<>+472(SB)/8, $0x0000000504030100
+DATA const4<>+480(SB)/8, $0x0000000005040302
+DATA const4<>+488(SB)/8, $0x0000000504030200
+DATA const4<>+496(SB)/8, $0x0000000504030201
+DATA const4<>+504(SB)/8, $0x0000050403020100
+DATA const4<>+512(SB)/8, $0x0000000000000006
+DATA const4<>+520(SB)/8, $0x0000000000000600
+DATA const4<>+528(SB)/8, $0x0000000000000601
+DATA const4<>+536(SB)/8, $0x0000000000060100
+DATA const4<>+544(SB)/8, $0x0000000000000602
+DATA const4<>+552(SB)/8, $0x0000000000060200
+DATA const4<>+560(SB)/8, $0x0000000000060201
+DATA const4<>+568(SB)/8, $0x0000000006020100
+DATA const4<>+576(SB)/8, $0x0000000000000603
+DATA const4<>+584(SB)/8, $0x0000000000060300
+DATA const4<>+592(SB)/8, $0x0000000000060301
+DATA const4<>+600(SB)/8, $0x0000000006030100
+DATA const4<>+608(SB)/8, $0x0000000000060302
+DATA const4<>+616(SB)/8, $0x0000000006030200
+DATA const4<>+624(SB)/8, $0x0000000006030201
+DATA const4<>+632(SB)/8, $0x0000000603020100
+DATA const4<>+640(SB)/8, $0x0000000000000604
+DATA const4<>+648(SB)/8, $0x0000000000060400
+DATA const4<>+656(SB)/8, $0x0000000000060401
+DATA const4<>+664(SB)/8, $0x0000000006040100
+DATA const4<>+672(SB)/8, $0x0000000000060402
+DATA const4<>+680(SB)/8, $0x0000000006040200
+DATA const4<>+688(SB)/8, $0x0000000006040201
+DATA const4<>+696(SB)/8, $0x0000000604020100
+DATA const4<>+704(SB)/8, $0x0000000000060403
+DATA const4<>+712(SB)/8, $0x0000000006040300
+DATA const4<>+720(SB)/8, $0x0000000006040301
+DATA const4<>+728(SB)/8, $0x0000000604030100
+DATA const4<>+736(SB)/8, $0x0000000006040302
+DATA const4<>+744(SB)/8, $0x0000000604030200
+DATA const4<>+752(SB)/8, $0x0000000604030201
+DATA const4<>+760(SB)/8, $0x0000060403020100
+DATA const4<>+768(SB)/8, $0x0000000000000605
+DATA const4<>+776(SB)/8, $0x0000000000060500
+DATA const4<>+784(SB)/8, $0x0000000000060501
+DATA const4<>+792(SB)/8, $0x0000000006050100
+DATA const4<>+800(SB)/8, $0x0000000000060502
+DATA const4<>+808(SB)/8, $0x0000000006050200
+DATA const4<>+816(SB)/8, $0x0000000006050201
+DATA const4<>+824(SB)/8, $0x0000000605020100
+DATA const4<>+832(SB)/8, $0x0000000000060503
+DATA const4<>+840(SB)/8, $0x0000000006050300
+DATA const4<>+848(SB)/8, $0x0000000006050301
+DATA const4<>+856(SB)/8, $0x0000000605030100
+DATA const4<>+864(SB)/8, $0x0000000006050302
+DATA const4<>+872(SB)/8, $0x0000000605030200
+DATA const4<>+880(SB)/8, $0x0000000605030201
+DATA const4<>+888(SB)/8, $0x0000060503020100
+DATA const4<>+896(SB)/8, $0x0000000000060504
+DATA const4<>+904(SB)/8, $0x0000000006050400
+DATA const4<>+912(SB)/8, $0x0000000006050401
+DATA const4<>+920(SB)/8, $0x0000000605040100
+DATA const4<>+928(SB)/8, $0x0000000006050402
+DATA const4<>+936(SB)/8, $0x0000000605040200
+DATA const4<>+944(SB)/8, $0x0000000605040201
+DATA const4<>+952(SB)/8, $0x0000060504020100
+DATA const4<>+960(SB)/8, $0x0000000006050403
+DATA const4<>+968(SB)/8, $0x0000000605040300
+DATA const4<>+976(SB)/8, $0x0000000605040301
+DATA const4<>+984(SB)/8, $0x0000060504030100
+DATA const4<>+992(SB)/8, $0x0000000605040302
+DATA const4<>+1000(SB)/8, $0x0000060504030200
+DATA const4<>+1008(SB)/8, $0x0000060504030201
+DATA const4<>+1016(SB)/8, $0x0006050403020100
+DATA const4<>+1024(SB)/8, $0x0000000000000007
+DATA const4<>+1032(SB)/8, $0x0000000000000700
+DATA const4<>+1040(SB)/8, $0x0000000000000701
+DATA const4<>+1048(SB)/8, $0x0000000000070100
+DATA const4<>+1056(SB)/8, $0x0000000000000702
+DATA const4<>+1064(SB)/8, $0x0000000000070200
+DATA const4<>+1072(SB)/8, $0x0000000000070201
+DATA const4<>+1080(SB)/8, $0x0000000007020100
+DATA const4<>+1088(SB)/8, $0x0000000000000703
+DATA const4<>+1096(SB)/8, $0x0000000000070300
+DATA const4<>+1104(SB)/8, $0x0000000000070301
+DATA const4<>+1112(SB)/8, $0x0000000007030100
+DATA const4<>+1120(SB)/8, $0x0000000000070302
+DATA const4<>+1128(SB)/8, $0x0000000007030200
+DATA const4<>+1136(SB)/8, $0x0000000007030201
+DATA const4<>+1144(SB)/8, $0x0000000703020100
+DATA const4<>+1152(SB)/8, $0x0000000000000704
+DATA const4<>+1160(SB)/8, $0x0000000000070400
+DATA const4<>+1168(SB)/8, $0x0000000000070401
+DATA const4<>+1176(SB)/8, $0x0000000007040100
+DATA const4<>+1184(SB)/8, $0x0000000000070402
+DATA const4<>+1192(SB)/8, $0x0000000007040200
+DATA const4<>+1200(SB)/8, $0x0000000007040201
+DATA const4<>+1208(SB)/8, $0x0000000704020100
+DATA const4<>+1216(SB)/8, $0x0000000000070403
+DATA const4<>+1224(SB)/8, $0x0000000007040300
+DATA const4<>+1232(SB)/8, $0x0000000007040301
+DATA const4<>+1240(SB)/8, $0x0000000704030100
+DATA const4<>+1248(SB)/8, $0x0000000007040302
+DATA const4<>+1256(SB)/8, $0x0000000704030200
+DATA const4<>+1264(SB)/8, $0x0000000704030201
+DATA const4<>+1272(SB)/8, $0x0000070403020100
+DATA const4<>+1280(SB)/8, $0x0000000000000705
+DATA const4<>+1288(SB)/8, $0x0000000000070500
+DATA const4<>+1296(SB)/8, $0x0000000000070501
+DATA const4<>+1304(SB)/8, $0x0000000007050100
+DATA const4<>+1312(SB)/8, $0x0000000000070502
+DATA const4<>+1320(SB)/8, $0x0000000007050200
+DATA const4<>+1328(SB)/8, $0x0000000007050201
+DATA const4<>+1336(SB)/8, $0x0000000705020100
+DATA const4<>+1344(SB)/8, $0x0000000000070503
+DATA const4<>+1352(SB)/8, $0x0000000007050300
+DATA const4<>+1360(SB)/8, $0x0000000007050301
+DATA const4<>+1368(SB)/8, $0x0000000705030100
+DATA const4<>+1376(SB)/8, $0x0000000007050302
+DATA const4<>+1384(SB)/8, $0x0000000705030200
+DATA const4<>+1392(SB)/8, $0x0000000705030201
+DATA const4<>+1400(SB)/8, $0x0000070503020100
+DATA const4<>+1408(SB)/8, $0x0000000000070504
+DATA const4<>+1416(SB)/8, $0x0000000007050400
+DATA const4<>+1424(SB)/8, $0x0000000007050401
+DATA const4<>+1432(SB)/8, $0x0000000705040100
+DATA const4<>+1440(SB)/8, $0x0000000007050402
+DATA const4<>+1448(SB)/8, $0x0000000705040200
+DATA const4<>+1456(SB)/8, $0x0000000705040201
+DATA const4<>+1464(SB)/8, $0x0000070504020100
+DATA const4<>+1472(SB)/8, $0x0000000007050403
+DATA const4<>+1480(SB)/8, $0x0000000705040300
+DATA const4<>+1488(SB)/8, $0x0000000705040301
+DATA const4<>+1496(SB)/8, $0x0000070504030100
+DATA const4<>+1504(SB)/8, $0x0000000705040302
+DATA const4<>+1512(SB)/8, $0x0000070504030200
+DATA const4<>+1520(SB)/8, $0x0000070504030201
+DATA const4<>+1528(SB)/8, $0x0007050403020100
+DATA const4<>+1536(SB)/8, $0x0000000000000706
+DATA const4<>+1544(SB)/8, $0x0000000000070600
+DATA const4<>+1552(SB)/8, $0x0000000000070601
+DATA const4<>+1560(SB)/8, $0x0000000007060100
+DATA const4<>+1568(SB)/8, $0x0000000000070602
+DATA const4<>+1576(SB)/8, $0x0000000007060200
+DATA const4<>+1584(SB)/8, $0x0000000007060201
+DATA const4<>+1592(SB)/8, $0x0000000706020100
+DATA const4<>+1600(SB)/8, $0x0000000000070603
+DATA const4<>+1608(SB)/8, $0x0000000007060300
+DATA const4<>+1616(SB)/8, $0x0000000007060301
+DATA const4<>+1624(SB)/8, $0x0000000706030100
+DATA const4<>+1632(SB)/8, $0x0000000007060302
+DATA const4<>+1640(SB)/8, $0x0000000706030200
+DATA const4<>+1648(SB)/8, $0x0000000706030201
+DATA const4<>+1656(SB)/8, $0x0000070603020100
+DATA const4<>+1664(SB)/8, $0x0000000000070604
+DATA const4<>+1672(SB)/8, $0x0000000007060400
+DATA const4<>+1680(SB)/8, $0x0000000007060401
+DATA const4<>+1688(SB)/8, $0x0000000706040100
+DATA const4<>+1696(SB)/8, $0x0000000007060402
+DATA const4<>+1704(SB)/8, $0x0000000706040200
+DATA const4<>+1712(SB)/8, $0x0000000706040201
+DATA const4<>+1720(SB)/8, $0x0000070604020100
+DATA const4<>+1728(SB)/8, $0x0000000007060403
+DATA const4<>+1736(SB)/8, $0x0000000706040300
+DATA const4<>+1744(SB)/8, $0x0000000706040301
+DATA const4<>+1752(SB)/8, $0x0000070604030100
+DATA const4<>+1760(SB)/8, $0x0000000706040302
+DATA const4<>+1768(SB)/8, $0x0000070604030200
+DATA const4<>+1776(SB)/8, $0x0000070604030201
+DATA const4<>+1784(SB)/8, $0x0007060403020100
+DATA const4<>+1792(SB)/8, $0x0000000000070605
+DATA const4<>+1800(SB)/8, $0x0000000007060500
+DATA const4<>+1808(SB)/8, $0x0000000007060501
+DATA const4<>+1816(SB)/8, $0x0000000706050100
+DATA const4<>+1824(SB)/8, $0x0000000007060502
+DATA const4<>+1832(SB)/8, $0x0000000706050200
+DATA const4<>+1840(SB)/8, $0x0000000706050201
+DATA const4<>+1848(SB)/8, $0x0000070605020100
+DATA const4<>+1856(SB)/8, $0x0000000007060503
+DATA const4<>+1864(SB)/8, $0x0000000706050300
+DATA const4<>+1872(SB)/8, $0x0000000706050301
+DATA const4<>+1880(SB)/8, $0x0000070605030100
+DATA const4<>+1888(SB)/8, $0x0000000706050302
+DATA const4<>+1896(SB)/8, $0x0000070605030200
+DATA const4<>+1904(SB)/8, $0x0000070605030201
+DATA const4<>+1912(SB)/8, $0x0007060503020100
+DATA const4<>+1920(SB)/8, $0x0000000007060504
+DATA const4<>+1928(SB)/8, $0x0000000706050400
+DATA const4<>+1936(SB)/8, $0x0000000706050401
+DATA const4<>+1944(SB)/8, $0x0000070605040100
+DATA const4<>+1952(SB)/8, $0x0000000706050402
+DATA const4<>+1960(SB)/8, $0x0000070605040200
+DATA const4<>+1968(SB)/8, $0x0000070605040201
+DATA const4<>+1976(SB)/8, $0x0007060504020100
+DATA const4<>+1984(SB)/8, $0x0000000706050403
+DATA const4<>+1992(SB)/8, $0x0000070605040300
+DATA const4<>+2000(SB)/8, $0x0000070605040301
+DATA const4<>+2008(SB)/8, $0x0007060504030100
+DATA const4<>+2016(SB)/8, $0x0000070605040302
+DATA const4<>+2024(SB)/8, $0x0007060504030200
+DATA const4<>+2032(SB)/8, $0x0007060504030201
+DATA const4<>+2040(SB)/8, $0x0706050403020100
+GLOBL const4<>(SB), RODATA|NOPTR, $2048
 
 DATA const5<>(SB)/8, $0x0000000100000000
 DATA const5<>+8(SB)/8, $0x0000000300000002
@@ -1688,294 +2209,18 @@ DATA const8<>+16(SB)/8, $0x0000001d0000001c
 DATA const8<>+24(SB)/8, $0x0000001f0000001e
 GLOBL const8<>(SB), RODATA|NOPTR, $32
 
-DATA const9<>(SB)/8, $0x0000002100000020
-DATA const9<>+8(SB)/8, $0x0000002300000022
-DATA const9<>+16(SB)/8, $0x0000002500000024
-DATA const9<>+24(SB)/8, $0x0000002700000026
+DATA const9<>(SB)/8, $0x0000000400000000
+DATA const9<>+8(SB)/8, $0x0000000500000001
+DATA const9<>+16(SB)/8, $0x0000000600000002
+DATA const9<>+24(SB)/8, $0x0000000700000003
 GLOBL const9<>(SB), RODATA|NOPTR, $32
 
-DATA const10<>(SB)/8, $0x0000002900000028
-DATA const10<>+8(SB)/8, $0x0000002b0000002a
-DATA const10<>+16(SB)/8, $0x0000002d0000002c
-DATA const10<>+24(SB)/8, $0x0000002f0000002e
-GLOBL const10<>(SB), RODATA|NOPTR, $32
-
-DATA const11<>(SB)/8, $0x0000003100000030
-DATA const11<>+8(SB)/8, $0x0000003300000032
-DATA const11<>+16(SB)/8, $0x0000003500000034
-DATA const11<>+24(SB)/8, $0x0000003700000036
-GLOBL const11<>(SB), RODATA|NOPTR, $32
-
-DATA const12<>(SB)/8, $0x0000003900000038
-DATA const12<>+8(SB)/8, $0x0000003b0000003a
-DATA const12<>+16(SB)/8, $0x0000003d0000003c
-DATA const12<>+24(SB)/8, $0x0000003f0000003e
-GLOBL const12<>(SB), RODATA|NOPTR, $32
-
-DATA const13<>(SB)/8, $0x0000000000000000
-DATA const13<>+8(SB)/8, $0x0000000000000000
-DATA const13<>+16(SB)/8, $0x0000000000000001
-DATA const13<>+24(SB)/8, $0x0000000000000100
-DATA const13<>+32(SB)/8, $0x0000000000000002
-DATA const13<>+40(SB)/8, $0x0000000000000200
-DATA const13<>+48(SB)/8, $0x0000000000000201
-DATA const13<>+56(SB)/8, $0x0000000000020100
-DATA const13<>+64(SB)/8, $0x0000000000000003
-DATA const13<>+72(SB)/8, $0x0000000000000300
-DATA const13<>+80(SB)/8, $0x0000000000000301
-DATA const13<>+88(SB)/8, $0x0000000000030100
-DATA const13<>+96(SB)/8, $0x0000000000000302
-DATA const13<>+104(SB)/8, $0x0000000000030200
-DATA const13<>+112(SB)/8, $0x0000000000030201
-DATA const13<>+120(SB)/8, $0x0000000003020100
-DATA const13<>+128(SB)/8, $0x0000000000000004
-DATA const13<>+136(SB)/8, $0x0000000000000400
-DATA const13<>+144(SB)/8, $0x0000000000000401
-DATA const13<>+152(SB)/8, $0x0000000000040100
-DATA const13<>+160(SB)/8, $0x0000000000000402
-DATA const13<>+168(SB)/8, $0x0000000000040200
-DATA const13<>+176(SB)/8, $0x0000000000040201
-DATA const13<>+184(SB)/8, $0x0000000004020100
-DATA const13<>+192(SB)/8, $0x0000000000000403
-DATA const13<>+200(SB)/8, $0x0000000000040300
-DATA const13<>+208(SB)/8, $0x0000000000040301
-DATA const13<>+216(SB)/8, $0x0000000004030100
-DATA const13<>+224(SB)/8, $0x0000000000040302
-DATA const13<>+232(SB)/8, $0x0000000004030200
-DATA const13<>+240(SB)/8, $0x0000000004030201
-DATA const13<>+248(SB)/8, $0x0000000403020100
-DATA const13<>+256(SB)/8, $0x0000000000000005
-DATA const13<>+264(SB)/8, $0x0000000000000500
-DATA const13<>+272(SB)/8, $0x0000000000000501
-DATA const13<>+280(SB)/8, $0x0000000000050100
-DATA const13<>+288(SB)/8, $0x0000000000000502
-DATA const13<>+296(SB)/8, $0x0000000000050200
-DATA const13<>+304(SB)/8, $0x0000000000050201
-DATA const13<>+312(SB)/8, $0x0000000005020100
-DATA const13<>+320(SB)/8, $0x0000000000000503
-DATA const13<>+328(SB)/8, $0x0000000000050300
-DATA const13<>+336(SB)/8, $0x0000000000050301
-DATA const13<>+344(SB)/8, $0x0000000005030100
-DATA const13<>+352(SB)/8, $0x0000000000050302
-DATA const13<>+360(SB)/8, $0x0000000005030200
-DATA const13<>+368(SB)/8, $0x0000000005030201
-DATA const13<>+376(SB)/8, $0x0000000503020100
-DATA const13<>+384(SB)/8, $0x0000000000000504
-DATA const13<>+392(SB)/8, $0x0000000000050400
-DATA const13<>+400(SB)/8, $0x0000000000050401
-DATA const13<>+408(SB)/8, $0x0000000005040100
-DATA const13<>+416(SB)/8, $0x0000000000050402
-DATA const13<>+424(SB)/8, $0x0000000005040200
-DATA const13<>+432(SB)/8, $0x0000000005040201
-DATA const13<>+440(SB)/8, $0x0000000504020100
-DATA const13<>+448(SB)/8, $0x0000000000050403
-DATA const13<>+456(SB)/8, $0x0000000005040300
-DATA const13<>+464(SB)/8, $0x0000000005040301
-DATA const13<>+472(SB)/8, $0x0000000504030100
-DATA const13<>+480(SB)/8, $0x0000000005040302
-DATA const13<>+488(SB)/8, $0x0000000504030200
-DATA const13<>+496(SB)/8, $0x0000000504030201
-DATA const13<>+504(SB)/8, $0x0000050403020100
-DATA const13<>+512(SB)/8, $0x0000000000000006
-DATA const13<>+520(SB)/8, $0x0000000000000600
-DATA const13<>+528(SB)/8, $0x0000000000000601
-DATA const13<>+536(SB)/8, $0x0000000000060100
-DATA const13<>+544(SB)/8, $0x0000000000000602
-DATA const13<>+552(SB)/8, $0x0000000000060200
-DATA const13<>+560(SB)/8, $0x0000000000060201
-DATA const13<>+568(SB)/8, $0x0000000006020100
-DATA const13<>+576(SB)/8, $0x0000000000000603
-DATA const13<>+584(SB)/8, $0x0000000000060300
-DATA const13<>+592(SB)/8, $0x0000000000060301
-DATA const13<>+600(SB)/8, $0x0000000006030100
-DATA const13<>+608(SB)/8, $0x0000000000060302
-DATA const13<>+616(SB)/8, $0x0000000006030200
-DATA const13<>+624(SB)/8, $0x0000000006030201
-DATA const13<>+632(SB)/8, $0x0000000603020100
-DATA const13<>+640(SB)/8, $0x0000000000000604
-DATA const13<>+648(SB)/8, $0x0000000000060400
-DATA const13<>+656(SB)/8, $0x0000000000060401
-DATA const13<>+664(SB)/8, $0x0000000006040100
-DATA const13<>+672(SB)/8, $0x0000000000060402
-DATA const13<>+680(SB)/8, $0x0000000006040200
-DATA const13<>+688(SB)/8, $0x0000000006040201
-DATA const13<>+696(SB)/8, $0x0000000604020100
-DATA const13<>+704(SB)/8, $0x0000000000060403
-DATA const13<>+712(SB)/8, $0x0000000006040300
-DATA const13<>+720(SB)/8, $0x0000000006040301
-DATA const13<>+728(SB)/8, $0x0000000604030100
-DATA const13<>+736(SB)/8, $0x0000000006040302
-DATA const13<>+744(SB)/8, $0x0000000604030200
-DATA const13<>+752(SB)/8, $0x0000000604030201
-DATA const13<>+760(SB)/8, $0x0000060403020100
-DATA const13<>+768(SB)/8, $0x0000000000000605
-DATA const13<>+776(SB)/8, $0x0000000000060500
-DATA const13<>+784(SB)/8, $0x0000000000060501
-DATA const13<>+792(SB)/8, $0x0000000006050100
-DATA const13<>+800(SB)/8, $0x0000000000060502
-DATA const13<>+808(SB)/8, $0x0000000006050200
-DATA const13<>+816(SB)/8, $0x0000000006050201
-DATA const13<>+824(SB)/8, $0x0000000605020100
-DATA const13<>+832(SB)/8, $0x0000000000060503
-DATA const13<>+840(SB)/8, $0x0000000006050300
-DATA const13<>+848(SB)/8, $0x0000000006050301
-DATA const13<>+856(SB)/8, $0x0000000605030100
-DATA const13<>+864(SB)/8, $0x0000000006050302
-DATA const13<>+872(SB)/8, $0x0000000605030200
-DATA const13<>+880(SB)/8, $0x0000000605030201
-DATA const13<>+888(SB)/8, $0x0000060503020100
-DATA const13<>+896(SB)/8, $0x0000000000060504
-DATA const13<>+904(SB)/8, $0x0000000006050400
-DATA const13<>+912(SB)/8, $0x0000000006050401
-DATA const13<>+920(SB)/8, $0x0000000605040100
-DATA const13<>+928(SB)/8, $0x0000000006050402
-DATA const13<>+936(SB)/8, $0x0000000605040200
-DATA const13<>+944(SB)/8, $0x0000000605040201
-DATA const13<>+952(SB)/8, $0x0000060504020100
-DATA const13<>+960(SB)/8, $0x0000000006050403
-DATA const13<>+968(SB)/8, $0x0000000605040300
-DATA const13<>+976(SB)/8, $0x0000000605040301
-DATA const13<>+984(SB)/8, $0x0000060504030100
-DATA const13<>+992(SB)/8, $0x0000000605040302
-DATA const13<>+1000(SB)/8, $0x0000060504030200
-DATA const13<>+1008(SB)/8, $0x0000060504030201
-DATA const13<>+1016(SB)/8, $0x0006050403020100
-DATA const13<>+1024(SB)/8, $0x0000000000000007
-DATA const13<>+1032(SB)/8, $0x0000000000000700
-DATA const13<>+1040(SB)/8, $0x0000000000000701
-DATA const13<>+1048(SB)/8, $0x0000000000070100
-DATA const13<>+1056(SB)/8, $0x0000000000000702
-DATA const13<>+1064(SB)/8, $0x0000000000070200
-DATA const13<>+1072(SB)/8, $0x0000000000070201
-DATA const13<>+1080(SB)/8, $0x0000000007020100
-DATA const13<>+1088(SB)/8, $0x0000000000000703
-DATA const13<>+1096(SB)/8, $0x0000000000070300
-DATA const13<>+1104(SB)/8, $0x0000000000070301
-DATA const13<>+1112(SB)/8, $0x0000000007030100
-DATA const13<>+1120(SB)/8, $0x0000000000070302
-DATA const13<>+1128(SB)/8, $0x0000000007030200
-DATA const13<>+1136(SB)/8, $0x0000000007030201
-DATA const13<>+1144(SB)/8, $0x0000000703020100
-DATA const13<>+1152(SB)/8, $0x0000000000000704
-DATA const13<>+1160(SB)/8, $0x0000000000070400
-DATA const13<>+1168(SB)/8, $0x0000000000070401
-DATA const13<>+1176(SB)/8, $0x0000000007040100
-DATA const13<>+1184(SB)/8, $0x0000000000070402
-DATA const13<>+1192(SB)/8, $0x0000000007040200
-DATA const13<>+1200(SB)/8, $0x0000000007040201
-DATA const13<>+1208(SB)/8, $0x0000000704020100
-DATA const13<>+1216(SB)/8, $0x0000000000070403
-DATA const13<>+1224(SB)/8, $0x0000000007040300
-DATA const13<>+1232(SB)/8, $0x0000000007040301
-DATA const13<>+1240(SB)/8, $0x0000000704030100
-DATA const13<>+1248(SB)/8, $0x0000000007040302
-DATA const13<>+1256(SB)/8, $0x0000000704030200
-DATA const13<>+1264(SB)/8, $0x0000000704030201
-DATA const13<>+1272(SB)/8, $0x0000070403020100
-DATA const13<>+1280(SB)/8, $0x0000000000000705
-DATA const13<>+1288(SB)/8, $0x0000000000070500
-DATA const13<>+1296(SB)/8, $0x0000000000070501
-DATA const13<>+1304(SB)/8, $0x0000000007050100
-DATA const13<>+1312(SB)/8, $0x0000000000070502
-DATA const13<>+1320(SB)/8, $0x0000000007050200
-DATA const13<>+1328(SB)/8, $0x0000000007050201
-DATA const13<>+1336(SB)/8, $0x0000000705020100
-DATA const13<>+1344(SB)/8, $0x0000000000070503
-DATA const13<>+1352(SB)/8, $0x0000000007050300
-DATA const13<>+1360(SB)/8, $0x0000000007050301
-DATA const13<>+1368(SB)/8, $0x0000000705030100
-DATA const13<>+1376(SB)/8, $0x0000000007050302
-DATA const13<>+1384(SB)/8, $0x0000000705030200
-DATA const13<>+1392(SB)/8, $0x0000000705030201
-DATA const13<>+1400(SB)/8, $0x0000070503020100
-DATA const13<>+1408(SB)/8, $0x0000000000070504
-DATA const13<>+1416(SB)/8, $0x0000000007050400
-DATA const13<>+1424(SB)/8, $0x0000000007050401
-DATA const13<>+1432(SB)/8, $0x0000000705040100
-DATA const13<>+1440(SB)/8, $0x0000000007050402
-DATA const13<>+1448(SB)/8, $0x0000000705040200
-DATA const13<>+1456(SB)/8, $0x0000000705040201
-DATA const13<>+1464(SB)/8, $0x0000070504020100
-DATA const13<>+1472(SB)/8, $0x0000000007050403
-DATA const13<>+1480(SB)/8, $0x0000000705040300
-DATA const13<>+1488(SB)/8, $0x0000000705040301
-DATA const13<>+1496(SB)/8, $0x0000070504030100
-DATA const13<>+1504(SB)/8, $0x0000000705040302
-DATA const13<>+1512(SB)/8, $0x0000070504030200
-DATA const13<>+1520(SB)/8, $0x0000070504030201
-DATA const13<>+1528(SB)/8, $0x0007050403020100
-DATA const13<>+1536(SB)/8, $0x0000000000000706
-DATA const13<>+1544(SB)/8, $0x0000000000070600
-DATA const13<>+1552(SB)/8, $0x0000000000070601
-DATA const13<>+1560(SB)/8, $0x0000000007060100
-DATA const13<>+1568(SB)/8, $0x0000000000070602
-DATA const13<>+1576(SB)/8, $0x0000000007060200
-DATA const13<>+1584(SB)/8, $0x0000000007060201
-DATA const13<>+1592(SB)/8, $0x0000000706020100
-DATA const13<>+1600(SB)/8, $0x0000000000070603
-DATA const13<>+1608(SB)/8, $0x0000000007060300
-DATA const13<>+1616(SB)/8, $0x0000000007060301
-DATA const13<>+1624(SB)/8, $0x0000000706030100
-DATA const13<>+1632(SB)/8, $0x0000000007060302
-DATA const13<>+1640(SB)/8, $0x0000000706030200
-DATA const13<>+1648(SB)/8, $0x0000000706030201
-DATA const13<>+1656(SB)/8, $0x0000070603020100
-DATA const13<>+1664(SB)/8, $0x0000000000070604
-DATA const13<>+1672(SB)/8, $0x0000000007060400
-DATA const13<>+1680(SB)/8, $0x0000000007060401
-DATA const13<>+1688(SB)/8, $0x0000000706040100
-DATA const13<>+1696(SB)/8, $0x0000000007060402
-DATA const13<>+1704(SB)/8, $0x0000000706040200
-DATA const13<>+1712(SB)/8, $0x0000000706040201
-DATA const13<>+1720(SB)/8, $0x0000070604020100
-DATA const13<>+1728(SB)/8, $0x0000000007060403
-DATA const13<>+1736(SB)/8, $0x0000000706040300
-DATA const13<>+1744(SB)/8, $0x0000000706040301
-DATA const13<>+1752(SB)/8, $0x0000070604030100
-DATA const13<>+1760(SB)/8, $0x0000000706040302
-DATA const13<>+1768(SB)/8, $0x0000070604030200
-DATA const13<>+1776(SB)/8, $0x0000070604030201
-DATA const13<>+1784(SB)/8, $0x0007060403020100
-DATA const13<>+1792(SB)/8, $0x0000000000070605
-DATA const13<>+1800(SB)/8, $0x0000000007060500
-DATA const13<>+1808(SB)/8, $0x0000000007060501
-DATA const13<>+1816(SB)/8, $0x0000000706050100
-DATA const13<>+1824(SB)/8, $0x0000000007060502
-DATA const13<>+1832(SB)/8, $0x0000000706050200
-DATA const13<>+1840(SB)/8, $0x0000000706050201
-DATA const13<>+1848(SB)/8, $0x0000070605020100
-DATA const13<>+1856(SB)/8, $0x0000000007060503
-DATA const13<>+1864(SB)/8, $0x0000000706050300
-DATA const13<>+1872(SB)/8, $0x0000000706050301
-DATA const13<>+1880(SB)/8, $0x0000070605030100
-DATA const13<>+1888(SB)/8, $0x0000000706050302
-DATA const13<>+1896(SB)/8, $0x0000070605030200
-DATA const13<>+1904(SB)/8, $0x0000070605030201
-DATA const13<>+1912(SB)/8, $0x0007060503020100
-DATA const13<>+1920(SB)/8, $0x0000000007060504
-DATA const13<>+1928(SB)/8, $0x0000000706050400
-DATA const13<>+1936(SB)/8, $0x0000000706050401
-DATA const13<>+1944(SB)/8, $0x0000070605040100
-DATA const13<>+1952(SB)/8, $0x0000000706050402
-DATA const13<>+1960(SB)/8, $0x0000070605040200
-DATA const13<>+1968(SB)/8, $0x0000070605040201
-DATA const13<>+1976(SB)/8, $0x0007060504020100
-DATA const13<>+1984(SB)/8, $0x0000000706050403
-DATA const13<>+1992(SB)/8, $0x0000070605040300
-DATA const13<>+2000(SB)/8, $0x0000070605040301
-DATA const13<>+2008(SB)/8, $0x0007060504030100
-DATA const13<>+2016(SB)/8, $0x0000070605040302
-DATA const13<>+2024(SB)/8, $0x0007060504030200
-DATA const13<>+2032(SB)/8, $0x0007060504030201
-DATA const13<>+2040(SB)/8, $0x0706050403020100
-GLOBL const13<>(SB), RODATA|NOPTR, $2048
-
-DATA const14<>(SB)/8, $0x0706050403020100
-DATA const14<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-DATA const14<>+16(SB)/8, $0x1716151413121110
-DATA const14<>+24(SB)/8, $0x1f1e1d1c1b1a1918
-DATA const14<>+32(SB)/8, $0x2726252423222120
-DATA const14<>+40(SB)/8, $0x2f2e2d2c2b2a2928
-DATA const14<>+48(SB)/8, $0x3736353433323130
-DATA const14<>+56(SB)/8, $0x3f3e3d3c3b3a3938
-GLOBL const14<>(SB), RODATA|NOPTR, $64
+DATA const10<>(SB)/8, $0x0706050403020100
+DATA const10<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA const10<>+16(SB)/8, $0x1716151413121110
+DATA const10<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA const10<>+32(SB)/8, $0x2726252423222120
+DATA const10<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA const10<>+48(SB)/8, $0x3736353433323130
+DATA const10<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL const10<>(SB), RODATA|NOPTR, $64

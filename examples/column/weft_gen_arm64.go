@@ -9,6 +9,60 @@ import (
 	"unsafe"
 )
 
+// SelectRows writes the numbers of the matching rows to rows, and returns how many there are:
+//
+//	SELECT rowid WHERE price < limit AND stock > 0
+//
+// SelectRows is selectRows, with its marked loops run in SIMD lanes where the CPU allows.
+func SelectRows(rows []int32, price []float32, stock []int32, limit float32) int {
+	if !weftHasNEON {
+		return selectRows(rows, price, stock, limit)
+	}
+	n := 0
+	if int64(len(price)) < 16 {
+		for i, p := range price {
+			if inStock := stock[i] > 0; p < limit && inStock {
+				rows[n] = int32(i)
+				n++
+			}
+		}
+	} else {
+		r0, trap, trapX, trapY := weftSelectRowsNEON(unsafe.Pointer(unsafe.SliceData(price)), int64(len(price)), unsafe.Pointer(unsafe.SliceData(stock)), int64(len(stock)), limit, unsafe.Pointer(unsafe.SliceData(rows)), int64(len(rows)), int64(n))
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at column.go:13
+		}
+		n = int(r0)
+	}
+	return n
+}
+
+// SumWhere aggregates the rows of one region:
+//
+//	SELECT SUM(cents), COUNT(*) WHERE region = wanted
+//
+// SumWhere is sumWhere, with its marked loops run in SIMD lanes where the CPU allows.
+func SumWhere(cents []int32, region []uint8, wanted uint8) (sum int64, count int) {
+	if !weftHasNEON {
+		return sumWhere(cents, region, wanted)
+	}
+	if int64(len(cents)) < 8 {
+		for i, c := range cents {
+			if region[i] == wanted {
+				sum += int64(c)
+				count++
+			}
+		}
+	} else {
+		r0, r1, trap, trapX, trapY := weftSumWhereNEON(unsafe.Pointer(unsafe.SliceData(cents)), int64(len(cents)), unsafe.Pointer(unsafe.SliceData(region)), int64(len(region)), int8(wanted), sum, int64(count))
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at column.go:28
+		}
+		sum = r0
+		count = int(r1)
+	}
+	return sum, count
+}
+
 var weftHasNEON = cpu.ARM64.HasASIMD
 
 //go:noescape
@@ -25,55 +79,4 @@ func weftPanic(trap, trapX, trapY int64) {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
 	}
-}
-
-// SelectRows writes the numbers of the matching rows to rows, and returns how many there are:
-//
-//	SELECT rowid WHERE price < limit AND stock > 0
-//
-// SelectRows is selectRows, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line column.go:11
-func SelectRows(rows []int32, price []float32, stock []int32, limit float32) int {
-	if !weftHasNEON {
-		return selectRows(rows, price, stock, limit)
-	}
-//line column.go:12
-	n := 0
-//line column.go:13
-	{
-		r0, trap, trapX, trapY := weftSelectRowsNEON(unsafe.Pointer(unsafe.SliceData(price)), int64(len(price)), unsafe.Pointer(unsafe.SliceData(stock)), int64(len(stock)), limit, unsafe.Pointer(unsafe.SliceData(rows)), int64(len(rows)), int64(n))
-		if trap != 0 {
-//line column.go:13
-			weftPanic(trap, trapX, trapY)
-		}
-		n = int(r0)
-	}
-//line column.go:19
-	return n
-}
-
-// SumWhere aggregates the rows of one region:
-//
-//	SELECT SUM(cents), COUNT(*) WHERE region = wanted
-//
-// SumWhere is sumWhere, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line column.go:27
-func SumWhere(cents []int32, region []uint8, wanted uint8) (sum int64, count int) {
-	if !weftHasNEON {
-		return sumWhere(cents, region, wanted)
-	}
-//line column.go:28
-	{
-		r0, r1, trap, trapX, trapY := weftSumWhereNEON(unsafe.Pointer(unsafe.SliceData(cents)), int64(len(cents)), unsafe.Pointer(unsafe.SliceData(region)), int64(len(region)), int8(wanted), sum, int64(count))
-		if trap != 0 {
-//line column.go:28
-			weftPanic(trap, trapX, trapY)
-		}
-		sum = r0
-		count = int(r1)
-	}
-//line column.go:34
-	return sum, count
 }

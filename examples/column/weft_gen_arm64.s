@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftSelectRowsNEON(SB), 0, $328-96
+TEXT ·weftSelectRowsNEON(SB), 0, $4272-96
 	NO_LOCAL_POINTERS
 	// column.go:13: for i, p := range price {
 	MOVD $const0<>(SB), R25
@@ -20,9 +20,9 @@ TEXT ·weftSelectRowsNEON(SB), 0, $328-96
 	// column.go:13: for i, p := range price {
 	CMP $4, R2
 	BHS next1
-	MOVD ZR, R1
+	MOVD ZR, R12
 	MOVD n+56(FP), R10
-	JMP next13
+	JMP next15
 
 next1:
 	MOVD rows+40(FP), R3
@@ -36,7 +36,7 @@ next1:
 	SUB $1, R9, R9
 	MOVD n+56(FP), R10
 	LSL $2, R10, R11
-	NEG R11, R11
+	NEG R11, R12
 	CMP R8, R9
 	BLO cold3
 
@@ -49,487 +49,478 @@ next2:
 	BLO cold4
 
 next3:
-	CMP $32, R2
+	CMP $16, R2
 	BHS next4
-	MOVD ZR, R1
-	MOVD R10, R15
-	JMP next8
+	MOVD ZR, R12
+	JMP next10
 
 next4:
-	SUB $32, R2, R7
+	ADD R11, R3, R7
+	SUB $16, R2, R8
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	FMOVS limit+32(FP), F0
 	VDUP V0.S[0], V1.S4
+	// column.go:15: rows[n] = int32(i)
+	SUB $16, R6, R9
+	CMP $0, R9
+	MOVD ZR, R11
+	CSEL LT, R11, R9, R9
 	// column.go:13: for i, p := range price {
-	MOVD ZR, R1
-	ADD $144, RSP, R8
-	MOVD $const1<>(SB), R9
-	ADD $16, RSP, R11
-	MOVD $const2<>(SB), R12
+	MOVD R11, R12
+	MOVD R11, R13
+	MOVD R11, R14
+	ADD $16, RSP, R15
+	MOVD $const1<>(SB), R16
+	MOVD $const2<>(SB), R17
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ (R25), F3
 	FMOVQ 16(R25), F4
 	FMOVQ 32(R25), F5
 	FMOVQ 48(R25), F6
 	FMOVQ 64(R25), F7
-	FMOVQ 80(R25), F8
-	FMOVQ 96(R25), F9
-	FMOVQ 112(R25), F10
-	FMOVQ 128(R25), F11
-	JMP loop1
+	JMP loop2
+	PCALIGN $16
 
-next5:
+loop1:
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield1
 
 resume1:
-	MOVD R15, R10
-
-loop1:
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	ADD R1<<2, R5, R13
-	FLDPQ (R13), (F12, F13)
-	WORD $0x4ea2358c // cmgt v12.4s, v12.4s, v2.4s
-	WORD $0x4ea235ad // cmgt v13.4s, v13.4s, v2.4s
-	FLDPQ 32(R13), (F14, F15)
-	WORD $0x4ea235ce // cmgt v14.4s, v14.4s, v2.4s
-	WORD $0x4ea235ef // cmgt v15.4s, v15.4s, v2.4s
-	FLDPQ 64(R13), (F16, F17)
-	WORD $0x4ea23610 // cmgt v16.4s, v16.4s, v2.4s
-	WORD $0x4ea23631 // cmgt v17.4s, v17.4s, v2.4s
-	FLDPQ 96(R13), (F18, F19)
-	WORD $0x4ea23652 // cmgt v18.4s, v18.4s, v2.4s
-	WORD $0x4ea23673 // cmgt v19.4s, v19.4s, v2.4s
-	ADD R1<<2, R4, R13
-	FLDPQ (R13), (F20, F21)
-	WORD $0x6eb4e434 // fcmgt v20.4s, v1.4s, v20.4s
-	WORD $0x6eb5e435 // fcmgt v21.4s, v1.4s, v21.4s
-	FLDPQ 32(R13), (F22, F23)
-	WORD $0x6eb6e436 // fcmgt v22.4s, v1.4s, v22.4s
-	WORD $0x6eb7e437 // fcmgt v23.4s, v1.4s, v23.4s
-	FLDPQ 64(R13), (F24, F25)
-	WORD $0x6eb8e438 // fcmgt v24.4s, v1.4s, v24.4s
-	WORD $0x6eb9e439 // fcmgt v25.4s, v1.4s, v25.4s
-	FLDPQ 96(R13), (F26, F27)
-	WORD $0x6ebae43a // fcmgt v26.4s, v1.4s, v26.4s
-	WORD $0x6ebbe43b // fcmgt v27.4s, v1.4s, v27.4s
-	VAND V20.B16, V12.B16, V12.B16
-	VAND V21.B16, V13.B16, V13.B16
-	VAND V22.B16, V14.B16, V14.B16
-	VAND V23.B16, V15.B16, V15.B16
-	VAND V24.B16, V16.B16, V16.B16
-	VAND V25.B16, V17.B16, V17.B16
-	VAND V26.B16, V18.B16, V18.B16
-	VAND V27.B16, V19.B16, V19.B16
-	// column.go:16: n++
-	VUZP1 V13.H8, V12.H8, V12.H8
-	VUZP1 V15.H8, V14.H8, V13.H8
-	VUZP1 V13.B16, V12.B16, V12.B16
-	VUZP1 V17.H8, V16.H8, V13.H8
-	VUZP1 V19.H8, V18.H8, V14.H8
-	VUZP1 V14.B16, V13.B16, V13.B16
-	VAND V3.B16, V12.B16, V12.B16
-	VEXT $8, V12.B16, V12.B16, V14.B16
-	VZIP1 V14.B16, V12.B16, V12.B16
-	WORD $0x4e71b98c // addv h12, v12.8h
-	VMOV V12.H[0], R13
-	VAND V3.B16, V13.B16, V12.B16
-	VEXT $8, V12.B16, V12.B16, V13.B16
-	VZIP1 V13.B16, V12.B16, V12.B16
-	WORD $0x4e71b98c // addv h12, v12.8h
-	VMOV V12.H[0], R14
-	ORR R14<<16, R13, R13
-	FMOVD R13, F12
-	VCNT V12.B16, V12.B16
-	WORD $0x4e31b98c // addv b12, v12.16b
-	VMOV V12.S[0], R14
-	// column.go:15: rows[n] = int32(i)
-	ADD R14, R10, R15
-	CMP R6, R10
-	BHI cold5
-	CMP R6, R15
-	BHI cold5
-	VDUP R1, V12.S4
-	VADD V4.S4, V12.S4, V13.S4
-	VADD V5.S4, V12.S4, V14.S4
-	VADD V6.S4, V12.S4, V15.S4
-	VADD V7.S4, V12.S4, V16.S4
-	VADD V8.S4, V12.S4, V17.S4
-	VADD V9.S4, V12.S4, V18.S4
-	VADD V10.S4, V12.S4, V19.S4
-	VADD V11.S4, V12.S4, V12.S4
-	CMP $4, R14
-	BGE next6
-	CBZ R13, next7
-	FMOVQ F13, 144(RSP)
-	FMOVQ F14, 160(RSP)
-	FMOVQ F15, 176(RSP)
-	FMOVQ F16, 192(RSP)
-	FMOVQ F17, 208(RSP)
-	FMOVQ F18, 224(RSP)
-	FMOVQ F19, 240(RSP)
-	FMOVQ F12, 256(RSP)
-	ADD R10<<2, R3, R14
-	MOVD ZR, R10
-	CBZ R13, next7
-	PCALIGN $16
 
 loop2:
-	RBIT R13, R16
-	CLZ R16, R16
-	MOVWU (R8)(R16<<2), R16
-	MOVW R16, (R14)(R10<<2)
-	SUB $1, R13, R16
-	AND R16, R13, R13
-	ADD $1, R10, R10
-	CBNZ R13, loop2
-	JMP next7
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	ADD R12<<2, R5, R19
+	FLDPQ (R19), (F8, F9)
+	WORD $0x4ea23508 // cmgt v8.4s, v8.4s, v2.4s
+	WORD $0x4ea23529 // cmgt v9.4s, v9.4s, v2.4s
+	FLDPQ 32(R19), (F10, F11)
+	WORD $0x4ea2354a // cmgt v10.4s, v10.4s, v2.4s
+	WORD $0x4ea2356b // cmgt v11.4s, v11.4s, v2.4s
+	ADD R12<<2, R4, R19
+	FLDPQ (R19), (F12, F13)
+	WORD $0x6eace42c // fcmgt v12.4s, v1.4s, v12.4s
+	WORD $0x6eade42d // fcmgt v13.4s, v1.4s, v13.4s
+	FLDPQ 32(R19), (F14, F15)
+	WORD $0x6eaee42e // fcmgt v14.4s, v1.4s, v14.4s
+	WORD $0x6eafe42f // fcmgt v15.4s, v1.4s, v15.4s
+	VAND V12.B16, V8.B16, V8.B16
+	VAND V13.B16, V9.B16, V9.B16
+	VAND V14.B16, V10.B16, V10.B16
+	VAND V15.B16, V11.B16, V11.B16
+	// column.go:16: n++
+	VUZP1 V9.H8, V8.H8, V8.H8
+	VUZP1 V11.H8, V10.H8, V9.H8
+	VUZP1 V9.B16, V8.B16, V8.B16
+	VAND V3.B16, V8.B16, V8.B16
+	VEXT $8, V8.B16, V8.B16, V9.B16
+	VZIP1 V9.B16, V8.B16, V8.B16
+	WORD $0x4e71b908 // addv h8, v8.8h
+	VMOV V8.H[0], R19
+	FMOVD R19, F8
+	VCNT V8.B16, V8.B16
+	WORD $0x4e31b908 // addv b8, v8.16b
+	VMOV V8.S[0], R20
+	// column.go:15: rows[n] = int32(i)
+	CMP R10, R9
+	BLS cold5
+
+next5:
+	VDUP R12, V8.S4
+	VADD V4.S4, V8.S4, V9.S4
+	VADD V5.S4, V8.S4, V10.S4
+	AND $0xf, R19, R21
+	WORD $0x3cf57a0b // ldr q11, [x16, x21, lsl #4]
+	VTBL V11.B16, [V9.B16], V9.B16
+	VADD V6.S4, V8.S4, V11.S4
+	VADD V7.S4, V8.S4, V8.S4
+	ADD R13<<2, R15, R22
+	FMOVQ F9, (R22)
+	UBFX $4, R19, $4, R22
+	WORD $0x3cf67a09 // ldr q9, [x16, x22, lsl #4]
+	VTBL V9.B16, [V10.B16], V9.B16
+	MOVBU (R17)(R21), R21
+	ADD R21, R13, R21
+	ADD R21<<2, R15, R23
+	FMOVQ F9, (R23)
+	UBFX $8, R19, $4, R23
+	WORD $0x3cf77a09 // ldr q9, [x16, x23, lsl #4]
+	VTBL V9.B16, [V11.B16], V9.B16
+	MOVBU (R17)(R22), R22
+	ADD R22, R21, R21
+	ADD R21<<2, R15, R22
+	FMOVQ F9, (R22)
+	LSR $12, R19, R19
+	WORD $0x3cf37a09 // ldr q9, [x16, x19, lsl #4]
+	VTBL V9.B16, [V8.B16], V8.B16
+	MOVBU (R17)(R23), R19
+	ADD R19, R21, R19
+	ADD R19<<2, R15, R19
+	FMOVQ F8, (R19)
+	ADD R20, R13, R13
+	CMP $1023, R13
+	BHI cold6
 
 next6:
-	AND $0xf, R13, R16
-	WORD $0x3cf07934 // ldr q20, [x9, x16, lsl #4]
-	VTBL V20.B16, [V13.B16], V13.B16
-	FMOVQ F13, 16(RSP)
-	MOVBU (R12)(R16), R16
-	UBFX $4, R13, $4, R17
-	WORD $0x3cf17934 // ldr q20, [x9, x17, lsl #4]
-	VTBL V20.B16, [V14.B16], V14.B16
-	ADD R16<<2, R11, R19
-	FMOVQ F14, (R19)
-	MOVBU (R12)(R17), R17
-	ADD R17, R16, R17
-	UBFX $8, R13, $4, R19
-	WORD $0x3cf37934 // ldr q20, [x9, x19, lsl #4]
-	VTBL V20.B16, [V15.B16], V15.B16
-	ADD R17<<2, R11, R20
-	FMOVQ F15, (R20)
-	MOVBU (R12)(R19), R19
-	ADD R19, R17, R19
-	UBFX $12, R13, $4, R20
-	WORD $0x3cf47934 // ldr q20, [x9, x20, lsl #4]
-	VTBL V20.B16, [V16.B16], V16.B16
-	ADD R19<<2, R11, R21
-	FMOVQ F16, (R21)
-	MOVBU (R12)(R20), R20
-	ADD R20, R19, R20
-	UBFX $16, R13, $4, R21
-	WORD $0x3cf57934 // ldr q20, [x9, x21, lsl #4]
-	VTBL V20.B16, [V17.B16], V17.B16
-	ADD R20<<2, R11, R22
-	FMOVQ F17, (R22)
-	MOVBU (R12)(R21), R21
-	ADD R21, R20, R21
-	UBFX $20, R13, $4, R22
-	WORD $0x3cf67934 // ldr q20, [x9, x22, lsl #4]
-	VTBL V20.B16, [V18.B16], V18.B16
-	ADD R21<<2, R11, R23
-	FMOVQ F18, (R23)
-	MOVBU (R12)(R22), R22
-	ADD R22, R21, R22
-	UBFX $24, R13, $4, R23
-	WORD $0x3cf77934 // ldr q20, [x9, x23, lsl #4]
-	VTBL V20.B16, [V19.B16], V19.B16
-	ADD R22<<2, R11, R24
-	FMOVQ F19, (R24)
-	MOVBU (R12)(R23), R23
-	ADD R23, R22, R23
-	LSR $28, R13, R13
-	WORD $0x3ced7934 // ldr q20, [x9, x13, lsl #4]
-	VTBL V20.B16, [V12.B16], V12.B16
-	ADD R23<<2, R11, R13
-	FMOVQ F12, (R13)
-	ADD R10<<2, R3, R13
-	SUB $4, R14, R23
-	FMOVQ F13, (R13)
-	CMP R16, R23
-	CSEL LT, R23, R16, R16
-	ADD R16<<2, R13, R16
-	FMOVQ F14, (R16)
-	CMP R17, R23
-	CSEL LT, R23, R17, R16
-	ADD R16<<2, R13, R16
-	FMOVQ F15, (R16)
-	CMP R19, R23
-	CSEL LT, R23, R19, R16
-	ADD R16<<2, R13, R16
-	FMOVQ F16, (R16)
-	CMP R20, R23
-	CSEL LT, R23, R20, R16
-	ADD R16<<2, R13, R16
-	FMOVQ F17, (R16)
-	CMP R21, R23
-	CSEL LT, R23, R21, R16
-	ADD R16<<2, R13, R16
-	FMOVQ F18, (R16)
-	CMP R22, R23
-	CSEL LT, R23, R22, R16
-	ADD R16<<2, R13, R16
-	FMOVQ F19, (R16)
-	ADD R14<<2, R11, R16
-	FMOVQ -16(R16), F12
-	ADD R14<<2, R13, R13
-	FMOVQ F12, -16(R13)
+	// column.go:16: n++
+	ADD R20, R10, R10
+	// column.go:13: for i, p := range price {
+	ADD $16, R12, R12
+	CMP R12, R8
+	BGE loop1
 
 next7:
-	// column.go:13: for i, p := range price {
-	ADD $32, R1, R1
-	CMP R1, R7
-	BGE next5
+	CMP $4, R13
+	BHS next8
+	CMP $1, R13
+	BLT next10
+	MOVD R11, R8
+	PCALIGN $16
+
+loop3:
+	ADD R8, R14, R9
+	MOVWU (R15)(R8<<2), R16
+	MOVW R16, (R7)(R9<<2)
+	ADD $1, R8, R8
+	CMP R8, R13
+	BGT loop3
+	JMP next10
 
 next8:
-	SUB R1, R2, R7
-	CMP $4, R7
-	BHS next9
-	MOVD R15, R10
-	JMP next13
+	LSR $2, R13, R8
+	CMP $1, R8
+	BLT next9
+	MOVD R11, R9
+	PCALIGN $16
+
+loop4:
+	ADD R9<<2, R14, R16
+	WORD $0x3ce979e1 // ldr q1, [x15, x9, lsl #4]
+	ADD R16<<2, R7, R16
+	FMOVQ F1, (R16)
+	ADD $1, R9, R9
+	CMP R9, R8
+	BGT loop4
 
 next9:
+	ADD R14, R13, R8
+	ADD R13<<2, R15, R9
+	FMOVQ -16(R9), F1
+	ADD R8<<2, R7, R7
+	FMOVQ F1, -16(R7)
+
+next10:
+	SUB R12, R2, R7
+	CMP $4, R7
+	BLO next15
 	SUB $4, R2, R2
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	FMOVS limit+32(FP), F0
 	VDUP V0.S[0], V1.S4
-	// column.go:13: for i, p := range price {
-	ADD $272, RSP, R7
-	MOVD $const2<>(SB), R12
-	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 144(R25), F3
-	FMOVQ 16(R25), F4
-	JMP loop3
-
-next10:
-	MOVD 16(g), R27
-	CMP R27, RSP
-	BLS yield2
-
-resume2:
-	MOVD R10, R15
-
-loop3:
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	ADD R1<<2, R5, R8
-	FMOVQ (R8), F5
-	WORD $0x4ea234a5 // cmgt v5.4s, v5.4s, v2.4s
-	ADD R1<<2, R4, R8
-	FMOVQ (R8), F6
-	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
-	VAND V6.B16, V5.B16, V5.B16
-	// column.go:16: n++
-	VAND V3.B16, V5.B16, V5.B16
-	WORD $0x4eb1b8a5 // addv s5, v5.4s
-	VMOV V5.B[3], R8
-	MOVBU (R12)(R8), R9
 	// column.go:15: rows[n] = int32(i)
-	ADD R9, R15, R10
-	CMP R6, R15
-	BHI cold6
-	CMP R6, R10
-	BHI cold6
-	VDUP R1, V5.S4
-	VADD V4.S4, V5.S4, V5.S4
-	CMP $4, R9
-	BGE next11
-	CBZ R8, next12
-	FMOVQ F5, 272(RSP)
-	ADD R15<<2, R3, R9
+	SUB $4, R6, R7
+	CMP $0, R7
 	MOVD ZR, R11
-	CBZ R8, next12
-	PCALIGN $16
-
-loop4:
-	RBIT R8, R13
-	CLZ R13, R13
-	MOVWU (R7)(R13<<2), R13
-	MOVW R13, (R9)(R11<<2)
-	SUB $1, R8, R13
-	AND R13, R8, R8
-	ADD $1, R11, R11
-	CBNZ R8, loop4
-	JMP next12
-
-next11:
-	ADD R15<<2, R3, R8
-	FMOVQ F5, (R8)
-
-next12:
+	CSEL LT, R11, R7, R7
 	// column.go:13: for i, p := range price {
-	ADD $4, R1, R1
-	CMP R1, R2
-	BGE next10
-
-next13:
-	CMP R1, R0
-	BLE next15
-	MOVD stock_len+24(FP), R2
-	MOVD rows+40(FP), R3
-	MOVD price+0(FP), R4
-	MOVD stock+16(FP), R5
-	MOVD rows_len+48(FP), R6
-	FMOVS limit+32(FP), F0
+	MOVD $const1<>(SB), R8
+	ADD $4096, RSP, R9
+	ADD $80, R9, R9
+	MOVD $const2<>(SB), R17
+	WORD $0x6f00e402 // movi v2.2d, #0
+	FMOVQ 80(R25), F3
+	FMOVQ 16(R25), F4
 	JMP loop6
 	PCALIGN $16
 
 loop5:
 	MOVD 16(g), R27
 	CMP R27, RSP
+	BLS yield2
+
+resume2:
+
+loop6:
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	ADD R12<<2, R5, R11
+	FMOVQ (R11), F5
+	WORD $0x4ea234a5 // cmgt v5.4s, v5.4s, v2.4s
+	ADD R12<<2, R4, R11
+	FMOVQ (R11), F6
+	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
+	VAND V6.B16, V5.B16, V5.B16
+	// column.go:16: n++
+	VAND V3.B16, V5.B16, V5.B16
+	WORD $0x4eb1b8a5 // addv s5, v5.4s
+	VMOV V5.B[3], R11
+	MOVBU (R17)(R11), R13
+	// column.go:15: rows[n] = int32(i)
+	CMP R10, R7
+	BLS cold8
+
+next11:
+	VDUP R12, V5.S4
+	VADD V4.S4, V5.S4, V5.S4
+	CMP $4, R13
+	BGE next13
+	CBZ R11, next14
+	WORD $0x3ceb7906 // ldr q6, [x8, x11, lsl #4]
+	VTBL V6.B16, [V5.B16], V5.B16
+	FMOVQ F5, 4176(RSP)
+	ADD R10<<2, R3, R11
+	CMP $2, R13
+	BGE next12
+	MOVWU 4176(RSP), R14
+	MOVW R14, (R11)
+	JMP next14
+
+next12:
+	MOVD 4176(RSP), R14
+	MOVD R14, (R11)
+	ADD R13<<2, R9, R14
+	MOVD -8(R14), R14
+	ADD R13<<2, R11, R11
+	MOVD R14, -8(R11)
+	JMP next14
+
+next13:
+	ADD R10<<2, R3, R11
+	FMOVQ F5, (R11)
+
+next14:
+	// column.go:16: n++
+	ADD R13, R10, R10
+	// column.go:13: for i, p := range price {
+	ADD $4, R12, R12
+	CMP R12, R2
+	BGE loop5
+
+next15:
+	CMP R12, R0
+	BLE next17
+	MOVD rows+40(FP), R3
+	MOVD price+0(FP), R4
+	MOVD stock+16(FP), R5
+	MOVD rows_len+48(FP), R6
+	FMOVS limit+32(FP), F0
+	JMP loop8
+	PCALIGN $16
+
+loop7:
+	MOVD 16(g), R27
+	CMP R27, RSP
 	BLS yield3
 
 resume3:
 
-loop6:
+loop8:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	CMP R2, R1
-	BHS cold7
-	MOVWU (R5)(R1<<2), R7
-	CMPW $0, R7
-	BLE next14
-	FMOVS (R4)(R1<<2), F1
+	CMP R1, R12
+	BHS cold9
+	MOVWU (R5)(R12<<2), R2
+	CMPW $0, R2
+	BLE next16
+	FMOVS (R4)(R12<<2), F1
 	FCMPS F0, F1
-	BPL next14
+	BPL next16
 	// column.go:15: rows[n] = int32(i)
 	CMP R6, R10
-	BHS cold8
-	MOVW R1, (R3)(R10<<2)
+	BHS cold10
+	MOVW R12, (R3)(R10<<2)
 	// column.go:16: n++
 	ADD $1, R10, R10
 
-next14:
+next16:
 	// column.go:13: for i, p := range price {
-	ADD $1, R1, R1
-	CMP R1, R0
-	BGT loop5
+	ADD $1, R12, R12
+	CMP R12, R0
+	BGT loop7
 
-next15:
+next17:
 	MOVD R10, r0+64(FP)
 	MOVD ZR, trap+72(FP)
 	RET
 
 cold1:
-	MOVD ZR, R1
+	MOVD ZR, R12
 	MOVD n+56(FP), R10
-	JMP next13
+	MOVD stock_len+24(FP), R1
+	JMP next15
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVD ZR, R1
+	MOVD ZR, R12
 	MOVD n+56(FP), R10
-	JMP next13
+	JMP next15
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMP R5, R11
+	CMP R5, R12
 	BGE next2
-	MOVD ZR, R1
-	JMP next13
+	MOVD ZR, R12
+	JMP next15
 
 cold4:
-	CMP R9, R11
+	CMP R9, R12
 	BGE next3
-	MOVD ZR, R1
-	JMP next13
+	MOVD ZR, R12
+	JMP next15
 
 cold5:
 	// column.go:15: rows[n] = int32(i)
-	MOVD R10, R15
-	JMP next8
+	ADD R20, R10, R21
+	CMP R6, R10
+	BHI next7
+	CMP R6, R21
+	BLS next5
+	JMP next7
 
 cold6:
-	MOVD R15, R10
-	JMP next13
+	MOVD R11, R19
 
 cold7:
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVZ $0x1, R7
-	MOVD R7, trap+72(FP)
-	MOVD R1, trapX+80(FP)
-	MOVD R2, trapY+88(FP)
-	RET
+	ADD R19<<4, R14, R21
+	ADD R19<<6, R15, R22
+	FLDPQ 16(R22), (F8, F9)
+	FMOVQ 48(R22), F10
+	FMOVQ (R22), F11
+	ADD R21<<2, R7, R21
+	FSTPQ (F11, F8), (R21)
+	FSTPQ (F9, F10), 32(R21)
+	ADD $1, R19, R19
+	CMP $63, R19
+	BLE cold7
+	FMOVQ 4128(RSP), F8
+	FMOVQ 4144(RSP), F9
+	FMOVQ 4160(RSP), F10
+	FMOVQ 4112(RSP), F11
+	FMOVQ F11, 16(RSP)
+	FMOVQ F8, 32(RSP)
+	FMOVQ F9, 48(RSP)
+	FMOVQ F10, 64(RSP)
+	SUB $1024, R13, R13
+	ADD $1024, R14, R14
+	JMP next6
 
 cold8:
+	ADD R13, R10, R14
+	CMP R6, R10
+	BHI next15
+	CMP R6, R14
+	BLS next11
+	JMP next15
+
+cold9:
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	MOVZ $0x1, R2
+	MOVD R2, trap+72(FP)
+	MOVD R12, trapX+80(FP)
+	MOVD R1, trapY+88(FP)
+	RET
+
+cold10:
 	// column.go:15: rows[n] = int32(i)
-	MOVZ $0x1, R7
-	MOVD R7, trap+72(FP)
+	MOVZ $0x1, R2
+	MOVD R2, trap+72(FP)
 	MOVD R10, trapX+80(FP)
 	MOVD R6, trapY+88(FP)
 	RET
 
 yield1:
 	// column.go:13: for i, p := range price {
-	MOVD R1, 320(RSP)
-	MOVD R2, 288(RSP)
-	MOVD R7, 296(RSP)
-	MOVD R15, 328(RSP)
-	FMOVQ F1, 304(RSP)
+	MOVD R2, 4192(RSP)
+	MOVD R7, 4200(RSP)
+	MOVD R8, 4208(RSP)
+	MOVD R9, 4240(RSP)
+	MOVD R10, 4256(RSP)
+	MOVD R12, 4248(RSP)
+	MOVD R13, 4264(RSP)
+	MOVD R14, 4272(RSP)
+	FMOVQ F1, 4224(RSP)
+	MOVD rows+40(FP), R1
+	MOVD 4200(RSP), R0
+	SUB R1, R0, R0
+	MOVD R0, 4200(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
+	MOVD rows+40(FP), R1
+	MOVD 4200(RSP), R0
+	ADD R1, R0, R0
+	MOVD R0, 4200(RSP)
 	MOVD price_len+8(FP), R0
-	MOVD 320(RSP), R1
-	MOVD 288(RSP), R2
+	MOVD stock_len+24(FP), R1
+	MOVD 4192(RSP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
 	MOVD rows_len+48(FP), R6
-	MOVD 296(RSP), R7
-	ADD $144, RSP, R8
-	MOVD $const1<>(SB), R9
-	ADD $16, RSP, R11
-	MOVD $const2<>(SB), R12
-	MOVD 328(RSP), R15
+	MOVD 4200(RSP), R7
+	MOVD 4208(RSP), R8
+	MOVD 4240(RSP), R9
+	MOVD 4256(RSP), R10
+	MOVD ZR, R11
+	MOVD 4248(RSP), R12
+	MOVD 4264(RSP), R13
+	MOVD 4272(RSP), R14
+	ADD $16, RSP, R15
+	MOVD $const1<>(SB), R16
+	MOVD $const2<>(SB), R17
 	FMOVS limit+32(FP), F0
-	FMOVQ 304(RSP), F1
+	FMOVQ 4224(RSP), F1
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ (R25), F3
 	FMOVQ 16(R25), F4
 	FMOVQ 32(R25), F5
 	FMOVQ 48(R25), F6
 	FMOVQ 64(R25), F7
-	FMOVQ 80(R25), F8
-	FMOVQ 96(R25), F9
-	FMOVQ 112(R25), F10
-	FMOVQ 128(R25), F11
 	JMP resume1
 
 yield2:
-	MOVD R1, 288(RSP)
-	MOVD R2, 328(RSP)
-	MOVD R10, 320(RSP)
-	FMOVQ F1, 304(RSP)
+	MOVD R2, 4200(RSP)
+	MOVD R7, 4192(RSP)
+	MOVD R10, 4264(RSP)
+	MOVD R12, 4272(RSP)
+	FMOVQ F1, 4224(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD price_len+8(FP), R0
-	MOVD 288(RSP), R1
-	MOVD 328(RSP), R2
+	MOVD stock_len+24(FP), R1
+	MOVD 4200(RSP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
 	MOVD rows_len+48(FP), R6
-	ADD $272, RSP, R7
-	MOVD 320(RSP), R10
-	MOVD $const2<>(SB), R12
+	MOVD 4192(RSP), R7
+	MOVD $const1<>(SB), R8
+	ADD $4096, RSP, R9
+	ADD $80, R9, R9
+	MOVD 4264(RSP), R10
+	MOVD 4272(RSP), R12
+	MOVD $const2<>(SB), R17
 	FMOVS limit+32(FP), F0
-	FMOVQ 304(RSP), F1
+	FMOVQ 4224(RSP), F1
 	WORD $0x6f00e402 // movi v2.2d, #0
-	FMOVQ 144(R25), F3
+	FMOVQ 80(R25), F3
 	FMOVQ 16(R25), F4
 	JMP resume2
 
 yield3:
-	MOVD R1, 320(RSP)
-	MOVD R10, 288(RSP)
+	MOVD R10, 4272(RSP)
+	MOVD R12, 4264(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD price_len+8(FP), R0
-	MOVD 320(RSP), R1
-	MOVD stock_len+24(FP), R2
+	MOVD stock_len+24(FP), R1
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
 	MOVD rows_len+48(FP), R6
-	MOVD 288(RSP), R10
+	MOVD 4272(RSP), R10
+	MOVD 4264(RSP), R12
 	FMOVS limit+32(FP), F0
 	JMP resume3
 
-TEXT ·weftSumWhereNEON(SB), 0, $88-96
+TEXT ·weftSumWhereNEON(SB), 0, $120-96
 	NO_LOCAL_POINTERS
 	// column.go:28: for i, c := range cents {
 	MOVD $const3<>(SB), R25
@@ -558,16 +549,18 @@ next1:
 	JMP next6
 
 next2:
-	CMP $32, R2
+	CMP $64, R2
 	BHS next3
 	MOVD ZR, R5
 	MOVD count+48(FP), R6
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
 	JMP next4
 
 next3:
-	SUB $32, R2, R3
+	SUB $64, R2, R3
 	// column.go:29: if region[i] == wanted {
 	MOVBU wanted+32(FP), R4
 	VDUP R4, V0.B16
@@ -576,9 +569,11 @@ next3:
 	MOVD count+48(FP), R6
 	WORD $0x6f00e401 // movi v1.2d, #0
 	WORD $0x6f00e402 // movi v2.2d, #0
-	MOVD region+16(FP), R7
-	MOVD cents+0(FP), R8
-	FMOVQ (R25), F3
+	WORD $0x6f00e403 // movi v3.2d, #0
+	WORD $0x6f00e404 // movi v4.2d, #0
+	MOVD cents+0(FP), R7
+	MOVD region+16(FP), R8
+	FMOVQ (R25), F5
 	JMP loop2
 	PCALIGN $16
 
@@ -591,85 +586,163 @@ resume1:
 
 loop2:
 	// column.go:29: if region[i] == wanted {
-	ADD R5, R7, R9
-	FMOVQ (R9), F4
-	VCMEQ V4.B16, V0.B16, V4.B16
-	WORD $0x0f08a485 // sxtl v5.8h, v4.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4f08a487 // sxtl2 v7.8h, v4.16b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	ADD R5<<2, R8, R10
-	FLDPQ (R10), (F9, F10)
-	VAND V6.B16, V9.B16, V6.B16
-	VAND V5.B16, V10.B16, V5.B16
-	FLDPQ 32(R10), (F9, F10)
-	VAND V8.B16, V9.B16, V8.B16
-	VAND V7.B16, V10.B16, V7.B16
+	ADD R5, R8, R9
+	FLDPQ (R9), (F6, F7)
+	VCMEQ V6.B16, V0.B16, V6.B16
+	WORD $0x0f08a4c8 // sxtl v8.8h, v6.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4f08a4ca // sxtl2 v10.8h, v6.16b
+	WORD $0x0f10a54b // sxtl v11.4s, v10.4h
+	WORD $0x4f10a54a // sxtl2 v10.4s, v10.8h
+	ADD R5<<2, R7, R10
+	FLDPQ (R10), (F12, F13)
+	VAND V9.B16, V12.B16, V9.B16
+	VAND V8.B16, V13.B16, V8.B16
+	FLDPQ 32(R10), (F12, F13)
+	VAND V11.B16, V12.B16, V11.B16
+	VAND V10.B16, V13.B16, V10.B16
 	// column.go:30: sum += int64(c)
-	WORD $0x0ea800c9 // saddl v9.2d, v6.2s, v8.2s
-	WORD $0x4ea800c6 // saddl2 v6.2d, v6.4s, v8.4s
-	WORD $0x0ea700a8 // saddl v8.2d, v5.2s, v7.2s
-	WORD $0x4ea700a5 // saddl2 v5.2d, v5.4s, v7.4s
-	VADD V8.D2, V9.D2, V7.D2
-	VADD V5.D2, V6.D2, V5.D2
-	VADD V5.D2, V7.D2, V5.D2
-	VADD V5.D2, V1.D2, V1.D2
-	// column.go:31: count++
-	VAND V3.B16, V4.B16, V4.B16
-	VEXT $8, V4.B16, V4.B16, V5.B16
-	VZIP1 V5.B16, V4.B16, V4.B16
-	WORD $0x4e71b884 // addv h4, v4.8h
-	VMOV V4.H[0], R11
-	FMOVD R11, F4
-	VCNT V4.B16, V4.B16
-	WORD $0x4e31b884 // addv b4, v4.16b
-	VMOV V4.S[0], R11
-	ADD R11, R6, R11
+	WORD $0x0eab012c // saddl v12.2d, v9.2s, v11.2s
+	WORD $0x4eab0129 // saddl2 v9.2d, v9.4s, v11.4s
+	WORD $0x0eaa010b // saddl v11.2d, v8.2s, v10.2s
+	WORD $0x4eaa0108 // saddl2 v8.2d, v8.4s, v10.4s
+	VADD V11.D2, V12.D2, V10.D2
+	VADD V8.D2, V9.D2, V8.D2
 	// column.go:29: if region[i] == wanted {
-	FMOVQ 16(R9), F4
-	VCMEQ V4.B16, V0.B16, V4.B16
-	WORD $0x0f08a485 // sxtl v5.8h, v4.8b
-	WORD $0x0f10a4a6 // sxtl v6.4s, v5.4h
-	WORD $0x4f10a4a5 // sxtl2 v5.4s, v5.8h
-	WORD $0x4f08a487 // sxtl2 v7.8h, v4.16b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	FLDPQ 64(R10), (F9, F10)
-	VAND V6.B16, V9.B16, V6.B16
-	VAND V5.B16, V10.B16, V5.B16
-	FLDPQ 96(R10), (F9, F10)
-	VAND V8.B16, V9.B16, V8.B16
-	VAND V7.B16, V10.B16, V7.B16
+	VCMEQ V7.B16, V0.B16, V7.B16
+	WORD $0x0f08a4e9 // sxtl v9.8h, v7.8b
+	WORD $0x0f10a52b // sxtl v11.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	WORD $0x4f08a4ec // sxtl2 v12.8h, v7.16b
+	WORD $0x0f10a58d // sxtl v13.4s, v12.4h
+	WORD $0x4f10a58c // sxtl2 v12.4s, v12.8h
+	FLDPQ 64(R10), (F14, F15)
+	VAND V11.B16, V14.B16, V11.B16
+	VAND V9.B16, V15.B16, V9.B16
+	FLDPQ 96(R10), (F14, F15)
+	VAND V13.B16, V14.B16, V13.B16
+	VAND V12.B16, V15.B16, V12.B16
 	// column.go:30: sum += int64(c)
-	WORD $0x0ea800c9 // saddl v9.2d, v6.2s, v8.2s
-	WORD $0x4ea800c6 // saddl2 v6.2d, v6.4s, v8.4s
-	WORD $0x0ea700a8 // saddl v8.2d, v5.2s, v7.2s
-	WORD $0x4ea700a5 // saddl2 v5.2d, v5.4s, v7.4s
-	VADD V8.D2, V9.D2, V7.D2
-	VADD V5.D2, V6.D2, V5.D2
-	VADD V5.D2, V7.D2, V5.D2
-	VADD V5.D2, V2.D2, V2.D2
+	WORD $0x0ead016e // saddl v14.2d, v11.2s, v13.2s
+	WORD $0x4ead016b // saddl2 v11.2d, v11.4s, v13.4s
+	WORD $0x0eac012d // saddl v13.2d, v9.2s, v12.2s
+	WORD $0x4eac0129 // saddl2 v9.2d, v9.4s, v12.4s
+	VADD V8.D2, V10.D2, V8.D2
+	VADD V13.D2, V14.D2, V10.D2
+	VADD V9.D2, V11.D2, V9.D2
+	VADD V8.D2, V1.D2, V1.D2
 	// column.go:31: count++
-	VAND V3.B16, V4.B16, V4.B16
-	VEXT $8, V4.B16, V4.B16, V5.B16
-	VZIP1 V5.B16, V4.B16, V4.B16
-	WORD $0x4e71b884 // addv h4, v4.8h
-	VMOV V4.H[0], R9
-	FMOVD R9, F4
-	VCNT V4.B16, V4.B16
-	WORD $0x4e31b884 // addv b4, v4.16b
-	VMOV V4.S[0], R9
-	ADD R9, R11, R6
+	VAND V5.B16, V6.B16, V6.B16
+	VEXT $8, V6.B16, V6.B16, V8.B16
+	VZIP1 V8.B16, V6.B16, V6.B16
+	WORD $0x4e71b8c6 // addv h6, v6.8h
+	VMOV V6.H[0], R11
+	// column.go:30: sum += int64(c)
+	VADD V9.D2, V10.D2, V6.D2
+	// column.go:31: count++
+	FMOVD R11, F8
+	VCNT V8.B16, V8.B16
+	WORD $0x4e31b908 // addv b8, v8.16b
+	VMOV V8.S[0], R11
+	ADD R11, R6, R11
+	// column.go:30: sum += int64(c)
+	VADD V6.D2, V2.D2, V2.D2
+	// column.go:31: count++
+	VAND V5.B16, V7.B16, V6.B16
+	VEXT $8, V6.B16, V6.B16, V7.B16
+	VZIP1 V7.B16, V6.B16, V6.B16
+	WORD $0x4e71b8c6 // addv h6, v6.8h
+	VMOV V6.H[0], R12
+	FMOVD R12, F6
+	VCNT V6.B16, V6.B16
+	WORD $0x4e31b8c6 // addv b6, v6.16b
+	VMOV V6.S[0], R12
+	// column.go:29: if region[i] == wanted {
+	FLDPQ 32(R9), (F6, F7)
+	VCMEQ V6.B16, V0.B16, V6.B16
+	WORD $0x0f08a4c8 // sxtl v8.8h, v6.8b
+	WORD $0x0f10a509 // sxtl v9.4s, v8.4h
+	WORD $0x4f10a508 // sxtl2 v8.4s, v8.8h
+	WORD $0x4f08a4ca // sxtl2 v10.8h, v6.16b
+	WORD $0x0f10a54b // sxtl v11.4s, v10.4h
+	WORD $0x4f10a54a // sxtl2 v10.4s, v10.8h
+	FLDPQ 128(R10), (F12, F13)
+	VAND V9.B16, V12.B16, V9.B16
+	VAND V8.B16, V13.B16, V8.B16
+	FLDPQ 160(R10), (F12, F13)
+	VAND V11.B16, V12.B16, V11.B16
+	VAND V10.B16, V13.B16, V10.B16
+	// column.go:30: sum += int64(c)
+	WORD $0x0eab012c // saddl v12.2d, v9.2s, v11.2s
+	WORD $0x4eab0129 // saddl2 v9.2d, v9.4s, v11.4s
+	WORD $0x0eaa010b // saddl v11.2d, v8.2s, v10.2s
+	WORD $0x4eaa0108 // saddl2 v8.2d, v8.4s, v10.4s
+	// column.go:31: count++
+	ADD R12, R11, R9
+	// column.go:30: sum += int64(c)
+	VADD V11.D2, V12.D2, V10.D2
+	VADD V8.D2, V9.D2, V8.D2
+	// column.go:29: if region[i] == wanted {
+	VCMEQ V7.B16, V0.B16, V7.B16
+	WORD $0x0f08a4e9 // sxtl v9.8h, v7.8b
+	WORD $0x0f10a52b // sxtl v11.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	WORD $0x4f08a4ec // sxtl2 v12.8h, v7.16b
+	WORD $0x0f10a58d // sxtl v13.4s, v12.4h
+	WORD $0x4f10a58c // sxtl2 v12.4s, v12.8h
+	FLDPQ 192(R10), (F14, F15)
+	VAND V11.B16, V14.B16, V11.B16
+	VAND V9.B16, V15.B16, V9.B16
+	FLDPQ 224(R10), (F14, F15)
+	VAND V13.B16, V14.B16, V13.B16
+	VAND V12.B16, V15.B16, V12.B16
+	// column.go:30: sum += int64(c)
+	WORD $0x0ead016e // saddl v14.2d, v11.2s, v13.2s
+	WORD $0x4ead016b // saddl2 v11.2d, v11.4s, v13.4s
+	WORD $0x0eac012d // saddl v13.2d, v9.2s, v12.2s
+	WORD $0x4eac0129 // saddl2 v9.2d, v9.4s, v12.4s
+	VADD V8.D2, V10.D2, V8.D2
+	VADD V13.D2, V14.D2, V10.D2
+	VADD V9.D2, V11.D2, V9.D2
+	VADD V8.D2, V3.D2, V3.D2
+	// column.go:31: count++
+	VAND V5.B16, V6.B16, V6.B16
+	VEXT $8, V6.B16, V6.B16, V8.B16
+	VZIP1 V8.B16, V6.B16, V6.B16
+	WORD $0x4e71b8c6 // addv h6, v6.8h
+	VMOV V6.H[0], R10
+	// column.go:30: sum += int64(c)
+	VADD V9.D2, V10.D2, V6.D2
+	// column.go:31: count++
+	FMOVD R10, F8
+	VCNT V8.B16, V8.B16
+	WORD $0x4e31b908 // addv b8, v8.16b
+	VMOV V8.S[0], R10
+	ADD R10, R9, R9
+	// column.go:30: sum += int64(c)
+	VADD V6.D2, V4.D2, V4.D2
+	// column.go:31: count++
+	VAND V5.B16, V7.B16, V6.B16
+	VEXT $8, V6.B16, V6.B16, V7.B16
+	VZIP1 V7.B16, V6.B16, V6.B16
+	WORD $0x4e71b8c6 // addv h6, v6.8h
+	VMOV V6.H[0], R10
+	FMOVD R10, F6
+	VCNT V6.B16, V6.B16
+	WORD $0x4e31b8c6 // addv b6, v6.16b
+	VMOV V6.S[0], R10
+	ADD R10, R9, R6
 	// column.go:28: for i, c := range cents {
-	ADD $32, R5, R5
+	ADD $64, R5, R5
 	CMP R5, R3
 	BGE loop1
 
 next4:
 	SUB R5, R2, R3
 	VADD V2.D2, V1.D2, V0.D2
+	VADD V0.D2, V3.D2, V0.D2
+	VADD V0.D2, V4.D2, V0.D2
 	CMP $16, R3
 	BLO next5
 	SUB $16, R2, R3
@@ -677,41 +750,41 @@ next4:
 	MOVBU wanted+32(FP), R4
 	VDUP R4, V1.B16
 	// column.go:28: for i, c := range cents {
-	MOVD region+16(FP), R7
-	MOVD cents+0(FP), R8
-	FMOVQ (R25), F3
+	MOVD cents+0(FP), R7
+	MOVD region+16(FP), R8
+	FMOVQ (R25), F5
 	PCALIGN $16
 
 loop3:
 	// column.go:29: if region[i] == wanted {
-	WORD $0x3ce568e2 // ldr q2, [x7, x5]
+	WORD $0x3ce56902 // ldr q2, [x8, x5]
 	VCMEQ V2.B16, V1.B16, V2.B16
-	WORD $0x0f08a444 // sxtl v4.8h, v2.8b
-	WORD $0x0f10a485 // sxtl v5.4s, v4.4h
-	WORD $0x4f10a484 // sxtl2 v4.4s, v4.8h
+	WORD $0x0f08a443 // sxtl v3.8h, v2.8b
+	WORD $0x0f10a464 // sxtl v4.4s, v3.4h
+	WORD $0x4f10a463 // sxtl2 v3.4s, v3.8h
 	WORD $0x4f08a446 // sxtl2 v6.8h, v2.16b
 	WORD $0x0f10a4c7 // sxtl v7.4s, v6.4h
 	WORD $0x4f10a4c6 // sxtl2 v6.4s, v6.8h
-	ADD R5<<2, R8, R9
+	ADD R5<<2, R7, R9
 	FLDPQ (R9), (F8, F9)
-	VAND V5.B16, V8.B16, V5.B16
-	VAND V4.B16, V9.B16, V4.B16
+	VAND V4.B16, V8.B16, V4.B16
+	VAND V3.B16, V9.B16, V3.B16
 	FLDPQ 32(R9), (F8, F9)
 	VAND V7.B16, V8.B16, V7.B16
 	VAND V6.B16, V9.B16, V6.B16
 	// column.go:30: sum += int64(c)
-	WORD $0x0ea700a8 // saddl v8.2d, v5.2s, v7.2s
-	WORD $0x4ea700a5 // saddl2 v5.2d, v5.4s, v7.4s
-	WORD $0x0ea60087 // saddl v7.2d, v4.2s, v6.2s
-	WORD $0x4ea60084 // saddl2 v4.2d, v4.4s, v6.4s
+	WORD $0x0ea70088 // saddl v8.2d, v4.2s, v7.2s
+	WORD $0x4ea70084 // saddl2 v4.2d, v4.4s, v7.4s
+	WORD $0x0ea60067 // saddl v7.2d, v3.2s, v6.2s
+	WORD $0x4ea60063 // saddl2 v3.2d, v3.4s, v6.4s
 	VADD V7.D2, V8.D2, V6.D2
-	VADD V4.D2, V5.D2, V4.D2
-	VADD V4.D2, V6.D2, V4.D2
-	VADD V4.D2, V0.D2, V0.D2
+	VADD V3.D2, V4.D2, V3.D2
+	VADD V3.D2, V6.D2, V3.D2
+	VADD V3.D2, V0.D2, V0.D2
 	// column.go:31: count++
-	VAND V3.B16, V2.B16, V2.B16
-	VEXT $8, V2.B16, V2.B16, V4.B16
-	VZIP1 V4.B16, V2.B16, V2.B16
+	VAND V5.B16, V2.B16, V2.B16
+	VEXT $8, V2.B16, V2.B16, V3.B16
+	VZIP1 V3.B16, V2.B16, V2.B16
 	WORD $0x4e71b842 // addv h2, v2.8h
 	VMOV V2.H[0], R9
 	FMOVD R9, F2
@@ -740,19 +813,19 @@ next6:
 	VDUP R4, V0.B16
 	// column.go:28: for i, c := range cents {
 	WORD $0x6f00e401 // movi v1.2d, #0
-	MOVD region+16(FP), R7
-	MOVD cents+0(FP), R8
+	MOVD cents+0(FP), R7
+	MOVD region+16(FP), R8
 	MOVD $const2<>(SB), R9
 	FMOVQ 16(R25), F2
 	PCALIGN $16
 
 loop4:
 	// column.go:29: if region[i] == wanted {
-	FMOVS (R7)(R5), F3
+	FMOVS (R8)(R5), F3
 	VCMEQ V3.B16, V0.B16, V3.B16
 	WORD $0x0f08a464 // sxtl v4.8h, v3.8b
 	WORD $0x0f10a484 // sxtl v4.4s, v4.4h
-	ADD R5<<2, R8, R10
+	ADD R5<<2, R7, R10
 	FMOVQ (R10), F5
 	VAND V4.B16, V5.B16, V4.B16
 	WORD $0x0f20a485 // sxtl v5.2d, v4.2s
@@ -780,8 +853,8 @@ next7:
 	MOVBU wanted+32(FP), R4
 	AND $0xff, R4, R2
 	// column.go:28: for i, c := range cents {
-	MOVD region+16(FP), R7
-	MOVD cents+0(FP), R8
+	MOVD cents+0(FP), R7
+	MOVD region+16(FP), R8
 	JMP loop6
 	PCALIGN $16
 
@@ -796,9 +869,9 @@ loop6:
 	// column.go:29: if region[i] == wanted {
 	CMP R1, R5
 	BHS cold3
-	MOVBU (R7)(R5), R4
+	MOVBU (R8)(R5), R4
 	// column.go:30: sum += int64(c)
-	MOVW (R8)(R5<<2), R9
+	MOVW (R7)(R5<<2), R9
 	ADD R9, R3, R9
 	// column.go:31: count++
 	ADD $1, R6, R10
@@ -848,6 +921,8 @@ yield1:
 	FMOVQ F0, 32(RSP)
 	FMOVQ F1, 64(RSP)
 	FMOVQ F2, 80(RSP)
+	FMOVQ F3, 96(RSP)
+	FMOVQ F4, 112(RSP)
 	CALL yield<>(SB)
 	MOVD $const3<>(SB), R25
 	MOVD cents_len+8(FP), R0
@@ -857,12 +932,14 @@ yield1:
 	MOVBU wanted+32(FP), R4
 	MOVD 48(RSP), R5
 	MOVD 56(RSP), R6
-	MOVD region+16(FP), R7
-	MOVD cents+0(FP), R8
+	MOVD cents+0(FP), R7
+	MOVD region+16(FP), R8
 	FMOVQ 32(RSP), F0
 	FMOVQ 64(RSP), F1
 	FMOVQ 80(RSP), F2
-	FMOVQ (R25), F3
+	FMOVQ 96(RSP), F3
+	FMOVQ 112(RSP), F4
+	FMOVQ (R25), F5
 	JMP resume1
 
 yield2:
@@ -878,8 +955,8 @@ yield2:
 	MOVD 48(RSP), R3
 	MOVD 56(RSP), R5
 	MOVD 24(RSP), R6
-	MOVD region+16(FP), R7
-	MOVD cents+0(FP), R8
+	MOVD cents+0(FP), R7
+	MOVD region+16(FP), R8
 	JMP resume2
 
 // The stack check that opens this function is what lets the runtime in. The
@@ -898,17 +975,9 @@ DATA const0<>+48(SB)/8, $0x0000000900000008
 DATA const0<>+56(SB)/8, $0x0000000b0000000a
 DATA const0<>+64(SB)/8, $0x0000000d0000000c
 DATA const0<>+72(SB)/8, $0x0000000f0000000e
-DATA const0<>+80(SB)/8, $0x0000001100000010
-DATA const0<>+88(SB)/8, $0x0000001300000012
-DATA const0<>+96(SB)/8, $0x0000001500000014
-DATA const0<>+104(SB)/8, $0x0000001700000016
-DATA const0<>+112(SB)/8, $0x0000001900000018
-DATA const0<>+120(SB)/8, $0x0000001b0000001a
-DATA const0<>+128(SB)/8, $0x0000001d0000001c
-DATA const0<>+136(SB)/8, $0x0000001f0000001e
-DATA const0<>+144(SB)/8, $0x0200000001000000
-DATA const0<>+152(SB)/8, $0x0800000004000000
-GLOBL const0<>(SB), RODATA|NOPTR, $160
+DATA const0<>+80(SB)/8, $0x0200000001000000
+DATA const0<>+88(SB)/8, $0x0800000004000000
+GLOBL const0<>(SB), RODATA|NOPTR, $96
 
 DATA const1<>(SB)/8, $0x0000000000000000
 DATA const1<>+8(SB)/8, $0x0000000000000000

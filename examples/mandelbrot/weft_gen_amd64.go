@@ -12,6 +12,53 @@ import (
 	"unsafe"
 )
 
+// EscapeRow stores in steps[i] the escape time of the point (left + i*step, y).
+//
+// EscapeRow is escapeRow, with its marked loops run in SIMD lanes where the CPU allows.
+func EscapeRow(steps []int32, left, y, step float32, limit int32) {
+	if !weftHasAVX2 {
+		escapeRow(steps, left, y, step, limit)
+		return
+	}
+	if int64(len(steps)) < 2 && !weftGoFuses {
+		for i := range steps {
+			steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
+		}
+	} else {
+		switch {
+		case weftHasAVX512:
+			weftEscapeRowAVX512(unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, step, y, limit)
+		default:
+			weftEscapeRowAVX2(unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, step, y, limit)
+		}
+	}
+}
+
+// EscapeImage does the same for h rows of w points, going down from top. The
+// rows of a large image are shared out among the cores.
+//
+// EscapeImage is escapeImage, with its marked loops run in SIMD lanes where the CPU allows.
+func EscapeImage(steps []int32, w, h int, left, top, step float32, limit int32) {
+	if !weftHasAVX2 {
+		escapeImage(steps, w, h, left, top, step, limit)
+		return
+	}
+	{
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			trap, trapX, trapY = weftEscapeImageAVX512(int64(h), top, step, int64(w), unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, limit)
+		default:
+			trap, trapX, trapY = weftEscapeImageAVX2(int64(h), top, step, int64(w), unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, limit)
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at mandelbrot.go:22
+		}
+	}
+}
+
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -122,52 +169,8 @@ func weftPanic(trap, trapX, trapY int64) {
 	}
 }
 
-// EscapeRow stores in steps[i] the escape time of the point (left + i*step, y).
-//
-// EscapeRow is escapeRow, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line mandelbrot.go:9
-func EscapeRow(steps []int32, left, y, step float32, limit int32) {
-	if !weftHasAVX2 {
-		escapeRow(steps, left, y, step, limit)
-		return
-	}
-//line mandelbrot.go:11
-	{
-		switch {
-		case weftHasAVX512:
-			weftEscapeRowAVX512(unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, step, y, limit)
-		default:
-			weftEscapeRowAVX2(unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, step, y, limit)
-		}
-	}
-}
+// weftGoFuses is set if Go fuses multiplies and adds in this build. Lanes never do, so even short loops then need assembly.
+var weftGoFuses = weftMulAdd(1+0x1p-30, 1-0x1p-30, -1) != 0
 
-// EscapeImage does the same for h rows of w points, going down from top. The
-// rows of a large image are shared out among the cores.
-//
-// EscapeImage is escapeImage, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line mandelbrot.go:20
-func EscapeImage(steps []int32, w, h int, left, top, step float32, limit int32) {
-	if !weftHasAVX2 {
-		escapeImage(steps, w, h, left, top, step, limit)
-		return
-	}
-//line mandelbrot.go:22
-	{
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			trap, trapX, trapY = weftEscapeImageAVX512(int64(h), top, step, int64(w), unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, limit)
-		default:
-			trap, trapX, trapY = weftEscapeImageAVX2(int64(h), top, step, int64(w), unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, limit)
-		}
-		if trap != 0 {
-//line mandelbrot.go:22
-			weftPanic(trap, trapX, trapY)
-		}
-	}
-}
+//go:noinline
+func weftMulAdd(x, y, z float64) float64 { return x*y + z }

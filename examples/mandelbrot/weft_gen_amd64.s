@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftEscapeRowAVX512(SB), 0, $896-32
+TEXT ·weftEscapeRowAVX512(SB), 0, $1072-32
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:11: for i := range steps {
 	MOVQ (TLS), R14
@@ -17,129 +17,135 @@ TEXT ·weftEscapeRowAVX512(SB), 0, $896-32
 	MOVL $0, CX
 	CMOVQGE AX, CX
 	// mandelbrot.go:11: for i := range steps {
-	CMPQ steps_len+8(FP), $32
-	JCC next1
-	XORL BX, BX
-	JMP next5
-
-next1:
+	CMPQ steps_len+8(FP), $31
+	JLS next4
 	MOVQ steps_len+8(FP), DX
 	ADDQ $-32, DX
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VPBROADCASTD CX, Z0
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+20(FP), Z1
-	VBROADCASTSS left+16(FP), Z2
+	VBROADCASTSS step+20(FP), Z0
+	VBROADCASTSS left+16(FP), Z1
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS y+24(FP), Z3
+	VBROADCASTSS y+24(FP), Z2
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBROADCASTD CX, Z3
 	// mandelbrot.go:11: for i := range steps {
 	XORL BX, BX
 	MOVQ steps+0(FP), SI
+	MOVQ steps_len+8(FP), DI
 	VBROADCASTSS const0<>(SB), Z4
-	VMOVUPS const1<>(SB), Z5
+	VBROADCASTSS const1<>(SB), Z5
 	VMOVUPS const2<>(SB), Z6
 	VMOVUPS const3<>(SB), Z7
 	VMOVUPS const4<>(SB), Z8
+	VMOVUPS const5<>(SB), Z9
 	JMP loop1
 
-next2:
+next1:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
 loop1:
+	CMPQ DX, BX
+	CMOVQLT DX, BX
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
-	JGE next3
-	VMOVAPS Z0, Z15
-	VMOVAPS Z0, Z16
-	JMP next4
+	JGE next2
+	KXNORQ K0, K0, K1
+	KXNORQ K0, K0, K2
+	VPXORD X16, X16, X16
+	VPXORD X17, X17, X17
+	JMP next3
 
-next3:
+next2:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VPBROADCASTQ BX, Z9
-	VPADDQ Z5, Z9, Z10
-	VPADDQ Z6, Z9, Z11
-	VPADDQ Z7, Z9, Z12
-	VPADDQ Z8, Z9, Z9
-	VCVTQQ2PS Z10, Y10
+	VPBROADCASTQ BX, Z10
+	VPADDQ Z6, Z10, Z11
+	VPADDQ Z7, Z10, Z12
+	VPADDQ Z8, Z10, Z13
+	VPADDQ Z9, Z10, Z10
 	VCVTQQ2PS Z11, Y11
 	VCVTQQ2PS Z12, Y12
-	VCVTQQ2PS Z9, Y9
-	VINSERTI64X4 $1, Y11, Z10, Z10
-	VINSERTI64X4 $1, Y9, Z12, Z9
-	VMULPS Z10, Z1, Z10
-	VMULPS Z9, Z1, Z9
-	VADDPS Z10, Z2, Z10
-	VADDPS Z9, Z2, Z9
+	VCVTQQ2PS Z13, Y13
+	VCVTQQ2PS Z10, Y10
+	VINSERTI64X4 $1, Y12, Z11, Z11
+	VINSERTI64X4 $1, Y10, Z13, Z10
+	VMULPS Z11, Z0, Z11
+	VMULPS Z10, Z0, Z10
+	VADDPS Z11, Z1, Z11
+	VADDPS Z10, Z1, Z10
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	XORL DI, DI
-	VPXOR X11, X11, X11
+	XORL R8, R8
 	VPXOR X12, X12, X12
 	VPXOR X13, X13, X13
 	VPXOR X14, X14, X14
+	VPXOR X15, X15, X15
 	KXNORQ K0, K0, K1
 	KXNORQ K0, K0, K2
-	VMOVAPS Z0, Z15
-	VMOVAPS Z0, Z16
+	VPXORD X16, X16, X16
+	VPXORD X17, X17, X17
 	JMP loop3
 	PCALIGN $32
 
 loop2:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Z19, Z17, Z17
 	VSUBPS Z20, Z18, Z18
-	VADDPS Z17, Z10, Z17
-	VADDPS Z18, Z9, Z18
-	VADDPS Z11, Z11, Z19
+	VSUBPS Z21, Z19, Z19
+	VADDPS Z18, Z11, Z18
+	VADDPS Z19, Z10, Z19
 	VADDPS Z12, Z12, Z20
-	VMULPS Z19, Z13, Z19
+	VADDPS Z13, Z13, Z21
 	VMULPS Z20, Z14, Z20
-	VADDPS Z19, Z3, Z13
-	VADDPS Z20, Z3, Z14
+	VMULPS Z21, Z15, Z21
+	VADDPS Z20, Z2, Z14
+	VADDPS Z21, Z2, Z15
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADDQ $1, DI
-	CMPQ AX, DI
-	JLE next4
+	VPADDD Z5, Z16, K1, Z16
+	VPADDD Z5, Z17, K2, Z17
+	ADDQ $1, R8
+	CMPQ AX, R8
+	JLE next3
 	CMPQ SP, 16(R14)
 	JLS yield1
 
 resume1:
-	VMOVAPS Z17, Z11
 	VMOVAPS Z18, Z12
+	VMOVAPS Z19, Z13
 
 loop3:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Z11, Z11, Z17
 	VMULPS Z12, Z12, Z18
 	VMULPS Z13, Z13, Z19
 	VMULPS Z14, Z14, Z20
+	VMULPS Z15, Z15, Z21
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Z19, Z17, Z21
 	VADDPS Z20, Z18, Z22
-	VCMPPS $14, Z4, Z21, K3
-	VCMPPS $14, Z4, Z22, K4
-	KANDQ K3, K1, K5
-	KANDQ K4, K2, K6
+	VADDPS Z21, Z19, Z23
 	// mandelbrot.go:40: break
-	VPBROADCASTD DI, Z21
-	VPBLENDMD Z21, Z15, K5, Z15
-	VPBLENDMD Z21, Z16, K6, Z16
-	KANDNQ K1, K3, K1
-	KANDNQ K2, K4, K2
+	VCMPPS $10, Z4, Z22, K1, K1
+	VCMPPS $10, Z4, Z23, K2, K2
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	KORTESTW K2, K1
 	JNE loop2
+	KXORQ K0, K0, K1
+	KXORQ K0, K0, K2
 
-next4:
+next3:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBLENDMD Z3, Z16, K1, Z10
+	VPBLENDMD Z3, Z17, K2, Z11
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVDQU32 Z15, (SI)(BX*4)
-	VMOVDQU32 Z16, 64(SI)(BX*4)
+	VMOVDQU32 Z10, (SI)(BX*4)
+	VMOVDQU32 Z11, 64(SI)(BX*4)
 	// mandelbrot.go:11: for i := range steps {
 	ADDQ $32, BX
-	CMPQ DX, BX
-	JGE next2
+	CMPQ DI, BX
+	JGT next1
+	JMP next5
+
+next4:
+	XORL BX, BX
 
 next5:
 	MOVQ steps_len+8(FP), DX
@@ -148,129 +154,128 @@ next5:
 	CMPQ SI, $31
 	JHI next8
 	VPBROADCASTW DX, Z0
-	VPCMPW $6, const5<>(SB), Z0, K1
+	VPCMPW $6, const6<>(SB), Z0, K1
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	VPBROADCASTD CX, Z0
 	CMPQ AX, $1
 	JGE next6
-	KMOVQ K1, 288(SP)
-	VMOVAPS Z0, Z8
+	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K4
+	VPXOR X7, X7, X7
+	VPXOR X8, X8, X8
 	JMP next7
 
 next6:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VPBROADCASTQ BX, Z1
-	VPADDQ const1<>(SB), Z1, Z2
-	VPADDQ const2<>(SB), Z1, Z3
-	VPADDQ const3<>(SB), Z1, Z4
-	VPADDQ const4<>(SB), Z1, Z1
+	VPBROADCASTQ BX, Z0
+	VPADDQ const2<>(SB), Z0, Z1
+	VPADDQ const3<>(SB), Z0, Z2
+	VPADDQ const4<>(SB), Z0, Z3
+	VPADDQ const5<>(SB), Z0, Z0
+	VCVTQQ2PS Z1, Y1
 	VCVTQQ2PS Z2, Y2
 	VCVTQQ2PS Z3, Y3
-	VCVTQQ2PS Z4, Y4
-	VCVTQQ2PS Z1, Y1
-	VBROADCASTSS step+20(FP), Z5
-	VINSERTI64X4 $1, Y3, Z2, Z2
-	VINSERTI64X4 $1, Y1, Z4, Z1
-	VMULPS Z2, Z5, Z2
-	VMULPS Z1, Z5, Z1
-	VBROADCASTSS left+16(FP), Z3
-	VADDPS Z3, Z2, Z2
-	VADDPS Z3, Z1, Z1
+	VCVTQQ2PS Z0, Y0
+	VBROADCASTSS step+20(FP), Z4
+	VINSERTI64X4 $1, Y2, Z1, Z1
+	VINSERTI64X4 $1, Y0, Z3, Z0
+	VMULPS Z1, Z4, Z1
+	VMULPS Z0, Z4, Z0
+	VBROADCASTSS left+16(FP), Z2
+	VADDPS Z2, Z1, Z1
+	VADDPS Z2, Z0, Z0
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	KSHIFTRQ $16, K1, K2
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS y+24(FP), Z3
+	VBROADCASTSS y+24(FP), Z2
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	KMOVQ K1, 288(SP)
-	KXNORQ K0, K0, K1
-	KMOVQ K2, 8(SP)
-	KXNORQ K0, K0, K2
-	XORL CX, CX
+	XORL DX, DX
+	VPXOR X3, X3, X3
 	VPXOR X4, X4, X4
 	VPXOR X5, X5, X5
 	VPXOR X6, X6, X6
+	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K4
 	VPXOR X7, X7, X7
-	VMOVAPS Z0, Z8
+	VPXOR X8, X8, X8
 	VBROADCASTSS const0<>(SB), Z9
+	VBROADCASTSS const1<>(SB), Z10
 	JMP loop5
 	PCALIGN $32
 
 loop4:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Z12, Z10, Z10
 	VSUBPS Z13, Z11, Z11
-	VADDPS Z10, Z2, Z10
+	VSUBPS Z14, Z12, Z12
 	VADDPS Z11, Z1, Z11
-	VADDPS Z4, Z4, Z12
-	VADDPS Z5, Z5, Z13
-	VMULPS Z12, Z6, Z12
-	VMULPS Z13, Z7, Z13
-	VADDPS Z12, Z3, Z6
-	VADDPS Z13, Z3, Z7
+	VADDPS Z12, Z0, Z12
+	VADDPS Z3, Z3, Z13
+	VADDPS Z4, Z4, Z14
+	VMULPS Z13, Z5, Z13
+	VMULPS Z14, Z6, Z14
+	VADDPS Z13, Z2, Z5
+	VADDPS Z14, Z2, Z6
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADDQ $1, CX
-	CMPQ AX, CX
+	VPADDD Z10, Z7, K3, Z7
+	VPADDD Z10, Z8, K4, Z8
+	ADDQ $1, DX
+	CMPQ AX, DX
 	JLE next7
 	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
-	VMOVAPS Z10, Z4
-	VMOVAPS Z11, Z5
+	VMOVAPS Z11, Z3
+	VMOVAPS Z12, Z4
 
 loop5:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Z4, Z4, Z10
-	VMULPS Z5, Z5, Z11
-	VMULPS Z6, Z6, Z12
-	VMULPS Z7, Z7, Z13
+	VMULPS Z3, Z3, Z11
+	VMULPS Z4, Z4, Z12
+	VMULPS Z5, Z5, Z13
+	VMULPS Z6, Z6, Z14
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Z12, Z10, Z14
 	VADDPS Z13, Z11, Z15
-	VCMPPS $14, Z9, Z14, K3
-	VCMPPS $14, Z9, Z15, K4
+	VADDPS Z14, Z12, Z16
+	// mandelbrot.go:40: break
+	VCMPPS $10, Z9, Z15, K3, K3
+	VCMPPS $10, Z9, Z16, K4, K4
+	// mandelbrot.go:39: if re2+im2 > 4 {
 	KANDQ K3, K1, K5
 	KANDQ K4, K2, K6
-	// mandelbrot.go:40: break
-	VPBROADCASTD CX, Z14
-	VPBLENDMD Z14, Z0, K5, Z0
-	VPBLENDMD Z14, Z8, K6, Z8
-	KANDNQ K1, K3, K1
-	KANDNQ K2, K4, K2
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	KMOVQ 288(SP), K3
-	KANDQ K1, K3, K3
-	KMOVQ 8(SP), K4
-	KANDQ K2, K4, K4
-	KORTESTW K4, K3
+	KORTESTW K6, K5
 	JNE loop4
+	KXORQ K0, K0, K3
+	KXORQ K0, K0, K4
 
 next7:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBROADCASTD CX, Z0
+	VPBLENDMD Z0, Z7, K3, Z1
+	VPBLENDMD Z0, Z8, K4, Z0
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	KMOVQ 288(SP), K1
 	KSHIFTRQ $16, K1, K2
 	MOVQ steps+0(FP), SI
-	VMOVDQU32 Z0, K1, (SI)(BX*4)
-	VMOVDQU32 Z8, K2, 64(SI)(BX*4)
+	VMOVDQU32 Z1, K1, (SI)(BX*4)
+	VMOVDQU32 Z0, K2, 64(SI)(BX*4)
 	// mandelbrot.go:11: for i := range steps {
 	MOVQ steps_len+8(FP), BX
 
 next8:
-	MOVQ steps_len+8(FP), AX
-	CMPQ AX, BX
+	MOVQ steps_len+8(FP), DI
+	CMPQ DI, BX
 	JLE next12
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVLQSX limit+28(FP), CX
-	TESTQ CX, CX
-	MOVL $0, DX
-	CMOVQGE CX, DX
+	MOVLQSX limit+28(FP), AX
+	TESTQ AX, AX
+	MOVL $0, CX
+	CMOVQGE AX, CX
 	// mandelbrot.go:11: for i := range steps {
 	MOVQ steps+0(FP), SI
-	VMOVSS const0<>(SB), X0
-	VMOVSS y+24(FP), X1
+	VMOVSS y+24(FP), X0
+	VMOVSS const0<>(SB), X1
 	VPXOR X2, X2, X2
-	VMOVSS step+20(FP), X3
-	VMOVSS left+16(FP), X4
+	VMOVSS left+16(FP), X3
+	VMOVSS step+20(FP), X4
 	JMP loop6
 
 next9:
@@ -281,14 +286,14 @@ resume5:
 
 loop6:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	CMPQ CX, $1
+	CMPQ AX, $1
 	JLT next10
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	VCVTSI2SSQ BX, X2, X5
-	VMULSS X5, X3, X5
-	VADDSS X5, X4, X5
+	VMULSS X5, X4, X5
+	VADDSS X5, X3, X5
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	XORL DI, DI
+	XORL DX, DX
 	VMOVAPS X2, X6
 	VMOVAPS X2, X7
 	JMP loop8
@@ -300,10 +305,10 @@ loop7:
 	VADDSS X8, X5, X8
 	VADDSS X6, X6, X9
 	VMULSS X9, X7, X9
-	VADDSS X9, X1, X7
+	VADDSS X9, X0, X7
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADDQ $1, DI
-	CMPQ CX, DI
+	ADDQ $1, DX
+	CMPQ AX, DX
 	JLE next10
 	CMPQ SP, 16(R14)
 	JLS yield4
@@ -317,20 +322,20 @@ loop8:
 	VMULSS X7, X7, X9
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	VADDSS X9, X8, X10
-	VUCOMISS X0, X10
+	VUCOMISS X1, X10
 	JLS loop7
 	JMP next11
 
 next10:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ DX, DI
+	MOVQ CX, DX
 
 next11:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	MOVL DI, (SI)(BX*4)
+	MOVL DX, (SI)(BX*4)
 	// mandelbrot.go:11: for i := range steps {
 	ADDQ $1, BX
-	CMPQ AX, BX
+	CMPQ DI, BX
 	JGT next9
 
 next12:
@@ -344,169 +349,185 @@ cold1:
 yield2:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
-	MOVQ DX, 24(SP)
-	MOVQ BX, 288(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS Z3, 224(SP)
+	MOVQ DX, 16(SP)
+	MOVQ BX, 320(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS Z3, 256(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
-	MOVQ 24(SP), DX
-	MOVQ 288(SP), BX
+	MOVQ 16(SP), DX
+	MOVQ 320(SP), BX
 	MOVQ steps+0(FP), SI
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
-	VMOVUPS 224(SP), Z3
+	MOVQ steps_len+8(FP), DI
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
+	VMOVUPS 256(SP), Z3
 	VBROADCASTSS const0<>(SB), Z4
-	VMOVUPS const1<>(SB), Z5
+	VBROADCASTSS const1<>(SB), Z5
 	VMOVUPS const2<>(SB), Z6
 	VMOVUPS const3<>(SB), Z7
 	VMOVUPS const4<>(SB), Z8
+	VMOVUPS const5<>(SB), Z9
 	JMP resume2
 
 yield1:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
-	MOVQ DX, 24(SP)
-	MOVQ BX, 288(SP)
-	MOVQ DI, 432(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS Z3, 224(SP)
-	VMOVUPS Z9, 368(SP)
-	VMOVUPS Z10, 304(SP)
-	VMOVUPS Z13, 448(SP)
-	VMOVUPS Z14, 512(SP)
-	VMOVUPS Z15, 592(SP)
-	VMOVUPS Z16, 656(SP)
-	VMOVUPS Z17, 720(SP)
-	VMOVUPS Z18, 784(SP)
-	KMOVQ K1, 576(SP)
-	KMOVQ K2, 584(SP)
+	MOVQ DX, 16(SP)
+	MOVQ BX, 328(SP)
+	MOVQ R8, 512(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS Z3, 256(SP)
+	VMOVUPS Z10, 448(SP)
+	VMOVUPS Z11, 384(SP)
+	VMOVUPS Z14, 576(SP)
+	VMOVUPS Z15, 640(SP)
+	VMOVUPS Z16, 768(SP)
+	VMOVUPS Z17, 832(SP)
+	VMOVUPS Z18, 896(SP)
+	VMOVUPS Z19, 960(SP)
+	KMOVQ K1, 704(SP)
+	KMOVQ K2, 712(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
-	MOVQ 24(SP), DX
-	MOVQ 288(SP), BX
+	MOVQ 16(SP), DX
+	MOVQ 328(SP), BX
 	MOVQ steps+0(FP), SI
-	MOVQ 432(SP), DI
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
-	VMOVUPS 224(SP), Z3
+	MOVQ steps_len+8(FP), DI
+	MOVQ 512(SP), R8
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
+	VMOVUPS 256(SP), Z3
 	VBROADCASTSS const0<>(SB), Z4
-	VMOVUPS const1<>(SB), Z5
+	VBROADCASTSS const1<>(SB), Z5
 	VMOVUPS const2<>(SB), Z6
 	VMOVUPS const3<>(SB), Z7
 	VMOVUPS const4<>(SB), Z8
-	VMOVUPS 368(SP), Z9
-	VMOVUPS 304(SP), Z10
-	VMOVUPS 448(SP), Z13
-	VMOVUPS 512(SP), Z14
-	VMOVUPS 592(SP), Z15
-	VMOVUPS 656(SP), Z16
-	VMOVUPS 720(SP), Z17
-	VMOVUPS 784(SP), Z18
-	KMOVQ 576(SP), K1
-	KMOVQ 584(SP), K2
+	VMOVUPS const5<>(SB), Z9
+	VMOVUPS 448(SP), Z10
+	VMOVUPS 384(SP), Z11
+	VMOVUPS 576(SP), Z14
+	VMOVUPS 640(SP), Z15
+	VMOVUPS 768(SP), Z16
+	VMOVUPS 832(SP), Z17
+	VMOVUPS 896(SP), Z18
+	VMOVUPS 960(SP), Z19
+	KMOVQ 704(SP), K1
+	KMOVQ 712(SP), K2
 	JMP resume1
 
 yield3:
 	MOVQ AX, (SP)
-	MOVQ CX, 24(SP)
-	MOVQ BX, 16(SP)
-	VMOVUPS Z0, 720(SP)
-	VMOVUPS Z1, 160(SP)
-	VMOVUPS Z2, 224(SP)
-	VMOVUPS Z3, 96(SP)
-	VMOVUPS Z6, 32(SP)
-	VMOVUPS Z7, 784(SP)
-	VMOVUPS Z8, 656(SP)
-	VMOVUPS Z10, 592(SP)
-	VMOVUPS Z11, 512(SP)
-	KMOVQ K1, 584(SP)
-	KMOVQ K2, 576(SP)
+	MOVQ CX, 8(SP)
+	MOVQ DX, 712(SP)
+	MOVQ BX, 320(SP)
+	VMOVUPS Z0, 192(SP)
+	VMOVUPS Z1, 256(SP)
+	VMOVUPS Z2, 128(SP)
+	VMOVUPS Z5, 64(SP)
+	VMOVUPS Z6, 960(SP)
+	VMOVUPS Z7, 896(SP)
+	VMOVUPS Z8, 832(SP)
+	VMOVUPS Z11, 768(SP)
+	VMOVUPS Z12, 640(SP)
+	KMOVQ K1, 16(SP)
+	KMOVQ K2, 328(SP)
+	KMOVQ K3, 704(SP)
+	KMOVQ K4, 512(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 24(SP), CX
-	MOVQ 16(SP), BX
-	VMOVUPS 720(SP), Z0
-	VMOVUPS 160(SP), Z1
-	VMOVUPS 224(SP), Z2
-	VMOVUPS 96(SP), Z3
-	VMOVUPS 32(SP), Z6
-	VMOVUPS 784(SP), Z7
-	VMOVUPS 656(SP), Z8
+	MOVQ 8(SP), CX
+	MOVQ 712(SP), DX
+	MOVQ 320(SP), BX
+	VMOVUPS 192(SP), Z0
+	VMOVUPS 256(SP), Z1
+	VMOVUPS 128(SP), Z2
+	VMOVUPS 64(SP), Z5
+	VMOVUPS 960(SP), Z6
+	VMOVUPS 896(SP), Z7
+	VMOVUPS 832(SP), Z8
 	VBROADCASTSS const0<>(SB), Z9
-	VMOVUPS 592(SP), Z10
-	VMOVUPS 512(SP), Z11
-	KMOVQ 584(SP), K1
-	KMOVQ 576(SP), K2
+	VBROADCASTSS const1<>(SB), Z10
+	VMOVUPS 768(SP), Z11
+	VMOVUPS 640(SP), Z12
+	KMOVQ 16(SP), K1
+	KMOVQ 328(SP), K2
+	KMOVQ 704(SP), K3
+	KMOVQ 512(SP), K4
 	JMP resume3
 
 yield5:
 	// mandelbrot.go:11: for i := range steps {
+	MOVQ AX, 320(SP)
 	MOVQ CX, 16(SP)
-	MOVQ DX, 288(SP)
-	MOVQ BX, 576(SP)
+	MOVQ BX, 8(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ steps_len+8(FP), AX
+	MOVQ 320(SP), AX
 	MOVQ 16(SP), CX
-	MOVQ 288(SP), DX
-	MOVQ 576(SP), BX
+	MOVQ 8(SP), BX
 	MOVQ steps+0(FP), SI
-	VMOVSS const0<>(SB), X0
-	VMOVSS y+24(FP), X1
+	MOVQ steps_len+8(FP), DI
+	VMOVSS y+24(FP), X0
+	VMOVSS const0<>(SB), X1
 	VPXOR X2, X2, X2
-	VMOVSS step+20(FP), X3
-	VMOVSS left+16(FP), X4
+	VMOVSS left+16(FP), X3
+	VMOVSS step+20(FP), X4
 	JMP resume5
 
 yield4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	MOVQ AX, 320(SP)
 	MOVQ CX, 16(SP)
-	MOVQ DX, 288(SP)
-	MOVQ BX, 576(SP)
-	MOVQ DI, 584(SP)
-	VMOVUPS X5, 848(SP)
-	VMOVUPS X7, 864(SP)
-	VMOVUPS X8, 880(SP)
+	MOVQ DX, 512(SP)
+	MOVQ BX, 8(SP)
+	VMOVUPS X5, 1024(SP)
+	VMOVUPS X7, 1040(SP)
+	VMOVUPS X8, 1056(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ steps_len+8(FP), AX
+	MOVQ 320(SP), AX
 	MOVQ 16(SP), CX
-	MOVQ 288(SP), DX
-	MOVQ 576(SP), BX
+	MOVQ 512(SP), DX
+	MOVQ 8(SP), BX
 	MOVQ steps+0(FP), SI
-	MOVQ 584(SP), DI
-	VMOVSS const0<>(SB), X0
-	VMOVSS y+24(FP), X1
+	MOVQ steps_len+8(FP), DI
+	VMOVSS y+24(FP), X0
+	VMOVSS const0<>(SB), X1
 	VPXOR X2, X2, X2
-	VMOVSS step+20(FP), X3
-	VMOVSS left+16(FP), X4
-	VMOVUPS 848(SP), X5
-	VMOVUPS 864(SP), X7
-	VMOVUPS 880(SP), X8
+	VMOVSS left+16(FP), X3
+	VMOVSS step+20(FP), X4
+	VMOVUPS 1024(SP), X5
+	VMOVUPS 1040(SP), X7
+	VMOVUPS 1056(SP), X8
 	JMP resume4
 
-TEXT ·weftEscapeRowAVX2(SB), 0, $688-32
+TEXT ·weftEscapeRowAVX2(SB), 0, $792-32
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:11: for i := range steps {
 	MOVQ (TLS), R14
+	SUBQ SP, BP
+	MOVQ BP, (SP)
+	LEAQ 79(SP), BP
+	ANDQ $-64, BP
+	SUBQ $-128, BP
 	CMPQ steps_len+8(FP), $1
 	JLT cold1
 	// mandelbrot.go:37: for ; n < limit; n++ {
@@ -515,138 +536,146 @@ TEXT ·weftEscapeRowAVX2(SB), 0, $688-32
 	MOVL $0, CX
 	CMOVQGE AX, CX
 	// mandelbrot.go:11: for i := range steps {
-	CMPQ steps_len+8(FP), $16
-	JCC next1
-	XORL BX, BX
-	JMP next6
-
-next1:
+	CMPQ steps_len+8(FP), $15
+	JLS next5
 	MOVQ steps_len+8(FP), DX
 	ADDQ $-16, DX
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVD CX, X0
-	VPBROADCASTD X0, Y0
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+20(FP), Y1
-	VBROADCASTSS left+16(FP), Y2
+	VBROADCASTSS step+20(FP), Y0
+	VBROADCASTSS left+16(FP), Y1
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS y+24(FP), Y3
+	VBROADCASTSS y+24(FP), Y2
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVD CX, X3
+	VPBROADCASTD X3, Y3
 	// mandelbrot.go:11: for i := range steps {
-	VMOVUPS Y0, 160(SP)
-	VMOVUPS Y1, 192(SP)
-	VMOVUPS Y2, 224(SP)
-	VMOVUPS Y3, 256(SP)
+	VMOVUPS Y0, 32(BP)
+	VMOVUPS Y1, 64(BP)
+	VMOVUPS Y2, 96(BP)
+	VMOVUPS Y3, 128(BP)
 	XORL BX, BX
 	MOVQ steps+0(FP), SI
-	MOVL $0x80000000, DI
+	MOVQ steps_len+8(FP), DI
+	MOVL $0x80000000, R8
 	JMP loop1
 
-next2:
+next1:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
 loop1:
+	CMPQ DX, BX
+	CMOVQLT DX, BX
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	LEAQ 1073741824(BX), R8
-	CMPQ R8, DI
+	LEAQ 1073741824(BX), R9
+	CMPQ R9, R8
 	JCC cold2
 	VMOVD BX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD const6<>(SB), Y0, Y1
-	VPADDD const7<>(SB), Y0, Y0
+	VPADDD const7<>(SB), Y0, Y1
+	VPADDD const8<>(SB), Y0, Y0
 	VCVTDQ2PS Y1, Y1
 	VCVTDQ2PS Y0, Y0
 
-next3:
+next2:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
-	JGE next4
-	VMOVUPS 160(SP), Y3
-	VMOVUPS 160(SP), Y5
-	JMP next5
-
-next4:
-	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMULPS 192(SP), Y1, Y1
-	VMULPS 192(SP), Y0, Y0
-	VADDPS 224(SP), Y1, Y1
-	VADDPS 224(SP), Y0, Y0
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVUPS Y0, 336(SP)
-	VPXOR X0, X0, X0
-	VMOVUPS Y1, 304(SP)
-	VPXOR X1, X1, X1
-	XORL R8, R8
-	VPXOR X2, X2, X2
-	VPXOR X4, X4, X4
+	JGE next3
 	VPCMPEQD Y6, Y6, Y6
 	VPCMPEQD Y7, Y7, Y7
-	VMOVUPS 160(SP), Y3
-	VMOVUPS 160(SP), Y5
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	JMP next4
+
+next3:
+	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	VMULPS 32(BP), Y1, Y1
+	VMULPS 32(BP), Y0, Y0
+	VADDPS 64(BP), Y1, Y1
+	VADDPS 64(BP), Y0, Y0
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVUPS Y0, 224(BP)
+	VPXOR X0, X0, X0
+	VMOVUPS Y1, 192(BP)
+	VPXOR X1, X1, X1
+	XORL R9, R9
+	VPXOR X2, X2, X2
+	VPXOR X3, X3, X3
+	VPCMPEQD Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	VMOVUPS 96(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
 	JMP loop3
 	PCALIGN $32
 
 loop2:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Y9, Y8, Y8
-	VSUBPS Y13, Y11, Y9
-	VADDPS 304(SP), Y8, Y8
-	VADDPS 336(SP), Y9, Y9
-	VADDPS Y0, Y0, Y10
-	VADDPS Y1, Y1, Y11
-	VMULPS Y10, Y2, Y10
-	VMULPS Y11, Y4, Y11
-	VADDPS 256(SP), Y10, Y2
-	VADDPS 256(SP), Y11, Y4
+	VSUBPS Y12, Y10, Y10
+	VSUBPS Y14, Y11, Y11
+	VADDPS 192(BP), Y10, Y10
+	VADDPS 224(BP), Y11, Y11
+	VADDPS Y0, Y0, Y12
+	VADDPS Y1, Y1, Y13
+	VMULPS Y12, Y2, Y12
+	VMULPS Y13, Y3, Y13
+	VADDPS Y12, Y8, Y2
+	VADDPS Y13, Y8, Y3
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADDQ $1, R8
-	CMPQ AX, R8
-	JLE next5
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
+	ADDQ $1, R9
+	CMPQ AX, R9
+	JLE next4
 	CMPQ SP, 16(R14)
 	JLS yield1
 
 resume1:
-	VMOVAPS Y8, Y0
-	VMOVAPS Y9, Y1
+	VMOVAPS Y10, Y0
+	VMOVAPS Y11, Y1
 
 loop3:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Y0, Y0, Y8
-	VMULPS Y2, Y2, Y9
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y9, Y8, Y10
-	VCMPPS $14, const8<>(SB), Y10, Y10
-	VANDPS Y10, Y6, Y11
-	// mandelbrot.go:40: break
-	VMOVD R8, X12
-	VPBROADCASTD X12, Y12
-	VBLENDVPS Y11, Y12, Y3, Y3
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
+	VMULPS Y0, Y0, Y10
 	VMULPS Y1, Y1, Y11
-	VMULPS Y4, Y4, Y13
+	VMULPS Y2, Y2, Y12
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y13, Y11, Y14
-	VCMPPS $14, const8<>(SB), Y14, Y14
-	VANDPS Y14, Y7, Y15
+	VADDPS Y12, Y10, Y13
+	VCMPPS $14, Y9, Y13, Y13
+	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
+	VMULPS Y3, Y3, Y14
 	// mandelbrot.go:40: break
-	VBLENDVPS Y15, Y12, Y5, Y5
-	VANDNPS Y6, Y10, Y6
-	VANDNPS Y7, Y14, Y7
+	VANDNPS Y6, Y13, Y6
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VPOR Y7, Y6, Y10
-	VTESTPS Y10, Y10
+	VADDPS Y14, Y11, Y13
+	VCMPPS $14, Y9, Y13, Y13
+	// mandelbrot.go:40: break
+	VANDNPS Y7, Y13, Y7
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VPOR Y7, Y6, Y13
+	VTESTPS Y13, Y13
 	JNE loop2
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
 
-next5:
+next4:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBLENDVPS Y6, 128(BP), Y4, Y0
+	VBLENDVPS Y7, 128(BP), Y5, Y1
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVDQU Y3, (SI)(BX*4)
-	VMOVDQU Y5, 32(SI)(BX*4)
+	VMOVDQU Y0, (SI)(BX*4)
+	VMOVDQU Y1, 32(SI)(BX*4)
 	// mandelbrot.go:11: for i := range steps {
 	ADDQ $16, BX
-	CMPQ DX, BX
-	JGE next2
+	CMPQ DI, BX
+	JGT next1
+	JMP next6
+
+next5:
+	XORL BX, BX
 
 next6:
 	MOVQ steps_len+8(FP), DX
@@ -659,153 +688,159 @@ next6:
 	VPCMPGTW const9<>(SB), Y0, Y0
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ 1073741824(BX), DX
-	MOVL $0x80000000, DI
-	CMPQ DX, DI
+	MOVL $0x80000000, R8
+	CMPQ DX, R8
 	JCC cold4
 	VMOVD BX, X1
 	VPBROADCASTD X1, Y1
-	VPADDD const6<>(SB), Y1, Y2
-	VPADDD const7<>(SB), Y1, Y1
+	VPADDD const7<>(SB), Y1, Y2
+	VPADDD const8<>(SB), Y1, Y1
 	VCVTDQ2PS Y2, Y2
 	VCVTDQ2PS Y1, Y1
 
 next7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVD CX, X3
-	VPBROADCASTD X3, Y3
 	CMPQ AX, $1
 	JGE next8
-	VMOVUPS Y0, 256(SP)
-	VMOVAPS Y3, Y5
+	VMOVUPS Y0, 128(BP)
+	VPCMPEQD Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
 	JMP next9
 
 next8:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+20(FP), Y4
-	VMULPS Y4, Y2, Y2
-	VMULPS Y4, Y1, Y1
-	VBROADCASTSS left+16(FP), Y4
-	VADDPS Y4, Y2, Y2
-	VADDPS Y4, Y1, Y1
+	VBROADCASTSS step+20(FP), Y3
+	VMULPS Y3, Y2, Y2
+	VMULPS Y3, Y1, Y1
+	VBROADCASTSS left+16(FP), Y3
+	VADDPS Y3, Y2, Y2
+	VADDPS Y3, Y1, Y1
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VEXTRACTI128 $1, Y0, X4
-	VPMOVSXWD X0, Y5
-	VPMOVSXWD X4, Y4
+	VEXTRACTI128 $1, Y0, X3
+	VPMOVSXWD X0, Y4
+	VPMOVSXWD X3, Y3
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS y+24(FP), Y6
+	VBROADCASTSS y+24(FP), Y5
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVUPS Y0, 256(SP)
+	VMOVUPS Y0, 128(BP)
 	VPXOR X0, X0, X0
-	VMOVUPS Y1, 192(SP)
+	VMOVUPS Y1, 64(BP)
 	VPXOR X1, X1, X1
-	VMOVUPS Y2, 224(SP)
+	VMOVUPS Y2, 96(BP)
 	VPXOR X2, X2, X2
-	VMOVUPS Y4, 608(SP)
+	VMOVUPS Y3, 512(BP)
+	VPXOR X3, X3, X3
+	VMOVUPS Y4, 32(BP)
 	VPXOR X4, X4, X4
-	VMOVUPS Y5, 160(SP)
-	VMOVAPS Y3, Y5
-	VMOVUPS Y6, 576(SP)
+	VMOVUPS Y5, 480(BP)
+	VPXOR X5, X5, X5
+	XORL DX, DX
 	VPCMPEQD Y6, Y6, Y6
-	XORL CX, CX
 	VPCMPEQD Y7, Y7, Y7
+	VBROADCASTSS const0<>(SB), Y9
 	JMP loop5
 	PCALIGN $32
 
 loop4:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Y9, Y8, Y8
-	VSUBPS Y13, Y11, Y9
-	VADDPS 224(SP), Y8, Y8
-	VADDPS 192(SP), Y9, Y9
-	VADDPS Y0, Y0, Y10
-	VADDPS Y1, Y1, Y11
-	VMULPS Y10, Y2, Y10
-	VMULPS Y11, Y4, Y11
-	VADDPS 576(SP), Y10, Y2
-	VADDPS 576(SP), Y11, Y4
+	VSUBPS Y11, Y8, Y8
+	VSUBPS Y13, Y10, Y10
+	VADDPS 96(BP), Y8, Y8
+	VADDPS 64(BP), Y10, Y10
+	VADDPS Y0, Y0, Y11
+	VADDPS Y1, Y1, Y12
+	VMULPS Y11, Y2, Y11
+	VMULPS Y12, Y3, Y12
+	VADDPS 480(BP), Y11, Y2
+	VADDPS 480(BP), Y12, Y3
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADDQ $1, CX
-	CMPQ AX, CX
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
+	ADDQ $1, DX
+	CMPQ AX, DX
 	JLE next9
 	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
 	VMOVAPS Y8, Y0
-	VMOVAPS Y9, Y1
+	VMOVAPS Y10, Y1
 
 loop5:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
 	VMULPS Y0, Y0, Y8
-	VMULPS Y2, Y2, Y9
+	VMULPS Y1, Y1, Y10
+	VMULPS Y2, Y2, Y11
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y9, Y8, Y10
-	VCMPPS $14, const8<>(SB), Y10, Y10
-	VANDPS Y10, Y6, Y11
-	// mandelbrot.go:40: break
-	VMOVD CX, X12
-	VPBROADCASTD X12, Y12
-	VBLENDVPS Y11, Y12, Y3, Y3
+	VADDPS Y11, Y8, Y12
+	VCMPPS $14, Y9, Y12, Y12
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Y1, Y1, Y11
-	VMULPS Y4, Y4, Y13
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y13, Y11, Y14
-	VCMPPS $14, const8<>(SB), Y14, Y14
-	VANDPS Y14, Y7, Y15
+	VMULPS Y3, Y3, Y13
 	// mandelbrot.go:40: break
-	VBLENDVPS Y15, Y12, Y5, Y5
-	VANDNPS Y7, Y14, Y7
-	VANDNPS Y6, Y10, Y6
+	VANDNPS Y6, Y12, Y6
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VPAND 160(SP), Y6, Y10
-	VPAND 608(SP), Y7, Y12
-	VPOR Y12, Y10, Y10
-	VTESTPS Y10, Y10
+	VADDPS Y13, Y10, Y12
+	VCMPPS $14, Y9, Y12, Y12
+	// mandelbrot.go:40: break
+	VANDNPS Y7, Y12, Y7
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VPAND 32(BP), Y6, Y12
+	VPAND 512(BP), Y7, Y14
+	VPOR Y14, Y12, Y12
+	VTESTPS Y12, Y12
 	JNE loop4
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
 
 next9:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVD CX, X0
+	VPBROADCASTD X0, Y0
+	VBLENDVPS Y6, Y0, Y4, Y1
+	VBLENDVPS Y7, Y0, Y5, Y0
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVUPS 256(SP), Y0
-	VPMOVMSKB Y0, AX
+	VMOVUPS 128(BP), Y2
+	VPMOVMSKB Y2, AX
 	CMPL AX, $-1
 	JEQ next10
-	VPMOVMSKB Y0, AX
+	VPMOVMSKB Y2, AX
 	TESTL AX, AX
 	JEQ next11
-	VEXTRACTI128 $1, Y0, X1
-	VPMOVSXWD X0, Y0
-	VPMOVSXWD X1, Y1
+	VEXTRACTI128 $1, Y2, X3
+	VPMOVSXWD X2, Y2
+	VPMOVSXWD X3, Y3
 	MOVQ steps+0(FP), SI
-	VPMASKMOVD Y3, Y0, (SI)(BX*4)
-	VPMASKMOVD Y5, Y1, 32(SI)(BX*4)
+	VPMASKMOVD Y1, Y2, (SI)(BX*4)
+	VPMASKMOVD Y0, Y3, 32(SI)(BX*4)
 	JMP next11
 
 next10:
 	MOVQ steps+0(FP), SI
-	VMOVDQU Y3, (SI)(BX*4)
-	VMOVDQU Y5, 32(SI)(BX*4)
+	VMOVDQU Y1, (SI)(BX*4)
+	VMOVDQU Y0, 32(SI)(BX*4)
 
 next11:
 	// mandelbrot.go:11: for i := range steps {
 	MOVQ steps_len+8(FP), BX
 
 next12:
-	MOVQ steps_len+8(FP), AX
-	CMPQ AX, BX
+	MOVQ steps_len+8(FP), DI
+	CMPQ DI, BX
 	JLE next16
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVLQSX limit+28(FP), CX
-	TESTQ CX, CX
-	MOVL $0, DX
-	CMOVQGE CX, DX
+	MOVLQSX limit+28(FP), AX
+	TESTQ AX, AX
+	MOVL $0, CX
+	CMOVQGE AX, CX
 	// mandelbrot.go:11: for i := range steps {
 	MOVQ steps+0(FP), SI
-	VMOVSS const0<>(SB), X0
-	VMOVSS y+24(FP), X1
+	VMOVSS y+24(FP), X0
+	VMOVSS const0<>(SB), X1
 	VPXOR X2, X2, X2
-	VMOVSS step+20(FP), X3
-	VMOVSS left+16(FP), X4
+	VMOVSS left+16(FP), X3
+	VMOVSS step+20(FP), X4
 	JMP loop6
 
 next13:
@@ -816,14 +851,14 @@ resume5:
 
 loop6:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	CMPQ CX, $1
+	CMPQ AX, $1
 	JLT next14
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	VCVTSI2SSQ BX, X2, X5
-	VMULSS X5, X3, X5
-	VADDSS X5, X4, X5
+	VMULSS X5, X4, X5
+	VADDSS X5, X3, X5
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	XORL DI, DI
+	XORL DX, DX
 	VMOVAPS X2, X6
 	VMOVAPS X2, X7
 	JMP loop8
@@ -835,10 +870,10 @@ loop7:
 	VADDSS X8, X5, X8
 	VADDSS X6, X6, X9
 	VMULSS X9, X7, X9
-	VADDSS X9, X1, X7
+	VADDSS X9, X0, X7
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADDQ $1, DI
-	CMPQ CX, DI
+	ADDQ $1, DX
+	CMPQ AX, DX
 	JLE next14
 	CMPQ SP, 16(R14)
 	JLS yield4
@@ -852,23 +887,25 @@ loop8:
 	VMULSS X7, X7, X9
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	VADDSS X9, X8, X10
-	VUCOMISS X0, X10
+	VUCOMISS X1, X10
 	JLS loop7
 	JMP next15
 
 next14:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ DX, DI
+	MOVQ CX, DX
 
 next15:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	MOVL DI, (SI)(BX*4)
+	MOVL DX, (SI)(BX*4)
 	// mandelbrot.go:11: for i := range steps {
 	ADDQ $1, BX
-	CMPQ AX, BX
+	CMPQ DI, BX
 	JGT next13
 
 next16:
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
@@ -878,19 +915,19 @@ cold1:
 
 cold2:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	XORL R8, R8
+	XORL R9, R9
 	VPXOR X0, X0, X0
 
 cold3:
-	LEAQ (BX)(R8*1), R9
-	VCVTSI2SSQ R9, X0, X1
-	VMOVSS X1, (SP)(R8*4)
-	ADDQ $1, R8
-	CMPQ R8, $15
+	LEAQ (BX)(R9*1), R10
+	VCVTSI2SSQ R10, X0, X1
+	VMOVSS X1, -128(BP)(R9*4)
+	ADDQ $1, R9
+	CMPQ R9, $15
 	JLE cold3
-	VMOVUPS (SP), Y1
-	VMOVUPS 32(SP), Y0
-	JMP next3
+	VMOVUPS -128(BP), Y1
+	VMOVUPS -96(BP), Y0
+	JMP next2
 
 cold4:
 	XORL DX, DX
@@ -899,144 +936,182 @@ cold4:
 cold5:
 	LEAQ (BX)(DX*1), SI
 	VCVTSI2SSQ SI, X1, X2
-	VMOVSS X2, 64(SP)(DX*4)
+	VMOVSS X2, -64(BP)(DX*4)
 	ADDQ $1, DX
 	CMPQ DX, $15
 	JLE cold5
-	VMOVUPS 64(SP), Y2
-	VMOVUPS 96(SP), Y3
+	VMOVUPS -64(BP), Y2
+	VMOVUPS -32(BP), Y3
 	VMOVAPS Y3, Y1
 	JMP next7
 
 yield2:
 	// mandelbrot.go:11: for i := range steps {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 136(SP)
-	MOVQ DX, 152(SP)
-	MOVQ BX, 288(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 8(BP)
+	MOVQ DX, 16(BP)
+	MOVQ BX, 160(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 136(SP), CX
-	MOVQ 152(SP), DX
-	MOVQ 288(SP), BX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 8(BP), CX
+	MOVQ 16(BP), DX
+	MOVQ 160(BP), BX
 	MOVQ steps+0(FP), SI
-	MOVL $0x80000000, DI
+	MOVQ steps_len+8(FP), DI
+	MOVL $0x80000000, R8
 	JMP resume2
 
 yield1:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 136(SP)
-	MOVQ DX, 152(SP)
-	MOVQ BX, 288(SP)
-	MOVQ R8, 368(SP)
-	VMOVUPS Y2, 384(SP)
-	VMOVUPS Y3, 512(SP)
-	VMOVUPS Y4, 416(SP)
-	VMOVUPS Y5, 544(SP)
-	VMOVUPS Y6, 448(SP)
-	VMOVUPS Y7, 480(SP)
-	VMOVUPS Y8, 576(SP)
-	VMOVUPS Y9, 608(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 8(BP)
+	MOVQ DX, 16(BP)
+	MOVQ BX, 168(BP)
+	MOVQ R9, 256(BP)
+	VMOVUPS Y2, 288(BP)
+	VMOVUPS Y3, 320(BP)
+	VMOVUPS Y4, 416(BP)
+	VMOVUPS Y5, 448(BP)
+	VMOVUPS Y6, 352(BP)
+	VMOVUPS Y7, 384(BP)
+	VMOVUPS Y8, 96(BP)
+	VMOVUPS Y10, 480(BP)
+	VMOVUPS Y11, 512(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 136(SP), CX
-	MOVQ 152(SP), DX
-	MOVQ 288(SP), BX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 8(BP), CX
+	MOVQ 16(BP), DX
+	MOVQ 168(BP), BX
 	MOVQ steps+0(FP), SI
-	MOVL $0x80000000, DI
-	MOVQ 368(SP), R8
-	VMOVUPS 384(SP), Y2
-	VMOVUPS 512(SP), Y3
-	VMOVUPS 416(SP), Y4
-	VMOVUPS 544(SP), Y5
-	VMOVUPS 448(SP), Y6
-	VMOVUPS 480(SP), Y7
-	VMOVUPS 576(SP), Y8
-	VMOVUPS 608(SP), Y9
+	MOVQ steps_len+8(FP), DI
+	MOVL $0x80000000, R8
+	MOVQ 256(BP), R9
+	VMOVUPS 288(BP), Y2
+	VMOVUPS 320(BP), Y3
+	VMOVUPS 416(BP), Y4
+	VMOVUPS 448(BP), Y5
+	VMOVUPS 352(BP), Y6
+	VMOVUPS 384(BP), Y7
+	VMOVUPS 96(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
+	VMOVUPS 480(BP), Y10
+	VMOVUPS 512(BP), Y11
 	JMP resume1
 
 yield3:
-	MOVQ AX, 128(SP)
-	MOVQ CX, 136(SP)
-	MOVQ BX, 144(SP)
-	VMOVUPS Y2, 544(SP)
-	VMOVUPS Y3, 416(SP)
-	VMOVUPS Y4, 512(SP)
-	VMOVUPS Y5, 384(SP)
-	VMOVUPS Y6, 480(SP)
-	VMOVUPS Y7, 448(SP)
-	VMOVUPS Y8, 336(SP)
-	VMOVUPS Y9, 304(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 8(BP)
+	MOVQ DX, 16(BP)
+	MOVQ BX, 160(BP)
+	VMOVUPS Y2, 448(BP)
+	VMOVUPS Y3, 416(BP)
+	VMOVUPS Y4, 320(BP)
+	VMOVUPS Y5, 288(BP)
+	VMOVUPS Y6, 384(BP)
+	VMOVUPS Y7, 352(BP)
+	VMOVUPS Y8, 224(BP)
+	VMOVUPS Y10, 192(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 136(SP), CX
-	MOVQ 144(SP), BX
-	VMOVUPS 544(SP), Y2
-	VMOVUPS 416(SP), Y3
-	VMOVUPS 512(SP), Y4
-	VMOVUPS 384(SP), Y5
-	VMOVUPS 480(SP), Y6
-	VMOVUPS 448(SP), Y7
-	VMOVUPS 336(SP), Y8
-	VMOVUPS 304(SP), Y9
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 8(BP), CX
+	MOVQ 16(BP), DX
+	MOVQ 160(BP), BX
+	VMOVUPS 448(BP), Y2
+	VMOVUPS 416(BP), Y3
+	VMOVUPS 320(BP), Y4
+	VMOVUPS 288(BP), Y5
+	VMOVUPS 384(BP), Y6
+	VMOVUPS 352(BP), Y7
+	VMOVUPS 224(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
+	VMOVUPS 192(BP), Y10
 	JMP resume3
 
 yield5:
 	// mandelbrot.go:11: for i := range steps {
-	MOVQ CX, 144(SP)
-	MOVQ DX, 136(SP)
-	MOVQ BX, 128(SP)
+	MOVQ AX, 160(BP)
+	MOVQ CX, 8(BP)
+	MOVQ BX, 16(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ steps_len+8(FP), AX
-	MOVQ 144(SP), CX
-	MOVQ 136(SP), DX
-	MOVQ 128(SP), BX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 160(BP), AX
+	MOVQ 8(BP), CX
+	MOVQ 16(BP), BX
 	MOVQ steps+0(FP), SI
-	VMOVSS const0<>(SB), X0
-	VMOVSS y+24(FP), X1
+	MOVQ steps_len+8(FP), DI
+	VMOVSS y+24(FP), X0
+	VMOVSS const0<>(SB), X1
 	VPXOR X2, X2, X2
-	VMOVSS step+20(FP), X3
-	VMOVSS left+16(FP), X4
+	VMOVSS left+16(FP), X3
+	VMOVSS step+20(FP), X4
 	JMP resume5
 
 yield4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ CX, 144(SP)
-	MOVQ DX, 136(SP)
-	MOVQ BX, 128(SP)
-	MOVQ DI, 288(SP)
-	VMOVUPS X5, 640(SP)
-	VMOVUPS X7, 656(SP)
-	VMOVUPS X8, 672(SP)
+	MOVQ AX, 160(BP)
+	MOVQ CX, 8(BP)
+	MOVQ DX, (BP)
+	MOVQ BX, 16(BP)
+	VMOVUPS X5, 544(BP)
+	VMOVUPS X7, 560(BP)
+	VMOVUPS X8, 576(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ steps_len+8(FP), AX
-	MOVQ 144(SP), CX
-	MOVQ 136(SP), DX
-	MOVQ 128(SP), BX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 160(BP), AX
+	MOVQ 8(BP), CX
+	MOVQ (BP), DX
+	MOVQ 16(BP), BX
 	MOVQ steps+0(FP), SI
-	MOVQ 288(SP), DI
-	VMOVSS const0<>(SB), X0
-	VMOVSS y+24(FP), X1
+	MOVQ steps_len+8(FP), DI
+	VMOVSS y+24(FP), X0
+	VMOVSS const0<>(SB), X1
 	VPXOR X2, X2, X2
-	VMOVSS step+20(FP), X3
-	VMOVSS left+16(FP), X4
-	VMOVUPS 640(SP), X5
-	VMOVUPS 656(SP), X7
-	VMOVUPS 672(SP), X8
+	VMOVSS left+16(FP), X3
+	VMOVSS step+20(FP), X4
+	VMOVUPS 544(BP), X5
+	VMOVUPS 560(BP), X7
+	VMOVUPS 576(BP), X8
 	JMP resume4
 
-TEXT ·weftEscapeImageLeadAVX512(SB), 0, $944-88
+TEXT ·weftEscapeImageLeadAVX512(SB), 0, $1136-88
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:22: for row := range h {
 	MOVQ (TLS), R14
@@ -1164,16 +1239,17 @@ next1:
 
 next2:
 	CMPQ h+0(FP), $1
-	JLT next17
+	JLT next18
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVLQSX limit+44(FP), AX
 	TESTQ AX, AX
 	MOVL $0, CX
 	CMOVQGE AX, CX
-	VPBROADCASTD CX, Z0
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+12(FP), Z1
-	VBROADCASTSS left+40(FP), Z2
+	VBROADCASTSS step+12(FP), Z0
+	VBROADCASTSS left+40(FP), Z1
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBROADCASTD CX, Z2
 	// mandelbrot.go:22: for row := range h {
 	MOVQ CX, 8(SP)
 	XORL CX, CX
@@ -1182,16 +1258,17 @@ next2:
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
 	JMP loop1
 
 next3:
@@ -1202,9 +1279,9 @@ resume6:
 
 loop1:
 	// mandelbrot.go:23: y := top - float32(float32(row)*step)
-	VCVTSI2SSQ CX, X5, X14
-	VMULSS X14, X6, X14
-	VSUBSS X14, X12, X14
+	VCVTSI2SSQ CX, X6, X15
+	VMULSS X15, X7, X15
+	VSUBSS X15, X13, X15
 	// mandelbrot.go:25: for i := range w {
 	CMPQ DX, $1
 	JLT cold1
@@ -1218,15 +1295,17 @@ loop1:
 	CMPQ DX, R9
 	CMOVQCS DX, R9
 	// mandelbrot.go:25: for i := range w {
-	CMPQ R9, $32
-	JCC next4
+	CMPQ R9, $31
+	JLS next8
+	CMPQ R9, $1
+	JGE next4
 	XORL R12, R12
-	JMP next8
+	JMP next9
 
 next4:
 	LEAQ -32(R9), R10
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS X14, Z15
+	VBROADCASTSS X15, Z16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (BX)(R8*4), R11
 	// mandelbrot.go:25: for i := range w {
@@ -1240,56 +1319,62 @@ next5:
 resume2:
 
 loop2:
+	CMPQ R10, R12
+	CMOVQLT R10, R12
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
 	JGE next6
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
+	KXNORQ K0, K0, K1
+	KXNORQ K0, K0, K2
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
 	JMP next7
 
 next6:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VPBROADCASTQ R12, Z16
-	VPADDQ Z7, Z16, Z17
-	VPADDQ Z8, Z16, Z18
-	VPADDQ Z9, Z16, Z19
-	VPADDQ Z10, Z16, Z16
-	VCVTQQ2PS Z17, Y17
+	VPBROADCASTQ R12, Z17
+	VPADDQ Z8, Z17, Z18
+	VPADDQ Z9, Z17, Z19
+	VPADDQ Z10, Z17, Z20
+	VPADDQ Z11, Z17, Z17
 	VCVTQQ2PS Z18, Y18
 	VCVTQQ2PS Z19, Y19
-	VCVTQQ2PS Z16, Y16
-	VINSERTI64X4 $1, Y18, Z17, Z17
-	VINSERTI64X4 $1, Y16, Z19, Z16
-	VMULPS Z17, Z1, Z17
-	VMULPS Z16, Z1, Z16
-	VADDPS Z17, Z2, Z17
-	VADDPS Z16, Z2, Z16
+	VCVTQQ2PS Z20, Y20
+	VCVTQQ2PS Z17, Y17
+	VINSERTI64X4 $1, Y19, Z18, Z18
+	VINSERTI64X4 $1, Y17, Z20, Z17
+	VMULPS Z18, Z0, Z18
+	VMULPS Z17, Z0, Z17
+	VADDPS Z18, Z1, Z18
+	VADDPS Z17, Z1, Z17
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	XORL R13, R13
-	VPXORD X18, X18, X18
 	VPXORD X19, X19, X19
 	VPXORD X20, X20, X20
 	VPXORD X21, X21, X21
+	VPXORD X22, X22, X22
 	KXNORQ K0, K0, K1
 	KXNORQ K0, K0, K2
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
 	JMP loop4
 	PCALIGN $32
 
 loop3:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Z26, Z24, Z24
 	VSUBPS Z27, Z25, Z25
-	VADDPS Z24, Z17, Z24
-	VADDPS Z25, Z16, Z25
-	VADDPS Z18, Z18, Z26
+	VSUBPS Z28, Z26, Z26
+	VADDPS Z25, Z18, Z25
+	VADDPS Z26, Z17, Z26
 	VADDPS Z19, Z19, Z27
-	VMULPS Z26, Z20, Z26
+	VADDPS Z20, Z20, Z28
 	VMULPS Z27, Z21, Z27
-	VADDPS Z26, Z15, Z20
-	VADDPS Z27, Z15, Z21
+	VMULPS Z28, Z22, Z28
+	VADDPS Z27, Z16, Z21
+	VADDPS Z28, Z16, Z22
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPADDD Z4, Z23, K1, Z23
+	VPADDD Z4, Z24, K2, Z24
 	ADDQ $1, R13
 	CMPQ AX, R13
 	JLE next7
@@ -1297,166 +1382,164 @@ loop3:
 	JLS yield1
 
 resume1:
-	VMOVAPS Z24, Z18
 	VMOVAPS Z25, Z19
+	VMOVAPS Z26, Z20
 
 loop4:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Z18, Z18, Z24
 	VMULPS Z19, Z19, Z25
 	VMULPS Z20, Z20, Z26
 	VMULPS Z21, Z21, Z27
+	VMULPS Z22, Z22, Z28
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Z26, Z24, Z28
 	VADDPS Z27, Z25, Z29
-	VCMPPS $14, Z3, Z28, K3
-	VCMPPS $14, Z3, Z29, K4
-	KANDQ K3, K1, K5
-	KANDQ K4, K2, K6
+	VADDPS Z28, Z26, Z30
 	// mandelbrot.go:40: break
-	VPBROADCASTD R13, Z28
-	VPBLENDMD Z28, Z22, K5, Z22
-	VPBLENDMD Z28, Z23, K6, Z23
-	KANDNQ K1, K3, K1
-	KANDNQ K2, K4, K2
+	VCMPPS $10, Z3, Z29, K1, K1
+	VCMPPS $10, Z3, Z30, K2, K2
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	KORTESTW K2, K1
 	JNE loop3
+	KXORQ K0, K0, K1
+	KXORQ K0, K0, K2
 
 next7:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBLENDMD Z2, Z23, K1, Z17
+	VPBLENDMD Z2, Z24, K2, Z18
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVDQU32 Z22, (R11)(R12*4)
-	VMOVDQU32 Z23, 64(R11)(R12*4)
+	VMOVDQU32 Z17, (R11)(R12*4)
+	VMOVDQU32 Z18, 64(R11)(R12*4)
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $32, R12
-	CMPQ R10, R12
-	JGE next5
+	CMPQ R9, R12
+	JGT next5
+	JMP next9
 
 next8:
+	XORL R12, R12
+
+next9:
 	MOVQ R9, R10
 	SUBQ R12, R10
 	LEAQ -1(R10), R11
 	CMPQ R11, $31
-	JLS next9
+	JLS next10
 	MOVQ R12, R9
-	JMP next12
-
-next9:
-	VPBROADCASTW R10, Z15
-	VPCMPW $6, Z13, Z15, K1
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	CMPQ AX, $1
-	JGE next10
-	KMOVQ K1, 344(SP)
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
-	JMP next11
+	JMP next13
 
 next10:
+	VPBROADCASTW R10, Z16
+	VPCMPW $6, Z14, Z16, K1
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	CMPQ AX, $1
+	JGE next11
+	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K4
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
+	JMP next12
+
+next11:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VPBROADCASTQ R12, Z15
-	VPADDQ Z7, Z15, Z16
-	VPADDQ Z8, Z15, Z17
-	VPADDQ Z9, Z15, Z18
-	VPADDQ Z10, Z15, Z15
-	VCVTQQ2PS Z16, Y16
+	VPBROADCASTQ R12, Z16
+	VPADDQ Z8, Z16, Z17
+	VPADDQ Z9, Z16, Z18
+	VPADDQ Z10, Z16, Z19
+	VPADDQ Z11, Z16, Z16
 	VCVTQQ2PS Z17, Y17
 	VCVTQQ2PS Z18, Y18
-	VCVTQQ2PS Z15, Y15
-	VINSERTI64X4 $1, Y17, Z16, Z16
-	VINSERTI64X4 $1, Y15, Z18, Z15
-	VMULPS Z16, Z1, Z16
-	VMULPS Z15, Z1, Z15
-	VADDPS Z16, Z2, Z16
-	VADDPS Z15, Z2, Z15
+	VCVTQQ2PS Z19, Y19
+	VCVTQQ2PS Z16, Y16
+	VINSERTI64X4 $1, Y18, Z17, Z17
+	VINSERTI64X4 $1, Y16, Z19, Z16
+	VMULPS Z17, Z0, Z17
+	VMULPS Z16, Z0, Z16
+	VADDPS Z17, Z1, Z17
+	VADDPS Z16, Z1, Z16
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	KSHIFTRQ $16, K1, K2
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS X14, Z17
+	VBROADCASTSS X15, Z18
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	KMOVQ K1, 344(SP)
-	KXNORQ K0, K0, K1
-	KMOVQ K2, 336(SP)
-	KXNORQ K0, K0, K2
 	XORL R10, R10
-	VPXORD X18, X18, X18
 	VPXORD X19, X19, X19
 	VPXORD X20, X20, X20
 	VPXORD X21, X21, X21
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
+	VPXORD X22, X22, X22
+	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K4
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
 	JMP loop6
 	PCALIGN $32
 
 loop5:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Z26, Z24, Z24
 	VSUBPS Z27, Z25, Z25
-	VADDPS Z24, Z16, Z24
-	VADDPS Z25, Z15, Z25
-	VADDPS Z18, Z18, Z26
+	VSUBPS Z28, Z26, Z26
+	VADDPS Z25, Z17, Z25
+	VADDPS Z26, Z16, Z26
 	VADDPS Z19, Z19, Z27
-	VMULPS Z26, Z20, Z26
+	VADDPS Z20, Z20, Z28
 	VMULPS Z27, Z21, Z27
-	VADDPS Z26, Z17, Z20
-	VADDPS Z27, Z17, Z21
+	VMULPS Z28, Z22, Z28
+	VADDPS Z27, Z18, Z21
+	VADDPS Z28, Z18, Z22
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPADDD Z4, Z23, K3, Z23
+	VPADDD Z4, Z24, K4, Z24
 	ADDQ $1, R10
 	CMPQ AX, R10
-	JLE next11
+	JLE next12
 	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
-	VMOVAPS Z24, Z18
 	VMOVAPS Z25, Z19
+	VMOVAPS Z26, Z20
 
 loop6:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Z18, Z18, Z24
 	VMULPS Z19, Z19, Z25
 	VMULPS Z20, Z20, Z26
 	VMULPS Z21, Z21, Z27
+	VMULPS Z22, Z22, Z28
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Z26, Z24, Z28
 	VADDPS Z27, Z25, Z29
-	VCMPPS $14, Z3, Z28, K3
-	VCMPPS $14, Z3, Z29, K4
+	VADDPS Z28, Z26, Z30
+	// mandelbrot.go:40: break
+	VCMPPS $10, Z3, Z29, K3, K3
+	VCMPPS $10, Z3, Z30, K4, K4
+	// mandelbrot.go:39: if re2+im2 > 4 {
 	KANDQ K3, K1, K5
 	KANDQ K4, K2, K6
-	// mandelbrot.go:40: break
-	VPBROADCASTD R10, Z28
-	VPBLENDMD Z28, Z22, K5, Z22
-	VPBLENDMD Z28, Z23, K6, Z23
-	KANDNQ K1, K3, K1
-	KANDNQ K2, K4, K2
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	KMOVQ 344(SP), K3
-	KANDQ K1, K3, K3
-	KMOVQ 336(SP), K4
-	KANDQ K2, K4, K4
-	KORTESTW K4, K3
+	KORTESTW K6, K5
 	JNE loop5
-
-next11:
-	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	LEAQ (BX)(R8*4), R8
-	KMOVQ 344(SP), K1
-	KSHIFTRQ $16, K1, K2
-	VMOVDQU32 Z22, K1, (R8)(R12*4)
-	VMOVDQU32 Z23, K2, 64(R8)(R12*4)
+	KXORQ K0, K0, K3
+	KXORQ K0, K0, K4
 
 next12:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBLENDMD Z2, Z23, K3, Z16
+	VPBLENDMD Z2, Z24, K4, Z17
+	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	LEAQ (BX)(R8*4), R8
+	KSHIFTRQ $16, K1, K2
+	VMOVDQU32 Z16, K1, (R8)(R12*4)
+	VMOVDQU32 Z17, K2, 64(R8)(R12*4)
+
+next13:
 	// mandelbrot.go:25: for i := range w {
 	CMPQ DX, R9
-	JLE next16
+	JLE next17
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	MOVQ DX, R8
 	IMULQ CX, R8
 	// mandelbrot.go:25: for i := range w {
 	JMP loop7
 
-next13:
+next14:
 	CMPQ SP, 16(R14)
 	JLS yield5
 
@@ -1465,50 +1548,50 @@ resume5:
 loop7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
-	JLT next14
+	JLT next15
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VCVTSI2SSQ R9, X5, X15
-	VMULSS X15, X6, X15
-	VADDSS X15, X11, X15
+	VCVTSI2SSQ R9, X6, X16
+	VMULSS X16, X7, X16
+	VADDSS X16, X12, X16
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	XORL R10, R10
-	VMOVAPS X5, X16
-	VMOVAPS X5, X17
+	VMOVAPS X6, X17
+	VMOVAPS X6, X18
 	JMP loop9
 	PCALIGN $32
 
 loop8:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBSS X19, X18, X18
-	VADDSS X18, X15, X18
-	VADDSS X16, X16, X19
-	VMULSS X19, X17, X19
-	VADDSS X19, X14, X17
+	VSUBSS X20, X19, X19
+	VADDSS X19, X16, X19
+	VADDSS X17, X17, X20
+	VMULSS X20, X18, X20
+	VADDSS X20, X15, X18
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	ADDQ $1, R10
 	CMPQ AX, R10
-	JLE next14
+	JLE next15
 	CMPQ SP, 16(R14)
 	JLS yield4
 
 resume4:
-	VMOVAPS X18, X16
+	VMOVAPS X19, X17
 
 loop9:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULSS X16, X16, X18
 	VMULSS X17, X17, X19
+	VMULSS X18, X18, X20
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDSS X19, X18, X20
-	VUCOMISS X4, X20
+	VADDSS X20, X19, X21
+	VUCOMISS X5, X21
 	JLS loop8
-	JMP next15
+	JMP next16
 
-next14:
+next15:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ 8(SP), R10
 
-next15:
+next16:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (R8)(R9*1), R11
 	CMPQ R11, SI
@@ -1517,15 +1600,15 @@ next15:
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $1, R9
 	CMPQ DX, R9
-	JGT next13
+	JGT next14
 
-next16:
+next17:
 	// mandelbrot.go:22: for row := range h {
 	ADDQ $1, CX
 	CMPQ DI, CX
 	JGT next3
 
-next17:
+next18:
 	MOVQ $0, r0+48(FP)
 	MOVQ $0, r1+56(FP)
 	MOVQ $0, trap+64(FP)
@@ -1535,12 +1618,12 @@ next17:
 cold1:
 	// mandelbrot.go:25: for i := range w {
 	XORL R9, R9
-	JMP next12
+	JMP next13
 
 cold2:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	XORL R9, R9
-	JMP next12
+	JMP next13
 
 cold3:
 	MOVQ $1, trap+64(FP)
@@ -1552,305 +1635,315 @@ cold3:
 yield6:
 	// mandelbrot.go:22: for row := range h {
 	MOVQ AX, (SP)
-	MOVQ CX, 208(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
+	MOVQ CX, 256(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 208(SP), CX
+	MOVQ 256(SP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
 	JMP resume6
 
 yield2:
 	// mandelbrot.go:25: for i := range w {
 	MOVQ AX, (SP)
-	MOVQ CX, 208(SP)
-	MOVQ R8, 240(SP)
-	MOVQ R9, 248(SP)
-	MOVQ R10, 264(SP)
-	MOVQ R11, 336(SP)
-	MOVQ R12, 344(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
-	VMOVUPS X14, 224(SP)
-	VMOVUPS Z15, 272(SP)
+	MOVQ CX, 256(SP)
+	MOVQ R8, 288(SP)
+	MOVQ R9, 296(SP)
+	MOVQ R10, 304(SP)
+	MOVQ R11, 384(SP)
+	MOVQ R12, 392(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS Z16, 320(SP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 336(SP)
+	SUBQ AX, 384(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 336(SP)
+	ADDQ AX, 384(SP)
 	MOVQ (SP), AX
-	MOVQ 208(SP), CX
+	MOVQ 256(SP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
-	MOVQ 240(SP), R8
-	MOVQ 248(SP), R9
-	MOVQ 264(SP), R10
-	MOVQ 336(SP), R11
-	MOVQ 344(SP), R12
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
+	MOVQ 288(SP), R8
+	MOVQ 296(SP), R9
+	MOVQ 304(SP), R10
+	MOVQ 384(SP), R11
+	MOVQ 392(SP), R12
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 224(SP), X14
-	VMOVUPS 272(SP), Z15
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 320(SP), Z16
 	JMP resume2
 
 yield1:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ AX, (SP)
-	MOVQ CX, 208(SP)
-	MOVQ R8, 240(SP)
-	MOVQ R9, 248(SP)
-	MOVQ R10, 264(SP)
-	MOVQ R11, 336(SP)
-	MOVQ R12, 344(SP)
-	MOVQ R13, 480(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
-	VMOVUPS X14, 224(SP)
-	VMOVUPS Z15, 272(SP)
-	VMOVUPS Z16, 416(SP)
-	VMOVUPS Z17, 352(SP)
-	VMOVUPS Z20, 496(SP)
-	VMOVUPS Z21, 560(SP)
-	VMOVUPS Z22, 640(SP)
-	VMOVUPS Z23, 704(SP)
-	VMOVUPS Z24, 768(SP)
-	VMOVUPS Z25, 832(SP)
-	KMOVQ K1, 624(SP)
-	KMOVQ K2, 632(SP)
+	MOVQ CX, 256(SP)
+	MOVQ R8, 288(SP)
+	MOVQ R9, 296(SP)
+	MOVQ R10, 304(SP)
+	MOVQ R11, 384(SP)
+	MOVQ R12, 400(SP)
+	MOVQ R13, 576(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS Z16, 320(SP)
+	VMOVUPS Z17, 512(SP)
+	VMOVUPS Z18, 448(SP)
+	VMOVUPS Z21, 640(SP)
+	VMOVUPS Z22, 704(SP)
+	VMOVUPS Z23, 832(SP)
+	VMOVUPS Z24, 896(SP)
+	VMOVUPS Z25, 960(SP)
+	VMOVUPS Z26, 1024(SP)
+	KMOVQ K1, 768(SP)
+	KMOVQ K2, 776(SP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 336(SP)
+	SUBQ AX, 384(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 336(SP)
+	ADDQ AX, 384(SP)
 	MOVQ (SP), AX
-	MOVQ 208(SP), CX
+	MOVQ 256(SP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
-	MOVQ 240(SP), R8
-	MOVQ 248(SP), R9
-	MOVQ 264(SP), R10
-	MOVQ 336(SP), R11
-	MOVQ 344(SP), R12
-	MOVQ 480(SP), R13
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
+	MOVQ 288(SP), R8
+	MOVQ 296(SP), R9
+	MOVQ 304(SP), R10
+	MOVQ 384(SP), R11
+	MOVQ 400(SP), R12
+	MOVQ 576(SP), R13
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 224(SP), X14
-	VMOVUPS 272(SP), Z15
-	VMOVUPS 416(SP), Z16
-	VMOVUPS 352(SP), Z17
-	VMOVUPS 496(SP), Z20
-	VMOVUPS 560(SP), Z21
-	VMOVUPS 640(SP), Z22
-	VMOVUPS 704(SP), Z23
-	VMOVUPS 768(SP), Z24
-	VMOVUPS 832(SP), Z25
-	KMOVQ 624(SP), K1
-	KMOVQ 632(SP), K2
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 320(SP), Z16
+	VMOVUPS 512(SP), Z17
+	VMOVUPS 448(SP), Z18
+	VMOVUPS 640(SP), Z21
+	VMOVUPS 704(SP), Z22
+	VMOVUPS 832(SP), Z23
+	VMOVUPS 896(SP), Z24
+	VMOVUPS 960(SP), Z25
+	VMOVUPS 1024(SP), Z26
+	KMOVQ 768(SP), K1
+	KMOVQ 776(SP), K2
 	JMP resume1
 
 yield3:
 	MOVQ AX, (SP)
-	MOVQ CX, 208(SP)
-	MOVQ R8, 240(SP)
-	MOVQ R9, 248(SP)
-	MOVQ R10, 264(SP)
-	MOVQ R12, 256(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
-	VMOVUPS X14, 224(SP)
-	VMOVUPS Z15, 832(SP)
-	VMOVUPS Z16, 272(SP)
-	VMOVUPS Z17, 768(SP)
-	VMOVUPS Z20, 704(SP)
-	VMOVUPS Z21, 640(SP)
-	VMOVUPS Z22, 560(SP)
-	VMOVUPS Z23, 496(SP)
-	VMOVUPS Z24, 416(SP)
-	VMOVUPS Z25, 352(SP)
-	KMOVQ K1, 632(SP)
-	KMOVQ K2, 624(SP)
+	MOVQ CX, 256(SP)
+	MOVQ R8, 288(SP)
+	MOVQ R9, 296(SP)
+	MOVQ R10, 400(SP)
+	MOVQ R12, 392(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS Z16, 1024(SP)
+	VMOVUPS Z17, 320(SP)
+	VMOVUPS Z18, 960(SP)
+	VMOVUPS Z21, 896(SP)
+	VMOVUPS Z22, 832(SP)
+	VMOVUPS Z23, 704(SP)
+	VMOVUPS Z24, 640(SP)
+	VMOVUPS Z25, 512(SP)
+	VMOVUPS Z26, 448(SP)
+	KMOVQ K1, 384(SP)
+	KMOVQ K2, 304(SP)
+	KMOVQ K3, 776(SP)
+	KMOVQ K4, 768(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 208(SP), CX
+	MOVQ 256(SP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
-	MOVQ 240(SP), R8
-	MOVQ 248(SP), R9
-	MOVQ 264(SP), R10
-	MOVQ 256(SP), R12
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
+	MOVQ 288(SP), R8
+	MOVQ 296(SP), R9
+	MOVQ 400(SP), R10
+	MOVQ 392(SP), R12
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 224(SP), X14
-	VMOVUPS 832(SP), Z15
-	VMOVUPS 272(SP), Z16
-	VMOVUPS 768(SP), Z17
-	VMOVUPS 704(SP), Z20
-	VMOVUPS 640(SP), Z21
-	VMOVUPS 560(SP), Z22
-	VMOVUPS 496(SP), Z23
-	VMOVUPS 416(SP), Z24
-	VMOVUPS 352(SP), Z25
-	KMOVQ 632(SP), K1
-	KMOVQ 624(SP), K2
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 1024(SP), Z16
+	VMOVUPS 320(SP), Z17
+	VMOVUPS 960(SP), Z18
+	VMOVUPS 896(SP), Z21
+	VMOVUPS 832(SP), Z22
+	VMOVUPS 704(SP), Z23
+	VMOVUPS 640(SP), Z24
+	VMOVUPS 512(SP), Z25
+	VMOVUPS 448(SP), Z26
+	KMOVQ 384(SP), K1
+	KMOVQ 304(SP), K2
+	KMOVQ 776(SP), K3
+	KMOVQ 768(SP), K4
 	JMP resume3
 
 yield5:
 	// mandelbrot.go:25: for i := range w {
 	MOVQ AX, (SP)
-	MOVQ CX, 208(SP)
-	MOVQ R8, 248(SP)
-	MOVQ R9, 256(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
-	VMOVUPS X14, 224(SP)
+	MOVQ CX, 256(SP)
+	MOVQ R8, 296(SP)
+	MOVQ R9, 392(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 208(SP), CX
+	MOVQ 256(SP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
-	MOVQ 248(SP), R8
-	MOVQ 256(SP), R9
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
+	MOVQ 296(SP), R8
+	MOVQ 392(SP), R9
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 224(SP), X14
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
 	JMP resume5
 
 yield4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ AX, (SP)
-	MOVQ CX, 208(SP)
-	MOVQ R8, 248(SP)
-	MOVQ R9, 256(SP)
-	MOVQ R10, 344(SP)
-	VMOVUPS Z0, 16(SP)
-	VMOVUPS Z1, 80(SP)
-	VMOVUPS Z2, 144(SP)
-	VMOVUPS X14, 224(SP)
-	VMOVUPS X15, 896(SP)
-	VMOVUPS X17, 912(SP)
-	VMOVUPS X18, 928(SP)
+	MOVQ CX, 256(SP)
+	MOVQ R8, 296(SP)
+	MOVQ R9, 392(SP)
+	MOVQ R10, 384(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS X16, 1088(SP)
+	VMOVUPS X18, 1104(SP)
+	VMOVUPS X19, 1120(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 208(SP), CX
+	MOVQ 256(SP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVQ steps_len+32(FP), SI
 	MOVQ h+0(FP), DI
-	MOVQ 248(SP), R8
-	MOVQ 256(SP), R9
-	MOVQ 344(SP), R10
-	VMOVUPS 16(SP), Z0
-	VMOVUPS 80(SP), Z1
-	VMOVUPS 144(SP), Z2
+	MOVQ 296(SP), R8
+	MOVQ 392(SP), R9
+	MOVQ 384(SP), R10
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 224(SP), X14
-	VMOVUPS 896(SP), X15
-	VMOVUPS 912(SP), X17
-	VMOVUPS 928(SP), X18
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 1088(SP), X16
+	VMOVUPS 1104(SP), X18
+	VMOVUPS 1120(SP), X19
 	JMP resume4
 
-TEXT ·weftEscapeImagePieceAVX512(SB), 0, $960-96
+TEXT ·weftEscapeImagePieceAVX512(SB), 0, $1136-96
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:22: for row := range h {
 	MOVQ (TLS), R14
@@ -1863,16 +1956,17 @@ TEXT ·weftEscapeImagePieceAVX512(SB), 0, $960-96
 	MOVQ to+56(FP), BX
 	CMOVQLT DX, BX
 	CMPQ BX, AX
-	JLE next15
+	JLE next16
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVLQSX limit+44(FP), DX
 	TESTQ DX, DX
 	MOVQ DX, SI
 	CMOVQLT CX, SI
-	VPBROADCASTD SI, Z0
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+12(FP), Z1
-	VBROADCASTSS left+40(FP), Z2
+	VBROADCASTSS step+12(FP), Z0
+	VBROADCASTSS left+40(FP), Z1
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBROADCASTD SI, Z2
 	// mandelbrot.go:22: for row := range h {
 	MOVQ BX, (SP)
 	MOVQ w+16(FP), BX
@@ -1880,16 +1974,17 @@ TEXT ·weftEscapeImagePieceAVX512(SB), 0, $960-96
 	MOVQ steps+24(FP), SI
 	MOVQ stop+64(FP), CX
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
 	JMP loop1
 
 next1:
@@ -1902,9 +1997,9 @@ resume6:
 
 loop1:
 	// mandelbrot.go:23: y := top - float32(float32(row)*step)
-	VCVTSI2SSQ AX, X5, X14
-	VMULSS X14, X6, X14
-	VSUBSS X14, X12, X14
+	VCVTSI2SSQ AX, X6, X15
+	VMULSS X15, X7, X15
+	VSUBSS X15, X13, X15
 	// mandelbrot.go:25: for i := range w {
 	CMPQ BX, $1
 	JLT cold1
@@ -1919,15 +2014,17 @@ loop1:
 	CMPQ BX, R9
 	CMOVQCS BX, R9
 	// mandelbrot.go:25: for i := range w {
-	CMPQ R9, $32
-	JCC next2
+	CMPQ R9, $31
+	JLS next6
+	CMPQ R9, $1
+	JGE next2
 	XORL R12, R12
-	JMP next6
+	JMP next7
 
 next2:
 	LEAQ -32(R9), R10
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS X14, Z15
+	VBROADCASTSS X15, Z16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (SI)(DI*4), R11
 	// mandelbrot.go:25: for i := range w {
@@ -1943,56 +2040,62 @@ next3:
 resume2:
 
 loop2:
+	CMPQ R10, R12
+	CMOVQLT R10, R12
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ DX, $1
 	JGE next4
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
+	KXNORQ K0, K0, K1
+	KXNORQ K0, K0, K2
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
 	JMP next5
 
 next4:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VPBROADCASTQ R12, Z16
-	VPADDQ Z7, Z16, Z17
-	VPADDQ Z8, Z16, Z18
-	VPADDQ Z9, Z16, Z19
-	VPADDQ Z10, Z16, Z16
-	VCVTQQ2PS Z17, Y17
+	VPBROADCASTQ R12, Z17
+	VPADDQ Z8, Z17, Z18
+	VPADDQ Z9, Z17, Z19
+	VPADDQ Z10, Z17, Z20
+	VPADDQ Z11, Z17, Z17
 	VCVTQQ2PS Z18, Y18
 	VCVTQQ2PS Z19, Y19
-	VCVTQQ2PS Z16, Y16
-	VINSERTI64X4 $1, Y18, Z17, Z17
-	VINSERTI64X4 $1, Y16, Z19, Z16
-	VMULPS Z17, Z1, Z17
-	VMULPS Z16, Z1, Z16
-	VADDPS Z17, Z2, Z17
-	VADDPS Z16, Z2, Z16
+	VCVTQQ2PS Z20, Y20
+	VCVTQQ2PS Z17, Y17
+	VINSERTI64X4 $1, Y19, Z18, Z18
+	VINSERTI64X4 $1, Y17, Z20, Z17
+	VMULPS Z18, Z0, Z18
+	VMULPS Z17, Z0, Z17
+	VADDPS Z18, Z1, Z18
+	VADDPS Z17, Z1, Z17
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	XORL R13, R13
-	VPXORD X18, X18, X18
 	VPXORD X19, X19, X19
 	VPXORD X20, X20, X20
 	VPXORD X21, X21, X21
+	VPXORD X22, X22, X22
 	KXNORQ K0, K0, K1
 	KXNORQ K0, K0, K2
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
 	JMP loop4
 	PCALIGN $32
 
 loop3:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Z26, Z24, Z24
 	VSUBPS Z27, Z25, Z25
-	VADDPS Z24, Z17, Z24
-	VADDPS Z25, Z16, Z25
-	VADDPS Z18, Z18, Z26
+	VSUBPS Z28, Z26, Z26
+	VADDPS Z25, Z18, Z25
+	VADDPS Z26, Z17, Z26
 	VADDPS Z19, Z19, Z27
-	VMULPS Z26, Z20, Z26
+	VADDPS Z20, Z20, Z28
 	VMULPS Z27, Z21, Z27
-	VADDPS Z26, Z15, Z20
-	VADDPS Z27, Z15, Z21
+	VMULPS Z28, Z22, Z28
+	VADDPS Z27, Z16, Z21
+	VADDPS Z28, Z16, Z22
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPADDD Z4, Z23, K1, Z23
+	VPADDD Z4, Z24, K2, Z24
 	ADDQ $1, R13
 	CMPQ DX, R13
 	JLE next5
@@ -2002,168 +2105,166 @@ loop3:
 	JLS yield1
 
 resume1:
-	VMOVAPS Z24, Z18
 	VMOVAPS Z25, Z19
+	VMOVAPS Z26, Z20
 
 loop4:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Z18, Z18, Z24
 	VMULPS Z19, Z19, Z25
 	VMULPS Z20, Z20, Z26
 	VMULPS Z21, Z21, Z27
+	VMULPS Z22, Z22, Z28
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Z26, Z24, Z28
 	VADDPS Z27, Z25, Z29
-	VCMPPS $14, Z3, Z28, K3
-	VCMPPS $14, Z3, Z29, K4
-	KANDQ K3, K1, K5
-	KANDQ K4, K2, K6
+	VADDPS Z28, Z26, Z30
 	// mandelbrot.go:40: break
-	VPBROADCASTD R13, Z28
-	VPBLENDMD Z28, Z22, K5, Z22
-	VPBLENDMD Z28, Z23, K6, Z23
-	KANDNQ K1, K3, K1
-	KANDNQ K2, K4, K2
+	VCMPPS $10, Z3, Z29, K1, K1
+	VCMPPS $10, Z3, Z30, K2, K2
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	KORTESTW K2, K1
 	JNE loop3
+	KXORQ K0, K0, K1
+	KXORQ K0, K0, K2
 
 next5:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBLENDMD Z2, Z23, K1, Z17
+	VPBLENDMD Z2, Z24, K2, Z18
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVDQU32 Z22, (R11)(R12*4)
-	VMOVDQU32 Z23, 64(R11)(R12*4)
+	VMOVDQU32 Z17, (R11)(R12*4)
+	VMOVDQU32 Z18, 64(R11)(R12*4)
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $32, R12
-	CMPQ R10, R12
-	JGE next3
+	CMPQ R9, R12
+	JGT next3
+	JMP next7
 
 next6:
+	XORL R12, R12
+
+next7:
 	MOVQ R9, R10
 	SUBQ R12, R10
 	LEAQ -1(R10), R11
 	CMPQ R11, $31
-	JLS next7
+	JLS next8
 	MOVQ R12, R9
-	JMP next10
-
-next7:
-	VPBROADCASTW R10, Z15
-	VPCMPW $6, Z13, Z15, K1
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	CMPQ DX, $1
-	JGE next8
-	KMOVQ K1, 360(SP)
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
-	JMP next9
+	JMP next11
 
 next8:
+	VPBROADCASTW R10, Z16
+	VPCMPW $6, Z14, Z16, K1
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	CMPQ DX, $1
+	JGE next9
+	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K4
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
+	JMP next10
+
+next9:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VPBROADCASTQ R12, Z15
-	VPADDQ Z7, Z15, Z16
-	VPADDQ Z8, Z15, Z17
-	VPADDQ Z9, Z15, Z18
-	VPADDQ Z10, Z15, Z15
-	VCVTQQ2PS Z16, Y16
+	VPBROADCASTQ R12, Z16
+	VPADDQ Z8, Z16, Z17
+	VPADDQ Z9, Z16, Z18
+	VPADDQ Z10, Z16, Z19
+	VPADDQ Z11, Z16, Z16
 	VCVTQQ2PS Z17, Y17
 	VCVTQQ2PS Z18, Y18
-	VCVTQQ2PS Z15, Y15
-	VINSERTI64X4 $1, Y17, Z16, Z16
-	VINSERTI64X4 $1, Y15, Z18, Z15
-	VMULPS Z16, Z1, Z16
-	VMULPS Z15, Z1, Z15
-	VADDPS Z16, Z2, Z16
-	VADDPS Z15, Z2, Z15
+	VCVTQQ2PS Z19, Y19
+	VCVTQQ2PS Z16, Y16
+	VINSERTI64X4 $1, Y18, Z17, Z17
+	VINSERTI64X4 $1, Y16, Z19, Z16
+	VMULPS Z17, Z0, Z17
+	VMULPS Z16, Z0, Z16
+	VADDPS Z17, Z1, Z17
+	VADDPS Z16, Z1, Z16
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	KSHIFTRQ $16, K1, K2
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS X14, Z17
+	VBROADCASTSS X15, Z18
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	KMOVQ K1, 360(SP)
-	KXNORQ K0, K0, K1
-	KMOVQ K2, 352(SP)
-	KXNORQ K0, K0, K2
 	XORL R10, R10
-	VPXORD X18, X18, X18
 	VPXORD X19, X19, X19
 	VPXORD X20, X20, X20
 	VPXORD X21, X21, X21
-	VMOVAPS Z0, Z22
-	VMOVAPS Z0, Z23
+	VPXORD X22, X22, X22
+	KXNORQ K0, K0, K3
+	KXNORQ K0, K0, K4
+	VPXORD X23, X23, X23
+	VPXORD X24, X24, X24
 	JMP loop6
 	PCALIGN $32
 
 loop5:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Z26, Z24, Z24
 	VSUBPS Z27, Z25, Z25
-	VADDPS Z24, Z16, Z24
-	VADDPS Z25, Z15, Z25
-	VADDPS Z18, Z18, Z26
+	VSUBPS Z28, Z26, Z26
+	VADDPS Z25, Z17, Z25
+	VADDPS Z26, Z16, Z26
 	VADDPS Z19, Z19, Z27
-	VMULPS Z26, Z20, Z26
+	VADDPS Z20, Z20, Z28
 	VMULPS Z27, Z21, Z27
-	VADDPS Z26, Z17, Z20
-	VADDPS Z27, Z17, Z21
+	VMULPS Z28, Z22, Z28
+	VADDPS Z27, Z18, Z21
+	VADDPS Z28, Z18, Z22
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPADDD Z4, Z23, K3, Z23
+	VPADDD Z4, Z24, K4, Z24
 	ADDQ $1, R10
 	CMPQ DX, R10
-	JLE next9
+	JLE next10
 	CMPL (CX), $0
 	JNE cold5
 	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
-	VMOVAPS Z24, Z18
 	VMOVAPS Z25, Z19
+	VMOVAPS Z26, Z20
 
 loop6:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Z18, Z18, Z24
 	VMULPS Z19, Z19, Z25
 	VMULPS Z20, Z20, Z26
 	VMULPS Z21, Z21, Z27
+	VMULPS Z22, Z22, Z28
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Z26, Z24, Z28
 	VADDPS Z27, Z25, Z29
-	VCMPPS $14, Z3, Z28, K3
-	VCMPPS $14, Z3, Z29, K4
+	VADDPS Z28, Z26, Z30
+	// mandelbrot.go:40: break
+	VCMPPS $10, Z3, Z29, K3, K3
+	VCMPPS $10, Z3, Z30, K4, K4
+	// mandelbrot.go:39: if re2+im2 > 4 {
 	KANDQ K3, K1, K5
 	KANDQ K4, K2, K6
-	// mandelbrot.go:40: break
-	VPBROADCASTD R10, Z28
-	VPBLENDMD Z28, Z22, K5, Z22
-	VPBLENDMD Z28, Z23, K6, Z23
-	KANDNQ K1, K3, K1
-	KANDNQ K2, K4, K2
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	KMOVQ 360(SP), K3
-	KANDQ K1, K3, K3
-	KMOVQ 352(SP), K4
-	KANDQ K2, K4, K4
-	KORTESTW K4, K3
+	KORTESTW K6, K5
 	JNE loop5
-
-next9:
-	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	LEAQ (SI)(DI*4), DI
-	KMOVQ 360(SP), K1
-	KSHIFTRQ $16, K1, K2
-	VMOVDQU32 Z22, K1, (DI)(R12*4)
-	VMOVDQU32 Z23, K2, 64(DI)(R12*4)
+	KXORQ K0, K0, K3
+	KXORQ K0, K0, K4
 
 next10:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPBLENDMD Z2, Z23, K3, Z16
+	VPBLENDMD Z2, Z24, K4, Z17
+	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	LEAQ (SI)(DI*4), DI
+	KSHIFTRQ $16, K1, K2
+	VMOVDQU32 Z16, K1, (DI)(R12*4)
+	VMOVDQU32 Z17, K2, 64(DI)(R12*4)
+
+next11:
 	// mandelbrot.go:25: for i := range w {
 	CMPQ BX, R9
-	JLE next14
+	JLE next15
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	MOVQ BX, DI
 	IMULQ AX, DI
 	// mandelbrot.go:25: for i := range w {
 	JMP loop7
 
-next11:
+next12:
 	CMPL (CX), $0
 	JNE cold8
 	CMPQ SP, 16(R14)
@@ -2174,52 +2275,52 @@ resume5:
 loop7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ DX, $1
-	JLT next12
+	JLT next13
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VCVTSI2SSQ R9, X5, X15
-	VMULSS X15, X6, X15
-	VADDSS X15, X11, X15
+	VCVTSI2SSQ R9, X6, X16
+	VMULSS X16, X7, X16
+	VADDSS X16, X12, X16
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	XORL R10, R10
-	VMOVAPS X5, X16
-	VMOVAPS X5, X17
+	VMOVAPS X6, X17
+	VMOVAPS X6, X18
 	JMP loop9
 	PCALIGN $32
 
 loop8:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBSS X19, X18, X18
-	VADDSS X18, X15, X18
-	VADDSS X16, X16, X19
-	VMULSS X19, X17, X19
-	VADDSS X19, X14, X17
+	VSUBSS X20, X19, X19
+	VADDSS X19, X16, X19
+	VADDSS X17, X17, X20
+	VMULSS X20, X18, X20
+	VADDSS X20, X15, X18
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	ADDQ $1, R10
 	CMPQ DX, R10
-	JLE next12
+	JLE next13
 	CMPL (CX), $0
 	JNE cold6
 	CMPQ SP, 16(R14)
 	JLS yield4
 
 resume4:
-	VMOVAPS X18, X16
+	VMOVAPS X19, X17
 
 loop9:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULSS X16, X16, X18
 	VMULSS X17, X17, X19
+	VMULSS X18, X18, X20
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDSS X19, X18, X20
-	VUCOMISS X4, X20
+	VADDSS X20, X19, X21
+	VUCOMISS X5, X21
 	JLS loop8
-	JMP next13
+	JMP next14
 
-next12:
+next13:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ 16(SP), R10
 
-next13:
+next14:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (DI)(R9*1), R11
 	CMPQ R11, R8
@@ -2228,16 +2329,16 @@ next13:
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $1, R9
 	CMPQ BX, R9
-	JGT next11
+	JGT next12
 
-next14:
+next15:
 	// mandelbrot.go:22: for row := range h {
 	ADDQ $1, AX
 	MOVQ (SP), DI
 	CMPQ DI, AX
 	JGT next1
 
-next15:
+next16:
 	MOVQ $0, trap+72(FP)
 	VZEROUPPER
 	RET
@@ -2246,12 +2347,12 @@ cold1:
 	// mandelbrot.go:25: for i := range w {
 	XORL R9, R9
 	MOVQ steps_len+32(FP), R8
-	JMP next10
+	JMP next11
 
 cold2:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	XORL R9, R9
-	JMP next10
+	JMP next11
 
 cold3:
 	// mandelbrot.go:37: for ; n < limit; n++ {
@@ -2297,308 +2398,323 @@ cold9:
 	RET
 
 yield6:
-	MOVQ AX, 224(SP)
+	MOVQ AX, 256(SP)
 	MOVQ DX, 8(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 224(SP), AX
+	MOVQ 256(SP), AX
 	MOVQ stop+64(FP), CX
 	MOVQ 8(SP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
 	JMP resume6
 
 yield2:
 	// mandelbrot.go:25: for i := range w {
-	MOVQ AX, 224(SP)
+	MOVQ AX, 256(SP)
 	MOVQ DX, 8(SP)
-	MOVQ DI, 256(SP)
-	MOVQ R9, 264(SP)
-	MOVQ R10, 280(SP)
-	MOVQ R11, 352(SP)
-	MOVQ R12, 360(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS X14, 240(SP)
-	VMOVUPS Z15, 288(SP)
+	MOVQ DI, 288(SP)
+	MOVQ R9, 296(SP)
+	MOVQ R10, 304(SP)
+	MOVQ R11, 384(SP)
+	MOVQ R12, 392(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS Z16, 320(SP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 352(SP)
+	SUBQ AX, 384(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 352(SP)
-	MOVQ 224(SP), AX
+	ADDQ AX, 384(SP)
+	MOVQ 256(SP), AX
 	MOVQ stop+64(FP), CX
 	MOVQ 8(SP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 256(SP), DI
+	MOVQ 288(SP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 264(SP), R9
-	MOVQ 280(SP), R10
-	MOVQ 352(SP), R11
-	MOVQ 360(SP), R12
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	MOVQ 296(SP), R9
+	MOVQ 304(SP), R10
+	MOVQ 384(SP), R11
+	MOVQ 392(SP), R12
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 240(SP), X14
-	VMOVUPS 288(SP), Z15
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 320(SP), Z16
 	JMP resume2
 
 yield1:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 224(SP)
+	MOVQ AX, 256(SP)
 	MOVQ DX, 8(SP)
-	MOVQ DI, 256(SP)
-	MOVQ R9, 264(SP)
-	MOVQ R10, 280(SP)
-	MOVQ R11, 352(SP)
-	MOVQ R12, 360(SP)
-	MOVQ R13, 496(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS X14, 240(SP)
-	VMOVUPS Z15, 288(SP)
-	VMOVUPS Z16, 432(SP)
-	VMOVUPS Z17, 368(SP)
-	VMOVUPS Z20, 512(SP)
-	VMOVUPS Z21, 576(SP)
-	VMOVUPS Z22, 656(SP)
-	VMOVUPS Z23, 720(SP)
-	VMOVUPS Z24, 784(SP)
-	VMOVUPS Z25, 848(SP)
-	KMOVQ K1, 640(SP)
-	KMOVQ K2, 648(SP)
+	MOVQ DI, 288(SP)
+	MOVQ R9, 296(SP)
+	MOVQ R10, 304(SP)
+	MOVQ R11, 384(SP)
+	MOVQ R12, 400(SP)
+	MOVQ R13, 576(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS Z16, 320(SP)
+	VMOVUPS Z17, 512(SP)
+	VMOVUPS Z18, 448(SP)
+	VMOVUPS Z21, 640(SP)
+	VMOVUPS Z22, 704(SP)
+	VMOVUPS Z23, 832(SP)
+	VMOVUPS Z24, 896(SP)
+	VMOVUPS Z25, 960(SP)
+	VMOVUPS Z26, 1024(SP)
+	KMOVQ K1, 768(SP)
+	KMOVQ K2, 776(SP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 352(SP)
+	SUBQ AX, 384(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 352(SP)
-	MOVQ 224(SP), AX
+	ADDQ AX, 384(SP)
+	MOVQ 256(SP), AX
 	MOVQ stop+64(FP), CX
 	MOVQ 8(SP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 256(SP), DI
+	MOVQ 288(SP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 264(SP), R9
-	MOVQ 280(SP), R10
-	MOVQ 352(SP), R11
-	MOVQ 360(SP), R12
-	MOVQ 496(SP), R13
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	MOVQ 296(SP), R9
+	MOVQ 304(SP), R10
+	MOVQ 384(SP), R11
+	MOVQ 400(SP), R12
+	MOVQ 576(SP), R13
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 240(SP), X14
-	VMOVUPS 288(SP), Z15
-	VMOVUPS 432(SP), Z16
-	VMOVUPS 368(SP), Z17
-	VMOVUPS 512(SP), Z20
-	VMOVUPS 576(SP), Z21
-	VMOVUPS 656(SP), Z22
-	VMOVUPS 720(SP), Z23
-	VMOVUPS 784(SP), Z24
-	VMOVUPS 848(SP), Z25
-	KMOVQ 640(SP), K1
-	KMOVQ 648(SP), K2
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 320(SP), Z16
+	VMOVUPS 512(SP), Z17
+	VMOVUPS 448(SP), Z18
+	VMOVUPS 640(SP), Z21
+	VMOVUPS 704(SP), Z22
+	VMOVUPS 832(SP), Z23
+	VMOVUPS 896(SP), Z24
+	VMOVUPS 960(SP), Z25
+	VMOVUPS 1024(SP), Z26
+	KMOVQ 768(SP), K1
+	KMOVQ 776(SP), K2
 	JMP resume1
 
 yield3:
-	MOVQ AX, 224(SP)
+	MOVQ AX, 256(SP)
 	MOVQ DX, 8(SP)
-	MOVQ DI, 256(SP)
-	MOVQ R9, 264(SP)
-	MOVQ R10, 280(SP)
-	MOVQ R12, 272(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS X14, 240(SP)
-	VMOVUPS Z15, 848(SP)
-	VMOVUPS Z16, 288(SP)
-	VMOVUPS Z17, 784(SP)
-	VMOVUPS Z20, 720(SP)
-	VMOVUPS Z21, 656(SP)
-	VMOVUPS Z22, 576(SP)
-	VMOVUPS Z23, 512(SP)
-	VMOVUPS Z24, 432(SP)
-	VMOVUPS Z25, 368(SP)
-	KMOVQ K1, 648(SP)
-	KMOVQ K2, 640(SP)
+	MOVQ DI, 288(SP)
+	MOVQ R9, 296(SP)
+	MOVQ R10, 400(SP)
+	MOVQ R12, 392(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS Z16, 1024(SP)
+	VMOVUPS Z17, 320(SP)
+	VMOVUPS Z18, 960(SP)
+	VMOVUPS Z21, 896(SP)
+	VMOVUPS Z22, 832(SP)
+	VMOVUPS Z23, 704(SP)
+	VMOVUPS Z24, 640(SP)
+	VMOVUPS Z25, 512(SP)
+	VMOVUPS Z26, 448(SP)
+	KMOVQ K1, 384(SP)
+	KMOVQ K2, 304(SP)
+	KMOVQ K3, 776(SP)
+	KMOVQ K4, 768(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 224(SP), AX
+	MOVQ 256(SP), AX
 	MOVQ stop+64(FP), CX
 	MOVQ 8(SP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 256(SP), DI
+	MOVQ 288(SP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 264(SP), R9
-	MOVQ 280(SP), R10
-	MOVQ 272(SP), R12
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	MOVQ 296(SP), R9
+	MOVQ 400(SP), R10
+	MOVQ 392(SP), R12
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 240(SP), X14
-	VMOVUPS 848(SP), Z15
-	VMOVUPS 288(SP), Z16
-	VMOVUPS 784(SP), Z17
-	VMOVUPS 720(SP), Z20
-	VMOVUPS 656(SP), Z21
-	VMOVUPS 576(SP), Z22
-	VMOVUPS 512(SP), Z23
-	VMOVUPS 432(SP), Z24
-	VMOVUPS 368(SP), Z25
-	KMOVQ 648(SP), K1
-	KMOVQ 640(SP), K2
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 1024(SP), Z16
+	VMOVUPS 320(SP), Z17
+	VMOVUPS 960(SP), Z18
+	VMOVUPS 896(SP), Z21
+	VMOVUPS 832(SP), Z22
+	VMOVUPS 704(SP), Z23
+	VMOVUPS 640(SP), Z24
+	VMOVUPS 512(SP), Z25
+	VMOVUPS 448(SP), Z26
+	KMOVQ 384(SP), K1
+	KMOVQ 304(SP), K2
+	KMOVQ 776(SP), K3
+	KMOVQ 768(SP), K4
 	JMP resume3
 
 yield5:
 	// mandelbrot.go:25: for i := range w {
-	MOVQ AX, 224(SP)
+	MOVQ AX, 256(SP)
 	MOVQ DX, 8(SP)
-	MOVQ DI, 264(SP)
-	MOVQ R9, 272(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS X14, 240(SP)
+	MOVQ DI, 296(SP)
+	MOVQ R9, 392(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 224(SP), AX
+	MOVQ 256(SP), AX
 	MOVQ stop+64(FP), CX
 	MOVQ 8(SP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 264(SP), DI
+	MOVQ 296(SP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 272(SP), R9
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	MOVQ 392(SP), R9
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 240(SP), X14
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
 	JMP resume5
 
 yield4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 224(SP)
+	MOVQ AX, 256(SP)
 	MOVQ DX, 8(SP)
-	MOVQ DI, 264(SP)
-	MOVQ R9, 272(SP)
-	MOVQ R10, 360(SP)
-	VMOVUPS Z0, 32(SP)
-	VMOVUPS Z1, 96(SP)
-	VMOVUPS Z2, 160(SP)
-	VMOVUPS X14, 240(SP)
-	VMOVUPS X15, 912(SP)
-	VMOVUPS X17, 928(SP)
-	VMOVUPS X18, 944(SP)
+	MOVQ DI, 296(SP)
+	MOVQ R9, 392(SP)
+	MOVQ R10, 384(SP)
+	VMOVUPS Z0, 64(SP)
+	VMOVUPS Z1, 128(SP)
+	VMOVUPS Z2, 192(SP)
+	VMOVUPS X15, 272(SP)
+	VMOVUPS X16, 1088(SP)
+	VMOVUPS X18, 1104(SP)
+	VMOVUPS X19, 1120(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 224(SP), AX
+	MOVQ 256(SP), AX
 	MOVQ stop+64(FP), CX
 	MOVQ 8(SP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 264(SP), DI
+	MOVQ 296(SP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 272(SP), R9
-	MOVQ 360(SP), R10
-	VMOVUPS 32(SP), Z0
-	VMOVUPS 96(SP), Z1
-	VMOVUPS 160(SP), Z2
+	MOVQ 392(SP), R9
+	MOVQ 384(SP), R10
+	VMOVUPS 64(SP), Z0
+	VMOVUPS 128(SP), Z1
+	VMOVUPS 192(SP), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	VMOVSS const0<>(SB), X4
-	VPXOR X5, X5, X5
-	VMOVSS step+12(FP), X6
-	VMOVUPS const1<>(SB), Z7
+	VBROADCASTSS const1<>(SB), Z4
+	VMOVSS const0<>(SB), X5
+	VPXOR X6, X6, X6
+	VMOVSS step+12(FP), X7
 	VMOVUPS const2<>(SB), Z8
 	VMOVUPS const3<>(SB), Z9
 	VMOVUPS const4<>(SB), Z10
-	VMOVSS left+40(FP), X11
-	VMOVSS top+8(FP), X12
-	VMOVUPS const5<>(SB), Z13
-	VMOVUPS 240(SP), X14
-	VMOVUPS 912(SP), X15
-	VMOVUPS 928(SP), X17
-	VMOVUPS 944(SP), X18
+	VMOVUPS const5<>(SB), Z11
+	VMOVSS left+40(FP), X12
+	VMOVSS top+8(FP), X13
+	VMOVUPS const6<>(SB), Z14
+	VMOVUPS 272(SP), X15
+	VMOVUPS 1088(SP), X16
+	VMOVUPS 1104(SP), X18
+	VMOVUPS 1120(SP), X19
 	JMP resume4
 
-TEXT ·weftEscapeImageLeadAVX2(SB), 0, $832-88
+TEXT ·weftEscapeImageLeadAVX2(SB), 0, $952-88
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:22: for row := range h {
 	MOVQ (TLS), R14
+	SUBQ SP, BP
+	MOVQ BP, (SP)
+	LEAQ 79(SP), BP
+	ANDQ $-64, BP
+	SUBQ $-128, BP
 	CMPQ h+0(FP), $1
 	JLT next2
 	// mandelbrot.go:37: for ; n < limit; n++ {
@@ -2718,28 +2834,31 @@ next1:
 	MOVQ SI, r0+48(FP)
 	MOVQ AX, r1+56(FP)
 	MOVQ $0, trap+64(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 next2:
 	CMPQ h+0(FP), $1
-	JLT next20
+	JLT next22
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVLQSX limit+44(FP), AX
 	TESTQ AX, AX
 	MOVL $0, CX
 	CMOVQGE AX, CX
-	VMOVD CX, X0
-	VPBROADCASTD X0, Y0
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+12(FP), Y1
-	VBROADCASTSS left+40(FP), Y2
+	VBROADCASTSS step+12(FP), Y0
+	VBROADCASTSS left+40(FP), Y1
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVD CX, X2
+	VPBROADCASTD X2, Y2
 	// mandelbrot.go:22: for row := range h {
-	MOVQ CX, 136(SP)
+	MOVQ CX, 8(BP)
 	XORL CX, CX
-	VMOVUPS Y0, 144(SP)
-	VMOVUPS Y1, 176(SP)
-	VMOVUPS Y2, 208(SP)
+	VMOVUPS Y0, 32(BP)
+	VMOVUPS Y1, 64(BP)
+	VMOVUPS Y2, 96(BP)
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
@@ -2772,9 +2891,11 @@ loop1:
 	CMPQ DX, R9
 	CMOVQCS DX, R9
 	// mandelbrot.go:25: for i := range w {
-	CMPQ R9, $16
-	JCC next4
-	VMOVUPS X1, 256(SP)
+	CMPQ R9, $15
+	JLS next10
+	CMPQ R9, $1
+	JGE next4
+	VMOVUPS X1, 144(BP)
 	XORL R12, R12
 	JMP next9
 
@@ -2785,8 +2906,8 @@ next4:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (BX)(DI*4), R11
 	// mandelbrot.go:25: for i := range w {
-	VMOVUPS X1, 256(SP)
-	VMOVUPS Y2, 304(SP)
+	VMOVUPS X1, 144(BP)
+	VMOVUPS Y2, 192(BP)
 	XORL R12, R12
 	JMP loop2
 
@@ -2797,14 +2918,16 @@ next5:
 resume2:
 
 loop2:
+	CMPQ R10, R12
+	CMOVQLT R10, R12
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ 1073741824(R12), R13
 	CMPQ R13, SI
 	JCC cold3
 	VMOVD R12, X0
 	VPBROADCASTD X0, Y0
-	VPADDD const6<>(SB), Y0, Y1
-	VPADDD const7<>(SB), Y0, Y0
+	VPADDD const7<>(SB), Y0, Y1
+	VPADDD const8<>(SB), Y0, Y0
 	VCVTDQ2PS Y1, Y1
 	VCVTDQ2PS Y0, Y0
 
@@ -2812,44 +2935,50 @@ next6:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
 	JGE next7
-	VMOVUPS 144(SP), Y3
-	VMOVUPS 144(SP), Y5
+	VPCMPEQD Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
 	JMP next8
 
 next7:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMULPS 176(SP), Y1, Y1
-	VMULPS 176(SP), Y0, Y0
-	VADDPS 208(SP), Y1, Y1
-	VADDPS 208(SP), Y0, Y0
+	VMULPS 32(BP), Y1, Y1
+	VMULPS 32(BP), Y0, Y0
+	VADDPS 64(BP), Y1, Y1
+	VADDPS 64(BP), Y0, Y0
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVUPS Y0, 384(SP)
+	VMOVUPS Y0, 288(BP)
 	VPXOR X0, X0, X0
-	VMOVUPS Y1, 352(SP)
+	VMOVUPS Y1, 256(BP)
 	VPXOR X1, X1, X1
 	XORL R13, R13
 	VPXOR X2, X2, X2
-	VPXOR X4, X4, X4
+	VPXOR X3, X3, X3
 	VPCMPEQD Y6, Y6, Y6
 	VPCMPEQD Y7, Y7, Y7
-	VMOVUPS 144(SP), Y3
-	VMOVUPS 144(SP), Y5
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	VMOVUPS 192(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
 	JMP loop4
 	PCALIGN $32
 
 loop3:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Y9, Y8, Y8
-	VSUBPS Y13, Y11, Y9
-	VADDPS 352(SP), Y8, Y8
-	VADDPS 384(SP), Y9, Y9
-	VADDPS Y0, Y0, Y10
-	VADDPS Y1, Y1, Y11
-	VMULPS Y10, Y2, Y10
-	VMULPS Y11, Y4, Y11
-	VADDPS 304(SP), Y10, Y2
-	VADDPS 304(SP), Y11, Y4
+	VSUBPS Y12, Y10, Y10
+	VSUBPS Y14, Y11, Y11
+	VADDPS 256(BP), Y10, Y10
+	VADDPS 288(BP), Y11, Y11
+	VADDPS Y0, Y0, Y12
+	VADDPS Y1, Y1, Y13
+	VMULPS Y12, Y2, Y12
+	VMULPS Y13, Y3, Y13
+	VADDPS Y12, Y8, Y2
+	VADDPS Y13, Y8, Y3
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
 	ADDQ $1, R13
 	CMPQ AX, R13
 	JLE next8
@@ -2857,56 +2986,63 @@ loop3:
 	JLS yield1
 
 resume1:
-	VMOVAPS Y8, Y0
-	VMOVAPS Y9, Y1
+	VMOVAPS Y10, Y0
+	VMOVAPS Y11, Y1
 
 loop4:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Y0, Y0, Y8
-	VMULPS Y2, Y2, Y9
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y9, Y8, Y10
-	VCMPPS $14, const8<>(SB), Y10, Y10
-	VANDPS Y10, Y6, Y11
-	// mandelbrot.go:40: break
-	VMOVD R13, X12
-	VPBROADCASTD X12, Y12
-	VBLENDVPS Y11, Y12, Y3, Y3
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
+	VMULPS Y0, Y0, Y10
 	VMULPS Y1, Y1, Y11
-	VMULPS Y4, Y4, Y13
+	VMULPS Y2, Y2, Y12
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y13, Y11, Y14
-	VCMPPS $14, const8<>(SB), Y14, Y14
-	VANDPS Y14, Y7, Y15
+	VADDPS Y12, Y10, Y13
+	VCMPPS $14, Y9, Y13, Y13
+	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
+	VMULPS Y3, Y3, Y14
 	// mandelbrot.go:40: break
-	VBLENDVPS Y15, Y12, Y5, Y5
-	VANDNPS Y6, Y10, Y6
-	VANDNPS Y7, Y14, Y7
+	VANDNPS Y6, Y13, Y6
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VPOR Y7, Y6, Y10
-	VTESTPS Y10, Y10
+	VADDPS Y14, Y11, Y13
+	VCMPPS $14, Y9, Y13, Y13
+	// mandelbrot.go:40: break
+	VANDNPS Y7, Y13, Y7
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VPOR Y7, Y6, Y13
+	VTESTPS Y13, Y13
 	JNE loop3
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
 
 next8:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBLENDVPS Y6, 96(BP), Y4, Y0
+	VBLENDVPS Y7, 96(BP), Y5, Y1
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVDQU Y3, (R11)(R12*4)
-	VMOVDQU Y5, 32(R11)(R12*4)
+	VMOVDQU Y0, (R11)(R12*4)
+	VMOVDQU Y1, 32(R11)(R12*4)
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $16, R12
-	CMPQ R10, R12
-	JGE next5
+	CMPQ R9, R12
+	JGT next5
 
 next9:
+	VMOVUPS 144(BP), X1
+	JMP next11
+
+next10:
+	XORL R12, R12
+
+next11:
 	MOVQ R9, R10
 	SUBQ R12, R10
 	LEAQ -1(R10), R11
 	CMPQ R11, $15
-	JLS next10
+	JLS next12
+	VMOVUPS X1, 144(BP)
 	MOVQ R12, R9
-	JMP next15
+	JMP next17
 
-next10:
+next12:
 	VMOVD R10, X0
 	VPBROADCASTW X0, Y0
 	VPCMPGTW const9<>(SB), Y0, Y0
@@ -2914,143 +3050,149 @@ next10:
 	LEAQ 1073741824(R12), R10
 	CMPQ R10, SI
 	JCC cold5
-	VMOVD R12, X1
-	VPBROADCASTD X1, Y1
-	VPADDD const6<>(SB), Y1, Y2
-	VPADDD const7<>(SB), Y1, Y1
+	VMOVD R12, X2
+	VPBROADCASTD X2, Y2
+	VPADDD const7<>(SB), Y2, Y3
+	VPADDD const8<>(SB), Y2, Y2
+	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y2, Y2
-	VCVTDQ2PS Y1, Y1
 
-next11:
+next13:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
-	JGE next12
-	VMOVUPS Y0, 304(SP)
-	VMOVUPS 144(SP), Y3
-	VMOVUPS 144(SP), Y5
-	JMP next13
-
-next12:
-	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMULPS 176(SP), Y2, Y2
-	VMULPS 176(SP), Y1, Y1
-	VADDPS 208(SP), Y2, Y2
-	VADDPS 208(SP), Y1, Y1
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VEXTRACTI128 $1, Y0, X3
-	VPMOVSXWD X0, Y4
-	VPMOVSXWD X3, Y3
-	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS 256(SP), Y5
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVUPS Y0, 304(SP)
-	VPXOR X0, X0, X0
-	VMOVUPS Y1, 624(SP)
-	VPXOR X1, X1, X1
-	VMOVUPS Y2, 656(SP)
-	VPXOR X2, X2, X2
-	VMOVUPS Y3, 560(SP)
-	VMOVUPS 144(SP), Y3
-	VMOVUPS Y4, 592(SP)
-	VPXOR X4, X4, X4
-	VMOVUPS Y5, 528(SP)
-	VMOVUPS 144(SP), Y5
-	XORL R10, R10
+	JGE next14
+	VMOVUPS Y0, 192(BP)
+	VMOVUPS X1, 144(BP)
 	VPCMPEQD Y6, Y6, Y6
 	VPCMPEQD Y7, Y7, Y7
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	JMP next15
+
+next14:
+	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	VMULPS 32(BP), Y3, Y3
+	VMULPS 32(BP), Y2, Y2
+	VADDPS 64(BP), Y3, Y3
+	VADDPS 64(BP), Y2, Y2
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VEXTRACTI128 $1, Y0, X4
+	VPMOVSXWD X0, Y5
+	VPMOVSXWD X4, Y4
+	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
+	VBROADCASTSS X1, Y6
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVUPS Y0, 192(BP)
+	VPXOR X0, X0, X0
+	VMOVUPS X1, 144(BP)
+	VPXOR X1, X1, X1
+	VMOVUPS Y2, 544(BP)
+	VPXOR X2, X2, X2
+	VMOVUPS Y3, 576(BP)
+	VPXOR X3, X3, X3
+	VMOVUPS Y4, 480(BP)
+	VPXOR X4, X4, X4
+	VMOVUPS Y5, 512(BP)
+	VPXOR X5, X5, X5
+	VMOVUPS Y6, 448(BP)
+	VPCMPEQD Y6, Y6, Y6
+	XORL R10, R10
+	VPCMPEQD Y7, Y7, Y7
+	VBROADCASTSS const0<>(SB), Y9
 	JMP loop6
 	PCALIGN $32
 
 loop5:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Y9, Y8, Y8
-	VSUBPS Y13, Y11, Y9
-	VADDPS 656(SP), Y8, Y8
-	VADDPS 624(SP), Y9, Y9
-	VADDPS Y0, Y0, Y10
-	VADDPS Y1, Y1, Y11
-	VMULPS Y10, Y2, Y10
-	VMULPS Y11, Y4, Y11
-	VADDPS 528(SP), Y10, Y2
-	VADDPS 528(SP), Y11, Y4
+	VSUBPS Y11, Y8, Y8
+	VSUBPS Y13, Y10, Y10
+	VADDPS 576(BP), Y8, Y8
+	VADDPS 544(BP), Y10, Y10
+	VADDPS Y0, Y0, Y11
+	VADDPS Y1, Y1, Y12
+	VMULPS Y11, Y2, Y11
+	VMULPS Y12, Y3, Y12
+	VADDPS 448(BP), Y11, Y2
+	VADDPS 448(BP), Y12, Y3
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
 	ADDQ $1, R10
 	CMPQ AX, R10
-	JLE next13
+	JLE next15
 	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
 	VMOVAPS Y8, Y0
-	VMOVAPS Y9, Y1
+	VMOVAPS Y10, Y1
 
 loop6:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
 	VMULPS Y0, Y0, Y8
-	VMULPS Y2, Y2, Y9
+	VMULPS Y1, Y1, Y10
+	VMULPS Y2, Y2, Y11
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y9, Y8, Y10
-	VCMPPS $14, const8<>(SB), Y10, Y10
-	VANDPS Y10, Y6, Y11
-	// mandelbrot.go:40: break
-	VMOVD R10, X12
-	VPBROADCASTD X12, Y12
-	VBLENDVPS Y11, Y12, Y3, Y3
+	VADDPS Y11, Y8, Y12
+	VCMPPS $14, Y9, Y12, Y12
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Y1, Y1, Y11
-	VMULPS Y4, Y4, Y13
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y13, Y11, Y14
-	VCMPPS $14, const8<>(SB), Y14, Y14
-	VANDPS Y14, Y7, Y15
+	VMULPS Y3, Y3, Y13
 	// mandelbrot.go:40: break
-	VBLENDVPS Y15, Y12, Y5, Y5
-	VANDNPS Y7, Y14, Y7
-	VANDNPS Y6, Y10, Y6
+	VANDNPS Y6, Y12, Y6
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VPAND 592(SP), Y6, Y10
-	VPAND 560(SP), Y7, Y12
-	VPOR Y12, Y10, Y10
-	VTESTPS Y10, Y10
+	VADDPS Y13, Y10, Y12
+	VCMPPS $14, Y9, Y12, Y12
+	// mandelbrot.go:40: break
+	VANDNPS Y7, Y12, Y7
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VPAND 512(BP), Y6, Y12
+	VPAND 480(BP), Y7, Y14
+	VPOR Y14, Y12, Y12
+	VTESTPS Y12, Y12
 	JNE loop5
-
-next13:
-	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	LEAQ (BX)(DI*4), DI
-	VMOVUPS 304(SP), Y0
-	VPMOVMSKB Y0, R10
-	CMPL R10, $-1
-	JEQ next14
-	VPMOVMSKB Y0, R10
-	TESTL R10, R10
-	JEQ next15
-	VEXTRACTI128 $1, Y0, X1
-	VPMOVSXWD X0, Y0
-	VPMOVSXWD X1, Y1
-	VPMASKMOVD Y3, Y0, (DI)(R12*4)
-	VPMASKMOVD Y5, Y1, 32(DI)(R12*4)
-	JMP next15
-
-next14:
-	VMOVDQU Y3, (DI)(R12*4)
-	VMOVDQU Y5, 32(DI)(R12*4)
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
 
 next15:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBLENDVPS Y6, 96(BP), Y4, Y0
+	VBLENDVPS Y7, 96(BP), Y5, Y1
+	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	LEAQ (BX)(DI*4), DI
+	VMOVUPS 192(BP), Y2
+	VPMOVMSKB Y2, R10
+	CMPL R10, $-1
+	JEQ next16
+	VPMOVMSKB Y2, R10
+	TESTL R10, R10
+	JEQ next17
+	VEXTRACTI128 $1, Y2, X3
+	VPMOVSXWD X2, Y2
+	VPMOVSXWD X3, Y3
+	VPMASKMOVD Y0, Y2, (DI)(R12*4)
+	VPMASKMOVD Y1, Y3, 32(DI)(R12*4)
+	JMP next17
+
+next16:
+	VMOVDQU Y0, (DI)(R12*4)
+	VMOVDQU Y1, 32(DI)(R12*4)
+
+next17:
 	// mandelbrot.go:25: for i := range w {
 	CMPQ DX, R9
-	JLE next19
+	JLE next21
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	MOVQ DX, DI
 	IMULQ CX, DI
 	// mandelbrot.go:25: for i := range w {
 	VMOVSS const0<>(SB), X0
-	VMOVUPS 256(SP), X1
+	VMOVUPS 144(BP), X1
 	VPXOR X2, X2, X2
 	VMOVSS step+12(FP), X3
 	VMOVSS left+40(FP), X4
 	JMP loop7
 
-next16:
+next18:
 	CMPQ SP, 16(R14)
 	JLS yield5
 
@@ -3059,7 +3201,7 @@ resume5:
 loop7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ AX, $1
-	JLT next17
+	JLT next19
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	VCVTSI2SSQ R9, X2, X5
 	VMULSS X5, X3, X5
@@ -3081,7 +3223,7 @@ loop8:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	ADDQ $1, R10
 	CMPQ AX, R10
-	JLE next17
+	JLE next19
 	CMPQ SP, 16(R14)
 	JLS yield4
 
@@ -3096,13 +3238,13 @@ loop9:
 	VADDSS X9, X8, X10
 	VUCOMISS X0, X10
 	JLS loop8
-	JMP next18
+	JMP next20
 
-next17:
+next19:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ 136(SP), R10
+	MOVQ 8(BP), R10
 
-next18:
+next20:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (DI)(R9*1), R11
 	CMPQ R11, R8
@@ -3111,83 +3253,94 @@ next18:
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $1, R9
 	CMPQ DX, R9
-	JGT next16
+	JGT next18
 
-next19:
+next21:
 	// mandelbrot.go:22: for row := range h {
 	ADDQ $1, CX
 	MOVQ h+0(FP), DI
 	CMPQ DI, CX
 	JGT next3
 
-next20:
+next22:
 	MOVQ $0, r0+48(FP)
 	MOVQ $0, r1+56(FP)
 	MOVQ $0, trap+64(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold1:
 	// mandelbrot.go:25: for i := range w {
-	VMOVUPS X1, 256(SP)
+	VMOVUPS X1, 144(BP)
 	XORL R9, R9
 	MOVQ steps_len+32(FP), R8
-	JMP next15
+	JMP next17
 
 cold2:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVUPS X1, 256(SP)
+	VMOVUPS X1, 144(BP)
 	XORL R9, R9
-	JMP next15
+	JMP next17
 
 cold3:
-	XORL R8, R8
+	MOVQ R10, 176(BP)
+	XORL R10, R10
 	VPXOR X0, X0, X0
 
 cold4:
-	LEAQ (R12)(R8*1), R13
+	LEAQ (R12)(R10*1), R13
 	VCVTSI2SSQ R13, X0, X1
-	VMOVSS X1, (SP)(R8*4)
-	ADDQ $1, R8
-	CMPQ R8, $15
+	VMOVSS X1, -128(BP)(R10*4)
+	ADDQ $1, R10
+	CMPQ R10, $15
 	JLE cold4
-	VMOVUPS (SP), Y1
-	VMOVUPS 32(SP), Y0
-	MOVQ steps_len+32(FP), R8
+	VMOVUPS -128(BP), Y1
+	VMOVUPS -96(BP), Y0
+	MOVQ 176(BP), R10
 	JMP next6
 
 cold5:
 	XORL R10, R10
-	VPXOR X1, X1, X1
+	VPXOR X2, X2, X2
 
 cold6:
 	LEAQ (R12)(R10*1), R11
-	VCVTSI2SSQ R11, X1, X2
-	VMOVSS X2, 64(SP)(R10*4)
+	VCVTSI2SSQ R11, X2, X3
+	VMOVSS X3, -64(BP)(R10*4)
 	ADDQ $1, R10
 	CMPQ R10, $15
 	JLE cold6
-	VMOVUPS 64(SP), Y2
-	VMOVUPS 96(SP), Y3
-	VMOVAPS Y3, Y1
-	JMP next11
+	VMOVUPS -64(BP), Y3
+	VMOVUPS -32(BP), Y4
+	VMOVAPS Y4, Y2
+	JMP next13
 
 cold7:
 	MOVQ $1, trap+64(FP)
 	MOVQ R11, trapX+72(FP)
 	MOVQ R8, trapY+80(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 yield6:
 	// mandelbrot.go:22: for row := range h {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 240(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 128(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 240(SP), CX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 128(BP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
@@ -3195,138 +3348,166 @@ yield6:
 
 yield2:
 	// mandelbrot.go:25: for i := range w {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 240(SP)
-	MOVQ DI, 272(SP)
-	MOVQ R9, 280(SP)
-	MOVQ R10, 296(SP)
-	MOVQ R11, 336(SP)
-	MOVQ R12, 344(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 128(BP)
+	MOVQ DI, 160(BP)
+	MOVQ R9, 168(BP)
+	MOVQ R10, 176(BP)
+	MOVQ R11, 224(BP)
+	MOVQ R12, 232(BP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 336(SP)
+	SUBQ AX, 224(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 336(SP)
-	MOVQ 128(SP), AX
-	MOVQ 240(SP), CX
+	ADDQ AX, 224(BP)
+	MOVQ (BP), AX
+	MOVQ 128(BP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
-	MOVQ 272(SP), DI
+	MOVQ 160(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 280(SP), R9
-	MOVQ 296(SP), R10
-	MOVQ 336(SP), R11
-	MOVQ 344(SP), R12
+	MOVQ 168(BP), R9
+	MOVQ 176(BP), R10
+	MOVQ 224(BP), R11
+	MOVQ 232(BP), R12
 	JMP resume2
 
 yield1:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 240(SP)
-	MOVQ DI, 272(SP)
-	MOVQ R9, 280(SP)
-	MOVQ R10, 296(SP)
-	MOVQ R11, 336(SP)
-	MOVQ R12, 344(SP)
-	MOVQ R13, 416(SP)
-	VMOVUPS Y2, 432(SP)
-	VMOVUPS Y3, 560(SP)
-	VMOVUPS Y4, 464(SP)
-	VMOVUPS Y5, 592(SP)
-	VMOVUPS Y6, 496(SP)
-	VMOVUPS Y7, 528(SP)
-	VMOVUPS Y8, 624(SP)
-	VMOVUPS Y9, 656(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 128(BP)
+	MOVQ DI, 160(BP)
+	MOVQ R9, 168(BP)
+	MOVQ R10, 176(BP)
+	MOVQ R11, 224(BP)
+	MOVQ R12, 240(BP)
+	MOVQ R13, 320(BP)
+	VMOVUPS Y2, 352(BP)
+	VMOVUPS Y3, 384(BP)
+	VMOVUPS Y4, 480(BP)
+	VMOVUPS Y5, 512(BP)
+	VMOVUPS Y6, 416(BP)
+	VMOVUPS Y7, 448(BP)
+	VMOVUPS Y8, 192(BP)
+	VMOVUPS Y10, 544(BP)
+	VMOVUPS Y11, 576(BP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 336(SP)
+	SUBQ AX, 224(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 336(SP)
-	MOVQ 128(SP), AX
-	MOVQ 240(SP), CX
+	ADDQ AX, 224(BP)
+	MOVQ (BP), AX
+	MOVQ 128(BP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
-	MOVQ 272(SP), DI
+	MOVQ 160(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 280(SP), R9
-	MOVQ 296(SP), R10
-	MOVQ 336(SP), R11
-	MOVQ 344(SP), R12
-	MOVQ 416(SP), R13
-	VMOVUPS 432(SP), Y2
-	VMOVUPS 560(SP), Y3
-	VMOVUPS 464(SP), Y4
-	VMOVUPS 592(SP), Y5
-	VMOVUPS 496(SP), Y6
-	VMOVUPS 528(SP), Y7
-	VMOVUPS 624(SP), Y8
-	VMOVUPS 656(SP), Y9
+	MOVQ 168(BP), R9
+	MOVQ 176(BP), R10
+	MOVQ 224(BP), R11
+	MOVQ 240(BP), R12
+	MOVQ 320(BP), R13
+	VMOVUPS 352(BP), Y2
+	VMOVUPS 384(BP), Y3
+	VMOVUPS 480(BP), Y4
+	VMOVUPS 512(BP), Y5
+	VMOVUPS 416(BP), Y6
+	VMOVUPS 448(BP), Y7
+	VMOVUPS 192(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
+	VMOVUPS 544(BP), Y10
+	VMOVUPS 576(BP), Y11
 	JMP resume1
 
 yield3:
-	MOVQ AX, 128(SP)
-	MOVQ CX, 240(SP)
-	MOVQ DI, 272(SP)
-	MOVQ R9, 280(SP)
-	MOVQ R10, 344(SP)
-	MOVQ R12, 288(SP)
-	VMOVUPS Y2, 496(SP)
-	VMOVUPS Y3, 352(SP)
-	VMOVUPS Y4, 464(SP)
-	VMOVUPS Y5, 688(SP)
-	VMOVUPS Y6, 432(SP)
-	VMOVUPS Y7, 384(SP)
-	VMOVUPS Y8, 720(SP)
-	VMOVUPS Y9, 752(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 128(BP)
+	MOVQ DI, 160(BP)
+	MOVQ R9, 168(BP)
+	MOVQ R10, 224(BP)
+	MOVQ R12, 232(BP)
+	VMOVUPS Y2, 416(BP)
+	VMOVUPS Y3, 384(BP)
+	VMOVUPS Y4, 256(BP)
+	VMOVUPS Y5, 608(BP)
+	VMOVUPS Y6, 352(BP)
+	VMOVUPS Y7, 288(BP)
+	VMOVUPS Y8, 640(BP)
+	VMOVUPS Y10, 672(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 240(SP), CX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 128(BP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
-	MOVQ 272(SP), DI
+	MOVQ 160(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 280(SP), R9
-	MOVQ 344(SP), R10
-	MOVQ 288(SP), R12
-	VMOVUPS 496(SP), Y2
-	VMOVUPS 352(SP), Y3
-	VMOVUPS 464(SP), Y4
-	VMOVUPS 688(SP), Y5
-	VMOVUPS 432(SP), Y6
-	VMOVUPS 384(SP), Y7
-	VMOVUPS 720(SP), Y8
-	VMOVUPS 752(SP), Y9
+	MOVQ 168(BP), R9
+	MOVQ 224(BP), R10
+	MOVQ 232(BP), R12
+	VMOVUPS 416(BP), Y2
+	VMOVUPS 384(BP), Y3
+	VMOVUPS 256(BP), Y4
+	VMOVUPS 608(BP), Y5
+	VMOVUPS 352(BP), Y6
+	VMOVUPS 288(BP), Y7
+	VMOVUPS 640(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
+	VMOVUPS 672(BP), Y10
 	JMP resume3
 
 yield5:
 	// mandelbrot.go:25: for i := range w {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 240(SP)
-	MOVQ DI, 280(SP)
-	MOVQ R9, 288(SP)
-	VMOVUPS X1, 256(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 128(BP)
+	MOVQ DI, 168(BP)
+	MOVQ R9, 232(BP)
+	VMOVUPS X1, 144(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 240(SP), CX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 128(BP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
-	MOVQ 280(SP), DI
+	MOVQ 168(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 288(SP), R9
+	MOVQ 232(BP), R9
 	VMOVSS const0<>(SB), X0
-	VMOVUPS 256(SP), X1
+	VMOVUPS 144(BP), X1
 	VPXOR X2, X2, X2
 	VMOVSS step+12(FP), X3
 	VMOVSS left+40(FP), X4
@@ -3334,41 +3515,52 @@ yield5:
 
 yield4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 128(SP)
-	MOVQ CX, 240(SP)
-	MOVQ DI, 280(SP)
-	MOVQ R9, 288(SP)
-	MOVQ R10, 272(SP)
-	VMOVUPS X1, 256(SP)
-	VMOVUPS X5, 784(SP)
-	VMOVUPS X7, 800(SP)
-	VMOVUPS X8, 816(SP)
+	MOVQ AX, (BP)
+	MOVQ CX, 128(BP)
+	MOVQ DI, 168(BP)
+	MOVQ R9, 232(BP)
+	MOVQ R10, 160(BP)
+	VMOVUPS X1, 144(BP)
+	VMOVUPS X5, 704(BP)
+	VMOVUPS X7, 720(BP)
+	VMOVUPS X8, 736(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 128(SP), AX
-	MOVQ 240(SP), CX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ (BP), AX
+	MOVQ 128(BP), CX
 	MOVQ w+16(FP), DX
 	MOVQ steps+24(FP), BX
 	MOVL $0x80000000, SI
-	MOVQ 280(SP), DI
+	MOVQ 168(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 288(SP), R9
-	MOVQ 272(SP), R10
+	MOVQ 232(BP), R9
+	MOVQ 160(BP), R10
 	VMOVSS const0<>(SB), X0
-	VMOVUPS 256(SP), X1
+	VMOVUPS 144(BP), X1
 	VPXOR X2, X2, X2
 	VMOVSS step+12(FP), X3
 	VMOVSS left+40(FP), X4
-	VMOVUPS 784(SP), X5
-	VMOVUPS 800(SP), X7
-	VMOVUPS 816(SP), X8
+	VMOVUPS 704(BP), X5
+	VMOVUPS 720(BP), X7
+	VMOVUPS 736(BP), X8
 	JMP resume4
 
-TEXT ·weftEscapeImagePieceAVX2(SB), 0, $848-96
+TEXT ·weftEscapeImagePieceAVX2(SB), 0, $952-96
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:22: for row := range h {
 	MOVQ (TLS), R14
+	SUBQ SP, BP
+	MOVQ BP, (SP)
+	LEAQ 79(SP), BP
+	ANDQ $-64, BP
+	SUBQ $-128, BP
 	MOVQ from+48(FP), AX
 	TESTQ AX, AX
 	MOVL $0, CX
@@ -3378,25 +3570,26 @@ TEXT ·weftEscapeImagePieceAVX2(SB), 0, $848-96
 	MOVQ to+56(FP), BX
 	CMOVQLT DX, BX
 	CMPQ BX, AX
-	JLE next18
+	JLE next20
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVLQSX limit+44(FP), DX
 	TESTQ DX, DX
 	MOVQ DX, SI
 	CMOVQLT CX, SI
-	VMOVD SI, X0
-	VPBROADCASTD X0, Y0
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VBROADCASTSS step+12(FP), Y1
-	VBROADCASTSS left+40(FP), Y2
+	VBROADCASTSS step+12(FP), Y0
+	VBROADCASTSS left+40(FP), Y1
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVD SI, X2
+	VPBROADCASTD X2, Y2
 	// mandelbrot.go:22: for row := range h {
-	MOVQ BX, 128(SP)
+	MOVQ BX, (BP)
 	MOVQ w+16(FP), BX
-	MOVQ SI, 144(SP)
+	MOVQ SI, 16(BP)
 	MOVQ steps+24(FP), SI
-	VMOVUPS Y0, 160(SP)
-	VMOVUPS Y1, 192(SP)
-	VMOVUPS Y2, 224(SP)
+	VMOVUPS Y0, 32(BP)
+	VMOVUPS Y1, 64(BP)
+	VMOVUPS Y2, 96(BP)
 	MOVQ stop+64(FP), CX
 	JMP loop1
 
@@ -3429,9 +3622,11 @@ loop1:
 	CMPQ BX, R9
 	CMOVQCS BX, R9
 	// mandelbrot.go:25: for i := range w {
-	CMPQ R9, $16
-	JCC next2
-	VMOVUPS X1, 272(SP)
+	CMPQ R9, $15
+	JLS next8
+	CMPQ R9, $1
+	JGE next2
+	VMOVUPS X1, 144(BP)
 	XORL R8, R8
 	JMP next7
 
@@ -3442,8 +3637,8 @@ next2:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (SI)(DI*4), R11
 	// mandelbrot.go:25: for i := range w {
-	VMOVUPS X1, 272(SP)
-	VMOVUPS Y2, 320(SP)
+	VMOVUPS X1, 144(BP)
+	VMOVUPS Y2, 192(BP)
 	XORL R8, R8
 	MOVL $0x80000000, R12
 	JMP loop2
@@ -3457,14 +3652,16 @@ next3:
 resume2:
 
 loop2:
+	CMPQ R10, R8
+	CMOVQLT R10, R8
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ 1073741824(R8), R13
 	CMPQ R13, R12
 	JCC cold3
 	VMOVD R8, X0
 	VPBROADCASTD X0, Y0
-	VPADDD const6<>(SB), Y0, Y1
-	VPADDD const7<>(SB), Y0, Y0
+	VPADDD const7<>(SB), Y0, Y1
+	VPADDD const8<>(SB), Y0, Y0
 	VCVTDQ2PS Y1, Y1
 	VCVTDQ2PS Y0, Y0
 
@@ -3472,44 +3669,50 @@ next4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ DX, $1
 	JGE next5
-	VMOVUPS 160(SP), Y3
-	VMOVUPS 160(SP), Y5
+	VPCMPEQD Y6, Y6, Y6
+	VPCMPEQD Y7, Y7, Y7
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
 	JMP next6
 
 next5:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMULPS 192(SP), Y1, Y1
-	VMULPS 192(SP), Y0, Y0
-	VADDPS 224(SP), Y1, Y1
-	VADDPS 224(SP), Y0, Y0
+	VMULPS 32(BP), Y1, Y1
+	VMULPS 32(BP), Y0, Y0
+	VADDPS 64(BP), Y1, Y1
+	VADDPS 64(BP), Y0, Y0
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVUPS Y0, 400(SP)
+	VMOVUPS Y0, 288(BP)
 	VPXOR X0, X0, X0
-	VMOVUPS Y1, 368(SP)
+	VMOVUPS Y1, 256(BP)
 	VPXOR X1, X1, X1
 	XORL R13, R13
 	VPXOR X2, X2, X2
-	VPXOR X4, X4, X4
+	VPXOR X3, X3, X3
 	VPCMPEQD Y6, Y6, Y6
 	VPCMPEQD Y7, Y7, Y7
-	VMOVUPS 160(SP), Y3
-	VMOVUPS 160(SP), Y5
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	VMOVUPS 192(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
 	JMP loop4
 	PCALIGN $32
 
 loop3:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Y9, Y8, Y8
-	VSUBPS Y13, Y11, Y9
-	VADDPS 368(SP), Y8, Y8
-	VADDPS 400(SP), Y9, Y9
-	VADDPS Y0, Y0, Y10
-	VADDPS Y1, Y1, Y11
-	VMULPS Y10, Y2, Y10
-	VMULPS Y11, Y4, Y11
-	VADDPS 320(SP), Y10, Y2
-	VADDPS 320(SP), Y11, Y4
+	VSUBPS Y12, Y10, Y10
+	VSUBPS Y14, Y11, Y11
+	VADDPS 256(BP), Y10, Y10
+	VADDPS 288(BP), Y11, Y11
+	VADDPS Y0, Y0, Y12
+	VADDPS Y1, Y1, Y13
+	VMULPS Y12, Y2, Y12
+	VMULPS Y13, Y3, Y13
+	VADDPS Y12, Y8, Y2
+	VADDPS Y13, Y8, Y3
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
 	ADDQ $1, R13
 	CMPQ DX, R13
 	JLE next6
@@ -3519,56 +3722,63 @@ loop3:
 	JLS yield1
 
 resume1:
-	VMOVAPS Y8, Y0
-	VMOVAPS Y9, Y1
+	VMOVAPS Y10, Y0
+	VMOVAPS Y11, Y1
 
 loop4:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Y0, Y0, Y8
-	VMULPS Y2, Y2, Y9
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y9, Y8, Y10
-	VCMPPS $14, const8<>(SB), Y10, Y10
-	VANDPS Y10, Y6, Y11
-	// mandelbrot.go:40: break
-	VMOVD R13, X12
-	VPBROADCASTD X12, Y12
-	VBLENDVPS Y11, Y12, Y3, Y3
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
+	VMULPS Y0, Y0, Y10
 	VMULPS Y1, Y1, Y11
-	VMULPS Y4, Y4, Y13
+	VMULPS Y2, Y2, Y12
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y13, Y11, Y14
-	VCMPPS $14, const8<>(SB), Y14, Y14
-	VANDPS Y14, Y7, Y15
+	VADDPS Y12, Y10, Y13
+	VCMPPS $14, Y9, Y13, Y13
+	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
+	VMULPS Y3, Y3, Y14
 	// mandelbrot.go:40: break
-	VBLENDVPS Y15, Y12, Y5, Y5
-	VANDNPS Y6, Y10, Y6
-	VANDNPS Y7, Y14, Y7
+	VANDNPS Y6, Y13, Y6
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VPOR Y7, Y6, Y10
-	VTESTPS Y10, Y10
+	VADDPS Y14, Y11, Y13
+	VCMPPS $14, Y9, Y13, Y13
+	// mandelbrot.go:40: break
+	VANDNPS Y7, Y13, Y7
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VPOR Y7, Y6, Y13
+	VTESTPS Y13, Y13
 	JNE loop3
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
 
 next6:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBLENDVPS Y6, 96(BP), Y4, Y0
+	VBLENDVPS Y7, 96(BP), Y5, Y1
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVDQU Y3, (R11)(R8*4)
-	VMOVDQU Y5, 32(R11)(R8*4)
+	VMOVDQU Y0, (R11)(R8*4)
+	VMOVDQU Y1, 32(R11)(R8*4)
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $16, R8
-	CMPQ R10, R8
-	JGE next3
+	CMPQ R9, R8
+	JGT next3
 
 next7:
+	VMOVUPS 144(BP), X1
+	JMP next9
+
+next8:
+	XORL R8, R8
+
+next9:
 	MOVQ R9, R10
 	SUBQ R8, R10
 	LEAQ -1(R10), R11
 	CMPQ R11, $15
-	JLS next8
+	JLS next10
+	VMOVUPS X1, 144(BP)
 	MOVQ R8, R9
-	JMP next13
+	JMP next15
 
-next8:
+next10:
 	VMOVD R10, X0
 	VPBROADCASTW X0, Y0
 	VPCMPGTW const9<>(SB), Y0, Y0
@@ -3577,69 +3787,76 @@ next8:
 	MOVL $0x80000000, R12
 	CMPQ R10, R12
 	JCC cold7
-	VMOVD R8, X1
-	VPBROADCASTD X1, Y1
-	VPADDD const6<>(SB), Y1, Y2
-	VPADDD const7<>(SB), Y1, Y1
+	VMOVD R8, X2
+	VPBROADCASTD X2, Y2
+	VPADDD const7<>(SB), Y2, Y3
+	VPADDD const8<>(SB), Y2, Y2
+	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y2, Y2
-	VCVTDQ2PS Y1, Y1
 
-next9:
+next11:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ DX, $1
-	JGE next10
-	VMOVUPS Y0, 320(SP)
-	VMOVUPS 160(SP), Y3
-	VMOVUPS 160(SP), Y5
-	JMP next11
-
-next10:
-	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMULPS 192(SP), Y2, Y2
-	VMULPS 192(SP), Y1, Y1
-	VADDPS 224(SP), Y2, Y2
-	VADDPS 224(SP), Y1, Y1
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VEXTRACTI128 $1, Y0, X3
-	VPMOVSXWD X0, Y4
-	VPMOVSXWD X3, Y3
-	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VBROADCASTSS 272(SP), Y5
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VMOVUPS Y0, 320(SP)
-	VPXOR X0, X0, X0
-	VMOVUPS Y1, 640(SP)
-	VPXOR X1, X1, X1
-	VMOVUPS Y2, 672(SP)
-	VPXOR X2, X2, X2
-	VMOVUPS Y3, 576(SP)
-	VMOVUPS 160(SP), Y3
-	VMOVUPS Y4, 608(SP)
-	VPXOR X4, X4, X4
-	VMOVUPS Y5, 544(SP)
-	VMOVUPS 160(SP), Y5
-	XORL R10, R10
+	JGE next12
+	VMOVUPS Y0, 192(BP)
+	VMOVUPS X1, 144(BP)
 	VPCMPEQD Y6, Y6, Y6
 	VPCMPEQD Y7, Y7, Y7
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	JMP next13
+
+next12:
+	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	VMULPS 32(BP), Y3, Y3
+	VMULPS 32(BP), Y2, Y2
+	VADDPS 64(BP), Y3, Y3
+	VADDPS 64(BP), Y2, Y2
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VEXTRACTI128 $1, Y0, X4
+	VPMOVSXWD X0, Y5
+	VPMOVSXWD X4, Y4
+	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
+	VBROADCASTSS X1, Y6
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VMOVUPS Y0, 192(BP)
+	VPXOR X0, X0, X0
+	VMOVUPS X1, 144(BP)
+	VPXOR X1, X1, X1
+	VMOVUPS Y2, 544(BP)
+	VPXOR X2, X2, X2
+	VMOVUPS Y3, 576(BP)
+	VPXOR X3, X3, X3
+	VMOVUPS Y4, 480(BP)
+	VPXOR X4, X4, X4
+	VMOVUPS Y5, 512(BP)
+	VPXOR X5, X5, X5
+	VMOVUPS Y6, 448(BP)
+	VPCMPEQD Y6, Y6, Y6
+	XORL R10, R10
+	VPCMPEQD Y7, Y7, Y7
+	VBROADCASTSS const0<>(SB), Y9
 	JMP loop6
 	PCALIGN $32
 
 loop5:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	VSUBPS Y9, Y8, Y8
-	VSUBPS Y13, Y11, Y9
-	VADDPS 672(SP), Y8, Y8
-	VADDPS 640(SP), Y9, Y9
-	VADDPS Y0, Y0, Y10
-	VADDPS Y1, Y1, Y11
-	VMULPS Y10, Y2, Y10
-	VMULPS Y11, Y4, Y11
-	VADDPS 544(SP), Y10, Y2
-	VADDPS 544(SP), Y11, Y4
+	VSUBPS Y11, Y8, Y8
+	VSUBPS Y13, Y10, Y10
+	VADDPS 576(BP), Y8, Y8
+	VADDPS 544(BP), Y10, Y10
+	VADDPS Y0, Y0, Y11
+	VADDPS Y1, Y1, Y12
+	VMULPS Y11, Y2, Y11
+	VMULPS Y12, Y3, Y12
+	VADDPS 448(BP), Y11, Y2
+	VADDPS 448(BP), Y12, Y3
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VPSUBD Y6, Y4, Y4
+	VPSUBD Y7, Y5, Y5
 	ADDQ $1, R10
 	CMPQ DX, R10
-	JLE next11
+	JLE next13
 	CMPL (CX), $0
 	JNE cold9
 	CMPQ SP, 16(R14)
@@ -3647,76 +3864,75 @@ loop5:
 
 resume3:
 	VMOVAPS Y8, Y0
-	VMOVAPS Y9, Y1
+	VMOVAPS Y10, Y1
 
 loop6:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
 	VMULPS Y0, Y0, Y8
-	VMULPS Y2, Y2, Y9
+	VMULPS Y1, Y1, Y10
+	VMULPS Y2, Y2, Y11
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y9, Y8, Y10
-	VCMPPS $14, const8<>(SB), Y10, Y10
-	VANDPS Y10, Y6, Y11
-	// mandelbrot.go:40: break
-	VMOVD R10, X12
-	VPBROADCASTD X12, Y12
-	VBLENDVPS Y11, Y12, Y3, Y3
+	VADDPS Y11, Y8, Y12
+	VCMPPS $14, Y9, Y12, Y12
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	VMULPS Y1, Y1, Y11
-	VMULPS Y4, Y4, Y13
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	VADDPS Y13, Y11, Y14
-	VCMPPS $14, const8<>(SB), Y14, Y14
-	VANDPS Y14, Y7, Y15
+	VMULPS Y3, Y3, Y13
 	// mandelbrot.go:40: break
-	VBLENDVPS Y15, Y12, Y5, Y5
-	VANDNPS Y7, Y14, Y7
-	VANDNPS Y6, Y10, Y6
+	VANDNPS Y6, Y12, Y6
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VPAND 608(SP), Y6, Y10
-	VPAND 576(SP), Y7, Y12
-	VPOR Y12, Y10, Y10
-	VTESTPS Y10, Y10
+	VADDPS Y13, Y10, Y12
+	VCMPPS $14, Y9, Y12, Y12
+	// mandelbrot.go:40: break
+	VANDNPS Y7, Y12, Y7
+	// mandelbrot.go:39: if re2+im2 > 4 {
+	VPAND 512(BP), Y6, Y12
+	VPAND 480(BP), Y7, Y14
+	VPOR Y14, Y12, Y12
+	VTESTPS Y12, Y12
 	JNE loop5
-
-next11:
-	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	LEAQ (SI)(DI*4), DI
-	VMOVUPS 320(SP), Y0
-	VPMOVMSKB Y0, R10
-	CMPL R10, $-1
-	JEQ next12
-	VPMOVMSKB Y0, R10
-	TESTL R10, R10
-	JEQ next13
-	VEXTRACTI128 $1, Y0, X1
-	VPMOVSXWD X0, Y0
-	VPMOVSXWD X1, Y1
-	VPMASKMOVD Y3, Y0, (DI)(R8*4)
-	VPMASKMOVD Y5, Y1, 32(DI)(R8*4)
-	JMP next13
-
-next12:
-	VMOVDQU Y3, (DI)(R8*4)
-	VMOVDQU Y5, 32(DI)(R8*4)
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
 
 next13:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBLENDVPS Y6, 96(BP), Y4, Y0
+	VBLENDVPS Y7, 96(BP), Y5, Y1
+	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	LEAQ (SI)(DI*4), DI
+	VMOVUPS 192(BP), Y2
+	VPMOVMSKB Y2, R10
+	CMPL R10, $-1
+	JEQ next14
+	VPMOVMSKB Y2, R10
+	TESTL R10, R10
+	JEQ next15
+	VEXTRACTI128 $1, Y2, X3
+	VPMOVSXWD X2, Y2
+	VPMOVSXWD X3, Y3
+	VPMASKMOVD Y0, Y2, (DI)(R8*4)
+	VPMASKMOVD Y1, Y3, 32(DI)(R8*4)
+	JMP next15
+
+next14:
+	VMOVDQU Y0, (DI)(R8*4)
+	VMOVDQU Y1, 32(DI)(R8*4)
+
+next15:
 	// mandelbrot.go:25: for i := range w {
 	CMPQ BX, R9
-	JLE next17
+	JLE next19
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	MOVQ BX, DI
 	IMULQ AX, DI
 	// mandelbrot.go:25: for i := range w {
 	MOVQ steps_len+32(FP), R8
 	VMOVSS const0<>(SB), X0
-	VMOVUPS 272(SP), X1
+	VMOVUPS 144(BP), X1
 	VPXOR X2, X2, X2
 	VMOVSS step+12(FP), X3
 	VMOVSS left+40(FP), X4
 	JMP loop7
 
-next14:
+next16:
 	CMPL (CX), $0
 	JNE cold12
 	CMPQ SP, 16(R14)
@@ -3727,7 +3943,7 @@ resume5:
 loop7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMPQ DX, $1
-	JLT next15
+	JLT next17
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	VCVTSI2SSQ R9, X2, X5
 	VMULSS X5, X3, X5
@@ -3749,7 +3965,7 @@ loop8:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	ADDQ $1, R10
 	CMPQ DX, R10
-	JLE next15
+	JLE next17
 	CMPL (CX), $0
 	JNE cold10
 	CMPQ SP, 16(R14)
@@ -3766,13 +3982,13 @@ loop9:
 	VADDSS X9, X8, X10
 	VUCOMISS X0, X10
 	JLS loop8
-	JMP next16
+	JMP next18
 
-next15:
+next17:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ 144(SP), R10
+	MOVQ 16(BP), R10
 
-next16:
+next18:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	LEAQ (DI)(R9*1), R11
 	CMPQ R11, R8
@@ -3781,86 +3997,96 @@ next16:
 	// mandelbrot.go:25: for i := range w {
 	ADDQ $1, R9
 	CMPQ BX, R9
-	JGT next14
+	JGT next16
 
-next17:
+next19:
 	// mandelbrot.go:22: for row := range h {
 	ADDQ $1, AX
-	MOVQ 128(SP), DI
+	MOVQ (BP), DI
 	CMPQ DI, AX
 	JGT next1
 
-next18:
+next20:
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold1:
 	// mandelbrot.go:25: for i := range w {
-	VMOVUPS X1, 272(SP)
+	VMOVUPS X1, 144(BP)
 	XORL R9, R9
-	JMP next13
+	JMP next15
 
 cold2:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	VMOVUPS X1, 272(SP)
+	VMOVUPS X1, 144(BP)
 	XORL R9, R9
-	JMP next13
+	JMP next15
 
 cold3:
-	MOVQ AX, 256(SP)
-	XORL AX, AX
+	MOVQ R10, 176(BP)
+	XORL R10, R10
 	VPXOR X0, X0, X0
 
 cold4:
-	LEAQ (R8)(AX*1), R13
+	LEAQ (R8)(R10*1), R13
 	VCVTSI2SSQ R13, X0, X1
-	VMOVSS X1, (SP)(AX*4)
-	ADDQ $1, AX
-	CMPQ AX, $15
+	VMOVSS X1, -128(BP)(R10*4)
+	ADDQ $1, R10
+	CMPQ R10, $15
 	JLE cold4
-	VMOVUPS (SP), Y1
-	VMOVUPS 32(SP), Y0
-	MOVQ 256(SP), AX
+	VMOVUPS -128(BP), Y1
+	VMOVUPS -96(BP), Y0
+	MOVQ 176(BP), R10
 	JMP next4
 
 cold5:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold6:
 	// mandelbrot.go:25: for i := range w {
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold7:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	XORL R10, R10
-	VPXOR X1, X1, X1
+	VPXOR X2, X2, X2
 
 cold8:
 	LEAQ (R8)(R10*1), R11
-	VCVTSI2SSQ R11, X1, X2
-	VMOVSS X2, 64(SP)(R10*4)
+	VCVTSI2SSQ R11, X2, X3
+	VMOVSS X3, -64(BP)(R10*4)
 	ADDQ $1, R10
 	CMPQ R10, $15
 	JLE cold8
-	VMOVUPS 64(SP), Y2
-	VMOVUPS 96(SP), Y3
-	VMOVAPS Y3, Y1
-	JMP next9
+	VMOVUPS -64(BP), Y3
+	VMOVUPS -32(BP), Y4
+	VMOVAPS Y4, Y2
+	JMP next11
 
 cold9:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold10:
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
@@ -3869,167 +4095,207 @@ cold11:
 	MOVQ $1, trap+72(FP)
 	MOVQ R11, trapX+80(FP)
 	MOVQ R8, trapY+88(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold12:
 	// mandelbrot.go:25: for i := range w {
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold13:
 	// mandelbrot.go:22: for row := range h {
 	MOVQ $0, trap+72(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 yield6:
-	MOVQ AX, 256(SP)
-	MOVQ DX, 136(SP)
+	MOVQ AX, 128(BP)
+	MOVQ DX, 8(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 256(SP), AX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 128(BP), AX
 	MOVQ stop+64(FP), CX
-	MOVQ 136(SP), DX
+	MOVQ 8(BP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
 	JMP resume6
 
 yield2:
 	// mandelbrot.go:25: for i := range w {
-	MOVQ AX, 256(SP)
-	MOVQ DX, 136(SP)
-	MOVQ DI, 288(SP)
-	MOVQ R8, 360(SP)
-	MOVQ R9, 296(SP)
-	MOVQ R10, 312(SP)
-	MOVQ R11, 352(SP)
+	MOVQ AX, 128(BP)
+	MOVQ DX, 8(BP)
+	MOVQ DI, 160(BP)
+	MOVQ R8, 232(BP)
+	MOVQ R9, 168(BP)
+	MOVQ R10, 176(BP)
+	MOVQ R11, 224(BP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 352(SP)
+	SUBQ AX, 224(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 352(SP)
-	MOVQ 256(SP), AX
+	ADDQ AX, 224(BP)
+	MOVQ 128(BP), AX
 	MOVQ stop+64(FP), CX
-	MOVQ 136(SP), DX
+	MOVQ 8(BP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 288(SP), DI
-	MOVQ 360(SP), R8
-	MOVQ 296(SP), R9
-	MOVQ 312(SP), R10
-	MOVQ 352(SP), R11
+	MOVQ 160(BP), DI
+	MOVQ 232(BP), R8
+	MOVQ 168(BP), R9
+	MOVQ 176(BP), R10
+	MOVQ 224(BP), R11
 	MOVL $0x80000000, R12
 	JMP resume2
 
 yield1:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 256(SP)
-	MOVQ DX, 136(SP)
-	MOVQ DI, 288(SP)
-	MOVQ R8, 360(SP)
-	MOVQ R9, 296(SP)
-	MOVQ R10, 312(SP)
-	MOVQ R11, 352(SP)
-	MOVQ R13, 432(SP)
-	VMOVUPS Y2, 448(SP)
-	VMOVUPS Y3, 576(SP)
-	VMOVUPS Y4, 480(SP)
-	VMOVUPS Y5, 608(SP)
-	VMOVUPS Y6, 512(SP)
-	VMOVUPS Y7, 544(SP)
-	VMOVUPS Y8, 640(SP)
-	VMOVUPS Y9, 672(SP)
+	MOVQ AX, 128(BP)
+	MOVQ DX, 8(BP)
+	MOVQ DI, 160(BP)
+	MOVQ R8, 240(BP)
+	MOVQ R9, 168(BP)
+	MOVQ R10, 176(BP)
+	MOVQ R11, 224(BP)
+	MOVQ R13, 320(BP)
+	VMOVUPS Y2, 352(BP)
+	VMOVUPS Y3, 384(BP)
+	VMOVUPS Y4, 480(BP)
+	VMOVUPS Y5, 512(BP)
+	VMOVUPS Y6, 416(BP)
+	VMOVUPS Y7, 448(BP)
+	VMOVUPS Y8, 192(BP)
+	VMOVUPS Y10, 544(BP)
+	VMOVUPS Y11, 576(BP)
 	MOVQ steps+24(FP), AX
-	SUBQ AX, 352(SP)
+	SUBQ AX, 224(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
 	MOVQ steps+24(FP), AX
-	ADDQ AX, 352(SP)
-	MOVQ 256(SP), AX
+	ADDQ AX, 224(BP)
+	MOVQ 128(BP), AX
 	MOVQ stop+64(FP), CX
-	MOVQ 136(SP), DX
+	MOVQ 8(BP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 288(SP), DI
-	MOVQ 360(SP), R8
-	MOVQ 296(SP), R9
-	MOVQ 312(SP), R10
-	MOVQ 352(SP), R11
+	MOVQ 160(BP), DI
+	MOVQ 240(BP), R8
+	MOVQ 168(BP), R9
+	MOVQ 176(BP), R10
+	MOVQ 224(BP), R11
 	MOVL $0x80000000, R12
-	MOVQ 432(SP), R13
-	VMOVUPS 448(SP), Y2
-	VMOVUPS 576(SP), Y3
-	VMOVUPS 480(SP), Y4
-	VMOVUPS 608(SP), Y5
-	VMOVUPS 512(SP), Y6
-	VMOVUPS 544(SP), Y7
-	VMOVUPS 640(SP), Y8
-	VMOVUPS 672(SP), Y9
+	MOVQ 320(BP), R13
+	VMOVUPS 352(BP), Y2
+	VMOVUPS 384(BP), Y3
+	VMOVUPS 480(BP), Y4
+	VMOVUPS 512(BP), Y5
+	VMOVUPS 416(BP), Y6
+	VMOVUPS 448(BP), Y7
+	VMOVUPS 192(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
+	VMOVUPS 544(BP), Y10
+	VMOVUPS 576(BP), Y11
 	JMP resume1
 
 yield3:
-	MOVQ AX, 256(SP)
-	MOVQ DX, 136(SP)
-	MOVQ DI, 288(SP)
-	MOVQ R8, 304(SP)
-	MOVQ R9, 296(SP)
-	MOVQ R10, 360(SP)
-	VMOVUPS Y2, 512(SP)
-	VMOVUPS Y3, 368(SP)
-	VMOVUPS Y4, 480(SP)
-	VMOVUPS Y5, 704(SP)
-	VMOVUPS Y6, 448(SP)
-	VMOVUPS Y7, 400(SP)
-	VMOVUPS Y8, 736(SP)
-	VMOVUPS Y9, 768(SP)
+	MOVQ AX, 128(BP)
+	MOVQ DX, 8(BP)
+	MOVQ DI, 160(BP)
+	MOVQ R8, 232(BP)
+	MOVQ R9, 168(BP)
+	MOVQ R10, 224(BP)
+	VMOVUPS Y2, 416(BP)
+	VMOVUPS Y3, 384(BP)
+	VMOVUPS Y4, 256(BP)
+	VMOVUPS Y5, 608(BP)
+	VMOVUPS Y6, 352(BP)
+	VMOVUPS Y7, 288(BP)
+	VMOVUPS Y8, 640(BP)
+	VMOVUPS Y10, 672(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 256(SP), AX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 128(BP), AX
 	MOVQ stop+64(FP), CX
-	MOVQ 136(SP), DX
+	MOVQ 8(BP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 288(SP), DI
-	MOVQ 304(SP), R8
-	MOVQ 296(SP), R9
-	MOVQ 360(SP), R10
-	VMOVUPS 512(SP), Y2
-	VMOVUPS 368(SP), Y3
-	VMOVUPS 480(SP), Y4
-	VMOVUPS 704(SP), Y5
-	VMOVUPS 448(SP), Y6
-	VMOVUPS 400(SP), Y7
-	VMOVUPS 736(SP), Y8
-	VMOVUPS 768(SP), Y9
+	MOVQ 160(BP), DI
+	MOVQ 232(BP), R8
+	MOVQ 168(BP), R9
+	MOVQ 224(BP), R10
+	VMOVUPS 416(BP), Y2
+	VMOVUPS 384(BP), Y3
+	VMOVUPS 256(BP), Y4
+	VMOVUPS 608(BP), Y5
+	VMOVUPS 352(BP), Y6
+	VMOVUPS 288(BP), Y7
+	VMOVUPS 640(BP), Y8
+	VBROADCASTSS const0<>(SB), Y9
+	VMOVUPS 672(BP), Y10
 	JMP resume3
 
 yield5:
 	// mandelbrot.go:25: for i := range w {
-	MOVQ AX, 256(SP)
-	MOVQ DX, 136(SP)
-	MOVQ DI, 296(SP)
-	MOVQ R9, 304(SP)
-	VMOVUPS X1, 272(SP)
+	MOVQ AX, 128(BP)
+	MOVQ DX, 8(BP)
+	MOVQ DI, 168(BP)
+	MOVQ R9, 232(BP)
+	VMOVUPS X1, 144(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 256(SP), AX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 128(BP), AX
 	MOVQ stop+64(FP), CX
-	MOVQ 136(SP), DX
+	MOVQ 8(BP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 296(SP), DI
+	MOVQ 168(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 304(SP), R9
+	MOVQ 232(BP), R9
 	VMOVSS const0<>(SB), X0
-	VMOVUPS 272(SP), X1
+	VMOVUPS 144(BP), X1
 	VPXOR X2, X2, X2
 	VMOVSS step+12(FP), X3
 	VMOVSS left+40(FP), X4
@@ -4037,35 +4303,41 @@ yield5:
 
 yield4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVQ AX, 256(SP)
-	MOVQ DX, 136(SP)
-	MOVQ DI, 296(SP)
-	MOVQ R9, 304(SP)
-	MOVQ R10, 288(SP)
-	VMOVUPS X1, 272(SP)
-	VMOVUPS X5, 800(SP)
-	VMOVUPS X7, 816(SP)
-	VMOVUPS X8, 832(SP)
+	MOVQ AX, 128(BP)
+	MOVQ DX, 8(BP)
+	MOVQ DI, 168(BP)
+	MOVQ R9, 232(BP)
+	MOVQ R10, 160(BP)
+	VMOVUPS X1, 144(BP)
+	VMOVUPS X5, 704(BP)
+	VMOVUPS X7, 720(BP)
+	VMOVUPS X8, 736(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 256(SP), AX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ 128(BP), AX
 	MOVQ stop+64(FP), CX
-	MOVQ 136(SP), DX
+	MOVQ 8(BP), DX
 	MOVQ w+16(FP), BX
 	MOVQ steps+24(FP), SI
-	MOVQ 296(SP), DI
+	MOVQ 168(BP), DI
 	MOVQ steps_len+32(FP), R8
-	MOVQ 304(SP), R9
-	MOVQ 288(SP), R10
+	MOVQ 232(BP), R9
+	MOVQ 160(BP), R10
 	VMOVSS const0<>(SB), X0
-	VMOVUPS 272(SP), X1
+	VMOVUPS 144(BP), X1
 	VPXOR X2, X2, X2
 	VMOVSS step+12(FP), X3
 	VMOVSS left+40(FP), X4
-	VMOVUPS 800(SP), X5
-	VMOVUPS 816(SP), X7
-	VMOVUPS 832(SP), X8
+	VMOVUPS 704(BP), X5
+	VMOVUPS 720(BP), X7
+	VMOVUPS 736(BP), X8
 	JMP resume4
 
 // The stack check that opens this function is what lets the runtime in. The
@@ -4077,72 +4349,69 @@ TEXT yield<>(SB), 0, $256-0
 DATA const0<>(SB)/4, $0x40800000
 GLOBL const0<>(SB), RODATA|NOPTR, $4
 
-DATA const1<>(SB)/8, $0x0000000000000000
-DATA const1<>+8(SB)/8, $0x0000000000000001
-DATA const1<>+16(SB)/8, $0x0000000000000002
-DATA const1<>+24(SB)/8, $0x0000000000000003
-DATA const1<>+32(SB)/8, $0x0000000000000004
-DATA const1<>+40(SB)/8, $0x0000000000000005
-DATA const1<>+48(SB)/8, $0x0000000000000006
-DATA const1<>+56(SB)/8, $0x0000000000000007
-GLOBL const1<>(SB), RODATA|NOPTR, $64
+DATA const1<>(SB)/4, $0x00000001
+GLOBL const1<>(SB), RODATA|NOPTR, $4
 
-DATA const2<>(SB)/8, $0x0000000000000008
-DATA const2<>+8(SB)/8, $0x0000000000000009
-DATA const2<>+16(SB)/8, $0x000000000000000a
-DATA const2<>+24(SB)/8, $0x000000000000000b
-DATA const2<>+32(SB)/8, $0x000000000000000c
-DATA const2<>+40(SB)/8, $0x000000000000000d
-DATA const2<>+48(SB)/8, $0x000000000000000e
-DATA const2<>+56(SB)/8, $0x000000000000000f
+DATA const2<>(SB)/8, $0x0000000000000000
+DATA const2<>+8(SB)/8, $0x0000000000000001
+DATA const2<>+16(SB)/8, $0x0000000000000002
+DATA const2<>+24(SB)/8, $0x0000000000000003
+DATA const2<>+32(SB)/8, $0x0000000000000004
+DATA const2<>+40(SB)/8, $0x0000000000000005
+DATA const2<>+48(SB)/8, $0x0000000000000006
+DATA const2<>+56(SB)/8, $0x0000000000000007
 GLOBL const2<>(SB), RODATA|NOPTR, $64
 
-DATA const3<>(SB)/8, $0x0000000000000010
-DATA const3<>+8(SB)/8, $0x0000000000000011
-DATA const3<>+16(SB)/8, $0x0000000000000012
-DATA const3<>+24(SB)/8, $0x0000000000000013
-DATA const3<>+32(SB)/8, $0x0000000000000014
-DATA const3<>+40(SB)/8, $0x0000000000000015
-DATA const3<>+48(SB)/8, $0x0000000000000016
-DATA const3<>+56(SB)/8, $0x0000000000000017
+DATA const3<>(SB)/8, $0x0000000000000008
+DATA const3<>+8(SB)/8, $0x0000000000000009
+DATA const3<>+16(SB)/8, $0x000000000000000a
+DATA const3<>+24(SB)/8, $0x000000000000000b
+DATA const3<>+32(SB)/8, $0x000000000000000c
+DATA const3<>+40(SB)/8, $0x000000000000000d
+DATA const3<>+48(SB)/8, $0x000000000000000e
+DATA const3<>+56(SB)/8, $0x000000000000000f
 GLOBL const3<>(SB), RODATA|NOPTR, $64
 
-DATA const4<>(SB)/8, $0x0000000000000018
-DATA const4<>+8(SB)/8, $0x0000000000000019
-DATA const4<>+16(SB)/8, $0x000000000000001a
-DATA const4<>+24(SB)/8, $0x000000000000001b
-DATA const4<>+32(SB)/8, $0x000000000000001c
-DATA const4<>+40(SB)/8, $0x000000000000001d
-DATA const4<>+48(SB)/8, $0x000000000000001e
-DATA const4<>+56(SB)/8, $0x000000000000001f
+DATA const4<>(SB)/8, $0x0000000000000010
+DATA const4<>+8(SB)/8, $0x0000000000000011
+DATA const4<>+16(SB)/8, $0x0000000000000012
+DATA const4<>+24(SB)/8, $0x0000000000000013
+DATA const4<>+32(SB)/8, $0x0000000000000014
+DATA const4<>+40(SB)/8, $0x0000000000000015
+DATA const4<>+48(SB)/8, $0x0000000000000016
+DATA const4<>+56(SB)/8, $0x0000000000000017
 GLOBL const4<>(SB), RODATA|NOPTR, $64
 
-DATA const5<>(SB)/8, $0x0003000200010000
-DATA const5<>+8(SB)/8, $0x0007000600050004
-DATA const5<>+16(SB)/8, $0x000b000a00090008
-DATA const5<>+24(SB)/8, $0x000f000e000d000c
-DATA const5<>+32(SB)/8, $0x0013001200110010
-DATA const5<>+40(SB)/8, $0x0017001600150014
-DATA const5<>+48(SB)/8, $0x001b001a00190018
-DATA const5<>+56(SB)/8, $0x001f001e001d001c
+DATA const5<>(SB)/8, $0x0000000000000018
+DATA const5<>+8(SB)/8, $0x0000000000000019
+DATA const5<>+16(SB)/8, $0x000000000000001a
+DATA const5<>+24(SB)/8, $0x000000000000001b
+DATA const5<>+32(SB)/8, $0x000000000000001c
+DATA const5<>+40(SB)/8, $0x000000000000001d
+DATA const5<>+48(SB)/8, $0x000000000000001e
+DATA const5<>+56(SB)/8, $0x000000000000001f
 GLOBL const5<>(SB), RODATA|NOPTR, $64
 
-DATA const6<>(SB)/8, $0x0000000100000000
-DATA const6<>+8(SB)/8, $0x0000000300000002
-DATA const6<>+16(SB)/8, $0x0000000500000004
-DATA const6<>+24(SB)/8, $0x0000000700000006
-GLOBL const6<>(SB), RODATA|NOPTR, $32
+DATA const6<>(SB)/8, $0x0003000200010000
+DATA const6<>+8(SB)/8, $0x0007000600050004
+DATA const6<>+16(SB)/8, $0x000b000a00090008
+DATA const6<>+24(SB)/8, $0x000f000e000d000c
+DATA const6<>+32(SB)/8, $0x0013001200110010
+DATA const6<>+40(SB)/8, $0x0017001600150014
+DATA const6<>+48(SB)/8, $0x001b001a00190018
+DATA const6<>+56(SB)/8, $0x001f001e001d001c
+GLOBL const6<>(SB), RODATA|NOPTR, $64
 
-DATA const7<>(SB)/8, $0x0000000900000008
-DATA const7<>+8(SB)/8, $0x0000000b0000000a
-DATA const7<>+16(SB)/8, $0x0000000d0000000c
-DATA const7<>+24(SB)/8, $0x0000000f0000000e
+DATA const7<>(SB)/8, $0x0000000100000000
+DATA const7<>+8(SB)/8, $0x0000000300000002
+DATA const7<>+16(SB)/8, $0x0000000500000004
+DATA const7<>+24(SB)/8, $0x0000000700000006
 GLOBL const7<>(SB), RODATA|NOPTR, $32
 
-DATA const8<>(SB)/8, $0x4080000040800000
-DATA const8<>+8(SB)/8, $0x4080000040800000
-DATA const8<>+16(SB)/8, $0x4080000040800000
-DATA const8<>+24(SB)/8, $0x4080000040800000
+DATA const8<>(SB)/8, $0x0000000900000008
+DATA const8<>+8(SB)/8, $0x0000000b0000000a
+DATA const8<>+16(SB)/8, $0x0000000d0000000c
+DATA const8<>+24(SB)/8, $0x0000000f0000000e
 GLOBL const8<>(SB), RODATA|NOPTR, $32
 
 DATA const9<>(SB)/8, $0x0003000200010000

@@ -12,6 +12,36 @@ import (
 	"unsafe"
 )
 
+// EscapeRow stores in steps[i] the escape time of the point (left + i*step, y).
+//
+// EscapeRow is escapeRow, with its marked loops run in SIMD lanes where the CPU allows.
+func EscapeRow(steps []int32, left, y, step float32, limit int32) {
+	if !weftHasNEON {
+		escapeRow(steps, left, y, step, limit)
+		return
+	}
+	{
+		weftEscapeRowNEON(unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, step, y, limit)
+	}
+}
+
+// EscapeImage does the same for h rows of w points, going down from top. The
+// rows of a large image are shared out among the cores.
+//
+// EscapeImage is escapeImage, with its marked loops run in SIMD lanes where the CPU allows.
+func EscapeImage(steps []int32, w, h int, left, top, step float32, limit int32) {
+	if !weftHasNEON {
+		escapeImage(steps, w, h, left, top, step, limit)
+		return
+	}
+	{
+		trap, trapX, trapY := weftEscapeImageNEON(int64(h), top, step, int64(w), unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, limit)
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at mandelbrot.go:22
+		}
+	}
+}
+
 var weftHasNEON = cpu.ARM64.HasASIMD
 
 //go:noescape
@@ -83,42 +113,5 @@ func weftPanic(trap, trapX, trapY int64) {
 	switch trap {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
-	}
-}
-
-// EscapeRow stores in steps[i] the escape time of the point (left + i*step, y).
-//
-// EscapeRow is escapeRow, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line mandelbrot.go:9
-func EscapeRow(steps []int32, left, y, step float32, limit int32) {
-	if !weftHasNEON {
-		escapeRow(steps, left, y, step, limit)
-		return
-	}
-//line mandelbrot.go:11
-	{
-		weftEscapeRowNEON(unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, step, y, limit)
-	}
-}
-
-// EscapeImage does the same for h rows of w points, going down from top. The
-// rows of a large image are shared out among the cores.
-//
-// EscapeImage is escapeImage, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line mandelbrot.go:20
-func EscapeImage(steps []int32, w, h int, left, top, step float32, limit int32) {
-	if !weftHasNEON {
-		escapeImage(steps, w, h, left, top, step, limit)
-		return
-	}
-//line mandelbrot.go:22
-	{
-		trap, trapX, trapY := weftEscapeImageNEON(int64(h), top, step, int64(w), unsafe.Pointer(unsafe.SliceData(steps)), int64(len(steps)), left, limit)
-		if trap != 0 {
-//line mandelbrot.go:22
-			weftPanic(trap, trapX, trapY)
-		}
 	}
 }

@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftEscapeRowNEON(SB), 0, $576-32
+TEXT ·weftEscapeRowNEON(SB), 0, $568-32
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:11: for i := range steps {
 	MOVD $const0<>(SB), R25
@@ -26,25 +26,25 @@ TEXT ·weftEscapeRowNEON(SB), 0, $576-32
 
 next1:
 	SUB $16, R0, R5
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VDUP R4, V0.S4
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVS step+20(FP), F1
-	VDUP V1.S[0], V2.S4
-	FMOVS left+16(FP), F3
-	VDUP V3.S[0], V4.S4
+	FMOVS step+20(FP), F0
+	VDUP V0.S[0], V1.S4
+	FMOVS left+16(FP), F2
+	VDUP V2.S[0], V3.S4
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	FMOVS y+24(FP), F5
-	VDUP V5.S[0], V6.S4
+	FMOVS y+24(FP), F4
+	VDUP V4.S[0], V5.S4
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VDUP R4, V6.S4
 	// mandelbrot.go:11: for i := range steps {
-	FMOVQ F0, 160(RSP)
-	FMOVQ F2, 176(RSP)
-	FMOVQ F4, 192(RSP)
+	FMOVQ F1, 160(RSP)
+	FMOVQ F3, 176(RSP)
+	FMOVQ F5, 192(RSP)
 	FMOVQ F6, 208(RSP)
 	MOVD R3, R6
-	MOVZ $0x40000000, R7
-	MOVZ $0x80000000, R8
-	MOVD steps+0(FP), R9
+	MOVD steps+0(FP), R7
+	MOVZ $0x40000000, R8
+	MOVZ $0x80000000, R9
 	JMP loop1
 
 next2:
@@ -56,8 +56,8 @@ resume2:
 
 loop1:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R7, R6, R10
-	CMP R8, R10
+	ADD R8, R6, R10
+	CMP R9, R10
 	BHS cold2
 	VDUP R6, V0.S4
 	FMOVQ (R25), F1
@@ -77,20 +77,24 @@ next3:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R2
 	BGE next4
-	FMOVQ 160(RSP), F12
-	FMOVQ 160(RSP), F13
-	FMOVQ 160(RSP), F14
-	FMOVQ 160(RSP), F15
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f07e7ea // movi v10.2d, #0xffffffffffffffff
+	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
+	WORD $0x6f07e7ec // movi v12.2d, #0xffffffffffffffff
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
 	JMP next5
 
 next4:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVQ 176(RSP), F4
+	FMOVQ 160(RSP), F4
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
-	FMOVQ 192(RSP), F4
+	FMOVQ 176(RSP), F4
 	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
@@ -98,8 +102,6 @@ next4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	FMOVQ F0, 288(RSP)
 	WORD $0x6f00e400 // movi v0.2d, #0
-	FMOVQ F1, 240(RSP)
-	WORD $0x6f00e401 // movi v1.2d, #0
 	FMOVQ F2, 256(RSP)
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ F3, 272(RSP)
@@ -109,46 +111,50 @@ next4:
 	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
-	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
+	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
 	WORD $0x6f07e7ea // movi v10.2d, #0xffffffffffffffff
 	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
-	FMOVQ 160(RSP), F12
-	FMOVQ 160(RSP), F13
-	FMOVQ 160(RSP), F14
-	FMOVQ 160(RSP), F15
-	FMOVQ 64(R25), F16
+	WORD $0x6f07e7ec // movi v12.2d, #0xffffffffffffffff
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	FMOVQ 192(RSP), F17
+	FMOVQ 64(R25), F18
 	JMP loop3
 	PCALIGN $16
 
 loop2:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
-	WORD $0x4eb6d692 // fsub v18.4s, v20.4s, v22.4s
-	WORD $0x4eb9d713 // fsub v19.4s, v24.4s, v25.4s
-	WORD $0x4ebcd774 // fsub v20.4s, v27.4s, v28.4s
-	FMOVQ 240(RSP), F21
-	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
-	FMOVQ 256(RSP), F21
-	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
-	FMOVQ 272(RSP), F21
-	WORD $0x4e33d6b3 // fadd v19.4s, v21.4s, v19.4s
-	FMOVQ 288(RSP), F21
-	WORD $0x4e34d6b4 // fadd v20.4s, v21.4s, v20.4s
-	WORD $0x4e20d415 // fadd v21.4s, v0.4s, v0.4s
-	WORD $0x4e21d436 // fadd v22.4s, v1.4s, v1.4s
-	WORD $0x4e22d457 // fadd v23.4s, v2.4s, v2.4s
-	WORD $0x4e23d478 // fadd v24.4s, v3.4s, v3.4s
-	WORD $0x6e35dc95 // fmul v21.4s, v4.4s, v21.4s
-	WORD $0x6e36dcb6 // fmul v22.4s, v5.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x6e38dcf8 // fmul v24.4s, v7.4s, v24.4s
-	FMOVQ 208(RSP), F25
-	WORD $0x4e35d724 // fadd v4.4s, v25.4s, v21.4s
-	WORD $0x4e36d725 // fadd v5.4s, v25.4s, v22.4s
-	WORD $0x4e37d726 // fadd v6.4s, v25.4s, v23.4s
-	WORD $0x4e38d727 // fadd v7.4s, v25.4s, v24.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4e33d433 // fadd v19.4s, v1.4s, v19.4s
+	FMOVQ 256(RSP), F23
+	WORD $0x4e34d6f4 // fadd v20.4s, v23.4s, v20.4s
+	FMOVQ 272(RSP), F23
+	WORD $0x4e35d6f5 // fadd v21.4s, v23.4s, v21.4s
+	FMOVQ 288(RSP), F23
+	WORD $0x4e36d6f6 // fadd v22.4s, v23.4s, v22.4s
+	WORD $0x4e20d417 // fadd v23.4s, v0.4s, v0.4s
+	WORD $0x4e22d458 // fadd v24.4s, v2.4s, v2.4s
+	WORD $0x4e23d479 // fadd v25.4s, v3.4s, v3.4s
+	WORD $0x4e24d49a // fadd v26.4s, v4.4s, v4.4s
+	WORD $0x6e37dcb7 // fmul v23.4s, v5.4s, v23.4s
+	WORD $0x6e38dcd8 // fmul v24.4s, v6.4s, v24.4s
+	WORD $0x6e39dcf9 // fmul v25.4s, v7.4s, v25.4s
+	WORD $0x6e3add1a // fmul v26.4s, v8.4s, v26.4s
+	WORD $0x4e37d625 // fadd v5.4s, v17.4s, v23.4s
+	WORD $0x4e38d626 // fadd v6.4s, v17.4s, v24.4s
+	WORD $0x4e39d627 // fadd v7.4s, v17.4s, v25.4s
+	WORD $0x4e3ad628 // fadd v8.4s, v17.4s, v26.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VSUB V9.S4, V13.S4, V13.S4
+	VSUB V10.S4, V14.S4, V14.S4
+	VSUB V11.S4, V15.S4, V15.S4
+	VSUB V12.S4, V16.S4, V16.S4
 	ADD $1, R10, R10
 	CMP R10, R2
 	BLE next5
@@ -157,99 +163,94 @@ loop2:
 	BLS yield1
 
 resume1:
-	VMOV V17.B16, V0.B16
-	VMOV V18.B16, V1.B16
-	VMOV V19.B16, V2.B16
-	VMOV V20.B16, V3.B16
+	VMOV V19.B16, V0.B16
+	VMOV V20.B16, V2.B16
+	VMOV V21.B16, V3.B16
+	VMOV V22.B16, V4.B16
 
 loop3:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e20dc11 // fmul v17.4s, v0.4s, v0.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
+	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
+	WORD $0x6e22dc54 // fmul v20.4s, v2.4s, v2.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
+	WORD $0x6e24dc96 // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb7 // fmul v23.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd8 // fmul v24.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf9 // fmul v25.4s, v7.4s, v7.4s
+	WORD $0x6e28dd1a // fmul v26.4s, v8.4s, v8.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
-	VAND V19.B16, V8.B16, V20.B16
+	WORD $0x4e37d67b // fadd v27.4s, v19.4s, v23.4s
+	WORD $0x4e38d69c // fadd v28.4s, v20.4s, v24.4s
+	WORD $0x4e39d6bd // fadd v29.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6de // fadd v30.4s, v22.4s, v26.4s
+	WORD $0x6eb2e77b // fcmgt v27.4s, v27.4s, v18.4s
+	WORD $0x6eb2e79c // fcmgt v28.4s, v28.4s, v18.4s
+	WORD $0x6eb2e7bd // fcmgt v29.4s, v29.4s, v18.4s
+	WORD $0x6eb2e7de // fcmgt v30.4s, v30.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R10, V21.S4
-	VBIT V20.B16, V21.B16, V12.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e21dc34 // fmul v20.4s, v1.4s, v1.4s
-	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
-	WORD $0x6eb0e6f7 // fcmgt v23.4s, v23.4s, v16.4s
-	VAND V23.B16, V9.B16, V24.B16
-	// mandelbrot.go:40: break
-	VBIT V24.B16, V21.B16, V13.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e22dc58 // fmul v24.4s, v2.4s, v2.4s
-	WORD $0x6e26dcd9 // fmul v25.4s, v6.4s, v6.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
-	WORD $0x6eb0e75a // fcmgt v26.4s, v26.4s, v16.4s
-	VAND V26.B16, V10.B16, V27.B16
-	// mandelbrot.go:40: break
-	VBIT V27.B16, V21.B16, V14.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e23dc7b // fmul v27.4s, v3.4s, v3.4s
-	WORD $0x6e27dcfc // fmul v28.4s, v7.4s, v7.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e3cd77d // fadd v29.4s, v27.4s, v28.4s
-	WORD $0x6eb0e7bd // fcmgt v29.4s, v29.4s, v16.4s
-	VAND V29.B16, V11.B16, V30.B16
-	// mandelbrot.go:40: break
-	VBIT V30.B16, V21.B16, V15.B16
-	WORD $0x4e7a1d4a // bic v10.16b, v10.16b, v26.16b
+	WORD $0x4e7b1d29 // bic v9.16b, v9.16b, v27.16b
+	WORD $0x4e7c1d4a // bic v10.16b, v10.16b, v28.16b
 	WORD $0x4e7d1d6b // bic v11.16b, v11.16b, v29.16b
-	WORD $0x4e731d08 // bic v8.16b, v8.16b, v19.16b
-	WORD $0x4e771d29 // bic v9.16b, v9.16b, v23.16b
+	WORD $0x4e7e1d8c // bic v12.16b, v12.16b, v30.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VORR V9.B16, V8.B16, V19.B16
-	VORR V11.B16, V10.B16, V21.B16
-	VORR V21.B16, V19.B16, V19.B16
-	WORD $0x6eb3a673 // umaxp v19.4s, v19.4s, v19.4s
-	VMOV V19.D[0], R11
+	VORR V10.B16, V9.B16, V27.B16
+	VORR V12.B16, V11.B16, V28.B16
+	VORR V28.B16, V27.B16, V27.B16
+	WORD $0x6ebba77b // umaxp v27.4s, v27.4s, v27.4s
+	VMOV V27.D[0], R11
 	CBNZ R11, loop2
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
 
 next5:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	FMOVQ 208(RSP), F0
+	VBSL V13.B16, V0.B16, V9.B16
+	VBSL V14.B16, V0.B16, V10.B16
+	VBSL V15.B16, V0.B16, V11.B16
+	VBSL V16.B16, V0.B16, V12.B16
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R6<<2, R9, R10
-	FSTPQ (F12, F13), (R10)
-	FSTPQ (F14, F15), 32(R10)
+	ADD R6<<2, R7, R10
+	FSTPQ (F9, F10), (R10)
+	FSTPQ (F11, F12), 32(R10)
 	// mandelbrot.go:11: for i := range steps {
 	ADD $16, R6, R6
 	CMP R6, R5
 	BGE next2
 
 next6:
-	SUB R6, R0, R5
-	CMP $4, R5
-	BLO next10
+	CMP $3, R0
+	BLS next10
+	CMP R6, R0
+	BLE next10
 	SUB $4, R0, R5
-	// mandelbrot.go:37: for ; n < limit; n++ {
-	VDUP R4, V0.S4
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVS step+20(FP), F1
-	VDUP V1.S[0], V2.S4
-	FMOVS left+16(FP), F3
-	VDUP V3.S[0], V4.S4
+	FMOVS step+20(FP), F0
+	VDUP V0.S[0], V1.S4
+	FMOVS left+16(FP), F2
+	VDUP V2.S[0], V3.S4
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	FMOVS y+24(FP), F5
-	VDUP V5.S[0], V6.S4
+	FMOVS y+24(FP), F4
+	VDUP V4.S[0], V5.S4
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VDUP R4, V6.S4
 	// mandelbrot.go:11: for i := range steps {
-	MOVZ $0x40000000, R7
-	MOVZ $0x80000000, R8
-	MOVD steps+0(FP), R9
+	MOVD steps+0(FP), R7
+	MOVZ $0x40000000, R8
+	MOVZ $0x80000000, R9
 	FMOVQ (R25), F7
-	FMOVQ 64(R25), F16
+	FMOVQ 64(R25), F18
 
 loop4:
+	CMP R6, R5
+	CSEL LT, R5, R6, R10
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R7, R6, R10
-	CMP R8, R10
+	ADD R8, R10, R11
+	CMP R9, R11
 	BHS cold4
-	VDUP R6, V8.S4
+	VDUP R10, V8.S4
 	VADD V7.S4, V8.S4, V8.S4
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 
@@ -257,19 +258,20 @@ next7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R2
 	BGE next8
-	VMOV V0.B16, V12.B16
+	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
+	WORD $0x6f00e40c // movi v12.2d, #0
 	JMP next9
 
 next8:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
-	WORD $0x4e28d488 // fadd v8.4s, v4.4s, v8.4s
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x4e28d468 // fadd v8.4s, v3.4s, v8.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVD R3, R10
+	MOVD R3, R6
 	WORD $0x6f00e409 // movi v9.2d, #0
 	WORD $0x6f00e40a // movi v10.2d, #0
 	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
-	VMOV V0.B16, V12.B16
+	WORD $0x6f00e40c // movi v12.2d, #0
 	JMP loop6
 	PCALIGN $16
 
@@ -279,10 +281,11 @@ loop5:
 	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
 	WORD $0x4e29d52e // fadd v14.4s, v9.4s, v9.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x4e2ed4ca // fadd v10.4s, v6.4s, v14.4s
+	WORD $0x4e2ed4aa // fadd v10.4s, v5.4s, v14.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADD $1, R10, R10
-	CMP R10, R2
+	VSUB V11.S4, V12.S4, V12.S4
+	ADD $1, R6, R6
+	CMP R6, R2
 	BLE next9
 	MOVD 16(g), R27
 	CMP R27, RSP
@@ -297,68 +300,69 @@ loop6:
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	WORD $0x4e2ed5af // fadd v15.4s, v13.4s, v14.4s
-	WORD $0x6eb0e5ef // fcmgt v15.4s, v15.4s, v16.4s
-	VAND V15.B16, V11.B16, V17.B16
+	WORD $0x6eb2e5ef // fcmgt v15.4s, v15.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R10, V18.S4
-	VBIT V17.B16, V18.B16, V12.B16
 	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	WORD $0x6eaba56f // umaxp v15.4s, v11.4s, v11.4s
 	VMOV V15.D[0], R11
 	CBNZ R11, loop5
+	WORD $0x6f00e40b // movi v11.2d, #0
 
 next9:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBSL V12.B16, V6.B16, V11.B16
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R6<<2, R9, R10
-	FMOVQ F12, (R10)
+	ADD R10<<2, R7, R11
+	FMOVQ F11, (R11)
 	// mandelbrot.go:11: for i := range steps {
-	ADD $4, R6, R6
-	CMP R6, R5
-	BGE loop4
+	ADD $4, R10, R6
+	CMP R6, R0
+	BGT loop4
 
 next10:
 	SUB R6, R0, R5
 	SUB $1, R5, R7
 	CMP $3, R7
-	BLS next11
-	MOVD R6, R2
-	JMP next16
-
-next11:
+	BHI next16
 	VDUP R5, V0.S4
 	FMOVQ (R25), F7
 	WORD $0x4ea73400 // cmgt v0.4s, v0.4s, v7.4s
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	MOVZ $0x40000000, R7
-	ADD R7, R6, R5
-	MOVZ $0x80000000, R8
-	CMP R8, R5
+	MOVZ $0x40000000, R8
+	ADD R8, R6, R5
+	MOVZ $0x80000000, R9
+	CMP R9, R5
 	BHS cold6
 	VDUP R6, V1.S4
 	VADD V7.S4, V1.S4, V1.S4
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 
-next12:
+next11:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	VDUP R4, V2.S4
 	CMP $1, R2
-	BLT next13
+	BGE next12
+	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
+	WORD $0x6f00e409 // movi v9.2d, #0
+	JMP next13
+
+next12:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVS step+20(FP), F3
-	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
-	FMOVS left+16(FP), F4
-	VDUP V4.S[0], V5.S4
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	FMOVS step+20(FP), F2
+	WORD $0x4f829021 // fmul v1.4s, v1.4s, v2.s[0]
+	FMOVS left+16(FP), F3
+	VDUP V3.S[0], V4.S4
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	FMOVS y+24(FP), F5
-	VDUP V5.S[0], V6.S4
+	FMOVS y+24(FP), F4
+	VDUP V4.S[0], V5.S4
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVD R3, R4
+	MOVD R3, R5
+	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
-	WORD $0x6f00e408 // movi v8.2d, #0
-	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
-	FMOVQ 64(R25), F16
+	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
+	WORD $0x6f00e409 // movi v9.2d, #0
+	FMOVQ 64(R25), F18
 	JMP loop8
 	PCALIGN $16
 
@@ -366,39 +370,41 @@ loop7:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
 	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	WORD $0x4e2ad42a // fadd v10.4s, v1.4s, v10.4s
-	WORD $0x4e27d4eb // fadd v11.4s, v7.4s, v7.4s
-	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
-	WORD $0x4e2bd4c8 // fadd v8.4s, v6.4s, v11.4s
+	WORD $0x4e26d4cb // fadd v11.4s, v6.4s, v6.4s
+	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
+	WORD $0x4e2bd4a7 // fadd v7.4s, v5.4s, v11.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADD $1, R4, R4
-	CMP R4, R2
+	VSUB V8.S4, V9.S4, V9.S4
+	ADD $1, R5, R5
+	CMP R5, R2
 	BLE next13
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield4
 
 resume4:
-	VMOV V10.B16, V7.B16
+	VMOV V10.B16, V6.B16
 
 loop8:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
-	WORD $0x6e28dd0b // fmul v11.4s, v8.4s, v8.4s
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x6eb0e58c // fcmgt v12.4s, v12.4s, v16.4s
-	VAND V12.B16, V9.B16, V13.B16
+	WORD $0x6eb2e58c // fcmgt v12.4s, v12.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R4, V14.S4
-	VBIT V13.B16, V14.B16, V2.B16
-	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VAND V9.B16, V0.B16, V12.B16
+	VAND V8.B16, V0.B16, V12.B16
 	WORD $0x6eaca58c // umaxp v12.4s, v12.4s, v12.4s
-	VMOV V12.D[0], R5
-	CBNZ R5, loop7
+	VMOV V12.D[0], R7
+	CBNZ R7, loop7
+	WORD $0x6f00e408 // movi v8.2d, #0
 
 next13:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VDUP R4, V1.S4
+	VBSL V9.B16, V1.B16, V8.B16
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	FMOVQ 80(R25), F1
 	VAND V1.B16, V0.B16, V0.B16
@@ -406,16 +412,16 @@ next13:
 	VMOV V0.B[3], R2
 	CMP $15, R2
 	BNE next14
-	MOVD steps+0(FP), R9
-	ADD R6<<2, R9, R2
-	FMOVQ F2, (R2)
+	MOVD steps+0(FP), R7
+	ADD R6<<2, R7, R2
+	FMOVQ F8, (R2)
 	JMP next15
 
 next14:
 	CBZ R2, next15
-	FMOVQ F2, 112(RSP)
-	MOVD steps+0(FP), R9
-	ADD R6<<2, R9, R4
+	FMOVQ F8, 112(RSP)
+	MOVD steps+0(FP), R7
+	ADD R6<<2, R7, R4
 	ADD $112, RSP, R5
 	CBZ R2, next15
 	PCALIGN $16
@@ -423,29 +429,29 @@ next14:
 loop9:
 	RBIT R2, R6
 	CLZ R6, R6
-	MOVWU (R5)(R6<<2), R7
-	MOVW R7, (R4)(R6<<2)
+	MOVWU (R5)(R6<<2), R8
+	MOVW R8, (R4)(R6<<2)
 	SUB $1, R2, R6
 	AND R6, R2, R2
 	CBNZ R2, loop9
 
 next15:
 	// mandelbrot.go:11: for i := range steps {
-	MOVD R0, R2
+	MOVD R0, R6
 
 next16:
-	CMP R2, R0
+	CMP R6, R0
 	BLE next20
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	SXTW R1, R1
 	CMP $0, R1
-	CSEL LT, R3, R1, R4
+	CSEL LT, R3, R1, R2
 	// mandelbrot.go:11: for i := range steps {
-	MOVD steps+0(FP), R9
+	MOVD steps+0(FP), R7
 	FMOVS 96(R25), F0
-	FMOVS step+20(FP), F3
-	FMOVS left+16(FP), F4
-	FMOVS y+24(FP), F5
+	FMOVS step+20(FP), F2
+	FMOVS left+16(FP), F3
+	FMOVS y+24(FP), F4
 	JMP loop10
 
 next17:
@@ -460,12 +466,12 @@ loop10:
 	CMP $1, R1
 	BLT next18
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	SCVTFS R2, F1
-	FMULS F1, F3, F1
-	FADDS F1, F4, F1
+	SCVTFS R6, F1
+	FMULS F1, F2, F1
+	FADDS F1, F3, F1
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVD R3, R5
-	WORD $0x6f00e402 // movi v2.2d, #0
+	MOVD R3, R4
+	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f00e406 // movi v6.2d, #0
 	JMP loop12
 	PCALIGN $16
@@ -474,23 +480,23 @@ loop11:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
 	FSUBS F8, F7, F7
 	FADDS F7, F1, F7
-	FADDS F2, F2, F8
+	FADDS F5, F5, F8
 	FMULS F8, F6, F8
-	FADDS F8, F5, F6
+	FADDS F8, F4, F6
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADD $1, R5, R5
-	CMP R5, R1
+	ADD $1, R4, R4
+	CMP R4, R1
 	BLE next18
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield5
 
 resume5:
-	VMOV V7.B16, V2.B16
+	VMOV V7.B16, V5.B16
 
 loop12:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	FMULS F2, F2, F7
+	FMULS F5, F5, F7
 	FMULS F6, F6, F8
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	FADDS F8, F7, F9
@@ -500,21 +506,21 @@ loop12:
 
 next18:
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVD R4, R5
+	MOVD R2, R4
 
 next19:
 	// mandelbrot.go:12: steps[i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	MOVW R5, (R9)(R2<<2)
+	MOVW R4, (R7)(R6<<2)
 	// mandelbrot.go:11: for i := range steps {
-	ADD $1, R2, R2
-	CMP R2, R0
+	ADD $1, R6, R6
+	CMP R6, R0
 	BGT next17
 
 next20:
 	RET
 
 cold1:
-	MOVD ZR, R2
+	MOVD ZR, R6
 	MOVWU limit+28(FP), R1
 	MOVD ZR, R3
 	JMP next16
@@ -538,15 +544,15 @@ cold3:
 	JMP next3
 
 cold4:
-	MOVD R3, R10
+	MOVD R3, R6
 	ADD $80, RSP, R11
 
 cold5:
-	ADD R10, R6, R12
+	ADD R6, R10, R12
 	SCVTFS R12, F8
-	FMOVS F8, (R11)(R10<<2)
-	ADD $1, R10, R10
-	CMP $3, R10
+	FMOVS F8, (R11)(R6<<2)
+	ADD $1, R6, R6
+	CMP $3, R6
 	BLE cold5
 	FMOVQ 80(RSP), F8
 	JMP next7
@@ -563,7 +569,7 @@ cold7:
 	CMP $3, R5
 	BLE cold7
 	FMOVQ 96(RSP), F1
-	JMP next12
+	JMP next11
 
 yield2:
 	// mandelbrot.go:11: for i := range steps {
@@ -580,9 +586,9 @@ yield2:
 	MOVD 136(RSP), R4
 	MOVD 144(RSP), R5
 	MOVD 224(RSP), R6
-	MOVZ $0x40000000, R7
-	MOVZ $0x80000000, R8
-	MOVD steps+0(FP), R9
+	MOVD steps+0(FP), R7
+	MOVZ $0x40000000, R8
+	MOVZ $0x80000000, R9
 	JMP resume2
 
 yield1:
@@ -592,22 +598,24 @@ yield1:
 	MOVD R5, 144(RSP)
 	MOVD R6, 224(RSP)
 	MOVD R10, 304(RSP)
-	FMOVQ F4, 320(RSP)
-	FMOVQ F5, 336(RSP)
-	FMOVQ F6, 352(RSP)
-	FMOVQ F7, 368(RSP)
-	FMOVQ F8, 384(RSP)
-	FMOVQ F9, 400(RSP)
-	FMOVQ F10, 416(RSP)
-	FMOVQ F11, 432(RSP)
-	FMOVQ F12, 448(RSP)
-	FMOVQ F13, 464(RSP)
-	FMOVQ F14, 480(RSP)
-	FMOVQ F15, 496(RSP)
-	FMOVQ F17, 512(RSP)
-	FMOVQ F18, 528(RSP)
-	FMOVQ F19, 544(RSP)
-	FMOVQ F20, 560(RSP)
+	FMOVQ F1, 240(RSP)
+	FMOVQ F5, 320(RSP)
+	FMOVQ F6, 336(RSP)
+	FMOVQ F7, 352(RSP)
+	FMOVQ F8, 368(RSP)
+	FMOVQ F9, 384(RSP)
+	FMOVQ F10, 400(RSP)
+	FMOVQ F11, 416(RSP)
+	FMOVQ F12, 432(RSP)
+	FMOVQ F13, 448(RSP)
+	FMOVQ F14, 464(RSP)
+	FMOVQ F15, 480(RSP)
+	FMOVQ F16, 496(RSP)
+	FMOVQ F17, 192(RSP)
+	FMOVQ F19, 512(RSP)
+	FMOVQ F20, 528(RSP)
+	FMOVQ F21, 544(RSP)
+	FMOVQ F22, 560(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD steps_len+8(FP), R0
@@ -617,38 +625,40 @@ yield1:
 	MOVD 136(RSP), R4
 	MOVD 144(RSP), R5
 	MOVD 224(RSP), R6
-	MOVZ $0x40000000, R7
-	MOVZ $0x80000000, R8
-	MOVD steps+0(FP), R9
+	MOVD steps+0(FP), R7
+	MOVZ $0x40000000, R8
+	MOVZ $0x80000000, R9
 	MOVD 304(RSP), R10
-	FMOVQ 320(RSP), F4
-	FMOVQ 336(RSP), F5
-	FMOVQ 352(RSP), F6
-	FMOVQ 368(RSP), F7
-	FMOVQ 384(RSP), F8
-	FMOVQ 400(RSP), F9
-	FMOVQ 416(RSP), F10
-	FMOVQ 432(RSP), F11
-	FMOVQ 448(RSP), F12
-	FMOVQ 464(RSP), F13
-	FMOVQ 480(RSP), F14
-	FMOVQ 496(RSP), F15
-	FMOVQ 64(R25), F16
-	FMOVQ 512(RSP), F17
-	FMOVQ 528(RSP), F18
-	FMOVQ 544(RSP), F19
-	FMOVQ 560(RSP), F20
+	FMOVQ 240(RSP), F1
+	FMOVQ 320(RSP), F5
+	FMOVQ 336(RSP), F6
+	FMOVQ 352(RSP), F7
+	FMOVQ 368(RSP), F8
+	FMOVQ 384(RSP), F9
+	FMOVQ 400(RSP), F10
+	FMOVQ 416(RSP), F11
+	FMOVQ 432(RSP), F12
+	FMOVQ 448(RSP), F13
+	FMOVQ 464(RSP), F14
+	FMOVQ 480(RSP), F15
+	FMOVQ 496(RSP), F16
+	FMOVQ 192(RSP), F17
+	FMOVQ 64(R25), F18
+	FMOVQ 512(RSP), F19
+	FMOVQ 528(RSP), F20
+	FMOVQ 544(RSP), F21
+	FMOVQ 560(RSP), F22
 	JMP resume1
 
 yield3:
 	MOVD R2, 128(RSP)
 	MOVD R4, 136(RSP)
-	MOVD R5, 144(RSP)
+	MOVD R5, 224(RSP)
 	MOVD R6, 304(RSP)
-	MOVD R10, 576(RSP)
-	FMOVQ F0, 208(RSP)
-	FMOVQ F2, 192(RSP)
-	FMOVQ F4, 176(RSP)
+	MOVD R10, 144(RSP)
+	FMOVQ F1, 208(RSP)
+	FMOVQ F3, 192(RSP)
+	FMOVQ F5, 176(RSP)
 	FMOVQ F6, 160(RSP)
 	FMOVQ F8, 560(RSP)
 	FMOVQ F10, 544(RSP)
@@ -662,18 +672,18 @@ yield3:
 	MOVD 128(RSP), R2
 	MOVD ZR, R3
 	MOVD 136(RSP), R4
-	MOVD 144(RSP), R5
+	MOVD 224(RSP), R5
 	MOVD 304(RSP), R6
-	MOVZ $0x40000000, R7
-	MOVZ $0x80000000, R8
-	MOVD steps+0(FP), R9
-	MOVD 576(RSP), R10
-	FMOVQ 208(RSP), F0
-	FMOVS step+20(FP), F1
-	FMOVQ 192(RSP), F2
-	FMOVS left+16(FP), F3
-	FMOVQ 176(RSP), F4
-	FMOVS y+24(FP), F5
+	MOVD steps+0(FP), R7
+	MOVZ $0x40000000, R8
+	MOVZ $0x80000000, R9
+	MOVD 144(RSP), R10
+	FMOVS step+20(FP), F0
+	FMOVQ 208(RSP), F1
+	FMOVS left+16(FP), F2
+	FMOVQ 192(RSP), F3
+	FMOVS y+24(FP), F4
+	FMOVQ 176(RSP), F5
 	FMOVQ 160(RSP), F6
 	FMOVQ (R25), F7
 	FMOVQ 560(RSP), F8
@@ -681,19 +691,20 @@ yield3:
 	FMOVQ 528(RSP), F11
 	FMOVQ 512(RSP), F12
 	FMOVQ 496(RSP), F13
-	FMOVQ 64(R25), F16
+	FMOVQ 64(R25), F18
 	JMP resume3
 
 yield4:
 	MOVD R2, 128(RSP)
 	MOVD R4, 136(RSP)
+	MOVD R5, 144(RSP)
 	MOVD R6, 224(RSP)
 	FMOVQ F0, 160(RSP)
 	FMOVQ F1, 176(RSP)
-	FMOVQ F2, 512(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F8, 208(RSP)
-	FMOVQ F9, 496(RSP)
+	FMOVQ F5, 192(RSP)
+	FMOVQ F7, 208(RSP)
+	FMOVQ F8, 496(RSP)
+	FMOVQ F9, 512(RSP)
 	FMOVQ F10, 528(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
@@ -702,45 +713,46 @@ yield4:
 	MOVD 128(RSP), R2
 	MOVD ZR, R3
 	MOVD 136(RSP), R4
+	MOVD 144(RSP), R5
 	MOVD 224(RSP), R6
 	FMOVQ 160(RSP), F0
 	FMOVQ 176(RSP), F1
-	FMOVQ 512(RSP), F2
-	FMOVS step+20(FP), F3
-	FMOVS left+16(FP), F4
-	FMOVS y+24(FP), F5
-	FMOVQ 192(RSP), F6
-	FMOVQ 208(RSP), F8
-	FMOVQ 496(RSP), F9
+	FMOVS step+20(FP), F2
+	FMOVS left+16(FP), F3
+	FMOVS y+24(FP), F4
+	FMOVQ 192(RSP), F5
+	FMOVQ 208(RSP), F7
+	FMOVQ 496(RSP), F8
+	FMOVQ 512(RSP), F9
 	FMOVQ 528(RSP), F10
-	FMOVQ 64(R25), F16
+	FMOVQ 64(R25), F18
 	JMP resume4
 
 yield6:
 	// mandelbrot.go:11: for i := range steps {
 	MOVD R1, 224(RSP)
-	MOVD R2, 128(RSP)
-	MOVD R4, 136(RSP)
+	MOVD R2, 136(RSP)
+	MOVD R6, 144(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD steps_len+8(FP), R0
 	MOVD 224(RSP), R1
-	MOVD 128(RSP), R2
+	MOVD 136(RSP), R2
 	MOVD ZR, R3
-	MOVD 136(RSP), R4
-	MOVD steps+0(FP), R9
+	MOVD 144(RSP), R6
+	MOVD steps+0(FP), R7
 	FMOVS 96(R25), F0
-	FMOVS step+20(FP), F3
-	FMOVS left+16(FP), F4
-	FMOVS y+24(FP), F5
+	FMOVS step+20(FP), F2
+	FMOVS left+16(FP), F3
+	FMOVS y+24(FP), F4
 	JMP resume6
 
 yield5:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	MOVD R1, 224(RSP)
-	MOVD R2, 128(RSP)
-	MOVD R4, 136(RSP)
-	MOVD R5, 304(RSP)
+	MOVD R2, 136(RSP)
+	MOVD R4, 128(RSP)
+	MOVD R6, 144(RSP)
 	FMOVQ F1, 160(RSP)
 	FMOVQ F6, 528(RSP)
 	FMOVQ F7, 512(RSP)
@@ -748,21 +760,21 @@ yield5:
 	MOVD $const0<>(SB), R25
 	MOVD steps_len+8(FP), R0
 	MOVD 224(RSP), R1
-	MOVD 128(RSP), R2
+	MOVD 136(RSP), R2
 	MOVD ZR, R3
-	MOVD 136(RSP), R4
-	MOVD 304(RSP), R5
-	MOVD steps+0(FP), R9
+	MOVD 128(RSP), R4
+	MOVD 144(RSP), R6
+	MOVD steps+0(FP), R7
 	FMOVS 96(R25), F0
 	FMOVQ 160(RSP), F1
-	FMOVS step+20(FP), F3
-	FMOVS left+16(FP), F4
-	FMOVS y+24(FP), F5
+	FMOVS step+20(FP), F2
+	FMOVS left+16(FP), F3
+	FMOVS y+24(FP), F4
 	FMOVQ 528(RSP), F6
 	FMOVQ 512(RSP), F7
 	JMP resume5
 
-TEXT ·weftEscapeImageLeadNEON(SB), 0, $624-88
+TEXT ·weftEscapeImageLeadNEON(SB), 0, $616-88
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:22: for row := range h {
 	MOVD $const0<>(SB), R25
@@ -874,15 +886,16 @@ next2:
 	CMP $0, R1
 	MOVD ZR, R2
 	CSEL LT, R2, R1, R3
-	VDUP R3, V0.S4
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVS step+12(FP), F1
-	VDUP V1.S[0], V2.S4
-	FMOVS left+40(FP), F3
-	VDUP V3.S[0], V4.S4
+	FMOVS step+12(FP), F0
+	VDUP V0.S[0], V1.S4
+	FMOVS left+40(FP), F2
+	VDUP V2.S[0], V3.S4
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VDUP R3, V4.S4
 	// mandelbrot.go:22: for row := range h {
-	FMOVQ F0, 144(RSP)
-	FMOVQ F2, 160(RSP)
+	FMOVQ F1, 144(RSP)
+	FMOVQ F3, 160(RSP)
 	FMOVQ F4, 176(RSP)
 	MOVD R2, R4
 	MOVZ $0x40000000, R5
@@ -966,20 +979,24 @@ next6:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R1
 	BGE next7
-	FMOVQ 144(RSP), F12
-	FMOVQ 144(RSP), F13
-	FMOVQ 144(RSP), F14
-	FMOVQ 144(RSP), F15
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f07e7ea // movi v10.2d, #0xffffffffffffffff
+	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
+	WORD $0x6f07e7ec // movi v12.2d, #0xffffffffffffffff
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
 	JMP next8
 
 next7:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVQ 160(RSP), F4
+	FMOVQ 144(RSP), F4
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
-	FMOVQ 176(RSP), F4
+	FMOVQ 160(RSP), F4
 	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
@@ -987,8 +1004,6 @@ next7:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	FMOVQ F0, 336(RSP)
 	WORD $0x6f00e400 // movi v0.2d, #0
-	FMOVQ F1, 288(RSP)
-	WORD $0x6f00e401 // movi v1.2d, #0
 	FMOVQ F2, 304(RSP)
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ F3, 320(RSP)
@@ -998,46 +1013,50 @@ next7:
 	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
-	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
+	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
 	WORD $0x6f07e7ea // movi v10.2d, #0xffffffffffffffff
 	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
-	FMOVQ 144(RSP), F12
-	FMOVQ 144(RSP), F13
-	FMOVQ 144(RSP), F14
-	FMOVQ 144(RSP), F15
-	FMOVQ 64(R25), F16
+	WORD $0x6f07e7ec // movi v12.2d, #0xffffffffffffffff
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	FMOVQ 256(RSP), F17
+	FMOVQ 64(R25), F18
 	JMP loop4
 	PCALIGN $16
 
 loop3:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
-	WORD $0x4eb6d692 // fsub v18.4s, v20.4s, v22.4s
-	WORD $0x4eb9d713 // fsub v19.4s, v24.4s, v25.4s
-	WORD $0x4ebcd774 // fsub v20.4s, v27.4s, v28.4s
-	FMOVQ 288(RSP), F21
-	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
-	FMOVQ 304(RSP), F21
-	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
-	FMOVQ 320(RSP), F21
-	WORD $0x4e33d6b3 // fadd v19.4s, v21.4s, v19.4s
-	FMOVQ 336(RSP), F21
-	WORD $0x4e34d6b4 // fadd v20.4s, v21.4s, v20.4s
-	WORD $0x4e20d415 // fadd v21.4s, v0.4s, v0.4s
-	WORD $0x4e21d436 // fadd v22.4s, v1.4s, v1.4s
-	WORD $0x4e22d457 // fadd v23.4s, v2.4s, v2.4s
-	WORD $0x4e23d478 // fadd v24.4s, v3.4s, v3.4s
-	WORD $0x6e35dc95 // fmul v21.4s, v4.4s, v21.4s
-	WORD $0x6e36dcb6 // fmul v22.4s, v5.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x6e38dcf8 // fmul v24.4s, v7.4s, v24.4s
-	FMOVQ 256(RSP), F25
-	WORD $0x4e35d724 // fadd v4.4s, v25.4s, v21.4s
-	WORD $0x4e36d725 // fadd v5.4s, v25.4s, v22.4s
-	WORD $0x4e37d726 // fadd v6.4s, v25.4s, v23.4s
-	WORD $0x4e38d727 // fadd v7.4s, v25.4s, v24.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4e33d433 // fadd v19.4s, v1.4s, v19.4s
+	FMOVQ 304(RSP), F23
+	WORD $0x4e34d6f4 // fadd v20.4s, v23.4s, v20.4s
+	FMOVQ 320(RSP), F23
+	WORD $0x4e35d6f5 // fadd v21.4s, v23.4s, v21.4s
+	FMOVQ 336(RSP), F23
+	WORD $0x4e36d6f6 // fadd v22.4s, v23.4s, v22.4s
+	WORD $0x4e20d417 // fadd v23.4s, v0.4s, v0.4s
+	WORD $0x4e22d458 // fadd v24.4s, v2.4s, v2.4s
+	WORD $0x4e23d479 // fadd v25.4s, v3.4s, v3.4s
+	WORD $0x4e24d49a // fadd v26.4s, v4.4s, v4.4s
+	WORD $0x6e37dcb7 // fmul v23.4s, v5.4s, v23.4s
+	WORD $0x6e38dcd8 // fmul v24.4s, v6.4s, v24.4s
+	WORD $0x6e39dcf9 // fmul v25.4s, v7.4s, v25.4s
+	WORD $0x6e3add1a // fmul v26.4s, v8.4s, v26.4s
+	WORD $0x4e37d625 // fadd v5.4s, v17.4s, v23.4s
+	WORD $0x4e38d626 // fadd v6.4s, v17.4s, v24.4s
+	WORD $0x4e39d627 // fadd v7.4s, v17.4s, v25.4s
+	WORD $0x4e3ad628 // fadd v8.4s, v17.4s, v26.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VSUB V9.S4, V13.S4, V13.S4
+	VSUB V10.S4, V14.S4, V14.S4
+	VSUB V11.S4, V15.S4, V15.S4
+	VSUB V12.S4, V16.S4, V16.S4
 	ADD $1, R16, R16
 	CMP R16, R1
 	BLE next8
@@ -1046,75 +1065,68 @@ loop3:
 	BLS yield1
 
 resume1:
-	VMOV V17.B16, V0.B16
-	VMOV V18.B16, V1.B16
-	VMOV V19.B16, V2.B16
-	VMOV V20.B16, V3.B16
+	VMOV V19.B16, V0.B16
+	VMOV V20.B16, V2.B16
+	VMOV V21.B16, V3.B16
+	VMOV V22.B16, V4.B16
 
 loop4:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e20dc11 // fmul v17.4s, v0.4s, v0.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
+	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
+	WORD $0x6e22dc54 // fmul v20.4s, v2.4s, v2.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
+	WORD $0x6e24dc96 // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb7 // fmul v23.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd8 // fmul v24.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf9 // fmul v25.4s, v7.4s, v7.4s
+	WORD $0x6e28dd1a // fmul v26.4s, v8.4s, v8.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
-	VAND V19.B16, V8.B16, V20.B16
+	WORD $0x4e37d67b // fadd v27.4s, v19.4s, v23.4s
+	WORD $0x4e38d69c // fadd v28.4s, v20.4s, v24.4s
+	WORD $0x4e39d6bd // fadd v29.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6de // fadd v30.4s, v22.4s, v26.4s
+	WORD $0x6eb2e77b // fcmgt v27.4s, v27.4s, v18.4s
+	WORD $0x6eb2e79c // fcmgt v28.4s, v28.4s, v18.4s
+	WORD $0x6eb2e7bd // fcmgt v29.4s, v29.4s, v18.4s
+	WORD $0x6eb2e7de // fcmgt v30.4s, v30.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R16, V21.S4
-	VBIT V20.B16, V21.B16, V12.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e21dc34 // fmul v20.4s, v1.4s, v1.4s
-	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
-	WORD $0x6eb0e6f7 // fcmgt v23.4s, v23.4s, v16.4s
-	VAND V23.B16, V9.B16, V24.B16
-	// mandelbrot.go:40: break
-	VBIT V24.B16, V21.B16, V13.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e22dc58 // fmul v24.4s, v2.4s, v2.4s
-	WORD $0x6e26dcd9 // fmul v25.4s, v6.4s, v6.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
-	WORD $0x6eb0e75a // fcmgt v26.4s, v26.4s, v16.4s
-	VAND V26.B16, V10.B16, V27.B16
-	// mandelbrot.go:40: break
-	VBIT V27.B16, V21.B16, V14.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e23dc7b // fmul v27.4s, v3.4s, v3.4s
-	WORD $0x6e27dcfc // fmul v28.4s, v7.4s, v7.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e3cd77d // fadd v29.4s, v27.4s, v28.4s
-	WORD $0x6eb0e7bd // fcmgt v29.4s, v29.4s, v16.4s
-	VAND V29.B16, V11.B16, V30.B16
-	// mandelbrot.go:40: break
-	VBIT V30.B16, V21.B16, V15.B16
-	WORD $0x4e7a1d4a // bic v10.16b, v10.16b, v26.16b
+	WORD $0x4e7b1d29 // bic v9.16b, v9.16b, v27.16b
+	WORD $0x4e7c1d4a // bic v10.16b, v10.16b, v28.16b
 	WORD $0x4e7d1d6b // bic v11.16b, v11.16b, v29.16b
-	WORD $0x4e731d08 // bic v8.16b, v8.16b, v19.16b
-	WORD $0x4e771d29 // bic v9.16b, v9.16b, v23.16b
+	WORD $0x4e7e1d8c // bic v12.16b, v12.16b, v30.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VORR V9.B16, V8.B16, V19.B16
-	VORR V11.B16, V10.B16, V21.B16
-	VORR V21.B16, V19.B16, V19.B16
-	WORD $0x6eb3a673 // umaxp v19.4s, v19.4s, v19.4s
-	VMOV V19.D[0], R17
+	VORR V10.B16, V9.B16, V27.B16
+	VORR V12.B16, V11.B16, V28.B16
+	VORR V28.B16, V27.B16, V27.B16
+	WORD $0x6ebba77b // umaxp v27.4s, v27.4s, v27.4s
+	VMOV V27.D[0], R17
 	CBNZ R17, loop3
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
 
 next8:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	FMOVQ 176(RSP), F0
+	VBSL V13.B16, V0.B16, V9.B16
+	VBSL V14.B16, V0.B16, V10.B16
+	VBSL V15.B16, V0.B16, V11.B16
+	VBSL V16.B16, V0.B16, V12.B16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R15<<2, R14, R16
-	FSTPQ (F12, F13), (R16)
-	FSTPQ (F14, F15), 32(R16)
+	FSTPQ (F9, F10), (R16)
+	FSTPQ (F11, F12), 32(R16)
 	// mandelbrot.go:25: for i := range w {
 	ADD $16, R15, R15
 	CMP R15, R13
 	BGE next5
 
 next9:
-	SUB R15, R12, R13
-	CMP $4, R13
-	BLO next13
+	CMP $3, R12
+	BLS next13
+	CMP R15, R12
+	BLE next13
 	SUB $4, R12, R13
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
 	FMOVQ 208(RSP), F0
@@ -1122,83 +1134,88 @@ next9:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R11<<2, R8, R14
 	// mandelbrot.go:25: for i := range w {
-	FMOVQ (R25), F2
+	FMOVQ 144(RSP), F2
 	FMOVQ 160(RSP), F3
-	FMOVQ 176(RSP), F4
-	FMOVQ 64(R25), F16
+	FMOVQ (R25), F4
+	FMOVQ 176(RSP), F5
+	FMOVQ 64(R25), F18
 
 loop5:
+	CMP R15, R13
+	CSEL LT, R13, R15, R16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R5, R15, R16
-	CMP R6, R16
+	ADD R5, R16, R17
+	CMP R6, R17
 	BHS cold5
-	VDUP R15, V5.S4
-	VADD V2.S4, V5.S4, V5.S4
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	VDUP R16, V6.S4
+	VADD V4.S4, V6.S4, V6.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 
 next10:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R1
 	BGE next11
-	FMOVQ 144(RSP), F9
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f00e40a // movi v10.2d, #0
 	JMP next12
 
 next11:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVD R2, R16
-	WORD $0x6f00e406 // movi v6.2d, #0
+	MOVD R2, R15
 	WORD $0x6f00e407 // movi v7.2d, #0
-	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
-	FMOVQ 144(RSP), F9
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f00e40a // movi v10.2d, #0
 	JMP loop7
 	PCALIGN $16
 
 loop6:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e2ad4aa // fadd v10.4s, v5.4s, v10.4s
-	WORD $0x4e26d4cb // fadd v11.4s, v6.4s, v6.4s
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x4e2bd427 // fadd v7.4s, v1.4s, v11.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e2bd4cb // fadd v11.4s, v6.4s, v11.4s
+	WORD $0x4e27d4ec // fadd v12.4s, v7.4s, v7.4s
+	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
+	WORD $0x4e2cd428 // fadd v8.4s, v1.4s, v12.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADD $1, R16, R16
-	CMP R16, R1
+	VSUB V9.S4, V10.S4, V10.S4
+	ADD $1, R15, R15
+	CMP R15, R1
 	BLE next12
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield3
 
 resume3:
-	VMOV V10.B16, V6.B16
+	VMOV V11.B16, V7.B16
 
 loop7:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
 	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x6eb0e58c // fcmgt v12.4s, v12.4s, v16.4s
-	VAND V12.B16, V8.B16, V13.B16
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x6eb2e5ad // fcmgt v13.4s, v13.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R16, V14.S4
-	VBIT V13.B16, V14.B16, V9.B16
-	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x6ea8a50c // umaxp v12.4s, v8.4s, v8.4s
-	VMOV V12.D[0], R17
+	WORD $0x6ea9a52d // umaxp v13.4s, v9.4s, v9.4s
+	VMOV V13.D[0], R17
 	CBNZ R17, loop6
+	WORD $0x6f00e409 // movi v9.2d, #0
 
 next12:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBSL V10.B16, V5.B16, V9.B16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R15<<2, R14, R16
-	FMOVQ F9, (R16)
+	ADD R16<<2, R14, R17
+	FMOVQ F9, (R17)
 	// mandelbrot.go:25: for i := range w {
-	ADD $4, R15, R15
-	CMP R15, R13
-	BGE loop5
+	ADD $4, R16, R15
+	CMP R15, R12
+	BGT loop5
 
 next13:
 	SUB R15, R12, R13
@@ -1210,29 +1227,30 @@ next13:
 
 next14:
 	VDUP R13, V0.S4
-	FMOVQ (R25), F2
-	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	FMOVQ (R25), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R5, R15, R13
 	CMP R6, R13
 	BHS cold7
 	VDUP R15, V1.S4
-	VADD V2.S4, V1.S4, V1.S4
+	VADD V4.S4, V1.S4, V1.S4
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 
 next15:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R1
 	BGE next16
-	FMOVQ 144(RSP), F7
+	WORD $0x6f07e7e6 // movi v6.2d, #0xffffffffffffffff
+	WORD $0x6f00e407 // movi v7.2d, #0
 	JMP next17
 
 next16:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	FMOVQ 144(RSP), F2
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	FMOVQ 160(RSP), F3
-	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	FMOVQ 176(RSP), F4
-	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
 	FMOVQ 208(RSP), F2
 	VDUP V2.S[0], V3.S4
@@ -1241,8 +1259,8 @@ next16:
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f07e7e6 // movi v6.2d, #0xffffffffffffffff
-	FMOVQ 144(RSP), F7
-	FMOVQ 64(R25), F16
+	WORD $0x6f00e407 // movi v7.2d, #0
+	FMOVQ 64(R25), F18
 	JMP loop9
 	PCALIGN $16
 
@@ -1254,6 +1272,7 @@ loop8:
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x4e29d465 // fadd v5.4s, v3.4s, v9.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VSUB V6.S4, V7.S4, V7.S4
 	ADD $1, R13, R13
 	CMP R13, R1
 	BLE next17
@@ -1270,19 +1289,20 @@ loop9:
 	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
-	WORD $0x6eb0e54a // fcmgt v10.4s, v10.4s, v16.4s
-	VAND V10.B16, V6.B16, V11.B16
+	WORD $0x6eb2e54a // fcmgt v10.4s, v10.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R13, V12.S4
-	VBIT V11.B16, V12.B16, V7.B16
 	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	VAND V6.B16, V0.B16, V10.B16
 	WORD $0x6eaaa54a // umaxp v10.4s, v10.4s, v10.4s
 	VMOV V10.D[0], R14
 	CBNZ R14, loop8
+	WORD $0x6f00e406 // movi v6.2d, #0
 
 next17:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	FMOVQ 176(RSP), F5
+	VBSL V7.B16, V5.B16, V6.B16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R11<<2, R8, R11
 	FMOVQ 80(R25), F1
@@ -1292,12 +1312,12 @@ next17:
 	CMP $15, R13
 	BNE next18
 	ADD R15<<2, R11, R11
-	FMOVQ F7, (R11)
+	FMOVQ F6, (R11)
 	JMP next19
 
 next18:
 	CBZ R13, next19
-	FMOVQ F7, 112(RSP)
+	FMOVQ F6, 112(RSP)
 	ADD R15<<2, R11, R11
 	CBZ R13, next19
 	PCALIGN $16
@@ -1431,17 +1451,17 @@ cold4:
 	JMP next6
 
 cold5:
-	MOVD R2, R16
+	MOVD R2, R15
 	ADD $80, RSP, R17
 
 cold6:
-	ADD R16, R15, R19
-	SCVTFS R19, F5
-	FMOVS F5, (R17)(R16<<2)
-	ADD $1, R16, R16
-	CMP $3, R16
+	ADD R15, R16, R19
+	SCVTFS R19, F6
+	FMOVS F6, (R17)(R15<<2)
+	ADD $1, R15, R15
+	CMP $3, R15
 	BLE cold6
-	FMOVQ 80(RSP), F5
+	FMOVQ 80(RSP), F6
 	JMP next10
 
 cold7:
@@ -1500,11 +1520,11 @@ yield2:
 	SUB R1, R0, R0
 	MOVD R0, 272(RSP)
 	CALL yield<>(SB)
+	MOVD $const0<>(SB), R25
 	MOVD steps+24(FP), R1
 	MOVD 272(RSP), R0
 	ADD R1, R0, R0
 	MOVD R0, 272(RSP)
-	MOVD $const0<>(SB), R25
 	MOVD h+0(FP), R0
 	MOVD 128(RSP), R1
 	MOVD ZR, R2
@@ -1534,32 +1554,34 @@ yield1:
 	MOVD R14, 272(RSP)
 	MOVD R15, 280(RSP)
 	MOVD R16, 352(RSP)
-	FMOVQ F4, 368(RSP)
-	FMOVQ F5, 384(RSP)
-	FMOVQ F6, 400(RSP)
-	FMOVQ F7, 416(RSP)
-	FMOVQ F8, 432(RSP)
-	FMOVQ F9, 448(RSP)
-	FMOVQ F10, 464(RSP)
-	FMOVQ F11, 480(RSP)
-	FMOVQ F12, 496(RSP)
-	FMOVQ F13, 512(RSP)
-	FMOVQ F14, 528(RSP)
-	FMOVQ F15, 544(RSP)
-	FMOVQ F17, 560(RSP)
-	FMOVQ F18, 576(RSP)
-	FMOVQ F19, 592(RSP)
-	FMOVQ F20, 608(RSP)
+	FMOVQ F1, 288(RSP)
+	FMOVQ F5, 368(RSP)
+	FMOVQ F6, 384(RSP)
+	FMOVQ F7, 400(RSP)
+	FMOVQ F8, 416(RSP)
+	FMOVQ F9, 432(RSP)
+	FMOVQ F10, 448(RSP)
+	FMOVQ F11, 464(RSP)
+	FMOVQ F12, 480(RSP)
+	FMOVQ F13, 496(RSP)
+	FMOVQ F14, 512(RSP)
+	FMOVQ F15, 528(RSP)
+	FMOVQ F16, 544(RSP)
+	FMOVQ F17, 256(RSP)
+	FMOVQ F19, 560(RSP)
+	FMOVQ F20, 576(RSP)
+	FMOVQ F21, 592(RSP)
+	FMOVQ F22, 608(RSP)
 	MOVD steps+24(FP), R1
 	MOVD 272(RSP), R0
 	SUB R1, R0, R0
 	MOVD R0, 272(RSP)
 	CALL yield<>(SB)
+	MOVD $const0<>(SB), R25
 	MOVD steps+24(FP), R1
 	MOVD 272(RSP), R0
 	ADD R1, R0, R0
 	MOVD R0, 272(RSP)
-	MOVD $const0<>(SB), R25
 	MOVD h+0(FP), R0
 	MOVD 128(RSP), R1
 	MOVD ZR, R2
@@ -1577,23 +1599,25 @@ yield1:
 	MOVD 272(RSP), R14
 	MOVD 280(RSP), R15
 	MOVD 352(RSP), R16
-	FMOVQ 368(RSP), F4
-	FMOVQ 384(RSP), F5
-	FMOVQ 400(RSP), F6
-	FMOVQ 416(RSP), F7
-	FMOVQ 432(RSP), F8
-	FMOVQ 448(RSP), F9
-	FMOVQ 464(RSP), F10
-	FMOVQ 480(RSP), F11
-	FMOVQ 496(RSP), F12
-	FMOVQ 512(RSP), F13
-	FMOVQ 528(RSP), F14
-	FMOVQ 544(RSP), F15
-	FMOVQ 64(R25), F16
-	FMOVQ 560(RSP), F17
-	FMOVQ 576(RSP), F18
-	FMOVQ 592(RSP), F19
-	FMOVQ 608(RSP), F20
+	FMOVQ 288(RSP), F1
+	FMOVQ 368(RSP), F5
+	FMOVQ 384(RSP), F6
+	FMOVQ 400(RSP), F7
+	FMOVQ 416(RSP), F8
+	FMOVQ 432(RSP), F9
+	FMOVQ 448(RSP), F10
+	FMOVQ 464(RSP), F11
+	FMOVQ 480(RSP), F12
+	FMOVQ 496(RSP), F13
+	FMOVQ 512(RSP), F14
+	FMOVQ 528(RSP), F15
+	FMOVQ 544(RSP), F16
+	FMOVQ 256(RSP), F17
+	FMOVQ 64(R25), F18
+	FMOVQ 560(RSP), F19
+	FMOVQ 576(RSP), F20
+	FMOVQ 592(RSP), F21
+	FMOVQ 608(RSP), F22
 	JMP resume1
 
 yield3:
@@ -1602,29 +1626,30 @@ yield3:
 	MOVD R4, 192(RSP)
 	MOVD R11, 224(RSP)
 	MOVD R12, 232(RSP)
-	MOVD R13, 272(RSP)
-	MOVD R14, 240(RSP)
+	MOVD R13, 280(RSP)
+	MOVD R14, 272(RSP)
 	MOVD R15, 352(RSP)
-	MOVD R16, 624(RSP)
+	MOVD R16, 240(RSP)
 	FMOVQ F0, 208(RSP)
 	FMOVQ F1, 256(RSP)
+	FMOVQ F2, 144(RSP)
 	FMOVQ F3, 160(RSP)
-	FMOVQ F4, 176(RSP)
-	FMOVQ F5, 608(RSP)
-	FMOVQ F7, 592(RSP)
-	FMOVQ F8, 576(RSP)
-	FMOVQ F9, 560(RSP)
-	FMOVQ F10, 544(RSP)
+	FMOVQ F5, 176(RSP)
+	FMOVQ F6, 608(RSP)
+	FMOVQ F8, 592(RSP)
+	FMOVQ F9, 576(RSP)
+	FMOVQ F10, 560(RSP)
+	FMOVQ F11, 544(RSP)
 	MOVD steps+24(FP), R1
-	MOVD 240(RSP), R0
+	MOVD 272(RSP), R0
 	SUB R1, R0, R0
-	MOVD R0, 240(RSP)
+	MOVD R0, 272(RSP)
 	CALL yield<>(SB)
-	MOVD steps+24(FP), R1
-	MOVD 240(RSP), R0
-	ADD R1, R0, R0
-	MOVD R0, 240(RSP)
 	MOVD $const0<>(SB), R25
+	MOVD steps+24(FP), R1
+	MOVD 272(RSP), R0
+	ADD R1, R0, R0
+	MOVD R0, 272(RSP)
 	MOVD h+0(FP), R0
 	MOVD 128(RSP), R1
 	MOVD ZR, R2
@@ -1638,21 +1663,22 @@ yield3:
 	ADD $112, RSP, R10
 	MOVD 224(RSP), R11
 	MOVD 232(RSP), R12
-	MOVD 272(RSP), R13
-	MOVD 240(RSP), R14
+	MOVD 280(RSP), R13
+	MOVD 272(RSP), R14
 	MOVD 352(RSP), R15
-	MOVD 624(RSP), R16
+	MOVD 240(RSP), R16
 	FMOVQ 208(RSP), F0
 	FMOVQ 256(RSP), F1
-	FMOVQ (R25), F2
+	FMOVQ 144(RSP), F2
 	FMOVQ 160(RSP), F3
-	FMOVQ 176(RSP), F4
-	FMOVQ 608(RSP), F5
-	FMOVQ 592(RSP), F7
-	FMOVQ 576(RSP), F8
-	FMOVQ 560(RSP), F9
-	FMOVQ 544(RSP), F10
-	FMOVQ 64(R25), F16
+	FMOVQ (R25), F4
+	FMOVQ 176(RSP), F5
+	FMOVQ 608(RSP), F6
+	FMOVQ 592(RSP), F8
+	FMOVQ 576(RSP), F9
+	FMOVQ 560(RSP), F10
+	FMOVQ 544(RSP), F11
+	FMOVQ 64(R25), F18
 	JMP resume3
 
 yield4:
@@ -1661,8 +1687,8 @@ yield4:
 	MOVD R4, 192(RSP)
 	MOVD R11, 224(RSP)
 	MOVD R12, 232(RSP)
-	MOVD R13, 352(RSP)
-	MOVD R15, 280(RSP)
+	MOVD R13, 280(RSP)
+	MOVD R15, 272(RSP)
 	FMOVQ F0, 256(RSP)
 	FMOVQ F1, 544(RSP)
 	FMOVQ F2, 208(RSP)
@@ -1686,8 +1712,8 @@ yield4:
 	ADD $112, RSP, R10
 	MOVD 224(RSP), R11
 	MOVD 232(RSP), R12
-	MOVD 352(RSP), R13
-	MOVD 280(RSP), R15
+	MOVD 280(RSP), R13
+	MOVD 272(RSP), R15
 	FMOVQ 256(RSP), F0
 	FMOVQ 544(RSP), F1
 	FMOVQ 208(RSP), F2
@@ -1696,7 +1722,7 @@ yield4:
 	FMOVQ 592(RSP), F6
 	FMOVQ 608(RSP), F7
 	FMOVQ 528(RSP), F8
-	FMOVQ 64(R25), F16
+	FMOVQ 64(R25), F18
 	JMP resume4
 
 yield6:
@@ -1705,7 +1731,7 @@ yield6:
 	MOVD R3, 136(RSP)
 	MOVD R4, 192(RSP)
 	MOVD R11, 232(RSP)
-	MOVD R12, 280(RSP)
+	MOVD R12, 272(RSP)
 	FMOVQ F2, 208(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
@@ -1721,7 +1747,7 @@ yield6:
 	MOVD steps_len+32(FP), R9
 	ADD $112, RSP, R10
 	MOVD 232(RSP), R11
-	MOVD 280(RSP), R12
+	MOVD 272(RSP), R12
 	FMOVS 96(R25), F0
 	FMOVS step+12(FP), F1
 	FMOVQ 208(RSP), F2
@@ -1734,7 +1760,7 @@ yield5:
 	MOVD R3, 136(RSP)
 	MOVD R4, 192(RSP)
 	MOVD R11, 232(RSP)
-	MOVD R12, 280(RSP)
+	MOVD R12, 272(RSP)
 	MOVD R13, 224(RSP)
 	FMOVQ F2, 208(RSP)
 	FMOVQ F4, 256(RSP)
@@ -1754,7 +1780,7 @@ yield5:
 	MOVD steps_len+32(FP), R9
 	ADD $112, RSP, R10
 	MOVD 232(RSP), R11
-	MOVD 280(RSP), R12
+	MOVD 272(RSP), R12
 	MOVD 224(RSP), R13
 	FMOVS 96(R25), F0
 	FMOVS step+12(FP), F1
@@ -1765,7 +1791,7 @@ yield5:
 	FMOVQ 608(RSP), F7
 	JMP resume5
 
-TEXT ·weftEscapeImagePieceNEON(SB), 0, $640-96
+TEXT ·weftEscapeImagePieceNEON(SB), 0, $632-96
 	NO_LOCAL_POINTERS
 	// mandelbrot.go:22: for row := range h {
 	MOVD $const0<>(SB), R25
@@ -1784,15 +1810,16 @@ TEXT ·weftEscapeImagePieceNEON(SB), 0, $640-96
 	SXTW R3, R3
 	CMP $0, R3
 	CSEL LT, R1, R3, R4
-	VDUP R4, V0.S4
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVS step+12(FP), F1
-	VDUP V1.S[0], V2.S4
-	FMOVS left+40(FP), F3
-	VDUP V3.S[0], V4.S4
+	FMOVS step+12(FP), F0
+	VDUP V0.S[0], V1.S4
+	FMOVS left+40(FP), F2
+	VDUP V2.S[0], V3.S4
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VDUP R4, V4.S4
 	// mandelbrot.go:22: for row := range h {
-	FMOVQ F0, 160(RSP)
-	FMOVQ F2, 176(RSP)
+	FMOVQ F1, 160(RSP)
+	FMOVQ F3, 176(RSP)
 	FMOVQ F4, 192(RSP)
 	MOVD stop+64(FP), R5
 	MOVZ $0x40000000, R6
@@ -1880,20 +1907,24 @@ next4:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R3
 	BGE next5
-	FMOVQ 160(RSP), F12
-	FMOVQ 160(RSP), F13
-	FMOVQ 160(RSP), F14
-	FMOVQ 160(RSP), F15
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f07e7ea // movi v10.2d, #0xffffffffffffffff
+	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
+	WORD $0x6f07e7ec // movi v12.2d, #0xffffffffffffffff
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
 	JMP next6
 
 next5:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	FMOVQ 176(RSP), F4
+	FMOVQ 160(RSP), F4
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
-	FMOVQ 192(RSP), F4
+	FMOVQ 176(RSP), F4
 	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
@@ -1901,8 +1932,6 @@ next5:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	FMOVQ F0, 352(RSP)
 	WORD $0x6f00e400 // movi v0.2d, #0
-	FMOVQ F1, 304(RSP)
-	WORD $0x6f00e401 // movi v1.2d, #0
 	FMOVQ F2, 320(RSP)
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ F3, 336(RSP)
@@ -1912,46 +1941,50 @@ next5:
 	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f00e406 // movi v6.2d, #0
 	WORD $0x6f00e407 // movi v7.2d, #0
-	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
+	WORD $0x6f00e408 // movi v8.2d, #0
 	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
 	WORD $0x6f07e7ea // movi v10.2d, #0xffffffffffffffff
 	WORD $0x6f07e7eb // movi v11.2d, #0xffffffffffffffff
-	FMOVQ 160(RSP), F12
-	FMOVQ 160(RSP), F13
-	FMOVQ 160(RSP), F14
-	FMOVQ 160(RSP), F15
-	FMOVQ 64(R25), F16
+	WORD $0x6f07e7ec // movi v12.2d, #0xffffffffffffffff
+	WORD $0x6f00e40d // movi v13.2d, #0
+	WORD $0x6f00e40e // movi v14.2d, #0
+	WORD $0x6f00e40f // movi v15.2d, #0
+	WORD $0x6f00e410 // movi v16.2d, #0
+	FMOVQ 272(RSP), F17
+	FMOVQ 64(R25), F18
 	JMP loop4
 	PCALIGN $16
 
 loop3:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
-	WORD $0x4eb6d692 // fsub v18.4s, v20.4s, v22.4s
-	WORD $0x4eb9d713 // fsub v19.4s, v24.4s, v25.4s
-	WORD $0x4ebcd774 // fsub v20.4s, v27.4s, v28.4s
-	FMOVQ 304(RSP), F21
-	WORD $0x4e31d6b1 // fadd v17.4s, v21.4s, v17.4s
-	FMOVQ 320(RSP), F21
-	WORD $0x4e32d6b2 // fadd v18.4s, v21.4s, v18.4s
-	FMOVQ 336(RSP), F21
-	WORD $0x4e33d6b3 // fadd v19.4s, v21.4s, v19.4s
-	FMOVQ 352(RSP), F21
-	WORD $0x4e34d6b4 // fadd v20.4s, v21.4s, v20.4s
-	WORD $0x4e20d415 // fadd v21.4s, v0.4s, v0.4s
-	WORD $0x4e21d436 // fadd v22.4s, v1.4s, v1.4s
-	WORD $0x4e22d457 // fadd v23.4s, v2.4s, v2.4s
-	WORD $0x4e23d478 // fadd v24.4s, v3.4s, v3.4s
-	WORD $0x6e35dc95 // fmul v21.4s, v4.4s, v21.4s
-	WORD $0x6e36dcb6 // fmul v22.4s, v5.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x6e38dcf8 // fmul v24.4s, v7.4s, v24.4s
-	FMOVQ 272(RSP), F25
-	WORD $0x4e35d724 // fadd v4.4s, v25.4s, v21.4s
-	WORD $0x4e36d725 // fadd v5.4s, v25.4s, v22.4s
-	WORD $0x4e37d726 // fadd v6.4s, v25.4s, v23.4s
-	WORD $0x4e38d727 // fadd v7.4s, v25.4s, v24.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
+	WORD $0x4e33d433 // fadd v19.4s, v1.4s, v19.4s
+	FMOVQ 320(RSP), F23
+	WORD $0x4e34d6f4 // fadd v20.4s, v23.4s, v20.4s
+	FMOVQ 336(RSP), F23
+	WORD $0x4e35d6f5 // fadd v21.4s, v23.4s, v21.4s
+	FMOVQ 352(RSP), F23
+	WORD $0x4e36d6f6 // fadd v22.4s, v23.4s, v22.4s
+	WORD $0x4e20d417 // fadd v23.4s, v0.4s, v0.4s
+	WORD $0x4e22d458 // fadd v24.4s, v2.4s, v2.4s
+	WORD $0x4e23d479 // fadd v25.4s, v3.4s, v3.4s
+	WORD $0x4e24d49a // fadd v26.4s, v4.4s, v4.4s
+	WORD $0x6e37dcb7 // fmul v23.4s, v5.4s, v23.4s
+	WORD $0x6e38dcd8 // fmul v24.4s, v6.4s, v24.4s
+	WORD $0x6e39dcf9 // fmul v25.4s, v7.4s, v25.4s
+	WORD $0x6e3add1a // fmul v26.4s, v8.4s, v26.4s
+	WORD $0x4e37d625 // fadd v5.4s, v17.4s, v23.4s
+	WORD $0x4e38d626 // fadd v6.4s, v17.4s, v24.4s
+	WORD $0x4e39d627 // fadd v7.4s, v17.4s, v25.4s
+	WORD $0x4e3ad628 // fadd v8.4s, v17.4s, v26.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VSUB V9.S4, V13.S4, V13.S4
+	VSUB V10.S4, V14.S4, V14.S4
+	VSUB V11.S4, V15.S4, V15.S4
+	VSUB V12.S4, V16.S4, V16.S4
 	ADD $1, R17, R17
 	CMP R17, R3
 	BLE next6
@@ -1962,75 +1995,68 @@ loop3:
 	BLS yield1
 
 resume1:
-	VMOV V17.B16, V0.B16
-	VMOV V18.B16, V1.B16
-	VMOV V19.B16, V2.B16
-	VMOV V20.B16, V3.B16
+	VMOV V19.B16, V0.B16
+	VMOV V20.B16, V2.B16
+	VMOV V21.B16, V3.B16
+	VMOV V22.B16, V4.B16
 
 loop4:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e20dc11 // fmul v17.4s, v0.4s, v0.4s
-	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
+	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
+	WORD $0x6e22dc54 // fmul v20.4s, v2.4s, v2.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
+	WORD $0x6e24dc96 // fmul v22.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb7 // fmul v23.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd8 // fmul v24.4s, v6.4s, v6.4s
+	WORD $0x6e27dcf9 // fmul v25.4s, v7.4s, v7.4s
+	WORD $0x6e28dd1a // fmul v26.4s, v8.4s, v8.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
-	VAND V19.B16, V8.B16, V20.B16
+	WORD $0x4e37d67b // fadd v27.4s, v19.4s, v23.4s
+	WORD $0x4e38d69c // fadd v28.4s, v20.4s, v24.4s
+	WORD $0x4e39d6bd // fadd v29.4s, v21.4s, v25.4s
+	WORD $0x4e3ad6de // fadd v30.4s, v22.4s, v26.4s
+	WORD $0x6eb2e77b // fcmgt v27.4s, v27.4s, v18.4s
+	WORD $0x6eb2e79c // fcmgt v28.4s, v28.4s, v18.4s
+	WORD $0x6eb2e7bd // fcmgt v29.4s, v29.4s, v18.4s
+	WORD $0x6eb2e7de // fcmgt v30.4s, v30.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R17, V21.S4
-	VBIT V20.B16, V21.B16, V12.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e21dc34 // fmul v20.4s, v1.4s, v1.4s
-	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
-	WORD $0x6eb0e6f7 // fcmgt v23.4s, v23.4s, v16.4s
-	VAND V23.B16, V9.B16, V24.B16
-	// mandelbrot.go:40: break
-	VBIT V24.B16, V21.B16, V13.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e22dc58 // fmul v24.4s, v2.4s, v2.4s
-	WORD $0x6e26dcd9 // fmul v25.4s, v6.4s, v6.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
-	WORD $0x6eb0e75a // fcmgt v26.4s, v26.4s, v16.4s
-	VAND V26.B16, V10.B16, V27.B16
-	// mandelbrot.go:40: break
-	VBIT V27.B16, V21.B16, V14.B16
-	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e23dc7b // fmul v27.4s, v3.4s, v3.4s
-	WORD $0x6e27dcfc // fmul v28.4s, v7.4s, v7.4s
-	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e3cd77d // fadd v29.4s, v27.4s, v28.4s
-	WORD $0x6eb0e7bd // fcmgt v29.4s, v29.4s, v16.4s
-	VAND V29.B16, V11.B16, V30.B16
-	// mandelbrot.go:40: break
-	VBIT V30.B16, V21.B16, V15.B16
-	WORD $0x4e7a1d4a // bic v10.16b, v10.16b, v26.16b
+	WORD $0x4e7b1d29 // bic v9.16b, v9.16b, v27.16b
+	WORD $0x4e7c1d4a // bic v10.16b, v10.16b, v28.16b
 	WORD $0x4e7d1d6b // bic v11.16b, v11.16b, v29.16b
-	WORD $0x4e731d08 // bic v8.16b, v8.16b, v19.16b
-	WORD $0x4e771d29 // bic v9.16b, v9.16b, v23.16b
+	WORD $0x4e7e1d8c // bic v12.16b, v12.16b, v30.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	VORR V9.B16, V8.B16, V19.B16
-	VORR V11.B16, V10.B16, V21.B16
-	VORR V21.B16, V19.B16, V19.B16
-	WORD $0x6eb3a673 // umaxp v19.4s, v19.4s, v19.4s
-	VMOV V19.D[0], R19
+	VORR V10.B16, V9.B16, V27.B16
+	VORR V12.B16, V11.B16, V28.B16
+	VORR V28.B16, V27.B16, V27.B16
+	WORD $0x6ebba77b // umaxp v27.4s, v27.4s, v27.4s
+	VMOV V27.D[0], R19
 	CBNZ R19, loop3
+	WORD $0x6f00e409 // movi v9.2d, #0
+	WORD $0x6f00e40a // movi v10.2d, #0
+	WORD $0x6f00e40b // movi v11.2d, #0
+	WORD $0x6f00e40c // movi v12.2d, #0
 
 next6:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	FMOVQ 192(RSP), F0
+	VBSL V13.B16, V0.B16, V9.B16
+	VBSL V14.B16, V0.B16, V10.B16
+	VBSL V15.B16, V0.B16, V11.B16
+	VBSL V16.B16, V0.B16, V12.B16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R16<<2, R15, R17
-	FSTPQ (F12, F13), (R17)
-	FSTPQ (F14, F15), 32(R17)
+	FSTPQ (F9, F10), (R17)
+	FSTPQ (F11, F12), 32(R17)
 	// mandelbrot.go:25: for i := range w {
 	ADD $16, R16, R16
 	CMP R16, R14
 	BGE next3
 
 next7:
-	SUB R16, R13, R14
-	CMP $4, R14
-	BLO next11
+	CMP $3, R13
+	BLS next11
+	CMP R16, R13
+	BLE next11
 	SUB $4, R13, R14
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
 	FMOVQ 224(RSP), F0
@@ -2038,50 +2064,55 @@ next7:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R12<<2, R9, R15
 	// mandelbrot.go:25: for i := range w {
-	FMOVQ (R25), F2
+	FMOVQ 160(RSP), F2
 	FMOVQ 176(RSP), F3
-	FMOVQ 192(RSP), F4
-	FMOVQ 64(R25), F16
+	FMOVQ (R25), F4
+	FMOVQ 192(RSP), F5
+	FMOVQ 64(R25), F18
 
 loop5:
+	CMP R16, R14
+	CSEL LT, R14, R16, R17
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R6, R16, R17
-	CMP R7, R17
+	ADD R6, R17, R19
+	CMP R7, R19
 	BHS cold7
-	VDUP R16, V5.S4
-	VADD V2.S4, V5.S4, V5.S4
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	VDUP R17, V6.S4
+	VADD V4.S4, V6.S4, V6.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 
 next8:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R3
 	BGE next9
-	FMOVQ 160(RSP), F9
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f00e40a // movi v10.2d, #0
 	JMP next10
 
 next9:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	MOVD R1, R17
-	WORD $0x6f00e406 // movi v6.2d, #0
+	MOVD R1, R16
 	WORD $0x6f00e407 // movi v7.2d, #0
-	WORD $0x6f07e7e8 // movi v8.2d, #0xffffffffffffffff
-	FMOVQ 160(RSP), F9
+	WORD $0x6f00e408 // movi v8.2d, #0
+	WORD $0x6f07e7e9 // movi v9.2d, #0xffffffffffffffff
+	WORD $0x6f00e40a // movi v10.2d, #0
 	JMP loop7
 	PCALIGN $16
 
 loop6:
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e2ad4aa // fadd v10.4s, v5.4s, v10.4s
-	WORD $0x4e26d4cb // fadd v11.4s, v6.4s, v6.4s
-	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
-	WORD $0x4e2bd427 // fadd v7.4s, v1.4s, v11.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4e2bd4cb // fadd v11.4s, v6.4s, v11.4s
+	WORD $0x4e27d4ec // fadd v12.4s, v7.4s, v7.4s
+	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
+	WORD $0x4e2cd428 // fadd v8.4s, v1.4s, v12.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
-	ADD $1, R17, R17
-	CMP R17, R3
+	VSUB V9.S4, V10.S4, V10.S4
+	ADD $1, R16, R16
+	CMP R16, R3
 	BLE next10
 	MOVWU (R5), R19
 	CBNZW R19, cold9
@@ -2090,33 +2121,33 @@ loop6:
 	BLS yield3
 
 resume3:
-	VMOV V10.B16, V6.B16
+	VMOV V11.B16, V7.B16
 
 loop7:
 	// mandelbrot.go:38: re2, im2 := float32(re*re), float32(im*im)
-	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
 	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x6eb0e58c // fcmgt v12.4s, v12.4s, v16.4s
-	VAND V12.B16, V8.B16, V13.B16
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x6eb2e5ad // fcmgt v13.4s, v13.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R17, V14.S4
-	VBIT V13.B16, V14.B16, V9.B16
-	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
-	WORD $0x6ea8a50c // umaxp v12.4s, v8.4s, v8.4s
-	VMOV V12.D[0], R19
+	WORD $0x6ea9a52d // umaxp v13.4s, v9.4s, v9.4s
+	VMOV V13.D[0], R19
 	CBNZ R19, loop6
+	WORD $0x6f00e409 // movi v9.2d, #0
 
 next10:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	VBSL V10.B16, V5.B16, V9.B16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	ADD R16<<2, R15, R17
-	FMOVQ F9, (R17)
+	ADD R17<<2, R15, R19
+	FMOVQ F9, (R19)
 	// mandelbrot.go:25: for i := range w {
-	ADD $4, R16, R16
-	CMP R16, R14
-	BGE loop5
+	ADD $4, R17, R16
+	CMP R16, R13
+	BGT loop5
 
 next11:
 	SUB R16, R13, R14
@@ -2128,29 +2159,30 @@ next11:
 
 next12:
 	VDUP R14, V0.S4
-	FMOVQ (R25), F2
-	WORD $0x4ea23400 // cmgt v0.4s, v0.4s, v2.4s
+	FMOVQ (R25), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R6, R16, R14
 	CMP R7, R14
 	BHS cold10
 	VDUP R16, V1.S4
-	VADD V2.S4, V1.S4, V1.S4
+	VADD V4.S4, V1.S4, V1.S4
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 
 next13:
 	// mandelbrot.go:37: for ; n < limit; n++ {
 	CMP $1, R3
 	BGE next14
-	FMOVQ 160(RSP), F7
+	WORD $0x6f07e7e6 // movi v6.2d, #0xffffffffffffffff
+	WORD $0x6f00e407 // movi v7.2d, #0
 	JMP next15
 
 next14:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
+	FMOVQ 160(RSP), F2
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	FMOVQ 176(RSP), F3
-	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	FMOVQ 192(RSP), F4
-	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	// mandelbrot.go:42: re, im = re2-im2+x, float32(2*re*im)+y
 	FMOVQ 224(RSP), F2
 	VDUP V2.S[0], V3.S4
@@ -2159,8 +2191,8 @@ next14:
 	WORD $0x6f00e404 // movi v4.2d, #0
 	WORD $0x6f00e405 // movi v5.2d, #0
 	WORD $0x6f07e7e6 // movi v6.2d, #0xffffffffffffffff
-	FMOVQ 160(RSP), F7
-	FMOVQ 64(R25), F16
+	WORD $0x6f00e407 // movi v7.2d, #0
+	FMOVQ 64(R25), F18
 	JMP loop9
 	PCALIGN $16
 
@@ -2172,6 +2204,7 @@ loop8:
 	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
 	WORD $0x4e29d465 // fadd v5.4s, v3.4s, v9.4s
 	// mandelbrot.go:37: for ; n < limit; n++ {
+	VSUB V6.S4, V7.S4, V7.S4
 	ADD $1, R14, R14
 	CMP R14, R3
 	BLE next15
@@ -2190,19 +2223,20 @@ loop9:
 	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
-	WORD $0x6eb0e54a // fcmgt v10.4s, v10.4s, v16.4s
-	VAND V10.B16, V6.B16, V11.B16
+	WORD $0x6eb2e54a // fcmgt v10.4s, v10.4s, v18.4s
 	// mandelbrot.go:40: break
-	VDUP R14, V12.S4
-	VBIT V11.B16, V12.B16, V7.B16
 	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
 	// mandelbrot.go:39: if re2+im2 > 4 {
 	VAND V6.B16, V0.B16, V10.B16
 	WORD $0x6eaaa54a // umaxp v10.4s, v10.4s, v10.4s
 	VMOV V10.D[0], R15
 	CBNZ R15, loop8
+	WORD $0x6f00e406 // movi v6.2d, #0
 
 next15:
+	// mandelbrot.go:37: for ; n < limit; n++ {
+	FMOVQ 192(RSP), F5
+	VBSL V7.B16, V5.B16, V6.B16
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
 	ADD R12<<2, R9, R12
 	FMOVQ 80(R25), F1
@@ -2212,12 +2246,12 @@ next15:
 	CMP $15, R14
 	BNE next16
 	ADD R16<<2, R12, R12
-	FMOVQ F7, (R12)
+	FMOVQ F6, (R12)
 	JMP next17
 
 next16:
 	CBZ R14, next17
-	FMOVQ F7, 112(RSP)
+	FMOVQ F6, 112(RSP)
 	ADD R16<<2, R12, R12
 	CBZ R14, next17
 	PCALIGN $16
@@ -2364,17 +2398,17 @@ cold6:
 
 cold7:
 	// mandelbrot.go:26: steps[row*w+i] = escapeTime(left+float32(float32(i)*step), y, limit)
-	MOVD R1, R17
+	MOVD R1, R16
 	ADD $80, RSP, R19
 
 cold8:
-	ADD R17, R16, R20
-	SCVTFS R20, F5
-	FMOVS F5, (R19)(R17<<2)
-	ADD $1, R17, R17
-	CMP $3, R17
+	ADD R16, R17, R20
+	SCVTFS R20, F6
+	FMOVS F6, (R19)(R16<<2)
+	ADD $1, R16, R16
+	CMP $3, R16
 	BLE cold8
-	FMOVQ 80(RSP), F5
+	FMOVQ 80(RSP), F6
 	JMP next8
 
 cold9:
@@ -2461,11 +2495,11 @@ yield2:
 	SUB R1, R0, R0
 	MOVD R0, 288(RSP)
 	CALL yield<>(SB)
+	MOVD $const0<>(SB), R25
 	MOVD steps+24(FP), R1
 	MOVD 288(RSP), R0
 	ADD R1, R0, R0
 	MOVD R0, 288(RSP)
-	MOVD $const0<>(SB), R25
 	MOVD 208(RSP), R0
 	MOVD ZR, R1
 	MOVD 128(RSP), R2
@@ -2497,32 +2531,34 @@ yield1:
 	MOVD R15, 288(RSP)
 	MOVD R16, 296(RSP)
 	MOVD R17, 368(RSP)
-	FMOVQ F4, 384(RSP)
-	FMOVQ F5, 400(RSP)
-	FMOVQ F6, 416(RSP)
-	FMOVQ F7, 432(RSP)
-	FMOVQ F8, 448(RSP)
-	FMOVQ F9, 464(RSP)
-	FMOVQ F10, 480(RSP)
-	FMOVQ F11, 496(RSP)
-	FMOVQ F12, 512(RSP)
-	FMOVQ F13, 528(RSP)
-	FMOVQ F14, 544(RSP)
-	FMOVQ F15, 560(RSP)
-	FMOVQ F17, 576(RSP)
-	FMOVQ F18, 592(RSP)
-	FMOVQ F19, 608(RSP)
-	FMOVQ F20, 624(RSP)
+	FMOVQ F1, 304(RSP)
+	FMOVQ F5, 384(RSP)
+	FMOVQ F6, 400(RSP)
+	FMOVQ F7, 416(RSP)
+	FMOVQ F8, 432(RSP)
+	FMOVQ F9, 448(RSP)
+	FMOVQ F10, 464(RSP)
+	FMOVQ F11, 480(RSP)
+	FMOVQ F12, 496(RSP)
+	FMOVQ F13, 512(RSP)
+	FMOVQ F14, 528(RSP)
+	FMOVQ F15, 544(RSP)
+	FMOVQ F16, 560(RSP)
+	FMOVQ F17, 272(RSP)
+	FMOVQ F19, 576(RSP)
+	FMOVQ F20, 592(RSP)
+	FMOVQ F21, 608(RSP)
+	FMOVQ F22, 624(RSP)
 	MOVD steps+24(FP), R1
 	MOVD 288(RSP), R0
 	SUB R1, R0, R0
 	MOVD R0, 288(RSP)
 	CALL yield<>(SB)
+	MOVD $const0<>(SB), R25
 	MOVD steps+24(FP), R1
 	MOVD 288(RSP), R0
 	ADD R1, R0, R0
 	MOVD R0, 288(RSP)
-	MOVD $const0<>(SB), R25
 	MOVD 208(RSP), R0
 	MOVD ZR, R1
 	MOVD 128(RSP), R2
@@ -2541,23 +2577,25 @@ yield1:
 	MOVD 288(RSP), R15
 	MOVD 296(RSP), R16
 	MOVD 368(RSP), R17
-	FMOVQ 384(RSP), F4
-	FMOVQ 400(RSP), F5
-	FMOVQ 416(RSP), F6
-	FMOVQ 432(RSP), F7
-	FMOVQ 448(RSP), F8
-	FMOVQ 464(RSP), F9
-	FMOVQ 480(RSP), F10
-	FMOVQ 496(RSP), F11
-	FMOVQ 512(RSP), F12
-	FMOVQ 528(RSP), F13
-	FMOVQ 544(RSP), F14
-	FMOVQ 560(RSP), F15
-	FMOVQ 64(R25), F16
-	FMOVQ 576(RSP), F17
-	FMOVQ 592(RSP), F18
-	FMOVQ 608(RSP), F19
-	FMOVQ 624(RSP), F20
+	FMOVQ 304(RSP), F1
+	FMOVQ 384(RSP), F5
+	FMOVQ 400(RSP), F6
+	FMOVQ 416(RSP), F7
+	FMOVQ 432(RSP), F8
+	FMOVQ 448(RSP), F9
+	FMOVQ 464(RSP), F10
+	FMOVQ 480(RSP), F11
+	FMOVQ 496(RSP), F12
+	FMOVQ 512(RSP), F13
+	FMOVQ 528(RSP), F14
+	FMOVQ 544(RSP), F15
+	FMOVQ 560(RSP), F16
+	FMOVQ 272(RSP), F17
+	FMOVQ 64(R25), F18
+	FMOVQ 576(RSP), F19
+	FMOVQ 592(RSP), F20
+	FMOVQ 608(RSP), F21
+	FMOVQ 624(RSP), F22
 	JMP resume1
 
 yield3:
@@ -2567,29 +2605,30 @@ yield3:
 	MOVD R4, 144(RSP)
 	MOVD R12, 240(RSP)
 	MOVD R13, 248(RSP)
-	MOVD R14, 288(RSP)
-	MOVD R15, 256(RSP)
+	MOVD R14, 296(RSP)
+	MOVD R15, 288(RSP)
 	MOVD R16, 368(RSP)
-	MOVD R17, 640(RSP)
+	MOVD R17, 256(RSP)
 	FMOVQ F0, 224(RSP)
 	FMOVQ F1, 272(RSP)
+	FMOVQ F2, 160(RSP)
 	FMOVQ F3, 176(RSP)
-	FMOVQ F4, 192(RSP)
-	FMOVQ F5, 624(RSP)
-	FMOVQ F7, 608(RSP)
-	FMOVQ F8, 592(RSP)
-	FMOVQ F9, 576(RSP)
-	FMOVQ F10, 560(RSP)
+	FMOVQ F5, 192(RSP)
+	FMOVQ F6, 624(RSP)
+	FMOVQ F8, 608(RSP)
+	FMOVQ F9, 592(RSP)
+	FMOVQ F10, 576(RSP)
+	FMOVQ F11, 560(RSP)
 	MOVD steps+24(FP), R1
-	MOVD 256(RSP), R0
+	MOVD 288(RSP), R0
 	SUB R1, R0, R0
-	MOVD R0, 256(RSP)
+	MOVD R0, 288(RSP)
 	CALL yield<>(SB)
-	MOVD steps+24(FP), R1
-	MOVD 256(RSP), R0
-	ADD R1, R0, R0
-	MOVD R0, 256(RSP)
 	MOVD $const0<>(SB), R25
+	MOVD steps+24(FP), R1
+	MOVD 288(RSP), R0
+	ADD R1, R0, R0
+	MOVD R0, 288(RSP)
 	MOVD 208(RSP), R0
 	MOVD ZR, R1
 	MOVD 128(RSP), R2
@@ -2604,21 +2643,22 @@ yield3:
 	ADD $112, RSP, R11
 	MOVD 240(RSP), R12
 	MOVD 248(RSP), R13
-	MOVD 288(RSP), R14
-	MOVD 256(RSP), R15
+	MOVD 296(RSP), R14
+	MOVD 288(RSP), R15
 	MOVD 368(RSP), R16
-	MOVD 640(RSP), R17
+	MOVD 256(RSP), R17
 	FMOVQ 224(RSP), F0
 	FMOVQ 272(RSP), F1
-	FMOVQ (R25), F2
+	FMOVQ 160(RSP), F2
 	FMOVQ 176(RSP), F3
-	FMOVQ 192(RSP), F4
-	FMOVQ 624(RSP), F5
-	FMOVQ 608(RSP), F7
-	FMOVQ 592(RSP), F8
-	FMOVQ 576(RSP), F9
-	FMOVQ 560(RSP), F10
-	FMOVQ 64(R25), F16
+	FMOVQ (R25), F4
+	FMOVQ 192(RSP), F5
+	FMOVQ 624(RSP), F6
+	FMOVQ 608(RSP), F8
+	FMOVQ 592(RSP), F9
+	FMOVQ 576(RSP), F10
+	FMOVQ 560(RSP), F11
+	FMOVQ 64(R25), F18
 	JMP resume3
 
 yield4:
@@ -2628,8 +2668,8 @@ yield4:
 	MOVD R4, 144(RSP)
 	MOVD R12, 240(RSP)
 	MOVD R13, 248(RSP)
-	MOVD R14, 368(RSP)
-	MOVD R16, 296(RSP)
+	MOVD R14, 296(RSP)
+	MOVD R16, 288(RSP)
 	FMOVQ F0, 272(RSP)
 	FMOVQ F1, 560(RSP)
 	FMOVQ F2, 224(RSP)
@@ -2654,8 +2694,8 @@ yield4:
 	ADD $112, RSP, R11
 	MOVD 240(RSP), R12
 	MOVD 248(RSP), R13
-	MOVD 368(RSP), R14
-	MOVD 296(RSP), R16
+	MOVD 296(RSP), R14
+	MOVD 288(RSP), R16
 	FMOVQ 272(RSP), F0
 	FMOVQ 560(RSP), F1
 	FMOVQ 224(RSP), F2
@@ -2664,7 +2704,7 @@ yield4:
 	FMOVQ 608(RSP), F6
 	FMOVQ 624(RSP), F7
 	FMOVQ 544(RSP), F8
-	FMOVQ 64(R25), F16
+	FMOVQ 64(R25), F18
 	JMP resume4
 
 yield6:
@@ -2674,7 +2714,7 @@ yield6:
 	MOVD R3, 136(RSP)
 	MOVD R4, 144(RSP)
 	MOVD R12, 248(RSP)
-	MOVD R13, 296(RSP)
+	MOVD R13, 288(RSP)
 	FMOVQ F2, 224(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
@@ -2691,7 +2731,7 @@ yield6:
 	MOVD steps_len+32(FP), R10
 	ADD $112, RSP, R11
 	MOVD 248(RSP), R12
-	MOVD 296(RSP), R13
+	MOVD 288(RSP), R13
 	FMOVS 96(R25), F0
 	FMOVS step+12(FP), F1
 	FMOVQ 224(RSP), F2
@@ -2705,7 +2745,7 @@ yield5:
 	MOVD R3, 136(RSP)
 	MOVD R4, 144(RSP)
 	MOVD R12, 248(RSP)
-	MOVD R13, 296(RSP)
+	MOVD R13, 288(RSP)
 	MOVD R14, 240(RSP)
 	FMOVQ F2, 224(RSP)
 	FMOVQ F4, 272(RSP)
@@ -2726,7 +2766,7 @@ yield5:
 	MOVD steps_len+32(FP), R10
 	ADD $112, RSP, R11
 	MOVD 248(RSP), R12
-	MOVD 296(RSP), R13
+	MOVD 288(RSP), R13
 	MOVD 240(RSP), R14
 	FMOVS 96(R25), F0
 	FMOVS step+12(FP), F1

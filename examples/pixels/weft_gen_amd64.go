@@ -9,6 +9,62 @@ import (
 	"unsafe"
 )
 
+// Brighten adds amount to every channel, and stops at 255.
+// It is meant for opaque images, whose alpha is there already.
+//
+// Brighten is brighten, with its marked loops run in SIMD lanes where the CPU allows.
+func Brighten(pix []uint8, amount uint8) {
+	if !weftHasAVX2 {
+		brighten(pix, amount)
+		return
+	}
+	if int64(len(pix)) < 8 {
+		for i, v := range pix {
+			pix[i] = uint8(min(int(v)+int(amount), 255))
+		}
+	} else {
+		switch {
+		case weftHasAVX512:
+			weftBrightenAVX512(unsafe.Pointer(unsafe.SliceData(pix)), int64(len(pix)), int8(amount))
+		default:
+			weftBrightenAVX2(unsafe.Pointer(unsafe.SliceData(pix)), int64(len(pix)), int8(amount))
+		}
+	}
+}
+
+// Sepia copies src to dst in the tones of an old photograph. The two may be the same slice.
+//
+// Sepia is sepia, with its marked loops run in SIMD lanes where the CPU allows.
+func Sepia(dst, src []uint8) {
+	if !weftHasAVX2 {
+		sepia(dst, src)
+		return
+	}
+	if (((int64(len(src)) + -3) + 3) >> 2) < 8 {
+		for i := 0; i+4 <= len(src); i += 4 {
+			c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+			alpha := src[i+3]
+			dst[i] = c.weigh(101, 197, 48)
+			dst[i+1] = c.weigh(89, 176, 43)
+			dst[i+2] = c.weigh(70, 137, 34)
+			dst[i+3] = alpha
+		}
+	} else {
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			trap, trapX, trapY = weftSepiaAVX512(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
+		default:
+			trap, trapX, trapY = weftSepiaAVX2(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at pixels.go:20
+		}
+	}
+}
+
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -32,55 +88,5 @@ func weftPanic(trap, trapX, trapY int64) {
 	switch trap {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
-	}
-}
-
-// Brighten adds amount to every channel, and stops at 255.
-// It is meant for opaque images, whose alpha is there already.
-//
-// Brighten is brighten, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line pixels.go:10
-func Brighten(pix []uint8, amount uint8) {
-	if !weftHasAVX2 {
-		brighten(pix, amount)
-		return
-	}
-//line pixels.go:11
-	{
-		switch {
-		case weftHasAVX512:
-			weftBrightenAVX512(unsafe.Pointer(unsafe.SliceData(pix)), int64(len(pix)), int8(amount))
-		default:
-			weftBrightenAVX2(unsafe.Pointer(unsafe.SliceData(pix)), int64(len(pix)), int8(amount))
-		}
-	}
-}
-
-// Sepia copies src to dst in the tones of an old photograph. The two may be the same slice.
-//
-// Sepia is sepia, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line pixels.go:19
-func Sepia(dst, src []uint8) {
-	if !weftHasAVX2 {
-		sepia(dst, src)
-		return
-	}
-//line pixels.go:20
-	{
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			trap, trapX, trapY = weftSepiaAVX512(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
-		default:
-			trap, trapX, trapY = weftSepiaAVX2(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
-		}
-		if trap != 0 {
-//line pixels.go:20
-			weftPanic(trap, trapX, trapY)
-		}
 	}
 }

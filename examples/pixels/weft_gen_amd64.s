@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftBrightenAVX512(SB), 0, $88-17
+TEXT ·weftBrightenAVX512(SB), 0, $136-17
 	NO_LOCAL_POINTERS
 	// pixels.go:11: for i, v := range pix {
 	MOVQ (TLS), R14
@@ -13,7 +13,7 @@ TEXT ·weftBrightenAVX512(SB), 0, $88-17
 	JLT cold1
 	CMPQ pix_len+8(FP), $256
 	JCC next1
-	XORL CX, CX
+	XORL DX, DX
 	JMP next2
 
 next1:
@@ -21,11 +21,10 @@ next1:
 	ADDQ $-256, AX
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBLZX amount+16(FP), CX
-	VPBROADCASTW CX, Z0
+	VPBROADCASTB CX, Z0
 	// pixels.go:11: for i, v := range pix {
-	XORL CX, CX
-	MOVQ pix+0(FP), DX
-	VPXOR X1, X1, X1
+	XORL DX, DX
+	MOVQ pix+0(FP), BX
 	JMP loop2
 	PCALIGN $32
 
@@ -36,104 +35,67 @@ loop1:
 resume1:
 
 loop2:
-	VMOVDQU32 (DX)(CX*1), Z2
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Z1, Z2, Z3
-	VPUNPCKHBW Z1, Z2, Z2
-	VPADDW Z3, Z0, Z3
-	VPADDW Z2, Z0, Z2
-	VPACKUSWB Z2, Z3, Z2
-	VMOVDQU32 Z2, (DX)(CX*1)
+	VPADDUSB (BX)(DX*1), Z0, Z1
+	VMOVDQU32 Z1, (BX)(DX*1)
+	VPADDUSB 64(BX)(DX*1), Z0, Z1
+	VMOVDQU32 Z1, 64(BX)(DX*1)
+	VPADDUSB 128(BX)(DX*1), Z0, Z1
+	VMOVDQU32 Z1, 128(BX)(DX*1)
+	VPADDUSB 192(BX)(DX*1), Z0, Z1
+	VMOVDQU32 Z1, 192(BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	VMOVDQU32 64(DX)(CX*1), Z2
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Z1, Z2, Z3
-	VPUNPCKHBW Z1, Z2, Z2
-	VPADDW Z3, Z0, Z3
-	VPADDW Z2, Z0, Z2
-	VPACKUSWB Z2, Z3, Z2
-	VMOVDQU32 Z2, 64(DX)(CX*1)
-	// pixels.go:11: for i, v := range pix {
-	VMOVDQU32 128(DX)(CX*1), Z2
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Z1, Z2, Z3
-	VPUNPCKHBW Z1, Z2, Z2
-	VPADDW Z3, Z0, Z3
-	VPADDW Z2, Z0, Z2
-	VPACKUSWB Z2, Z3, Z2
-	VMOVDQU32 Z2, 128(DX)(CX*1)
-	// pixels.go:11: for i, v := range pix {
-	VMOVDQU32 192(DX)(CX*1), Z2
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Z1, Z2, Z3
-	VPUNPCKHBW Z1, Z2, Z2
-	VPADDW Z3, Z0, Z3
-	VPADDW Z2, Z0, Z2
-	VPACKUSWB Z2, Z3, Z2
-	VMOVDQU32 Z2, 192(DX)(CX*1)
-	// pixels.go:11: for i, v := range pix {
-	ADDQ $256, CX
-	CMPQ AX, CX
+	ADDQ $256, DX
+	CMPQ AX, DX
 	JGE loop1
 
 next2:
 	MOVQ pix_len+8(FP), AX
-	SUBQ CX, AX
+	SUBQ DX, AX
 	CMPQ AX, $64
 	JCS next3
 	MOVQ pix_len+8(FP), AX
 	ADDQ $-64, AX
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX amount+16(FP), DX
-	VPBROADCASTW DX, Z0
+	MOVBLZX amount+16(FP), CX
+	VPBROADCASTB CX, Z0
 	// pixels.go:11: for i, v := range pix {
-	MOVQ pix+0(FP), DX
-	VPXOR X1, X1, X1
+	MOVQ pix+0(FP), BX
 	PCALIGN $32
 
 loop3:
-	VMOVDQU32 (DX)(CX*1), Z2
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Z1, Z2, Z3
-	VPUNPCKHBW Z1, Z2, Z2
-	VPADDW Z3, Z0, Z3
-	VPADDW Z2, Z0, Z2
-	VPACKUSWB Z2, Z3, Z2
-	VMOVDQU32 Z2, (DX)(CX*1)
+	VPADDUSB (BX)(DX*1), Z0, Z1
+	VMOVDQU32 Z1, (BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	ADDQ $64, CX
-	CMPQ AX, CX
+	ADDQ $64, DX
+	CMPQ AX, DX
 	JGE loop3
 
 next3:
 	MOVQ pix_len+8(FP), AX
-	SUBQ CX, AX
-	LEAQ -1(AX), DX
-	CMPQ DX, $63
+	SUBQ DX, AX
+	LEAQ -1(AX), CX
+	CMPQ CX, $63
 	JHI next4
 	VPBROADCASTB AX, Z0
 	VPCMPB $6, const0<>(SB), Z0, K1
-	MOVQ pix+0(FP), DX
-	VMOVDQU8.Z (DX)(CX*1), K1, Z0
+	MOVQ pix+0(FP), BX
+	VMOVDQU8.Z (BX)(DX*1), K1, Z0
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX amount+16(FP), AX
-	VPXOR X1, X1, X1
-	VPUNPCKLBW Z1, Z0, Z2
-	VPUNPCKHBW Z1, Z0, Z0
-	VPBROADCASTW AX, Z1
-	VPADDW Z1, Z2, Z2
-	VPADDW Z1, Z0, Z0
-	VPACKUSWB Z0, Z2, Z0
-	VMOVDQU8 Z0, K1, (DX)(CX*1)
+	MOVBLZX amount+16(FP), CX
+	VPBROADCASTB CX, Z1
+	VPADDUSB Z1, Z0, Z0
+	VMOVDQU8 Z0, K1, (BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	MOVQ pix_len+8(FP), CX
+	MOVQ pix_len+8(FP), DX
 
 next4:
 	MOVQ pix_len+8(FP), AX
-	CMPQ AX, CX
+	CMPQ AX, DX
 	JLE next5
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX amount+16(FP), DX
+	MOVBLZX amount+16(FP), CX
 	// pixels.go:11: for i, v := range pix {
 	MOVQ pix+0(FP), BX
 	MOVL $255, SI
@@ -148,14 +110,14 @@ resume2:
 
 loop5:
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX (BX)(CX*1), DI
-	ADDQ DX, DI
+	MOVBLZX (BX)(DX*1), DI
+	ADDQ CX, DI
 	CMPQ DI, $255
 	CMOVQGE SI, DI
-	MOVB DI, (BX)(CX*1)
+	MOVB DI, (BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	ADDQ $1, CX
-	CMPQ AX, CX
+	ADDQ $1, DX
+	CMPQ AX, DX
 	JGT loop4
 
 next5:
@@ -163,37 +125,37 @@ next5:
 	RET
 
 cold1:
-	XORL CX, CX
+	XORL DX, DX
 	JMP next4
 
 yield1:
 	MOVQ AX, (SP)
-	MOVQ CX, 80(SP)
-	VMOVUPS Z0, 16(SP)
+	MOVQ DX, 128(SP)
+	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 80(SP), CX
-	MOVQ pix+0(FP), DX
-	VMOVUPS 16(SP), Z0
-	VPXOR X1, X1, X1
+	MOVBLZX amount+16(FP), CX
+	MOVQ 128(SP), DX
+	MOVQ pix+0(FP), BX
+	VMOVUPS 64(SP), Z0
 	JMP resume1
 
 yield2:
-	MOVQ CX, (SP)
-	MOVQ DX, 80(SP)
+	MOVQ CX, 128(SP)
+	MOVQ DX, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ pix_len+8(FP), AX
-	MOVQ (SP), CX
-	MOVQ 80(SP), DX
+	MOVQ 128(SP), CX
+	MOVQ (SP), DX
 	MOVQ pix+0(FP), BX
 	MOVL $255, SI
 	JMP resume2
 
-TEXT ·weftBrightenAVX2(SB), 0, $56-17
+TEXT ·weftBrightenAVX2(SB), 0, $72-17
 	NO_LOCAL_POINTERS
 	// pixels.go:11: for i, v := range pix {
 	MOVQ (TLS), R14
@@ -201,19 +163,19 @@ TEXT ·weftBrightenAVX2(SB), 0, $56-17
 	JLT cold1
 	CMPQ pix_len+8(FP), $8
 	JCC next1
-	XORL CX, CX
-	JMP next6
+	XORL DX, DX
+	JMP next7
 
 next1:
-	CMPQ pix_len+8(FP), $32
+	CMPQ pix_len+8(FP), $64
 	JCC next2
-	XORL CX, CX
+	XORL DX, DX
 	JMP next5
 
 next2:
 	CMPQ pix_len+8(FP), $128
 	JCC next3
-	XORL CX, CX
+	XORL DX, DX
 	JMP next4
 
 next3:
@@ -222,11 +184,10 @@ next3:
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBLZX amount+16(FP), CX
 	VMOVD CX, X0
-	VPBROADCASTW X0, Y0
+	VPBROADCASTB X0, Y0
 	// pixels.go:11: for i, v := range pix {
-	XORL CX, CX
-	MOVQ pix+0(FP), DX
-	VPXOR X1, X1, X1
+	XORL DX, DX
+	MOVQ pix+0(FP), BX
 	JMP loop2
 	PCALIGN $32
 
@@ -237,168 +198,161 @@ loop1:
 resume1:
 
 loop2:
-	VMOVDQU (DX)(CX*1), Y2
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Y1, Y2, Y3
-	VPUNPCKHBW Y1, Y2, Y2
-	VPADDW Y3, Y0, Y3
-	VPADDW Y2, Y0, Y2
-	VPACKUSWB Y2, Y3, Y2
-	VMOVDQU Y2, (DX)(CX*1)
+	VPADDUSB (BX)(DX*1), Y0, Y1
+	VPADDUSB 32(BX)(DX*1), Y0, Y2
+	VMOVDQU Y1, (BX)(DX*1)
+	VMOVDQU Y2, 32(BX)(DX*1)
+	VPADDUSB 64(BX)(DX*1), Y0, Y1
+	VPADDUSB 96(BX)(DX*1), Y0, Y2
+	VMOVDQU Y1, 64(BX)(DX*1)
+	VMOVDQU Y2, 96(BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	VMOVDQU 32(DX)(CX*1), Y2
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Y1, Y2, Y3
-	VPUNPCKHBW Y1, Y2, Y2
-	VPADDW Y3, Y0, Y3
-	VPADDW Y2, Y0, Y2
-	VPACKUSWB Y2, Y3, Y2
-	VMOVDQU Y2, 32(DX)(CX*1)
-	// pixels.go:11: for i, v := range pix {
-	VMOVDQU 64(DX)(CX*1), Y2
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Y1, Y2, Y3
-	VPUNPCKHBW Y1, Y2, Y2
-	VPADDW Y3, Y0, Y3
-	VPADDW Y2, Y0, Y2
-	VPACKUSWB Y2, Y3, Y2
-	VMOVDQU Y2, 64(DX)(CX*1)
-	// pixels.go:11: for i, v := range pix {
-	VMOVDQU 96(DX)(CX*1), Y2
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Y1, Y2, Y3
-	VPUNPCKHBW Y1, Y2, Y2
-	VPADDW Y3, Y0, Y3
-	VPADDW Y2, Y0, Y2
-	VPACKUSWB Y2, Y3, Y2
-	VMOVDQU Y2, 96(DX)(CX*1)
-	// pixels.go:11: for i, v := range pix {
-	ADDQ $128, CX
-	CMPQ AX, CX
+	ADDQ $128, DX
+	CMPQ AX, DX
 	JGE loop1
 
 next4:
 	MOVQ pix_len+8(FP), AX
-	SUBQ CX, AX
-	CMPQ AX, $32
+	SUBQ DX, AX
+	CMPQ AX, $64
 	JCS next5
 	MOVQ pix_len+8(FP), AX
-	ADDQ $-32, AX
+	ADDQ $-64, AX
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX amount+16(FP), DX
-	VMOVD DX, X0
-	VPBROADCASTW X0, Y0
+	MOVBLZX amount+16(FP), CX
+	VMOVD CX, X0
+	VPBROADCASTB X0, Y0
 	// pixels.go:11: for i, v := range pix {
-	MOVQ pix+0(FP), DX
-	VPXOR X1, X1, X1
+	MOVQ pix+0(FP), BX
 	PCALIGN $32
 
 loop3:
-	VMOVDQU (DX)(CX*1), Y2
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPUNPCKLBW Y1, Y2, Y3
-	VPUNPCKHBW Y1, Y2, Y2
-	VPADDW Y3, Y0, Y3
-	VPADDW Y2, Y0, Y2
-	VPACKUSWB Y2, Y3, Y2
-	VMOVDQU Y2, (DX)(CX*1)
+	VPADDUSB (BX)(DX*1), Y0, Y1
+	VPADDUSB 32(BX)(DX*1), Y0, Y2
+	VMOVDQU Y1, (BX)(DX*1)
+	VMOVDQU Y2, 32(BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	ADDQ $32, CX
-	CMPQ AX, CX
+	ADDQ $64, DX
+	CMPQ AX, DX
 	JGE loop3
 
 next5:
 	MOVQ pix_len+8(FP), AX
-	SUBQ CX, AX
-	CMPQ AX, $8
+	SUBQ DX, AX
+	CMPQ AX, $32
 	JCS next6
 	MOVQ pix_len+8(FP), AX
-	ADDQ $-8, AX
+	ADDQ $-32, AX
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX amount+16(FP), DX
-	VMOVD DX, X0
-	VPBROADCASTW X0, X0
+	MOVBLZX amount+16(FP), CX
+	VMOVD CX, X0
+	VPBROADCASTB X0, Y0
 	// pixels.go:11: for i, v := range pix {
-	MOVQ pix+0(FP), DX
+	MOVQ pix+0(FP), BX
 	PCALIGN $32
 
 loop4:
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	VPMOVZXBW (DX)(CX*1), X1
-	VPADDW X1, X0, X1
-	VPACKUSWB X1, X1, X1
-	VMOVSD X1, (DX)(CX*1)
+	VPADDUSB (BX)(DX*1), Y0, Y1
+	VMOVDQU Y1, (BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	ADDQ $8, CX
-	CMPQ AX, CX
+	ADDQ $32, DX
+	CMPQ AX, DX
 	JGE loop4
 
 next6:
 	MOVQ pix_len+8(FP), AX
-	CMPQ AX, CX
-	JLE next7
+	SUBQ DX, AX
+	CMPQ AX, $8
+	JCS next7
+	MOVQ pix_len+8(FP), AX
+	ADDQ $-8, AX
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX amount+16(FP), DX
+	MOVBLZX amount+16(FP), CX
+	VMOVD CX, X0
+	VPBROADCASTB X0, X0
 	// pixels.go:11: for i, v := range pix {
 	MOVQ pix+0(FP), BX
-	MOVL $255, SI
-	JMP loop6
 	PCALIGN $32
 
 loop5:
+	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
+	VMOVSD (BX)(DX*1), X1
+	VPADDUSB X1, X0, X1
+	VMOVSD X1, (BX)(DX*1)
+	// pixels.go:11: for i, v := range pix {
+	ADDQ $8, DX
+	CMPQ AX, DX
+	JGE loop5
+
+next7:
+	MOVQ pix_len+8(FP), AX
+	CMPQ AX, DX
+	JLE next8
+	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
+	MOVBLZX amount+16(FP), CX
+	// pixels.go:11: for i, v := range pix {
+	MOVQ pix+0(FP), BX
+	MOVL $255, SI
+	JMP loop7
+	PCALIGN $32
+
+loop6:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
-loop6:
+loop7:
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBLZX (BX)(CX*1), DI
-	ADDQ DX, DI
+	MOVBLZX (BX)(DX*1), DI
+	ADDQ CX, DI
 	CMPQ DI, $255
 	CMOVQGE SI, DI
-	MOVB DI, (BX)(CX*1)
+	MOVB DI, (BX)(DX*1)
 	// pixels.go:11: for i, v := range pix {
-	ADDQ $1, CX
-	CMPQ AX, CX
-	JGT loop5
+	ADDQ $1, DX
+	CMPQ AX, DX
+	JGT loop6
 
-next7:
+next8:
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL CX, CX
-	JMP next6
+	XORL DX, DX
+	JMP next7
 
 yield1:
 	MOVQ AX, (SP)
-	MOVQ CX, 48(SP)
-	VMOVUPS Y0, 16(SP)
+	MOVQ DX, 64(SP)
+	VMOVUPS Y0, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
-	MOVQ 48(SP), CX
-	MOVQ pix+0(FP), DX
-	VMOVUPS 16(SP), Y0
-	VPXOR X1, X1, X1
+	MOVBLZX amount+16(FP), CX
+	MOVQ 64(SP), DX
+	MOVQ pix+0(FP), BX
+	VMOVUPS 32(SP), Y0
 	JMP resume1
 
 yield2:
-	MOVQ CX, (SP)
-	MOVQ DX, 48(SP)
+	MOVQ CX, 64(SP)
+	MOVQ DX, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ pix_len+8(FP), AX
-	MOVQ (SP), CX
-	MOVQ 48(SP), DX
+	MOVQ 64(SP), CX
+	MOVQ (SP), DX
 	MOVQ pix+0(FP), BX
 	MOVL $255, SI
 	JMP resume2
 
-TEXT ·weftSepiaAVX512(SB), 0, $32-56
+TEXT ·weftSepiaAVX512(SB), 0, $40-56
 	NO_LOCAL_POINTERS
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	MOVQ (TLS), R14
@@ -438,80 +392,84 @@ TEXT ·weftSepiaAVX512(SB), 0, $32-56
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	MOVQ dst+16(FP), SI
 	SUBQ src+0(FP), SI
-	ADDQ $-1, SI
-	CMPQ SI, $255
+	LEAQ -1(SI), DI
+	CMPQ DI, $255
 	JCS cold10
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	LEAQ -1(DX), SI
-	SHRQ $2, SI
-	ADDQ $1, SI
-	CMPQ CX, SI
-	CMOVQCS CX, SI
-	LEAQ -2(DX), DI
+	LEAQ -1(DX), DI
 	SHRQ $2, DI
 	ADDQ $1, DI
-	CMPQ SI, DI
-	CMOVQCS SI, DI
+	CMPQ CX, DI
+	CMOVQCS CX, DI
+	LEAQ -2(DX), R8
+	SHRQ $2, R8
+	ADDQ $1, R8
+	CMPQ DI, R8
+	CMOVQCS DI, R8
 	SHRQ $2, AX
 	ADDQ $1, AX
-	CMPQ DI, AX
-	CMOVQCS DI, AX
+	CMPQ R8, AX
+	CMOVQCS R8, AX
 	// pixels.go:22: alpha := src[i+3]
-	LEAQ -4(DX), SI
-	SHRQ $2, SI
-	ADDQ $1, SI
-	CMPQ AX, SI
-	CMOVQCS AX, SI
+	LEAQ -4(DX), DI
+	SHRQ $2, DI
+	ADDQ $1, DI
+	CMPQ AX, DI
+	CMOVQCS AX, DI
 	// pixels.go:23: dst[i] = c.weigh(101, 197, 48)
 	LEAQ -1(BX), AX
 	SHRQ $2, AX
 	ADDQ $1, AX
-	CMPQ SI, AX
-	CMOVQCS SI, AX
+	CMPQ DI, AX
+	CMOVQCS DI, AX
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
-	LEAQ -2(BX), SI
-	SHRQ $2, SI
-	ADDQ $1, SI
-	CMPQ AX, SI
-	CMOVQCS AX, SI
+	LEAQ -2(BX), DI
+	SHRQ $2, DI
+	ADDQ $1, DI
+	CMPQ AX, DI
+	CMOVQCS AX, DI
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
 	LEAQ -3(BX), AX
 	SHRQ $2, AX
 	ADDQ $1, AX
-	CMPQ SI, AX
-	CMOVQCS SI, AX
+	CMPQ DI, AX
+	CMOVQCS DI, AX
 	// pixels.go:26: dst[i+3] = alpha
-	LEAQ -4(BX), SI
-	SHRQ $2, SI
-	ADDQ $1, SI
-	CMPQ AX, SI
-	CMOVQCS AX, SI
+	LEAQ -4(BX), DI
+	SHRQ $2, DI
+	ADDQ $1, DI
+	CMPQ AX, DI
+	CMOVQCS AX, DI
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	CMPQ SI, $64
-	JCC next1
-	XORL DI, DI
-	JMP next2
+	CMPQ DI, $63
+	JLS next2
+	ADDQ $255, SI
+	LEAQ -63(DI), AX
+	CMPQ SI, $510
+	CMOVQHI DI, AX
+	CMPQ AX, $1
+	JGE next1
+	XORL R8, R8
+	JMP next3
 
 next1:
-	MOVQ SI, AX
-	ADDQ $-64, AX
-	MOVL $0, DI
-	MOVQ src+0(FP), R8
-	MOVQ dst+16(FP), R9
+	LEAQ -64(DI), SI
+	XORL R8, R8
+	MOVQ src+0(FP), R9
+	MOVQ dst+16(FP), R10
 	VPXOR X0, X0, X0
-	VBROADCASTI32X4 const1<>(SB), Z1
+	VBROADCASTSS const1<>(SB), Z1
 	VBROADCASTI32X4 const2<>(SB), Z2
-	VBROADCASTSS const3<>(SB), Z3
+	VBROADCASTI32X4 const3<>(SB), Z3
 	VBROADCASTSS const4<>(SB), Z4
 	VBROADCASTSS const5<>(SB), Z5
 	VBROADCASTSS const6<>(SB), Z6
 	VBROADCASTSS const7<>(SB), Z7
 	VBROADCASTSS const8<>(SB), Z8
 	VBROADCASTSS const9<>(SB), Z9
-	VBROADCASTSS const10<>(SB), Z10
-	KMOVQ const11<>(SB), K1
-	KMOVQ const12<>(SB), K2
-	KMOVQ const13<>(SB), K3
+	KMOVQ const10<>(SB), K1
+	KMOVQ const11<>(SB), K2
+	KMOVQ const12<>(SB), K3
 	JMP loop2
 	PCALIGN $32
 
@@ -522,390 +480,350 @@ loop1:
 resume1:
 
 loop2:
+	CMPQ SI, R8
+	CMOVQLT SI, R8
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	VMOVDQU32 64(R8)(DI*4), Z11
-	VMOVDQU32 128(R8)(DI*4), Z12
+	VMOVDQU32 64(R9)(R8*4), Z10
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VMOVDQU32 (R8)(DI*4), Z13
-	VPSHUFB Z1, Z13, Z14
-	VPSHUFB Z1, Z11, Z16
-	VPUNPCKLQDQ Z16, Z14, Z17
-	VPSHUFB Z1, Z12, Z18
-	VMOVDQU32 192(R8)(DI*4), Z19
-	VPSHUFB Z1, Z19, Z20
-	VPUNPCKLQDQ Z20, Z18, Z21
-	VPMULLW Z3, Z17, Z22
-	VPMULLW Z3, Z21, Z23
-	VPUNPCKLWD Z0, Z22, Z24
-	VPUNPCKHWD Z0, Z22, Z22
-	VPUNPCKLWD Z0, Z23, Z25
-	VPUNPCKHWD Z0, Z23, Z23
-	VPUNPCKHQDQ Z16, Z14, Z14
-	VPUNPCKHQDQ Z20, Z18, Z16
-	VPMULLW Z4, Z14, Z18
-	VPMULLW Z4, Z16, Z20
-	VPUNPCKLWD Z0, Z18, Z26
-	VPUNPCKHWD Z0, Z18, Z18
-	VPUNPCKLWD Z0, Z20, Z27
+	VMOVDQU32 (R9)(R8*4), Z11
+	VPSHUFB Z2, Z11, Z12
+	VPSHUFB Z2, Z10, Z13
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	VMOVDQU32 128(R9)(R8*4), Z14
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPUNPCKLQDQ Z13, Z12, Z16
+	VPSHUFB Z2, Z14, Z17
+	VMOVDQU32 192(R9)(R8*4), Z18
+	VPSHUFB Z2, Z18, Z19
+	VPMULLW Z6, Z16, Z20
+	VPUNPCKLQDQ Z19, Z17, Z21
+	VPUNPCKHQDQ Z13, Z12, Z12
+	VPUNPCKHQDQ Z19, Z17, Z13
+	VPMULLW Z6, Z21, Z17
+	VPUNPCKLWD Z0, Z20, Z19
 	VPUNPCKHWD Z0, Z20, Z20
-	VPADDD Z26, Z24, Z24
-	VPADDD Z18, Z22, Z18
-	VPADDD Z27, Z25, Z22
-	VPADDD Z20, Z23, Z20
-	VPSHUFB Z2, Z13, Z23
-	VPSHUFB Z2, Z11, Z25
-	VPUNPCKLQDQ Z25, Z23, Z23
-	VPSHUFB Z2, Z12, Z25
-	VPSHUFB Z2, Z19, Z26
-	VPUNPCKLQDQ Z26, Z25, Z25
-	VPMULLW Z5, Z23, Z26
-	VPMULLW Z5, Z25, Z27
-	VPUNPCKLWD Z0, Z26, Z28
-	VPUNPCKHWD Z0, Z26, Z26
-	VPUNPCKLWD Z0, Z27, Z29
-	VPUNPCKHWD Z0, Z27, Z27
-	VPADDD Z28, Z24, Z24
-	VPADDD Z26, Z18, Z18
-	VPADDD Z29, Z22, Z22
-	VPADDD Z27, Z20, Z20
-	VPSRLD $8, Z24, Z24
-	VPSRLD $8, Z18, Z18
-	VPSRLD $8, Z22, Z22
-	VPSRLD $8, Z20, Z20
-	VPACKSSDW Z18, Z24, Z18
-	VPACKSSDW Z20, Z22, Z20
-	VPACKUSWB Z20, Z18, Z18
-	VPMULLW Z6, Z17, Z20
-	VPMULLW Z6, Z21, Z22
-	VPUNPCKLWD Z0, Z20, Z24
-	VPUNPCKHWD Z0, Z20, Z20
+	VPMULLW Z7, Z12, Z22
+	VPMULLW Z7, Z13, Z23
+	VPSHUFB Z3, Z11, Z24
+	VPSHUFB Z3, Z10, Z25
+	VPSHUFB Z3, Z14, Z26
+	VPSHUFB Z3, Z18, Z27
+	VPUNPCKLWD Z0, Z17, Z28
+	VPUNPCKLQDQ Z25, Z24, Z24
+	VPUNPCKHWD Z0, Z17, Z17
+	VPUNPCKLQDQ Z27, Z26, Z25
 	VPUNPCKLWD Z0, Z22, Z26
 	VPUNPCKHWD Z0, Z22, Z22
-	VPMULLW Z7, Z14, Z27
-	VPMULLW Z7, Z16, Z28
-	VPUNPCKLWD Z0, Z27, Z29
-	VPUNPCKHWD Z0, Z27, Z27
-	VPUNPCKLWD Z0, Z28, Z30
-	VPUNPCKHWD Z0, Z28, Z28
-	VPADDD Z29, Z24, Z24
-	VPADDD Z27, Z20, Z20
-	VPADDD Z30, Z26, Z26
-	VPADDD Z28, Z22, Z22
-	VPMULLW Z8, Z23, Z27
-	VPMULLW Z8, Z25, Z28
-	VPUNPCKLWD Z0, Z27, Z29
-	VPUNPCKHWD Z0, Z27, Z27
-	VPUNPCKLWD Z0, Z28, Z30
-	VPUNPCKHWD Z0, Z28, Z28
-	VPADDD Z29, Z24, Z24
-	VPADDD Z27, Z20, Z20
-	VPADDD Z30, Z26, Z26
-	VPADDD Z28, Z22, Z22
-	VPSRLD $8, Z24, Z24
+	VPUNPCKLWD Z0, Z23, Z27
+	VPMULLW Z8, Z24, Z29
+	VPMULLW Z8, Z25, Z30
+	VPUNPCKHWD Z0, Z23, Z23
+	VPADDD Z26, Z19, Z19
+	VPADDD Z22, Z20, Z20
+	VPUNPCKLWD Z0, Z29, Z22
+	VPUNPCKHWD Z0, Z29, Z26
+	VPUNPCKLWD Z0, Z30, Z29
+	VPUNPCKHWD Z0, Z30, Z30
+	VPADDD Z27, Z28, Z27
+	VPADDD Z23, Z17, Z17
+	VPADDD Z22, Z19, Z19
+	VPADDD Z26, Z20, Z20
+	VPADDD Z29, Z27, Z22
+	VPADDD Z30, Z17, Z17
+	VPMULLW Z9, Z16, Z16
+	VPSRLD $8, Z19, Z19
 	VPSRLD $8, Z20, Z20
-	VPSRLD $8, Z26, Z26
 	VPSRLD $8, Z22, Z22
-	VPACKSSDW Z20, Z24, Z20
-	VPACKSSDW Z22, Z26, Z22
-	VPACKUSWB Z22, Z20, Z20
-	VPMULLW Z9, Z17, Z17
-	VPMULLW Z9, Z21, Z21
-	VPMULLW Z10, Z14, Z14
-	VPMULLW Z10, Z16, Z16
-	VPADDW Z14, Z17, Z14
-	VPADDW Z16, Z21, Z16
-	VPMULLW const14<>(SB), Z23, Z17
-	VPMULLW const14<>(SB), Z25, Z21
-	VPADDW Z17, Z14, Z14
-	VPADDW Z21, Z16, Z16
-	VPSRLW $8, Z14, Z14
+	VPSRLD $8, Z17, Z17
+	VPACKSSDW Z20, Z19, Z19
+	VPMULLW Z9, Z21, Z20
+	VPACKSSDW Z17, Z22, Z17
+	VPMULLW const13<>(SB), Z12, Z12
+	VPUNPCKLWD Z0, Z16, Z21
+	VPUNPCKHWD Z0, Z16, Z16
+	VPMULLW const13<>(SB), Z13, Z13
+	VPUNPCKLWD Z0, Z20, Z22
+	VPUNPCKHWD Z0, Z20, Z20
+	VPUNPCKLWD Z0, Z12, Z23
+	VPUNPCKHWD Z0, Z12, Z12
+	VPMULLW const14<>(SB), Z24, Z24
+	VPUNPCKLWD Z0, Z13, Z26
+	VPMULLW const14<>(SB), Z25, Z25
+	VPUNPCKHWD Z0, Z13, Z13
+	VPADDD Z23, Z21, Z21
+	VPADDD Z12, Z16, Z12
+	VPUNPCKLWD Z0, Z24, Z16
+	VPUNPCKHWD Z0, Z24, Z23
+	VPUNPCKLWD Z0, Z25, Z24
+	VPADDD Z26, Z22, Z22
+	VPUNPCKHWD Z0, Z25, Z25
+	VPADDD Z13, Z20, Z13
+	VPADDD Z16, Z21, Z16
+	VPADDD Z23, Z12, Z12
+	VPSRLD $8, Z16, Z16
+	VPXORD Z4, Z11, Z20
+	VPXORD Z4, Z10, Z21
+	VPXORD Z4, Z14, Z23
+	VPXORD Z4, Z18, Z26
+	VPMADDUBSW Z20, Z1, Z20
+	VPMADDUBSW Z21, Z1, Z21
+	VPMADDUBSW Z23, Z1, Z23
+	VPMADDUBSW Z26, Z1, Z26
+	VPMADDWD Z5, Z20, Z20
+	VPMADDWD Z5, Z21, Z21
+	VPMADDWD Z5, Z23, Z23
+	VPMADDWD Z5, Z26, Z26
+	VPSRLD $8, Z12, Z12
+	VPADDD Z24, Z22, Z22
+	VPADDD Z25, Z13, Z13
+	VPSRLD $8, Z22, Z22
+	VPSRLD $8, Z13, Z13
+	VPACKSSDW Z12, Z16, Z12
+	VPACKSSDW Z21, Z20, Z16
+	VPACKSSDW Z26, Z23, Z20
+	VPACKSSDW Z13, Z22, Z13
+	VPACKUSWB Z17, Z19, Z17
+	VPADDW const15<>(SB), Z16, Z16
+	VPADDW const15<>(SB), Z20, Z19
 	VPSRLW $8, Z16, Z16
-	VPACKUSWB Z16, Z14, Z14
+	VPSRLW $8, Z19, Z19
+	VPACKUSWB Z13, Z12, Z12
+	VPACKUSWB Z19, Z16, Z13
 	// pixels.go:26: dst[i+3] = alpha
-	VPUNPCKLBW Z20, Z18, Z16
-	VPUNPCKLBW Z14, Z16, Z17
-	VPSHUFB const15<>(SB), Z17, Z17
-	VPSHUFB const16<>(SB), Z13, K1, Z17
-	VMOVDQU32 Z17, (R9)(DI*4)
-	VPBLENDMD Z16, Z14, K2, Z13
-	VPSHUFB const17<>(SB), Z13, Z13
-	VPTERNLOGD.BCST $248, const18<>(SB), Z11, Z13
-	VMOVDQU32 Z13, 64(R9)(DI*4)
-	VPUNPCKHBW Z20, Z18, Z11
-	VPBLENDMD Z14, Z11, K3, Z13
-	VPSHUFB const19<>(SB), Z13, Z13
-	VPTERNLOGD.BCST $248, const18<>(SB), Z12, Z13
-	VMOVDQU32 Z13, 128(R9)(DI*4)
-	VPUNPCKHBW Z14, Z11, Z11
-	VPSHUFB const20<>(SB), Z11, Z11
-	VPSHUFB const21<>(SB), Z19, K1, Z11
-	VMOVDQU32 Z11, 192(R9)(DI*4)
+	VPUNPCKLBW Z12, Z17, Z16
+	VPUNPCKHBW Z12, Z17, Z12
+	VPBLENDMD Z16, Z13, K2, Z17
+	VPUNPCKLBW Z13, Z16, Z16
+	VPBLENDMD Z13, Z12, K3, Z19
+	VPSHUFB const16<>(SB), Z17, Z17
+	VPUNPCKHBW Z13, Z12, Z12
+	VPSHUFB const17<>(SB), Z16, Z13
+	VPSHUFB const18<>(SB), Z11, K1, Z13
+	VPSHUFB const19<>(SB), Z19, Z11
+	VPTERNLOGD.BCST $248, const20<>(SB), Z10, Z17
+	VPSHUFB const21<>(SB), Z12, Z10
+	VPSHUFB const22<>(SB), Z18, K1, Z10
+	VPTERNLOGD.BCST $248, const20<>(SB), Z14, Z11
+	VMOVDQU32 Z13, (R10)(R8*4)
+	VMOVDQU32 Z17, 64(R10)(R8*4)
+	VMOVDQU32 Z11, 128(R10)(R8*4)
+	VMOVDQU32 Z10, 192(R10)(R8*4)
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	ADDQ $64, DI
-	CMPQ AX, DI
-	JGE loop1
+	ADDQ $64, R8
+	CMPQ AX, R8
+	JGT loop1
+	JMP next3
 
 next2:
-	MOVQ SI, AX
-	SUBQ DI, AX
-	CMPQ AX, $32
-	JCS next3
-	MOVQ SI, AX
-	ADDQ $-32, AX
-	MOVQ src+0(FP), R8
-	MOVQ dst+16(FP), R9
-	VPXOR X0, X0, X0
-	VBROADCASTI32X4 const1<>(SB), Z1
-	VBROADCASTI32X4 const2<>(SB), Z2
-	VBROADCASTSS const18<>(SB), Z3
-	VBROADCASTSS const3<>(SB), Z4
-	VBROADCASTSS const4<>(SB), Z5
-	VBROADCASTSS const5<>(SB), Z6
-	VBROADCASTSS const6<>(SB), Z7
-	VBROADCASTSS const7<>(SB), Z8
-	VBROADCASTSS const8<>(SB), Z9
-	VBROADCASTSS const9<>(SB), Z10
-	VBROADCASTSS const10<>(SB), Z11
-	VBROADCASTSS const22<>(SB), Z12
-	VMOVUPS const23<>(SB), Z13
-	VMOVUPS const24<>(SB), Z14
-	VMOVUPS const25<>(SB), Z16
-	VMOVUPS const26<>(SB), Z17
-	VMOVUPS const27<>(SB), Z18
-	VMOVUPS const28<>(SB), Z19
-	PCALIGN $32
-
-loop3:
-	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	VMOVDQU32 (R8)(DI*4), Z20
-	VMOVDQU32 64(R8)(DI*4), Z21
-	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPSHUFB Z1, Z20, Z22
-	VPSHUFB Z1, Z21, Z23
-	VPUNPCKLQDQ Z23, Z22, Z24
-	VPMULLW Z4, Z24, Z25
-	VPUNPCKLWD Z0, Z25, Z26
-	VPUNPCKHWD Z0, Z25, Z25
-	VPUNPCKHQDQ Z23, Z22, Z22
-	VPMULLW Z5, Z22, Z23
-	VPUNPCKLWD Z0, Z23, Z27
-	VPUNPCKHWD Z0, Z23, Z23
-	VPADDD Z27, Z26, Z26
-	VPADDD Z23, Z25, Z23
-	VPSHUFB Z2, Z20, Z25
-	VPSHUFB Z2, Z21, Z27
-	VPUNPCKLQDQ Z27, Z25, Z25
-	VPMULLW Z6, Z25, Z27
-	VPUNPCKLWD Z0, Z27, Z28
-	VPUNPCKHWD Z0, Z27, Z27
-	VPADDD Z28, Z26, Z26
-	VPADDD Z27, Z23, Z23
-	VPSRLD $8, Z26, Z26
-	VPSRLD $8, Z23, Z23
-	VPACKSSDW Z23, Z26, Z23
-	VEXTRACTI64X4 $1, Z23, Y26
-	VPACKUSWB Y26, Y23, Y23
-	VPMULLW Z7, Z24, Z26
-	VPUNPCKLWD Z0, Z26, Z27
-	VPUNPCKHWD Z0, Z26, Z26
-	VPMULLW Z8, Z22, Z28
-	VPUNPCKLWD Z0, Z28, Z29
-	VPUNPCKHWD Z0, Z28, Z28
-	VPADDD Z29, Z27, Z27
-	VPADDD Z28, Z26, Z26
-	VPMULLW Z9, Z25, Z28
-	VPUNPCKLWD Z0, Z28, Z29
-	VPUNPCKHWD Z0, Z28, Z28
-	VPADDD Z29, Z27, Z27
-	VPADDD Z28, Z26, Z26
-	VPSRLD $8, Z27, Z27
-	VPSRLD $8, Z26, Z26
-	VPACKSSDW Z26, Z27, Z26
-	VEXTRACTI64X4 $1, Z26, Y27
-	VPACKUSWB Y27, Y26, Y26
-	VPMULLW Z10, Z24, Z24
-	VPMULLW Z11, Z22, Z22
-	VPADDW Z22, Z24, Z22
-	VPMULLW Z12, Z25, Z24
-	VPADDW Z24, Z22, Z22
-	VPSRLW $8, Z22, Z22
-	VEXTRACTI64X4 $1, Z22, Y24
-	VPACKUSWB Y24, Y22, Y22
-	// pixels.go:26: dst[i+3] = alpha
-	VINSERTI64X4 $1, Y23, Z23, Z23
-	VINSERTI64X4 $1, Y26, Z26, Z24
-	VINSERTI64X4 $1, Y22, Z22, Z22
-	VPSHUFB Z13, Z23, Z25
-	VPSHUFB Z14, Z24, Z26
-	VPSHUFB Z16, Z22, Z27
-	VPTERNLOGD $248, Z3, Z20, Z27
-	VPTERNLOGD $254, Z26, Z25, Z27
-	VMOVDQU32 Z27, (R9)(DI*4)
-	VPSHUFB Z17, Z23, Z20
-	VPSHUFB Z18, Z24, Z23
-	VPSHUFB Z19, Z22, Z22
-	VPTERNLOGD $248, Z3, Z21, Z22
-	VPTERNLOGD $254, Z23, Z20, Z22
-	VMOVDQU32 Z22, 64(R9)(DI*4)
-	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	ADDQ $32, DI
-	CMPQ AX, DI
-	JGE loop3
+	XORL R8, R8
 
 next3:
-	MOVQ SI, AX
-	SUBQ DI, AX
-	LEAQ -1(AX), R8
-	CMPQ R8, $31
+	MOVQ DI, AX
+	SUBQ R8, AX
+	LEAQ -1(AX), SI
+	CMPQ SI, $63
 	JLS next4
-	MOVQ DI, SI
+	MOVQ R8, DI
 	JMP next5
 
 next4:
-	VPBROADCASTW AX, Z0
-	VPCMPW $6, const29<>(SB), Z0, K1
+	VPBROADCASTB AX, Z0
+	VPCMPB $6, const0<>(SB), Z0, K1
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	MOVQ src+0(FP), R8
-	LEAQ (R8)(DI*4), AX
+	MOVQ src+0(FP), R9
+	LEAQ (R9)(R8*4), AX
 	KSHIFTRQ $16, K1, K2
-	VMOVUPS const30<>(SB), Z0
+	KSHIFTRQ $32, K1, K3
+	KSHIFTRQ $48, K1, K4
+	VMOVUPS const23<>(SB), Z0
 	VPXOR X1, X1, X1
-	KMOVQ K1, K3
-	VPGATHERDD (AX)(Z0*4), K3, Z1
-	VMOVUPS const31<>(SB), Z0
+	KMOVQ K1, K5
+	VPGATHERDD (AX)(Z0*4), K5, Z1
+	VMOVUPS const24<>(SB), Z0
 	VPXOR X2, X2, X2
 	VPGATHERDD (AX)(Z0*4), K2, Z2
+	VMOVUPS const25<>(SB), Z0
+	VPXOR X3, X3, X3
+	VPGATHERDD (AX)(Z0*4), K3, Z3
+	VMOVUPS const26<>(SB), Z0
+	VPXOR X4, X4, X4
+	VPGATHERDD (AX)(Z0*4), K4, Z4
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPSHUFB const32<>(SB), Z1, Z0
-	VPSHUFB const32<>(SB), Z2, Z3
-	VPUNPCKLQDQ Z3, Z0, Z4
-	VPMULLW const33<>(SB), Z4, Z5
-	VPXOR X6, X6, X6
-	VPUNPCKLWD Z6, Z5, Z7
-	VPUNPCKHWD Z6, Z5, Z5
-	VPUNPCKHQDQ Z3, Z0, Z0
-	VPMULLW const34<>(SB), Z0, Z3
-	VPUNPCKLWD Z6, Z3, Z8
-	VPUNPCKHWD Z6, Z3, Z3
-	VPADDD Z8, Z7, Z7
-	VPADDD Z3, Z5, Z3
-	VPSHUFB const35<>(SB), Z1, Z5
-	VPSHUFB const35<>(SB), Z2, Z8
-	VPUNPCKLQDQ Z8, Z5, Z5
-	VPMULLW const36<>(SB), Z5, Z8
-	VPUNPCKLWD Z6, Z8, Z9
-	VPUNPCKHWD Z6, Z8, Z8
-	VPADDD Z9, Z7, Z7
-	VPADDD Z8, Z3, Z3
+	VPSHUFB const27<>(SB), Z1, Z0
+	VPSHUFB const27<>(SB), Z2, Z5
+	VPUNPCKLQDQ Z5, Z0, Z6
+	VPSHUFB const27<>(SB), Z3, Z7
+	VPSHUFB const27<>(SB), Z4, Z8
+	VPUNPCKLQDQ Z8, Z7, Z9
+	VPMULLW const28<>(SB), Z6, Z10
+	VPMULLW const28<>(SB), Z9, Z11
+	VPXOR X12, X12, X12
+	VPUNPCKLWD Z12, Z10, Z13
+	VPUNPCKHWD Z12, Z10, Z10
+	VPUNPCKLWD Z12, Z11, Z14
+	VPUNPCKHWD Z12, Z11, Z11
+	VPUNPCKHQDQ Z5, Z0, Z0
+	VPUNPCKHQDQ Z8, Z7, Z5
+	VPMULLW const29<>(SB), Z0, Z7
+	VPMULLW const29<>(SB), Z5, Z8
+	VPUNPCKLWD Z12, Z7, Z16
+	VPUNPCKHWD Z12, Z7, Z7
+	VPUNPCKLWD Z12, Z8, Z17
+	VPUNPCKHWD Z12, Z8, Z8
+	VPADDD Z16, Z13, Z13
+	VPADDD Z7, Z10, Z7
+	VPADDD Z17, Z14, Z10
+	VPADDD Z8, Z11, Z8
+	VPSHUFB const30<>(SB), Z1, Z11
+	VPSHUFB const30<>(SB), Z2, Z14
+	VPUNPCKLQDQ Z14, Z11, Z11
+	VPSHUFB const30<>(SB), Z3, Z14
+	VPSHUFB const30<>(SB), Z4, Z16
+	VPUNPCKLQDQ Z16, Z14, Z14
+	VPMULLW const31<>(SB), Z11, Z16
+	VPMULLW const31<>(SB), Z14, Z17
+	VPUNPCKLWD Z12, Z16, Z18
+	VPUNPCKHWD Z12, Z16, Z16
+	VPUNPCKLWD Z12, Z17, Z19
+	VPUNPCKHWD Z12, Z17, Z17
+	VPADDD Z18, Z13, Z13
+	VPADDD Z16, Z7, Z7
+	VPADDD Z19, Z10, Z10
+	VPADDD Z17, Z8, Z8
+	VPSRLD $8, Z13, Z13
 	VPSRLD $8, Z7, Z7
-	VPSRLD $8, Z3, Z3
-	VPACKSSDW Z3, Z7, Z3
-	VEXTRACTI64X4 $1, Z3, Y7
-	VPACKUSWB Y7, Y3, Y3
-	VPMULLW const37<>(SB), Z4, Z7
-	VPUNPCKLWD Z6, Z7, Z8
-	VPUNPCKHWD Z6, Z7, Z7
-	VPMULLW const38<>(SB), Z0, Z9
-	VPUNPCKLWD Z6, Z9, Z10
-	VPUNPCKHWD Z6, Z9, Z9
-	VPADDD Z10, Z8, Z8
-	VPADDD Z9, Z7, Z7
-	VPMULLW const39<>(SB), Z5, Z9
-	VPUNPCKLWD Z6, Z9, Z10
-	VPUNPCKHWD Z6, Z9, Z6
-	VPADDD Z10, Z8, Z8
-	VPADDD Z6, Z7, Z6
-	VPSRLD $8, Z8, Z7
-	VPSRLD $8, Z6, Z6
-	VPACKSSDW Z6, Z7, Z6
-	VEXTRACTI64X4 $1, Z6, Y7
-	VPACKUSWB Y7, Y6, Y6
-	VPMULLW const40<>(SB), Z4, Z4
-	VPMULLW const41<>(SB), Z0, Z0
-	VPADDW Z0, Z4, Z0
-	VPMULLW const14<>(SB), Z5, Z4
-	VPADDW Z4, Z0, Z0
+	VPSRLD $8, Z10, Z10
+	VPSRLD $8, Z8, Z8
+	VPACKSSDW Z7, Z13, Z7
+	VPACKSSDW Z8, Z10, Z8
+	VPACKUSWB Z8, Z7, Z7
+	VPMULLW const32<>(SB), Z6, Z8
+	VPMULLW const32<>(SB), Z9, Z10
+	VPUNPCKLWD Z12, Z8, Z13
+	VPUNPCKHWD Z12, Z8, Z8
+	VPUNPCKLWD Z12, Z10, Z16
+	VPUNPCKHWD Z12, Z10, Z10
+	VPMULLW const13<>(SB), Z0, Z17
+	VPMULLW const13<>(SB), Z5, Z18
+	VPUNPCKLWD Z12, Z17, Z19
+	VPUNPCKHWD Z12, Z17, Z17
+	VPUNPCKLWD Z12, Z18, Z20
+	VPUNPCKHWD Z12, Z18, Z18
+	VPADDD Z19, Z13, Z13
+	VPADDD Z17, Z8, Z8
+	VPADDD Z20, Z16, Z16
+	VPADDD Z18, Z10, Z10
+	VPMULLW const14<>(SB), Z11, Z17
+	VPMULLW const14<>(SB), Z14, Z18
+	VPUNPCKLWD Z12, Z17, Z19
+	VPUNPCKHWD Z12, Z17, Z17
+	VPUNPCKLWD Z12, Z18, Z20
+	VPUNPCKHWD Z12, Z18, Z12
+	VPADDD Z19, Z13, Z13
+	VPADDD Z17, Z8, Z8
+	VPADDD Z20, Z16, Z16
+	VPADDD Z12, Z10, Z10
+	VPSRLD $8, Z13, Z12
+	VPSRLD $8, Z8, Z8
+	VPSRLD $8, Z16, Z13
+	VPSRLD $8, Z10, Z10
+	VPACKSSDW Z8, Z12, Z8
+	VPACKSSDW Z10, Z13, Z10
+	VPACKUSWB Z10, Z8, Z8
+	VPMULLW const33<>(SB), Z6, Z6
+	VPMULLW const33<>(SB), Z9, Z9
+	VPMULLW const34<>(SB), Z0, Z0
+	VPMULLW const34<>(SB), Z5, Z5
+	VPADDW Z0, Z6, Z0
+	VPADDW Z5, Z9, Z5
+	VPMULLW const35<>(SB), Z11, Z6
+	VPMULLW const35<>(SB), Z14, Z9
+	VPADDW Z6, Z0, Z0
+	VPADDW Z9, Z5, Z5
 	VPSRLW $8, Z0, Z0
-	VEXTRACTI64X4 $1, Z0, Y4
-	VPACKUSWB Y4, Y0, Y0
+	VPSRLW $8, Z5, Z5
+	VPACKUSWB Z5, Z0, Z0
 	// pixels.go:26: dst[i+3] = alpha
-	VPMOVM2W K1, Z4
-	VMOVUPS const42<>(SB), Z5
-	VPERMW Z4, Z5, Z5
-	VPMOVW2M Z5, K1
-	VPUNPCKLBW Y6, Y3, Y5
-	VPUNPCKLBW Y0, Y5, Y7
-	VPSHUFB const43<>(SB), Y7, Y7
-	KMOVQ const44<>(SB), K2
-	VPSHUFB const45<>(SB), Y1, K2, Y7
-	MOVQ dst+16(FP), R9
-	VMOVDQU8 Y7, K1, (R9)(DI*4)
-	VMOVUPS const46<>(SB), Z7
-	VPERMW Z4, Z7, Z7
-	VPMOVW2M Z7, K1
-	VEXTRACTI64X4 $1, Z1, Y1
-	VPUNPCKHBW Y6, Y3, Y3
-	VSHUFPS $36, Y0, Y3, Y6
-	VPSHUFB const47<>(SB), Y6, Y6
-	VPTERNLOGD.BCST $248, const18<>(SB), Y1, Y6
-	VMOVDQU8 Y6, K1, 32(R9)(DI*4)
-	VMOVUPS const48<>(SB), Z1
-	VPERMW Z4, Z1, Z1
-	VPMOVW2M Z1, K1
-	VSHUFPS $228, Y5, Y0, Y1
-	VPSHUFB const49<>(SB), Y1, Y1
-	VPSHUFB const50<>(SB), Y2, Y5
-	VPOR Y5, Y1, Y1
-	VMOVDQU8 Y1, K1, 64(R9)(DI*4)
-	VMOVUPS const51<>(SB), Z1
-	VPERMW Z4, Z1, Z1
-	VPMOVW2M Z1, K1
-	VEXTRACTI64X4 $1, Z2, Y1
-	VPUNPCKHBW Y0, Y3, Y0
-	VPSHUFB const52<>(SB), Y0, Y0
-	VPSHUFB const53<>(SB), Y1, K2, Y0
-	VMOVDQU8 Y0, K1, 96(R9)(DI*4)
+	VPMOVM2B K1, Z5
+	VMOVUPS const36<>(SB), Z6
+	VPERMD Z5, Z6, Z6
+	VPSHUFB const37<>(SB), Z6, Z6
+	VPMOVB2M Z6, K1
+	VPUNPCKLBW Z8, Z7, Z6
+	VPUNPCKLBW Z0, Z6, Z9
+	VPSHUFB const17<>(SB), Z9, Z9
+	KMOVQ const10<>(SB), K2
+	VPSHUFB const18<>(SB), Z1, K2, Z9
+	MOVQ dst+16(FP), R10
+	VMOVDQU8 Z9, K1, (R10)(R8*4)
+	VMOVUPS const38<>(SB), Z1
+	VPERMD Z5, Z1, Z1
+	VPSHUFB const37<>(SB), Z1, Z1
+	VPMOVB2M Z1, K1
+	KMOVQ const11<>(SB), K3
+	VPBLENDMD Z6, Z0, K3, Z1
+	VPSHUFB const16<>(SB), Z1, Z1
+	VPTERNLOGD.BCST $248, const20<>(SB), Z2, Z1
+	VMOVDQU8 Z1, K1, 64(R10)(R8*4)
+	VMOVUPS const39<>(SB), Z1
+	VPERMD Z5, Z1, Z1
+	VPSHUFB const37<>(SB), Z1, Z1
+	VPMOVB2M Z1, K1
+	VPUNPCKHBW Z8, Z7, Z1
+	KMOVQ const12<>(SB), K3
+	VPBLENDMD Z0, Z1, K3, Z2
+	VPSHUFB const19<>(SB), Z2, Z2
+	VPTERNLOGD.BCST $248, const20<>(SB), Z3, Z2
+	VMOVDQU8 Z2, K1, 128(R10)(R8*4)
+	VMOVUPS const40<>(SB), Z2
+	VPERMD Z5, Z2, Z2
+	VPSHUFB const37<>(SB), Z2, Z2
+	VPMOVB2M Z2, K1
+	VPUNPCKHBW Z0, Z1, Z0
+	VPSHUFB const21<>(SB), Z0, Z0
+	VPSHUFB const22<>(SB), Z4, K2, Z0
+	VMOVDQU8 Z0, K1, 192(R10)(R8*4)
 
 next5:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	CMPQ CX, SI
+	CMPQ CX, DI
 	JLE next6
 	MOVQ CX, (SP)
-	JMP loop5
+	JMP loop4
 	PCALIGN $32
 
-loop4:
+loop3:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
-loop5:
-	MOVQ SI, AX
+loop4:
+	MOVQ DI, AX
 	SHLQ $2, AX
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
 	CMPQ AX, src_len+8(FP)
 	JCC cold11
-	MOVQ src+0(FP), R8
-	MOVBLZX (R8)(SI*4), CX
+	MOVQ src+0(FP), R9
+	MOVBLZX (R9)(DI*4), CX
 	LEAQ 1(AX), DX
 	CMPQ DX, src_len+8(FP)
 	JCC cold12
-	MOVBLZX 1(R8)(SI*4), BX
-	LEAQ 2(AX), DI
-	CMPQ DI, src_len+8(FP)
+	MOVBLZX 1(R9)(DI*4), BX
+	LEAQ 2(AX), SI
+	CMPQ SI, src_len+8(FP)
 	JCC cold13
-	MOVBLZX 2(R8)(SI*4), R9
+	MOVBLZX 2(R9)(DI*4), R8
 	// pixels.go:22: alpha := src[i+3]
 	LEAQ 3(AX), R10
 	CMPQ R10, src_len+8(FP)
 	JCC cold14
-	MOVBLZX 3(R8)(SI*4), R8
+	MOVBLZX 3(R9)(DI*4), R9
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
 	IMUL3L $101, CX, R11
 	IMUL3L $197, BX, R12
 	ADDL R12, R11
-	IMUL3L $48, R9, R12
+	IMUL3L $48, R8, R12
 	ADDL R12, R11
 	SHRL $8, R11
 	CMPL R11, $255
@@ -915,12 +833,12 @@ loop5:
 	CMPQ AX, dst_len+24(FP)
 	JCC cold15
 	MOVQ dst+16(FP), AX
-	MOVB R12, (AX)(SI*4)
+	MOVB R12, (AX)(DI*4)
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
 	IMUL3L $89, CX, R11
 	IMUL3L $176, BX, R12
 	ADDL R12, R11
-	IMUL3L $43, R9, R12
+	IMUL3L $43, R8, R12
 	ADDL R12, R11
 	SHRL $8, R11
 	CMPL R11, $255
@@ -929,27 +847,27 @@ loop5:
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
 	CMPQ DX, dst_len+24(FP)
 	JCC cold16
-	MOVB R12, 1(AX)(SI*4)
+	MOVB R12, 1(AX)(DI*4)
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
 	IMUL3L $70, CX, CX
 	IMUL3L $137, BX, DX
 	ADDL DX, CX
-	IMUL3L $34, R9, DX
+	IMUL3L $34, R8, DX
 	ADDL DX, CX
 	SHRL $8, CX
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
-	CMPQ DI, dst_len+24(FP)
+	CMPQ SI, dst_len+24(FP)
 	JCC cold17
-	MOVB CX, 2(AX)(SI*4)
+	MOVB CX, 2(AX)(DI*4)
 	// pixels.go:26: dst[i+3] = alpha
 	CMPQ R10, dst_len+24(FP)
 	JCC cold18
-	MOVB R8, 3(AX)(SI*4)
+	MOVB R9, 3(AX)(DI*4)
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	ADDQ $1, SI
+	ADDQ $1, DI
 	MOVQ (SP), CX
-	CMPQ CX, SI
-	JGT loop4
+	CMPQ CX, DI
+	JGT loop3
 
 next6:
 	MOVQ $0, trap+32(FP)
@@ -957,56 +875,56 @@ next6:
 	RET
 
 cold1:
-	XORL SI, SI
+	XORL DI, DI
 	MOVQ src_len+8(FP), DX
 	MOVQ dst_len+24(FP), BX
 	JMP next5
 
 cold2:
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	XORL SI, SI
+	XORL DI, DI
 	MOVQ dst_len+24(FP), BX
 	JMP next5
 
 cold3:
-	XORL SI, SI
+	XORL DI, DI
 	MOVQ dst_len+24(FP), BX
 	JMP next5
 
 cold4:
-	XORL SI, SI
+	XORL DI, DI
 	MOVQ dst_len+24(FP), BX
 	JMP next5
 
 cold5:
 	// pixels.go:22: alpha := src[i+3]
-	XORL SI, SI
+	XORL DI, DI
 	MOVQ dst_len+24(FP), BX
 	JMP next5
 
 cold6:
 	// pixels.go:23: dst[i] = c.weigh(101, 197, 48)
-	XORL SI, SI
+	XORL DI, DI
 	JMP next5
 
 cold7:
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
-	XORL SI, SI
+	XORL DI, DI
 	JMP next5
 
 cold8:
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
-	XORL SI, SI
+	XORL DI, DI
 	JMP next5
 
 cold9:
 	// pixels.go:26: dst[i+3] = alpha
-	XORL SI, SI
+	XORL DI, DI
 	JMP next5
 
 cold10:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	XORL SI, SI
+	XORL DI, DI
 	JMP next5
 
 cold11:
@@ -1028,7 +946,7 @@ cold12:
 
 cold13:
 	MOVQ $1, trap+32(FP)
-	MOVQ DI, trapX+40(FP)
+	MOVQ SI, trapX+40(FP)
 	MOVQ src_len+8(FP), DX
 	MOVQ DX, trapY+48(FP)
 	VZEROUPPER
@@ -1064,7 +982,7 @@ cold16:
 cold17:
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
 	MOVQ $1, trap+32(FP)
-	MOVQ DI, trapX+40(FP)
+	MOVQ SI, trapX+40(FP)
 	MOVQ dst_len+24(FP), BX
 	MOVQ BX, trapY+48(FP)
 	VZEROUPPER
@@ -1083,8 +1001,9 @@ yield1:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	MOVQ AX, 16(SP)
 	MOVQ CX, (SP)
-	MOVQ SI, 8(SP)
-	MOVQ DI, 24(SP)
+	MOVQ SI, 24(SP)
+	MOVQ DI, 8(SP)
+	MOVQ R8, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -1092,38 +1011,43 @@ yield1:
 	MOVQ (SP), CX
 	MOVQ src_len+8(FP), DX
 	MOVQ dst_len+24(FP), BX
-	MOVQ 8(SP), SI
-	MOVQ 24(SP), DI
-	MOVQ src+0(FP), R8
-	MOVQ dst+16(FP), R9
+	MOVQ 24(SP), SI
+	MOVQ 8(SP), DI
+	MOVQ 32(SP), R8
+	MOVQ src+0(FP), R9
+	MOVQ dst+16(FP), R10
 	VPXOR X0, X0, X0
-	VBROADCASTI32X4 const1<>(SB), Z1
+	VBROADCASTSS const1<>(SB), Z1
 	VBROADCASTI32X4 const2<>(SB), Z2
-	VBROADCASTSS const3<>(SB), Z3
+	VBROADCASTI32X4 const3<>(SB), Z3
 	VBROADCASTSS const4<>(SB), Z4
 	VBROADCASTSS const5<>(SB), Z5
 	VBROADCASTSS const6<>(SB), Z6
 	VBROADCASTSS const7<>(SB), Z7
 	VBROADCASTSS const8<>(SB), Z8
 	VBROADCASTSS const9<>(SB), Z9
-	VBROADCASTSS const10<>(SB), Z10
-	KMOVQ const11<>(SB), K1
-	KMOVQ const12<>(SB), K2
-	KMOVQ const13<>(SB), K3
+	KMOVQ const10<>(SB), K1
+	KMOVQ const11<>(SB), K2
+	KMOVQ const12<>(SB), K3
 	JMP resume1
 
 yield2:
-	MOVQ SI, 8(SP)
+	MOVQ DI, 8(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 8(SP), SI
+	MOVQ 8(SP), DI
 	JMP resume2
 
-TEXT ·weftSepiaAVX2(SB), 0, $320-56
+TEXT ·weftSepiaAVX2(SB), 0, $520-56
 	NO_LOCAL_POINTERS
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	MOVQ (TLS), R14
+	SUBQ SP, BP
+	MOVQ BP, (SP)
+	LEAQ 79(SP), BP
+	ANDQ $-64, BP
+	SUBQ $-128, BP
 	MOVQ src_len+8(FP), AX
 	ADDQ $-3, AX
 	TESTQ AX, AX
@@ -1157,12 +1081,6 @@ TEXT ·weftSepiaAVX2(SB), 0, $320-56
 	// pixels.go:26: dst[i+3] = alpha
 	CMPQ BX, $4
 	JCS cold9
-	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	MOVQ dst+16(FP), SI
-	SUBQ src+0(FP), SI
-	ADDQ $-1, SI
-	CMPQ SI, $127
-	JCS cold10
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
 	LEAQ -1(DX), SI
 	SHRQ $2, SI
@@ -1209,16 +1127,28 @@ TEXT ·weftSepiaAVX2(SB), 0, $320-56
 	CMPQ AX, SI
 	CMOVQCS AX, SI
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	CMPQ SI, $32
+	CMPQ SI, $8
 	JCC next1
-	XORL DI, DI
-	JMP next2
+	XORL R8, R8
+	JMP next5
 
 next1:
-	LEAQ -32(SI), AX
-	XORL DI, DI
-	MOVQ src+0(FP), R8
-	MOVQ dst+16(FP), R9
+	MOVQ dst+16(FP), AX
+	SUBQ src+0(FP), AX
+	LEAQ -1(AX), DI
+	CMPQ DI, $255
+	JCS cold10
+	ADDQ $127, AX
+	CMPQ SI, $64
+	JCC next2
+	XORL R8, R8
+	JMP next3
+
+next2:
+	LEAQ -64(SI), DI
+	XORL R8, R8
+	MOVQ src+0(FP), R9
+	MOVQ dst+16(FP), R10
 	JMP loop2
 	PCALIGN $32
 
@@ -1230,494 +1160,604 @@ resume1:
 
 loop2:
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	VMOVDQU 64(R8)(DI*4), Y0
+	VMOVDQU 32(R9)(R8*4), Y0
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPSHUFB const54<>(SB), Y0, Y1
-	VMOVDQU 96(R8)(DI*4), Y2
-	VPSHUFB const54<>(SB), Y2, Y3
-	VPUNPCKLQDQ Y3, Y1, Y4
-	VPUNPCKHQDQ Y3, Y1, Y1
-	VPMULLW const55<>(SB), Y4, Y3
-	VPXOR X5, X5, X5
-	VPUNPCKHWD Y5, Y3, Y6
-	VPMULLW const56<>(SB), Y1, Y7
-	VPUNPCKHWD Y5, Y7, Y8
-	VPADDD Y8, Y6, Y6
-	VPSHUFB const57<>(SB), Y0, Y8
-	VPSHUFB const57<>(SB), Y2, Y9
-	VPUNPCKLQDQ Y9, Y8, Y8
-	VPMULLW const58<>(SB), Y8, Y9
-	VPUNPCKHWD Y5, Y9, Y10
-	VPADDD Y10, Y6, Y6
-	VPUNPCKLWD Y5, Y3, Y3
-	VPUNPCKLWD Y5, Y7, Y7
-	VPADDD Y7, Y3, Y3
-	VPUNPCKLWD Y5, Y9, Y7
-	VPADDD Y7, Y3, Y3
-	VPSRLD $8, Y3, Y3
-	VPSRLD $8, Y6, Y6
-	VMOVDQU (R8)(DI*4), Y7
-	VPSHUFB const54<>(SB), Y7, Y9
+	VMOVDQU (R9)(R8*4), Y1
+	VPSHUFB const41<>(SB), Y1, Y2
+	VPSHUFB const41<>(SB), Y0, Y3
+	VPSHUFB const42<>(SB), Y1, Y4
+	VPSHUFB const42<>(SB), Y0, Y5
+	VPUNPCKLQDQ Y3, Y2, Y6
+	VPUNPCKHQDQ Y3, Y2, Y2
+	VPUNPCKLQDQ Y5, Y4, Y3
+	VMOVDQU 96(R9)(R8*4), Y4
+	VPMULLW const43<>(SB), Y6, Y5
+	VPMULLW const44<>(SB), Y2, Y7
+	VPMULLW const45<>(SB), Y3, Y8
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	VMOVDQU 32(R8)(DI*4), Y10
+	VMOVDQU 64(R9)(R8*4), Y9
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPSHUFB const54<>(SB), Y10, Y11
-	VPUNPCKHQDQ Y11, Y9, Y12
-	VPUNPCKLQDQ Y11, Y9, Y9
-	VPMULLW const55<>(SB), Y9, Y11
-	VPUNPCKHWD Y5, Y11, Y13
-	VPMULLW const56<>(SB), Y12, Y14
-	VPUNPCKHWD Y5, Y14, Y15
-	VPADDD Y15, Y13, Y13
-	VPSHUFB const57<>(SB), Y10, Y15
-	VMOVUPS Y2, 192(SP)
-	VPSHUFB const57<>(SB), Y7, Y2
-	VPUNPCKLQDQ Y15, Y2, Y2
-	VPMULLW const58<>(SB), Y2, Y15
-	VMOVUPS Y0, 160(SP)
-	VPUNPCKHWD Y5, Y15, Y0
-	VPADDD Y0, Y13, Y0
-	VPUNPCKLWD Y5, Y11, Y11
-	VPUNPCKLWD Y5, Y14, Y13
-	VPADDD Y13, Y11, Y11
-	VPUNPCKLWD Y5, Y15, Y13
-	VPADDD Y13, Y11, Y11
-	VPSRLD $8, Y11, Y11
-	VPSRLD $8, Y0, Y0
-	VPACKSSDW Y0, Y11, Y0
-	VPACKSSDW Y6, Y3, Y3
-	VPMULLW const59<>(SB), Y4, Y6
-	VPUNPCKHWD Y5, Y6, Y11
-	VPMULLW const60<>(SB), Y1, Y13
-	VPUNPCKHWD Y5, Y13, Y14
-	VPADDD Y14, Y11, Y11
-	VPMULLW const61<>(SB), Y8, Y14
-	VPUNPCKHWD Y5, Y14, Y15
-	VPADDD Y15, Y11, Y11
-	VPUNPCKLWD Y5, Y6, Y6
-	VPUNPCKLWD Y5, Y13, Y13
-	VPADDD Y13, Y6, Y6
-	VPUNPCKLWD Y5, Y14, Y13
-	VPADDD Y13, Y6, Y6
-	VPSRLD $8, Y6, Y6
-	VPSRLD $8, Y11, Y11
-	VPMULLW const59<>(SB), Y9, Y13
-	VPUNPCKHWD Y5, Y13, Y14
-	VPMULLW const60<>(SB), Y12, Y15
-	VMOVUPS Y7, 224(SP)
-	VPUNPCKHWD Y5, Y15, Y7
-	VPADDD Y7, Y14, Y7
-	VPMULLW const61<>(SB), Y2, Y14
-	VMOVUPS Y10, 256(SP)
-	VPUNPCKHWD Y5, Y14, Y10
-	VPADDD Y10, Y7, Y7
-	VPUNPCKLWD Y5, Y13, Y10
-	VPUNPCKLWD Y5, Y15, Y13
-	VPADDD Y13, Y10, Y10
-	VPUNPCKLWD Y5, Y14, Y5
-	VPADDD Y5, Y10, Y5
-	VPSRLD $8, Y5, Y5
-	VPSRLD $8, Y7, Y7
-	VPACKSSDW Y7, Y5, Y5
-	VPACKSSDW Y11, Y6, Y6
-	VPMULLW const62<>(SB), Y4, Y4
-	VPMULLW const63<>(SB), Y1, Y1
-	VPADDW Y1, Y4, Y1
-	VPMULLW const64<>(SB), Y8, Y4
-	VPADDW Y4, Y1, Y1
-	VPMULLW const62<>(SB), Y9, Y4
-	VPMULLW const63<>(SB), Y12, Y7
-	VPADDW Y7, Y4, Y4
-	VPMULLW const64<>(SB), Y2, Y2
-	VPADDW Y2, Y4, Y2
-	VPSRLW $8, Y2, Y2
-	VPSRLW $8, Y1, Y1
-	VPACKUSWB Y1, Y2, Y1
-	VPACKUSWB Y6, Y5, Y2
-	VPACKUSWB Y3, Y0, Y0
-	// pixels.go:26: dst[i+3] = alpha
-	VPUNPCKLBW Y0, Y2, Y3
-	VPBLENDD $204, Y3, Y1, Y4
-	VPSHUFB const49<>(SB), Y4, Y4
-	VMOVUPS 256(SP), Y5
-	VPAND const65<>(SB), Y5, Y5
-	VPOR Y5, Y4, Y4
-	VPUNPCKLBW Y1, Y3, Y3
-	VPSHUFB const43<>(SB), Y3, Y3
-	VMOVUPS 224(SP), Y5
-	VPSHUFB const50<>(SB), Y5, Y5
-	VPOR Y5, Y3, Y3
-	VMOVDQU Y3, (R9)(DI*4)
-	VMOVDQU Y4, 32(R9)(DI*4)
-	VPUNPCKHBW Y0, Y2, Y0
-	VPBLENDD $68, Y1, Y0, Y2
-	VPSHUFB const47<>(SB), Y2, Y2
-	VMOVUPS 160(SP), Y3
-	VPAND const65<>(SB), Y3, Y3
-	VPOR Y3, Y2, Y2
-	VMOVDQU Y2, 64(R9)(DI*4)
-	VPUNPCKHBW Y1, Y0, Y0
-	VPSHUFB const52<>(SB), Y0, Y0
-	VMOVUPS 192(SP), Y1
-	VPSHUFB const50<>(SB), Y1, Y1
-	VPOR Y1, Y0, Y0
-	VMOVDQU Y0, 96(R9)(DI*4)
-	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	ADDQ $32, DI
-	CMPQ AX, DI
-	JGE loop1
-
-next2:
-	MOVQ SI, AX
-	SUBQ DI, AX
-	LEAQ -1(AX), R8
-	CMPQ R8, $31
-	JLS next3
-	MOVQ DI, SI
-	JMP next11
-
-next3:
-	VMOVD AX, X0
-	VPBROADCASTB X0, Y0
-	VPCMPGTB const66<>(SB), Y0, Y0
-	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	MOVQ DI, AX
-	SHLQ $2, AX
-	MOVQ src+0(FP), R8
-	LEAQ (R8)(AX*1), R9
-	VEXTRACTI128 $1, Y0, X1
-	VPERMQ $3, Y0, Y2
-	VPMOVSXBD X1, Y1
-	VPMOVSXBD X2, Y2
-	VMOVUPS const67<>(SB), Y3
-	VPXOR X4, X4, X4
-	VPGATHERDD Y1, (R9)(Y3*4), Y4
-	VMOVUPS const68<>(SB), Y1
-	VPXOR X3, X3, X3
-	VPGATHERDD Y2, (R9)(Y1*4), Y3
-	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPSHUFB const54<>(SB), Y4, Y1
-	VPSHUFB const54<>(SB), Y3, Y2
-	VPUNPCKLQDQ Y2, Y1, Y5
-	VPUNPCKHQDQ Y2, Y1, Y1
-	VPMULLW const62<>(SB), Y5, Y2
-	VPMULLW const63<>(SB), Y1, Y6
-	VPADDW Y6, Y2, Y2
-	VPSHUFB const57<>(SB), Y4, Y6
-	VPSHUFB const57<>(SB), Y3, Y7
-	VPUNPCKLQDQ Y7, Y6, Y6
-	VPMULLW const64<>(SB), Y6, Y7
-	VPADDW Y7, Y2, Y2
-	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	VPSHUFD $14, X0, X7
-	VPMOVSXBD X7, Y7
-	VMOVUPS const69<>(SB), Y8
-	VPXOR X9, X9, X9
-	VPGATHERDD Y7, (R9)(Y8*4), Y9
-	VPMOVSXBD X0, Y7
-	VMOVUPS const70<>(SB), Y8
-	VPXOR X10, X10, X10
-	VPGATHERDD Y7, (R9)(Y8*4), Y10
-	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPSHUFB const54<>(SB), Y10, Y7
-	VPSHUFB const54<>(SB), Y9, Y8
-	VPUNPCKLQDQ Y8, Y7, Y11
-	VPUNPCKHQDQ Y8, Y7, Y7
-	VPMULLW const62<>(SB), Y11, Y8
-	VPMULLW const63<>(SB), Y7, Y12
-	VPADDW Y12, Y8, Y8
-	VPSHUFB const57<>(SB), Y10, Y12
-	VPSHUFB const57<>(SB), Y9, Y13
+	VPSHUFB const41<>(SB), Y9, Y10
+	VPSHUFB const41<>(SB), Y4, Y11
+	VPSHUFB const42<>(SB), Y9, Y12
+	VPSHUFB const42<>(SB), Y4, Y13
+	VPUNPCKLQDQ Y11, Y10, Y14
+	VPUNPCKHQDQ Y11, Y10, Y10
+	VPXOR X11, X11, X11
+	VPUNPCKLWD Y11, Y5, Y15
+	VMOVUPS Y4, (BP)
+	VPUNPCKLWD Y11, Y7, Y4
+	VMOVUPS Y9, 64(BP)
+	VPUNPCKLWD Y11, Y8, Y9
 	VPUNPCKLQDQ Y13, Y12, Y12
-	VPMULLW const64<>(SB), Y12, Y13
-	VPADDW Y13, Y8, Y8
-	VPMULLW const55<>(SB), Y5, Y13
-	VPXOR X14, X14, X14
-	VPUNPCKHWD Y14, Y13, Y15
-	VMOVUPS Y0, 192(SP)
-	VPMULLW const56<>(SB), Y1, Y0
-	VMOVUPS Y2, 256(SP)
-	VPUNPCKHWD Y14, Y0, Y2
-	VPADDD Y2, Y15, Y2
-	VPMULLW const58<>(SB), Y6, Y15
-	VMOVUPS Y8, 288(SP)
-	VPUNPCKHWD Y14, Y15, Y8
-	VPADDD Y8, Y2, Y2
-	VPUNPCKLWD Y14, Y13, Y8
-	VPUNPCKLWD Y14, Y0, Y0
-	VPADDD Y0, Y8, Y0
-	VPUNPCKLWD Y14, Y15, Y8
-	VPADDD Y8, Y0, Y0
+	VPMULLW const46<>(SB), Y14, Y13
+	VMOVUPS Y0, -64(BP)
+	VPMULLW const47<>(SB), Y10, Y0
+	VPMULLW const43<>(SB), Y14, Y14
+	VMOVUPS Y1, -32(BP)
+	VPMULLW const48<>(SB), Y12, Y1
+	VPADDD Y4, Y15, Y4
+	VPADDD Y9, Y4, Y4
+	VPUNPCKHWD Y11, Y13, Y9
+	VPUNPCKHWD Y11, Y0, Y15
+	VMOVUPS Y4, 96(BP)
+	VPUNPCKHWD Y11, Y14, Y4
+	VPMULLW const44<>(SB), Y10, Y10
+	VMOVUPS Y8, 32(BP)
+	VPUNPCKHWD Y11, Y1, Y8
+	VPMULLW const46<>(SB), Y6, Y6
+	VPMULLW const47<>(SB), Y2, Y2
+	VPADDD Y15, Y9, Y9
+	VPUNPCKLWD Y11, Y13, Y13
+	VPUNPCKLWD Y11, Y0, Y0
+	VPADDD Y8, Y9, Y8
+	VPUNPCKLWD Y11, Y1, Y1
+	VPMULLW const48<>(SB), Y3, Y3
+	VPUNPCKHWD Y11, Y6, Y9
+	VPADDD Y0, Y13, Y0
+	VPUNPCKHWD Y11, Y2, Y13
+	VPADDD Y1, Y0, Y0
+	VPUNPCKLWD Y11, Y6, Y1
+	VPUNPCKLWD Y11, Y2, Y2
+	VPUNPCKHWD Y11, Y3, Y6
+	VPUNPCKLWD Y11, Y3, Y3
+	VPADDD Y13, Y9, Y9
+	VPADDD Y2, Y1, Y1
+	VPADDD Y3, Y1, Y1
+	VPADDD Y6, Y9, Y2
+	VPSRLD $8, Y0, Y0
+	VPSRLD $8, Y1, Y1
+	VPSRLD $8, Y2, Y2
+	VPSRLD $8, Y8, Y3
+	VPUNPCKHWD Y11, Y10, Y6
+	VPACKSSDW Y2, Y1, Y1
+	VPACKSSDW Y3, Y0, Y0
+	VPMULLW const45<>(SB), Y12, Y2
+	VPUNPCKLWD Y11, Y14, Y3
+	VPUNPCKLWD Y11, Y10, Y8
+	VPADDD Y6, Y4, Y4
+	VPUNPCKHWD Y11, Y5, Y5
+	VPUNPCKHWD Y11, Y7, Y6
+	VMOVUPS 32(BP), Y7
+	VPUNPCKHWD Y11, Y7, Y7
+	VPUNPCKLWD Y11, Y2, Y9
+	VPADDD Y6, Y5, Y5
+	VPADDD Y8, Y3, Y3
+	VPADDD Y7, Y5, Y5
+	VPADDD Y9, Y3, Y3
+	VPUNPCKHWD Y11, Y2, Y2
+	VMOVUPS 96(BP), Y6
+	VPSRLD $8, Y6, Y6
+	VMOVUPS -32(BP), Y7
+	VPXOR const49<>(SB), Y7, Y8
+	VMOVUPS -64(BP), Y9
+	VPXOR const49<>(SB), Y9, Y10
+	VMOVUPS 64(BP), Y12
+	VPXOR const49<>(SB), Y12, Y13
+	VMOVUPS (BP), Y14
+	VPXOR const49<>(SB), Y14, Y15
+	VBROADCASTSS const1<>(SB), Y14
+	VPMADDUBSW Y8, Y14, Y8
+	VPMADDUBSW Y10, Y14, Y10
+	VPMADDUBSW Y13, Y14, Y13
+	VPMADDUBSW Y15, Y14, Y15
+	VPMADDWD const50<>(SB), Y8, Y8
+	VPMADDWD const50<>(SB), Y10, Y10
+	VPMADDWD const50<>(SB), Y13, Y13
+	VPMADDWD const50<>(SB), Y15, Y15
+	VPSRLD $8, Y5, Y5
+	VPADDD Y2, Y4, Y2
+	VPSRLD $8, Y3, Y3
+	VPSRLD $8, Y2, Y2
+	VPACKSSDW Y5, Y6, Y4
+	VPACKSSDW Y10, Y8, Y5
+	VPACKSSDW Y15, Y13, Y6
+	VPACKSSDW Y2, Y3, Y2
+	VMOVDQU 224(R9)(R8*4), Y3
+	VPACKUSWB Y0, Y1, Y0
+	VPADDW const51<>(SB), Y5, Y1
+	VPADDW const51<>(SB), Y6, Y5
+	VPSRLW $8, Y1, Y1
+	VPSRLW $8, Y5, Y5
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	VMOVDQU 192(R9)(R8*4), Y6
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPACKUSWB Y2, Y4, Y2
+	VPSHUFB const41<>(SB), Y6, Y4
+	VPACKUSWB Y5, Y1, Y1
+	VPSHUFB const41<>(SB), Y3, Y5
+	// pixels.go:26: dst[i+3] = alpha
+	VPUNPCKLBW Y2, Y0, Y8
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPUNPCKLQDQ Y5, Y4, Y10
+	// pixels.go:26: dst[i+3] = alpha
+	VPUNPCKLBW Y1, Y8, Y13
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPUNPCKHQDQ Y5, Y4, Y4
+	// pixels.go:26: dst[i+3] = alpha
+	VPBLENDD $204, Y8, Y1, Y5
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPSHUFB const42<>(SB), Y6, Y8
+	VPSHUFB const42<>(SB), Y3, Y15
+	VPMULLW const43<>(SB), Y10, Y12
+	VPMULLW const44<>(SB), Y4, Y14
+	VPUNPCKLQDQ Y15, Y8, Y8
+	// pixels.go:26: dst[i+3] = alpha
+	VPSHUFB const52<>(SB), Y13, Y13
+	VPSHUFB const53<>(SB), Y7, Y7
+	VPOR Y7, Y13, Y7
+	VPSHUFB const54<>(SB), Y5, Y5
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPMULLW const45<>(SB), Y8, Y13
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	VMOVDQU 160(R9)(R8*4), Y15
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VMOVUPS Y7, -32(BP)
+	VPUNPCKHWD Y11, Y12, Y7
+	VMOVUPS Y5, 192(BP)
+	VPUNPCKHWD Y11, Y14, Y5
+	VMOVUPS Y1, 160(BP)
+	VMOVDQU 128(R9)(R8*4), Y1
+	VMOVUPS Y0, 32(BP)
+	VPSHUFB const41<>(SB), Y1, Y0
+	VMOVUPS Y2, 128(BP)
+	VPSHUFB const41<>(SB), Y15, Y2
+	// pixels.go:26: dst[i+3] = alpha
+	VPAND const55<>(SB), Y9, Y9
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPADDD Y5, Y7, Y5
+	VPUNPCKHWD Y11, Y13, Y7
+	VMOVUPS Y9, 288(BP)
+	VPUNPCKLQDQ Y2, Y0, Y9
+	VPUNPCKLWD Y11, Y12, Y12
+	VPUNPCKHQDQ Y2, Y0, Y0
+	VPSHUFB const42<>(SB), Y1, Y2
+	VMOVUPS Y3, 96(BP)
+	VPSHUFB const42<>(SB), Y15, Y3
+	VPUNPCKLWD Y11, Y14, Y14
+	VMOVUPS Y15, 224(BP)
+	VPMULLW const43<>(SB), Y9, Y15
+	VMOVUPS Y1, 256(BP)
+	VPMULLW const44<>(SB), Y0, Y1
+	VPUNPCKLQDQ Y3, Y2, Y2
+	VPUNPCKLWD Y11, Y13, Y3
+	VPADDD Y14, Y12, Y12
+	VPMULLW const45<>(SB), Y2, Y13
+	VPADDD Y3, Y12, Y3
+	VPUNPCKHWD Y11, Y15, Y12
+	VPUNPCKHWD Y11, Y1, Y14
+	VPADDD Y7, Y5, Y5
+	VPSRLD $8, Y3, Y3
+	VPUNPCKLWD Y11, Y15, Y7
+	VPSRLD $8, Y5, Y5
+	VPUNPCKLWD Y11, Y1, Y1
+	VPUNPCKHWD Y11, Y13, Y15
+	VPUNPCKLWD Y11, Y13, Y13
+	VPMULLW const46<>(SB), Y10, Y10
+	VPMULLW const47<>(SB), Y4, Y4
+	VPADDD Y1, Y7, Y1
+	VPADDD Y14, Y12, Y7
+	VPADDD Y13, Y1, Y1
+	VPADDD Y15, Y7, Y7
+	VPSRLD $8, Y1, Y1
+	VPMULLW const48<>(SB), Y8, Y8
+	VPSRLD $8, Y7, Y7
+	VPUNPCKHWD Y11, Y10, Y12
+	VPUNPCKHWD Y11, Y4, Y13
+	VPACKSSDW Y7, Y1, Y1
+	VPUNPCKLWD Y11, Y10, Y7
+	VPUNPCKLWD Y11, Y4, Y4
+	VPUNPCKHWD Y11, Y8, Y10
+	VPUNPCKLWD Y11, Y8, Y8
+	VPMULLW const46<>(SB), Y9, Y9
+	VPMULLW const47<>(SB), Y0, Y0
+	VPADDD Y4, Y7, Y4
+	VPADDD Y13, Y12, Y7
+	VPADDD Y8, Y4, Y4
+	VPMULLW const48<>(SB), Y2, Y2
+	VPADDD Y10, Y7, Y7
+	VPSRLD $8, Y4, Y4
+	VPUNPCKHWD Y11, Y9, Y8
+	VPUNPCKHWD Y11, Y0, Y10
+	VPSRLD $8, Y7, Y7
+	VPUNPCKLWD Y11, Y9, Y9
+	VPUNPCKLWD Y11, Y0, Y0
+	VPUNPCKHWD Y11, Y2, Y12
+	VPXOR const49<>(SB), Y6, Y13
+	VPADDD Y0, Y9, Y0
+	VPUNPCKLWD Y11, Y2, Y2
+	VBROADCASTSS const1<>(SB), Y9
+	VPMADDUBSW Y13, Y9, Y11
+	VMOVUPS 256(BP), Y13
+	VPXOR const49<>(SB), Y13, Y14
+	VMOVUPS 224(BP), Y15
+	VPXOR const49<>(SB), Y15, Y13
+	VMOVUPS 96(BP), Y15
+	VPXOR const49<>(SB), Y15, Y15
+	VPMADDUBSW Y14, Y9, Y14
+	VPMADDUBSW Y13, Y9, Y13
+	VPMADDUBSW Y15, Y9, Y9
+	VPMADDWD const50<>(SB), Y14, Y14
+	VPMADDWD const50<>(SB), Y13, Y13
+	VPMADDWD const50<>(SB), Y11, Y11
+	VPMADDWD const50<>(SB), Y9, Y9
+	VPADDD Y10, Y8, Y8
+	VPADDD Y2, Y0, Y0
+	VPADDD Y12, Y8, Y2
 	VPSRLD $8, Y0, Y0
 	VPSRLD $8, Y2, Y2
-	VPMULLW const55<>(SB), Y11, Y8
-	VPUNPCKHWD Y14, Y8, Y13
-	VPMULLW const56<>(SB), Y7, Y15
-	VMOVUPS Y3, 224(SP)
-	VPUNPCKHWD Y14, Y15, Y3
-	VPADDD Y3, Y13, Y3
-	VPMULLW const58<>(SB), Y12, Y13
-	VMOVUPS Y4, 160(SP)
-	VPUNPCKHWD Y14, Y13, Y4
-	VPADDD Y4, Y3, Y3
-	VPUNPCKLWD Y14, Y8, Y4
-	VPUNPCKLWD Y14, Y15, Y8
-	VPADDD Y8, Y4, Y4
-	VPUNPCKLWD Y14, Y13, Y8
-	VPADDD Y8, Y4, Y4
-	VPSRLD $8, Y4, Y4
-	VPSRLD $8, Y3, Y3
-	VPACKSSDW Y3, Y4, Y3
+	VPACKSSDW Y13, Y14, Y8
+	VPACKSSDW Y9, Y11, Y9
+	VPACKSSDW Y5, Y3, Y3
 	VPACKSSDW Y2, Y0, Y0
-	VPMULLW const59<>(SB), Y5, Y2
-	VPUNPCKHWD Y14, Y2, Y4
-	VPMULLW const60<>(SB), Y1, Y1
-	VPUNPCKHWD Y14, Y1, Y5
-	VPADDD Y5, Y4, Y4
-	VPMULLW const61<>(SB), Y6, Y5
-	VPUNPCKHWD Y14, Y5, Y6
-	VPADDD Y6, Y4, Y4
-	VPUNPCKLWD Y14, Y2, Y2
-	VPUNPCKLWD Y14, Y1, Y1
-	VPADDD Y1, Y2, Y1
-	VPUNPCKLWD Y14, Y5, Y2
-	VPADDD Y2, Y1, Y1
-	VPSRLD $8, Y1, Y1
-	VPSRLD $8, Y4, Y2
-	VPMULLW const59<>(SB), Y11, Y4
-	VPUNPCKHWD Y14, Y4, Y5
-	VPMULLW const60<>(SB), Y7, Y6
-	VPUNPCKHWD Y14, Y6, Y7
-	VPADDD Y7, Y5, Y5
-	VPMULLW const61<>(SB), Y12, Y7
-	VPUNPCKHWD Y14, Y7, Y8
-	VPADDD Y8, Y5, Y5
-	VPUNPCKLWD Y14, Y4, Y4
-	VPUNPCKLWD Y14, Y6, Y6
-	VPADDD Y6, Y4, Y4
-	VPUNPCKLWD Y14, Y7, Y6
-	VPADDD Y6, Y4, Y4
-	VPSRLD $8, Y4, Y4
-	VPSRLD $8, Y5, Y5
-	VPACKSSDW Y5, Y4, Y4
-	VPACKSSDW Y2, Y1, Y1
-	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	VPSHUFB const71<>(SB), Y10, Y2
-	VPSHUFB const71<>(SB), Y9, Y5
-	VPUNPCKHDQ Y5, Y2, Y2
-	VMOVUPS 160(SP), Y5
-	VPSHUFB const71<>(SB), Y5, Y5
-	VMOVUPS 224(SP), Y6
-	VPSHUFB const71<>(SB), Y6, Y6
-	VPUNPCKHDQ Y6, Y5, Y5
-	VPUNPCKHQDQ Y5, Y2, Y2
-	VMOVUPS const72<>(SB), Y5
-	VPERMD Y2, Y5, Y2
-	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VPACKUSWB Y1, Y4, Y1
-	VPERMD Y1, Y5, Y1
-	VPACKUSWB Y0, Y3, Y0
-	VPERMD Y0, Y5, Y0
-	VMOVUPS 288(SP), Y3
-	VPSRLW $8, Y3, Y3
-	VMOVUPS 256(SP), Y4
-	VPSRLW $8, Y4, Y4
-	VPACKUSWB Y4, Y3, Y3
-	VPERMD Y3, Y5, Y3
+	VPACKSSDW Y7, Y4, Y2
+	VPADDW const51<>(SB), Y8, Y4
 	// pixels.go:26: dst[i+3] = alpha
-	VMOVUPS 192(SP), Y4
-	VINSERTI128 $1, X4, Y4, Y5
-	VPSHUFB const73<>(SB), Y5, Y5
-	VPMOVMSKB Y5, R9
-	MOVL $0xffffffff, R10
-	CMPQ R9, R10
-	JNE next4
-	VPUNPCKLBW Y0, Y1, Y5
-	VPUNPCKLBW Y2, Y3, Y6
-	VPUNPCKLWD Y6, Y5, Y7
-	VPUNPCKHWD Y6, Y5, Y5
-	VINSERTI128 $1, X5, Y7, Y5
-	MOVQ dst+16(FP), R9
-	VMOVDQU Y5, (R9)(DI*4)
-	JMP next5
+	VMOVUPS 32(BP), Y5
+	VPUNPCKHBW 128(BP), Y5, Y5
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPADDW const51<>(SB), Y9, Y7
+	VPSRLW $8, Y4, Y4
+	VPSRLW $8, Y7, Y7
+	// pixels.go:26: dst[i+3] = alpha
+	VPBLENDD $68, 160(BP), Y5, Y8
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPACKUSWB Y2, Y0, Y0
+	VPACKUSWB Y3, Y1, Y1
+	// pixels.go:26: dst[i+3] = alpha
+	VMOVUPS 192(BP), Y2
+	VPOR 288(BP), Y2, Y2
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPACKUSWB Y7, Y4, Y3
+	// pixels.go:26: dst[i+3] = alpha
+	VPSHUFB const56<>(SB), Y8, Y4
+	VMOVUPS 64(BP), Y7
+	VPAND const55<>(SB), Y7, Y7
+	VPUNPCKHBW 160(BP), Y5, Y5
+	VPUNPCKLBW Y1, Y0, Y8
+	VMOVUPS -32(BP), Y9
+	VMOVDQU Y9, (R10)(R8*4)
+	VPOR Y7, Y4, Y4
+	VPUNPCKHBW Y1, Y0, Y0
+	VPSHUFB const57<>(SB), Y5, Y1
+	VMOVUPS (BP), Y5
+	VPSHUFB const53<>(SB), Y5, Y5
+	VPOR Y5, Y1, Y1
+	VPBLENDD $204, Y8, Y3, Y5
+	VMOVDQU Y2, 32(R10)(R8*4)
+	VMOVDQU Y4, 64(R10)(R8*4)
+	VPUNPCKLBW Y3, Y8, Y2
+	VPBLENDD $68, Y3, Y0, Y4
+	VMOVDQU Y1, 96(R10)(R8*4)
+	VPSHUFB const54<>(SB), Y5, Y1
+	VMOVUPS 224(BP), Y5
+	VPAND const55<>(SB), Y5, Y5
+	VPUNPCKHBW Y3, Y0, Y0
+	VPSHUFB const52<>(SB), Y2, Y2
+	VMOVUPS 256(BP), Y3
+	VPSHUFB const53<>(SB), Y3, Y3
+	VPOR Y3, Y2, Y2
+	VPSHUFB const56<>(SB), Y4, Y3
+	VPAND const55<>(SB), Y6, Y4
+	VPOR Y5, Y1, Y1
+	VPSHUFB const57<>(SB), Y0, Y0
+	VMOVUPS 96(BP), Y5
+	VPSHUFB const53<>(SB), Y5, Y5
+	VPOR Y5, Y0, Y0
+	VPOR Y4, Y3, Y3
+	VMOVDQU Y2, 128(R10)(R8*4)
+	VMOVDQU Y1, 160(R10)(R8*4)
+	VMOVDQU Y3, 192(R10)(R8*4)
+	VMOVDQU Y0, 224(R10)(R8*4)
+	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
+	ADDQ $64, R8
+	CMPQ DI, R8
+	JGE loop1
 
-next4:
-	TESTQ R9, R9
-	JEQ next5
-	VPUNPCKLBW Y0, Y1, Y5
-	VPUNPCKLBW Y2, Y3, Y6
-	VPUNPCKLWD Y6, Y5, Y7
-	VPUNPCKHWD Y6, Y5, Y5
-	VINSERTI128 $1, X5, Y7, Y5
-	VMOVDQU Y5, (SP)
+next3:
+	CMPQ SI, $32
+	JCS next4
+	LEAQ -31(SI), DI
+	CMPQ AX, $254
+	CMOVQHI SI, DI
+	CMPQ DI, R8
+	JLE next4
+	LEAQ -32(SI), R9
+	MOVQ src+0(FP), R10
 	MOVQ dst+16(FP), R11
-	LEAQ (R11)(AX*1), R12
-	TESTQ R9, R9
-	JEQ next5
 	PCALIGN $32
 
 loop3:
-	TZCNTQ R9, BX
-	MOVBLZX (SP)(BX*1), R13
-	MOVB R13, (R12)(BX*1)
-	BLSRQ R9, R9
-	TESTQ R9, R9
-	JNE loop3
+	CMPQ R9, R8
+	CMOVQLT R9, R8
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	VMOVDQU 32(R10)(R8*4), Y0
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VMOVDQU (R10)(R8*4), Y1
+	VPSHUFB const41<>(SB), Y1, Y2
+	VPSHUFB const41<>(SB), Y0, Y3
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	VMOVDQU 64(R10)(R8*4), Y4
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPUNPCKLQDQ Y3, Y2, Y5
+	VPSHUFB const41<>(SB), Y4, Y6
+	VMOVDQU 96(R10)(R8*4), Y7
+	VPSHUFB const41<>(SB), Y7, Y8
+	VPMULLW const46<>(SB), Y5, Y9
+	VPUNPCKLQDQ Y8, Y6, Y10
+	VPUNPCKHQDQ Y3, Y2, Y2
+	VPUNPCKHQDQ Y8, Y6, Y3
+	VPMULLW const46<>(SB), Y10, Y6
+	VPXOR X8, X8, X8
+	VPUNPCKLWD Y8, Y9, Y11
+	VPUNPCKHWD Y8, Y9, Y9
+	VPMULLW const47<>(SB), Y2, Y12
+	VPMULLW const47<>(SB), Y3, Y13
+	VPSHUFB const42<>(SB), Y1, Y14
+	VPSHUFB const42<>(SB), Y0, Y15
+	VMOVUPS Y4, 224(BP)
+	VPSHUFB const42<>(SB), Y4, Y4
+	VMOVUPS Y7, (BP)
+	VPSHUFB const42<>(SB), Y7, Y7
+	VMOVUPS Y0, 96(BP)
+	VPUNPCKLWD Y8, Y6, Y0
+	VPUNPCKLQDQ Y15, Y14, Y14
+	VPUNPCKHWD Y8, Y6, Y6
+	VPUNPCKLQDQ Y7, Y4, Y4
+	VPUNPCKLWD Y8, Y12, Y7
+	VPUNPCKHWD Y8, Y12, Y12
+	VPUNPCKLWD Y8, Y13, Y15
+	VMOVUPS Y1, 256(BP)
+	VPMULLW const48<>(SB), Y14, Y1
+	VMOVUPS Y4, -32(BP)
+	VPMULLW const48<>(SB), Y4, Y4
+	VPUNPCKHWD Y8, Y13, Y13
+	VPADDD Y7, Y11, Y7
+	VPADDD Y12, Y9, Y9
+	VPUNPCKLWD Y8, Y1, Y11
+	VPUNPCKHWD Y8, Y1, Y1
+	VPUNPCKLWD Y8, Y4, Y12
+	VPUNPCKHWD Y8, Y4, Y4
+	VPADDD Y15, Y0, Y0
+	VPADDD Y13, Y6, Y6
+	VPADDD Y11, Y7, Y7
+	VPADDD Y1, Y9, Y1
+	VPADDD Y12, Y0, Y0
+	VPADDD Y4, Y6, Y4
+	VPMULLW const43<>(SB), Y5, Y5
+	VPSRLD $8, Y7, Y6
+	VPSRLD $8, Y1, Y1
+	VPSRLD $8, Y0, Y0
+	VPSRLD $8, Y4, Y4
+	VPACKSSDW Y1, Y6, Y1
+	VPMULLW const43<>(SB), Y10, Y6
+	VPACKSSDW Y4, Y0, Y0
+	VPMULLW const44<>(SB), Y2, Y2
+	VPUNPCKLWD Y8, Y5, Y4
+	VPUNPCKHWD Y8, Y5, Y5
+	VPMULLW const44<>(SB), Y3, Y3
+	VPUNPCKLWD Y8, Y6, Y7
+	VPUNPCKHWD Y8, Y6, Y6
+	VPUNPCKLWD Y8, Y2, Y9
+	VPUNPCKHWD Y8, Y2, Y2
+	VPMULLW const45<>(SB), Y14, Y10
+	VPUNPCKLWD Y8, Y3, Y11
+	VMOVUPS -32(BP), Y12
+	VPMULLW const45<>(SB), Y12, Y12
+	VPUNPCKHWD Y8, Y3, Y3
+	VPADDD Y9, Y4, Y4
+	VPADDD Y2, Y5, Y2
+	VPUNPCKLWD Y8, Y10, Y5
+	VPUNPCKHWD Y8, Y10, Y9
+	VPUNPCKLWD Y8, Y12, Y10
+	VPADDD Y11, Y7, Y7
+	VPUNPCKHWD Y8, Y12, Y8
+	VPADDD Y3, Y6, Y3
+	VPADDD Y5, Y4, Y4
+	VPADDD Y9, Y2, Y2
+	VPSRLD $8, Y4, Y4
+	VMOVUPS 256(BP), Y5
+	VPXOR const49<>(SB), Y5, Y6
+	VMOVUPS 96(BP), Y9
+	VPXOR const49<>(SB), Y9, Y11
+	VMOVUPS 224(BP), Y12
+	VPXOR const49<>(SB), Y12, Y13
+	VMOVUPS (BP), Y14
+	VPXOR const49<>(SB), Y14, Y15
+	VBROADCASTSS const1<>(SB), Y14
+	VPMADDUBSW Y6, Y14, Y6
+	VPMADDUBSW Y11, Y14, Y11
+	VPMADDUBSW Y13, Y14, Y13
+	VPMADDUBSW Y15, Y14, Y14
+	VPMADDWD const50<>(SB), Y6, Y6
+	VPMADDWD const50<>(SB), Y11, Y11
+	VPMADDWD const50<>(SB), Y13, Y13
+	VPMADDWD const50<>(SB), Y14, Y14
+	VPSRLD $8, Y2, Y2
+	VPADDD Y10, Y7, Y7
+	VPADDD Y8, Y3, Y3
+	VPSRLD $8, Y7, Y7
+	VPSRLD $8, Y3, Y3
+	VPACKSSDW Y2, Y4, Y2
+	VPACKSSDW Y11, Y6, Y4
+	VPACKSSDW Y14, Y13, Y6
+	VPACKSSDW Y3, Y7, Y3
+	VPACKUSWB Y0, Y1, Y0
+	VPADDW const51<>(SB), Y4, Y1
+	VPADDW const51<>(SB), Y6, Y4
+	VPSRLW $8, Y1, Y1
+	VPSRLW $8, Y4, Y4
+	VPACKUSWB Y3, Y2, Y2
+	VPACKUSWB Y4, Y1, Y1
+	// pixels.go:26: dst[i+3] = alpha
+	VPUNPCKLBW Y2, Y0, Y3
+	VPUNPCKHBW Y2, Y0, Y0
+	VPBLENDD $204, Y3, Y1, Y2
+	VPUNPCKLBW Y1, Y3, Y3
+	VPBLENDD $68, Y1, Y0, Y4
+	VPSHUFB const54<>(SB), Y2, Y2
+	VPAND const55<>(SB), Y9, Y6
+	VPUNPCKHBW Y1, Y0, Y0
+	VPSHUFB const52<>(SB), Y3, Y1
+	VPSHUFB const53<>(SB), Y5, Y3
+	VPOR Y3, Y1, Y1
+	VPSHUFB const56<>(SB), Y4, Y3
+	VPAND const55<>(SB), Y12, Y4
+	VPOR Y6, Y2, Y2
+	VPSHUFB const57<>(SB), Y0, Y0
+	VMOVUPS (BP), Y5
+	VPSHUFB const53<>(SB), Y5, Y5
+	VPOR Y5, Y0, Y0
+	VPOR Y4, Y3, Y3
+	VMOVDQU Y1, (R11)(R8*4)
+	VMOVDQU Y2, 32(R11)(R8*4)
+	VMOVDQU Y3, 64(R11)(R8*4)
+	VMOVDQU Y0, 96(R11)(R8*4)
+	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
+	ADDQ $32, R8
+	CMPQ DI, R8
+	JGT loop3
 
-next5:
-	VINSERTI128 $1, X4, Y4, Y5
-	VPSHUFB const74<>(SB), Y5, Y5
-	VPMOVMSKB Y5, BX
-	CMPQ BX, R10
-	JNE next6
-	VPUNPCKHBW Y0, Y1, Y5
-	VPUNPCKHBW Y2, Y3, Y6
-	VPUNPCKLWD Y6, Y5, Y7
-	VPUNPCKHWD Y6, Y5, Y5
-	VINSERTI128 $1, X5, Y7, Y5
+next4:
+	LEAQ -7(SI), DI
+	CMPQ AX, $254
+	CMOVQHI SI, DI
+	CMPQ DI, R8
+	JLE next5
+	ADDQ $-8, SI
+	MOVQ src+0(FP), R10
 	MOVQ dst+16(FP), R11
-	VMOVDQU Y5, 32(R11)(DI*4)
-	JMP next7
-
-next6:
-	TESTQ BX, BX
-	JEQ next7
-	VPUNPCKHBW Y0, Y1, Y5
-	VPUNPCKHBW Y2, Y3, Y6
-	VPUNPCKLWD Y6, Y5, Y7
-	VPUNPCKHWD Y6, Y5, Y5
-	VINSERTI128 $1, X5, Y7, Y5
-	VMOVDQU Y5, 32(SP)
-	MOVQ dst+16(FP), R11
-	LEAQ (R11)(AX*1), R9
-	TESTQ BX, BX
-	JEQ next7
+	VBROADCASTSS const1<>(SB), Y0
+	VBROADCASTSS const4<>(SB), Y1
+	VBROADCASTSS const5<>(SB), Y2
+	VBROADCASTSS const20<>(SB), Y3
+	VBROADCASTI128 const58<>(SB), Y4
+	VBROADCASTI128 const59<>(SB), Y5
+	VBROADCASTSS const6<>(SB), X6
+	VBROADCASTSS const7<>(SB), X7
 	PCALIGN $32
 
 loop4:
-	TZCNTQ BX, R12
-	MOVBLZX 32(SP)(R12*1), R13
-	MOVB R13, 32(R9)(R12*1)
-	BLSRQ BX, BX
-	TESTQ BX, BX
-	JNE loop4
+	CMPQ SI, R8
+	CMOVQLT SI, R8
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	VMOVDQU (R10)(R8*4), Y8
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPSHUFB Y4, Y8, Y9
+	VPERMQ $8, Y9, Y9
+	VPSHUFB Y5, Y8, Y10
+	VPERMQ $8, Y10, Y10
+	VPMULLW X6, X9, X11
+	VPMULLW X7, X10, X12
+	VPSHUFB const60<>(SB), Y8, Y13
+	VPERMQ $8, Y13, Y13
+	VPMULLW const61<>(SB), X9, X9
+	VPMULLW const62<>(SB), X10, X10
+	VPMULLW const63<>(SB), X13, X14
+	VPMULLW const64<>(SB), X13, X13
+	VPMOVZXWD X11, Y11
+	VPMOVZXWD X12, Y12
+	VPADDD Y12, Y11, Y11
+	VPMOVZXWD X9, Y9
+	VPMOVZXWD X10, Y10
+	VPXOR Y1, Y8, Y12
+	VPMOVZXWD X14, Y14
+	VPADDD Y10, Y9, Y9
+	VPMADDUBSW Y12, Y0, Y10
+	VPMOVZXWD X13, Y12
+	VPADDD Y14, Y11, Y11
+	VPMADDWD Y2, Y10, Y10
+	VPADDD Y12, Y9, Y9
+	VPSRLD $8, Y11, Y11
+	VPSRLD $8, Y9, Y9
+	VEXTRACTI128 $1, Y11, X12
+	VEXTRACTI128 $1, Y9, X13
+	VEXTRACTI128 $1, Y10, X14
+	VPACKSSDW X12, X11, X11
+	VPACKSSDW X13, X9, X9
+	VPACKSSDW X14, X10, X10
+	VPADDW const65<>(SB), X10, X10
+	// pixels.go:26: dst[i+3] = alpha
+	VPACKUSWB X11, X11, X11
+	VINSERTI128 $1, X11, Y11, Y11
+	VPACKUSWB X9, X9, X9
+	VINSERTI128 $1, X9, Y9, Y9
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VPSRLW $8, X10, X10
+	// pixels.go:26: dst[i+3] = alpha
+	VPUNPCKLBW Y9, Y11, Y9
+	VPACKUSWB X10, X10, X10
+	VINSERTI128 $1, X10, Y10, Y10
+	VPSHUFB const66<>(SB), Y9, Y9
+	VPSHUFB const67<>(SB), Y10, Y10
+	VPAND Y3, Y8, Y8
+	VPOR Y10, Y9, Y9
+	VPOR Y8, Y9, Y8
+	VMOVDQU Y8, (R11)(R8*4)
+	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
+	ADDQ $8, R8
+	CMPQ DI, R8
+	JGT loop4
 
-next7:
-	VPERMQ $238, Y4, Y5
-	VPSHUFB const73<>(SB), Y5, Y5
-	VPMOVMSKB Y5, BX
-	CMPQ BX, R10
-	JNE next8
-	VPUNPCKLBW Y0, Y1, Y5
-	VPUNPCKLBW Y2, Y3, Y6
-	VPUNPCKLWD Y6, Y5, Y7
-	VPUNPCKHWD Y6, Y5, Y5
-	VPERM2I128 $49, Y5, Y7, Y5
-	MOVQ dst+16(FP), R11
-	VMOVDQU Y5, 64(R11)(DI*4)
-	JMP next9
-
-next8:
-	TESTQ BX, BX
-	JEQ next9
-	VPUNPCKLBW Y0, Y1, Y5
-	VPUNPCKLBW Y2, Y3, Y6
-	VPUNPCKLWD Y6, Y5, Y7
-	VPUNPCKHWD Y6, Y5, Y5
-	VPERM2I128 $49, Y5, Y7, Y5
-	VMOVDQU Y5, 64(SP)
-	MOVQ dst+16(FP), R11
-	LEAQ (R11)(AX*1), R9
-	TESTQ BX, BX
-	JEQ next9
+next5:
+	CMPQ CX, R8
+	JLE next6
+	MOVQ CX, -128(BP)
+	JMP loop6
 	PCALIGN $32
 
 loop5:
-	TZCNTQ BX, R12
-	MOVBLZX 64(SP)(R12*1), R13
-	MOVB R13, 64(R9)(R12*1)
-	BLSRQ BX, BX
-	TESTQ BX, BX
-	JNE loop5
-
-next9:
-	VPERMQ $238, Y4, Y4
-	VPSHUFB const74<>(SB), Y4, Y4
-	VPMOVMSKB Y4, BX
-	CMPQ BX, R10
-	JNE next10
-	VPUNPCKHBW Y0, Y1, Y0
-	VPUNPCKHBW Y2, Y3, Y1
-	VPUNPCKLWD Y1, Y0, Y2
-	VPUNPCKHWD Y1, Y0, Y0
-	VPERM2I128 $49, Y0, Y2, Y0
-	MOVQ dst+16(FP), R11
-	VMOVDQU Y0, 96(R11)(DI*4)
-	JMP next11
-
-next10:
-	TESTQ BX, BX
-	JEQ next11
-	VPUNPCKHBW Y0, Y1, Y0
-	VPUNPCKHBW Y2, Y3, Y1
-	VPUNPCKLWD Y1, Y0, Y2
-	VPUNPCKHWD Y1, Y0, Y0
-	VPERM2I128 $49, Y0, Y2, Y0
-	VMOVDQU Y0, 96(SP)
-	MOVQ dst+16(FP), R11
-	LEAQ (R11)(AX*1), AX
-	TESTQ BX, BX
-	JEQ next11
-	PCALIGN $32
-
-loop6:
-	TZCNTQ BX, DI
-	MOVBLZX 96(SP)(DI*1), R9
-	MOVB R9, 96(AX)(DI*1)
-	BLSRQ BX, BX
-	TESTQ BX, BX
-	JNE loop6
-
-next11:
-	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	CMPQ CX, SI
-	JLE next12
-	MOVQ CX, 128(SP)
-	JMP loop8
-	PCALIGN $32
-
-loop7:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
-loop8:
-	MOVQ SI, AX
+loop6:
+	MOVQ R8, AX
 	SHLQ $2, AX
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
 	CMPQ AX, src_len+8(FP)
 	JCC cold11
-	MOVQ src+0(FP), R8
-	MOVBLZX (R8)(SI*4), CX
+	MOVQ src+0(FP), R10
+	MOVBLZX (R10)(R8*4), CX
 	LEAQ 1(AX), DX
 	CMPQ DX, src_len+8(FP)
 	JCC cold12
-	MOVBLZX 1(R8)(SI*4), BX
-	LEAQ 2(AX), DI
-	CMPQ DI, src_len+8(FP)
+	MOVBLZX 1(R10)(R8*4), BX
+	LEAQ 2(AX), SI
+	CMPQ SI, src_len+8(FP)
 	JCC cold13
-	MOVBLZX 2(R8)(SI*4), R9
+	MOVBLZX 2(R10)(R8*4), DI
 	// pixels.go:22: alpha := src[i+3]
-	LEAQ 3(AX), R10
-	CMPQ R10, src_len+8(FP)
+	LEAQ 3(AX), R9
+	CMPQ R9, src_len+8(FP)
 	JCC cold14
-	MOVBLZX 3(R8)(SI*4), R8
+	MOVBLZX 3(R10)(R8*4), R10
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
 	IMUL3L $101, CX, R11
 	IMUL3L $197, BX, R12
 	ADDL R12, R11
-	IMUL3L $48, R9, R12
+	IMUL3L $48, DI, R12
 	ADDL R12, R11
 	SHRL $8, R11
 	CMPL R11, $255
@@ -1727,12 +1767,12 @@ loop8:
 	CMPQ AX, dst_len+24(FP)
 	JCC cold15
 	MOVQ dst+16(FP), R11
-	MOVB R12, (R11)(SI*4)
+	MOVB R12, (R11)(R8*4)
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
 	IMUL3L $89, CX, AX
 	IMUL3L $176, BX, R12
 	ADDL R12, AX
-	IMUL3L $43, R9, R12
+	IMUL3L $43, DI, R12
 	ADDL R12, AX
 	SHRL $8, AX
 	CMPL AX, $255
@@ -1741,80 +1781,87 @@ loop8:
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
 	CMPQ DX, dst_len+24(FP)
 	JCC cold16
-	MOVB R12, 1(R11)(SI*4)
+	MOVB R12, 1(R11)(R8*4)
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
 	IMUL3L $70, CX, AX
 	IMUL3L $137, BX, CX
 	ADDL CX, AX
-	IMUL3L $34, R9, CX
+	IMUL3L $34, DI, CX
 	ADDL CX, AX
 	SHRL $8, AX
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
-	CMPQ DI, dst_len+24(FP)
+	CMPQ SI, dst_len+24(FP)
 	JCC cold17
-	MOVB AX, 2(R11)(SI*4)
+	MOVB AX, 2(R11)(R8*4)
 	// pixels.go:26: dst[i+3] = alpha
-	CMPQ R10, dst_len+24(FP)
+	CMPQ R9, dst_len+24(FP)
 	JCC cold18
-	MOVB R8, 3(R11)(SI*4)
+	MOVB R10, 3(R11)(R8*4)
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	ADDQ $1, SI
-	MOVQ 128(SP), CX
-	CMPQ CX, SI
-	JGT loop7
+	ADDQ $1, R8
+	MOVQ -128(BP), CX
+	CMPQ CX, R8
+	JGT loop5
 
-next12:
+next6:
 	MOVQ $0, trap+32(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL SI, SI
+	XORL R8, R8
 	MOVQ src_len+8(FP), DX
-	JMP next11
+	MOVQ dst_len+24(FP), BX
+	JMP next5
 
 cold2:
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	MOVQ dst_len+24(FP), BX
+	JMP next5
 
 cold3:
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	MOVQ dst_len+24(FP), BX
+	JMP next5
 
 cold4:
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	MOVQ dst_len+24(FP), BX
+	JMP next5
 
 cold5:
 	// pixels.go:22: alpha := src[i+3]
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	MOVQ dst_len+24(FP), BX
+	JMP next5
 
 cold6:
 	// pixels.go:23: dst[i] = c.weigh(101, 197, 48)
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	JMP next5
 
 cold7:
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	JMP next5
 
 cold8:
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	JMP next5
 
 cold9:
 	// pixels.go:26: dst[i+3] = alpha
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	JMP next5
 
 cold10:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	XORL SI, SI
-	JMP next11
+	XORL R8, R8
+	JMP next5
 
 cold11:
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
@@ -1822,6 +1869,8 @@ cold11:
 	MOVQ AX, trapX+40(FP)
 	MOVQ src_len+8(FP), DX
 	MOVQ DX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
@@ -1830,23 +1879,29 @@ cold12:
 	MOVQ DX, trapX+40(FP)
 	MOVQ src_len+8(FP), DX
 	MOVQ DX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold13:
 	MOVQ $1, trap+32(FP)
-	MOVQ DI, trapX+40(FP)
+	MOVQ SI, trapX+40(FP)
 	MOVQ src_len+8(FP), DX
 	MOVQ DX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold14:
 	// pixels.go:22: alpha := src[i+3]
 	MOVQ $1, trap+32(FP)
-	MOVQ R10, trapX+40(FP)
+	MOVQ R9, trapX+40(FP)
 	MOVQ src_len+8(FP), DX
 	MOVQ DX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
@@ -1856,6 +1911,8 @@ cold15:
 	MOVQ AX, trapX+40(FP)
 	MOVQ dst_len+24(FP), BX
 	MOVQ BX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
@@ -1865,52 +1922,72 @@ cold16:
 	MOVQ DX, trapX+40(FP)
 	MOVQ dst_len+24(FP), BX
 	MOVQ BX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold17:
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
 	MOVQ $1, trap+32(FP)
-	MOVQ DI, trapX+40(FP)
+	MOVQ SI, trapX+40(FP)
 	MOVQ dst_len+24(FP), BX
 	MOVQ BX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 cold18:
 	// pixels.go:26: dst[i+3] = alpha
 	MOVQ $1, trap+32(FP)
-	MOVQ R10, trapX+40(FP)
+	MOVQ R9, trapX+40(FP)
 	MOVQ dst_len+24(FP), BX
 	MOVQ BX, trapY+48(FP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	RET
 
 yield1:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	MOVQ AX, 144(SP)
-	MOVQ CX, 128(SP)
-	MOVQ SI, 136(SP)
-	MOVQ DI, 152(SP)
+	MOVQ AX, -112(BP)
+	MOVQ CX, -128(BP)
+	MOVQ SI, -120(BP)
+	MOVQ DI, -104(BP)
+	MOVQ R8, -96(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 144(SP), AX
-	MOVQ 128(SP), CX
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ -112(BP), AX
+	MOVQ -128(BP), CX
 	MOVQ src_len+8(FP), DX
 	MOVQ dst_len+24(FP), BX
-	MOVQ 136(SP), SI
-	MOVQ 152(SP), DI
-	MOVQ src+0(FP), R8
-	MOVQ dst+16(FP), R9
+	MOVQ -120(BP), SI
+	MOVQ -104(BP), DI
+	MOVQ -96(BP), R8
+	MOVQ src+0(FP), R9
+	MOVQ dst+16(FP), R10
 	JMP resume1
 
 yield2:
-	MOVQ SI, 136(SP)
+	MOVQ R8, -120(BP)
+	SUBQ SP, BP
+	MOVQ BP, 8(SP)
+	MOVQ (SP), BP
+	ADDQ SP, BP
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 136(SP), SI
+	MOVQ 8(SP), BP
+	ADDQ SP, BP
+	MOVQ -120(BP), R8
 	JMP resume2
 
 // The stack check that opens this function is what lets the runtime in. The
@@ -1929,89 +2006,103 @@ DATA const0<>+48(SB)/8, $0x3736353433323130
 DATA const0<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL const0<>(SB), RODATA|NOPTR, $64
 
-DATA const1<>(SB)/8, $0x800c800880048000
-DATA const1<>+8(SB)/8, $0x800d800980058001
-GLOBL const1<>(SB), RODATA|NOPTR, $16
+DATA const1<>(SB)/4, $0x00228946
+GLOBL const1<>(SB), RODATA|NOPTR, $4
 
-DATA const2<>(SB)/8, $0x800e800a80068002
-DATA const2<>+8(SB)/8, $0x800f800b80078003
+DATA const2<>(SB)/8, $0x800c800880048000
+DATA const2<>+8(SB)/8, $0x800d800980058001
 GLOBL const2<>(SB), RODATA|NOPTR, $16
 
-DATA const3<>(SB)/4, $0x00650065
-GLOBL const3<>(SB), RODATA|NOPTR, $4
+DATA const3<>(SB)/8, $0x800e800a80068002
+DATA const3<>+8(SB)/8, $0x800f800b80078003
+GLOBL const3<>(SB), RODATA|NOPTR, $16
 
-DATA const4<>(SB)/4, $0x00c500c5
+DATA const4<>(SB)/4, $0x80808080
 GLOBL const4<>(SB), RODATA|NOPTR, $4
 
-DATA const5<>(SB)/4, $0x00300030
+DATA const5<>(SB)/4, $0x00010001
 GLOBL const5<>(SB), RODATA|NOPTR, $4
 
-DATA const6<>(SB)/4, $0x00590059
+DATA const6<>(SB)/4, $0x00650065
 GLOBL const6<>(SB), RODATA|NOPTR, $4
 
-DATA const7<>(SB)/4, $0x00b000b0
+DATA const7<>(SB)/4, $0x00c500c5
 GLOBL const7<>(SB), RODATA|NOPTR, $4
 
-DATA const8<>(SB)/4, $0x002b002b
+DATA const8<>(SB)/4, $0x00300030
 GLOBL const8<>(SB), RODATA|NOPTR, $4
 
-DATA const9<>(SB)/4, $0x00460046
+DATA const9<>(SB)/4, $0x00590059
 GLOBL const9<>(SB), RODATA|NOPTR, $4
 
-DATA const10<>(SB)/4, $0x00890089
-GLOBL const10<>(SB), RODATA|NOPTR, $4
+DATA const10<>(SB)/8, $0x8888888888888888
+GLOBL const10<>(SB), RODATA|NOPTR, $8
 
-DATA const11<>(SB)/8, $0x8888888888888888
+DATA const11<>(SB)/8, $0x000000000000cccc
 GLOBL const11<>(SB), RODATA|NOPTR, $8
 
-DATA const12<>(SB)/8, $0x000000000000cccc
+DATA const12<>(SB)/8, $0x0000000000004444
 GLOBL const12<>(SB), RODATA|NOPTR, $8
 
-DATA const13<>(SB)/8, $0x0000000000004444
-GLOBL const13<>(SB), RODATA|NOPTR, $8
+DATA const13<>(SB)/8, $0x00b000b000b000b0
+DATA const13<>+8(SB)/8, $0x00b000b000b000b0
+DATA const13<>+16(SB)/8, $0x00b000b000b000b0
+DATA const13<>+24(SB)/8, $0x00b000b000b000b0
+DATA const13<>+32(SB)/8, $0x00b000b000b000b0
+DATA const13<>+40(SB)/8, $0x00b000b000b000b0
+DATA const13<>+48(SB)/8, $0x00b000b000b000b0
+DATA const13<>+56(SB)/8, $0x00b000b000b000b0
+GLOBL const13<>(SB), RODATA|NOPTR, $64
 
-DATA const14<>(SB)/8, $0x0022002200220022
-DATA const14<>+8(SB)/8, $0x0022002200220022
-DATA const14<>+16(SB)/8, $0x0022002200220022
-DATA const14<>+24(SB)/8, $0x0022002200220022
-DATA const14<>+32(SB)/8, $0x0022002200220022
-DATA const14<>+40(SB)/8, $0x0022002200220022
-DATA const14<>+48(SB)/8, $0x0022002200220022
-DATA const14<>+56(SB)/8, $0x0022002200220022
+DATA const14<>(SB)/8, $0x002b002b002b002b
+DATA const14<>+8(SB)/8, $0x002b002b002b002b
+DATA const14<>+16(SB)/8, $0x002b002b002b002b
+DATA const14<>+24(SB)/8, $0x002b002b002b002b
+DATA const14<>+32(SB)/8, $0x002b002b002b002b
+DATA const14<>+40(SB)/8, $0x002b002b002b002b
+DATA const14<>+48(SB)/8, $0x002b002b002b002b
+DATA const14<>+56(SB)/8, $0x002b002b002b002b
 GLOBL const14<>(SB), RODATA|NOPTR, $64
 
-DATA const15<>(SB)/8, $0x8003060480010200
-DATA const15<>+8(SB)/8, $0x80070e0c80050a08
-DATA const15<>+16(SB)/8, $0x8003060480010200
-DATA const15<>+24(SB)/8, $0x80070e0c80050a08
-DATA const15<>+32(SB)/8, $0x8003060480010200
-DATA const15<>+40(SB)/8, $0x80070e0c80050a08
-DATA const15<>+48(SB)/8, $0x8003060480010200
-DATA const15<>+56(SB)/8, $0x80070e0c80050a08
+DATA const15<>(SB)/8, $0x7880788078807880
+DATA const15<>+8(SB)/8, $0x7880788078807880
+DATA const15<>+16(SB)/8, $0x7880788078807880
+DATA const15<>+24(SB)/8, $0x7880788078807880
+DATA const15<>+32(SB)/8, $0x7880788078807880
+DATA const15<>+40(SB)/8, $0x7880788078807880
+DATA const15<>+48(SB)/8, $0x7880788078807880
+DATA const15<>+56(SB)/8, $0x7880788078807880
 GLOBL const15<>(SB), RODATA|NOPTR, $64
 
-DATA const16<>(SB)/8, $0x0703060403010200
-DATA const16<>+8(SB)/8, $0x0f070e0c0b050a08
-DATA const16<>+16(SB)/8, $0x0703060403010200
-DATA const16<>+24(SB)/8, $0x0f070e0c0b050a08
-DATA const16<>+32(SB)/8, $0x0703060403010200
-DATA const16<>+40(SB)/8, $0x0f070e0c0b050a08
-DATA const16<>+48(SB)/8, $0x0703060403010200
-DATA const16<>+56(SB)/8, $0x0f070e0c0b050a08
+DATA const16<>(SB)/8, $0x80050b0a80040908
+DATA const16<>+8(SB)/8, $0x80070f0e80060d0c
+DATA const16<>+16(SB)/8, $0x80050b0a80040908
+DATA const16<>+24(SB)/8, $0x80070f0e80060d0c
+DATA const16<>+32(SB)/8, $0x80050b0a80040908
+DATA const16<>+40(SB)/8, $0x80070f0e80060d0c
+DATA const16<>+48(SB)/8, $0x80050b0a80040908
+DATA const16<>+56(SB)/8, $0x80070f0e80060d0c
 GLOBL const16<>(SB), RODATA|NOPTR, $64
 
-DATA const17<>(SB)/8, $0x80050b0a80040908
-DATA const17<>+8(SB)/8, $0x80070f0e80060d0c
-DATA const17<>+16(SB)/8, $0x80050b0a80040908
-DATA const17<>+24(SB)/8, $0x80070f0e80060d0c
-DATA const17<>+32(SB)/8, $0x80050b0a80040908
-DATA const17<>+40(SB)/8, $0x80070f0e80060d0c
-DATA const17<>+48(SB)/8, $0x80050b0a80040908
-DATA const17<>+56(SB)/8, $0x80070f0e80060d0c
+DATA const17<>(SB)/8, $0x8003060480010200
+DATA const17<>+8(SB)/8, $0x80070e0c80050a08
+DATA const17<>+16(SB)/8, $0x8003060480010200
+DATA const17<>+24(SB)/8, $0x80070e0c80050a08
+DATA const17<>+32(SB)/8, $0x8003060480010200
+DATA const17<>+40(SB)/8, $0x80070e0c80050a08
+DATA const17<>+48(SB)/8, $0x8003060480010200
+DATA const17<>+56(SB)/8, $0x80070e0c80050a08
 GLOBL const17<>(SB), RODATA|NOPTR, $64
 
-DATA const18<>(SB)/4, $0xff000000
-GLOBL const18<>(SB), RODATA|NOPTR, $4
+DATA const18<>(SB)/8, $0x0703060403010200
+DATA const18<>+8(SB)/8, $0x0f070e0c0b050a08
+DATA const18<>+16(SB)/8, $0x0703060403010200
+DATA const18<>+24(SB)/8, $0x0f070e0c0b050a08
+DATA const18<>+32(SB)/8, $0x0703060403010200
+DATA const18<>+40(SB)/8, $0x0f070e0c0b050a08
+DATA const18<>+48(SB)/8, $0x0703060403010200
+DATA const18<>+56(SB)/8, $0x0f070e0c0b050a08
+GLOBL const18<>(SB), RODATA|NOPTR, $64
 
 DATA const19<>(SB)/8, $0x8009030280080100
 DATA const19<>+8(SB)/8, $0x800b0706800a0504
@@ -2023,426 +2114,353 @@ DATA const19<>+48(SB)/8, $0x8009030280080100
 DATA const19<>+56(SB)/8, $0x800b0706800a0504
 GLOBL const19<>(SB), RODATA|NOPTR, $64
 
-DATA const20<>(SB)/8, $0x800b060480090200
-DATA const20<>+8(SB)/8, $0x800f0e0c800d0a08
-DATA const20<>+16(SB)/8, $0x800b060480090200
-DATA const20<>+24(SB)/8, $0x800f0e0c800d0a08
-DATA const20<>+32(SB)/8, $0x800b060480090200
-DATA const20<>+40(SB)/8, $0x800f0e0c800d0a08
-DATA const20<>+48(SB)/8, $0x800b060480090200
-DATA const20<>+56(SB)/8, $0x800f0e0c800d0a08
-GLOBL const20<>(SB), RODATA|NOPTR, $64
+DATA const20<>(SB)/4, $0xff000000
+GLOBL const20<>(SB), RODATA|NOPTR, $4
 
-DATA const21<>(SB)/8, $0x070b060403090200
-DATA const21<>+8(SB)/8, $0x0f0f0e0c0b0d0a08
-DATA const21<>+16(SB)/8, $0x070b060403090200
-DATA const21<>+24(SB)/8, $0x0f0f0e0c0b0d0a08
-DATA const21<>+32(SB)/8, $0x070b060403090200
-DATA const21<>+40(SB)/8, $0x0f0f0e0c0b0d0a08
-DATA const21<>+48(SB)/8, $0x070b060403090200
-DATA const21<>+56(SB)/8, $0x0f0f0e0c0b0d0a08
+DATA const21<>(SB)/8, $0x800b060480090200
+DATA const21<>+8(SB)/8, $0x800f0e0c800d0a08
+DATA const21<>+16(SB)/8, $0x800b060480090200
+DATA const21<>+24(SB)/8, $0x800f0e0c800d0a08
+DATA const21<>+32(SB)/8, $0x800b060480090200
+DATA const21<>+40(SB)/8, $0x800f0e0c800d0a08
+DATA const21<>+48(SB)/8, $0x800b060480090200
+DATA const21<>+56(SB)/8, $0x800f0e0c800d0a08
 GLOBL const21<>(SB), RODATA|NOPTR, $64
 
-DATA const22<>(SB)/4, $0x00220022
-GLOBL const22<>(SB), RODATA|NOPTR, $4
+DATA const22<>(SB)/8, $0x070b060403090200
+DATA const22<>+8(SB)/8, $0x0f0f0e0c0b0d0a08
+DATA const22<>+16(SB)/8, $0x070b060403090200
+DATA const22<>+24(SB)/8, $0x0f0f0e0c0b0d0a08
+DATA const22<>+32(SB)/8, $0x070b060403090200
+DATA const22<>+40(SB)/8, $0x0f0f0e0c0b0d0a08
+DATA const22<>+48(SB)/8, $0x070b060403090200
+DATA const22<>+56(SB)/8, $0x0f0f0e0c0b0d0a08
+GLOBL const22<>(SB), RODATA|NOPTR, $64
 
-DATA const23<>(SB)/8, $0x8080800180808000
-DATA const23<>+8(SB)/8, $0x8080800380808002
-DATA const23<>+16(SB)/8, $0x8080800180808000
-DATA const23<>+24(SB)/8, $0x8080800380808002
-DATA const23<>+32(SB)/8, $0x8080800980808008
-DATA const23<>+40(SB)/8, $0x8080800b8080800a
-DATA const23<>+48(SB)/8, $0x8080800980808008
-DATA const23<>+56(SB)/8, $0x8080800b8080800a
+DATA const23<>(SB)/8, $0x0000000100000000
+DATA const23<>+8(SB)/8, $0x0000000300000002
+DATA const23<>+16(SB)/8, $0x0000000500000004
+DATA const23<>+24(SB)/8, $0x0000000700000006
+DATA const23<>+32(SB)/8, $0x0000000900000008
+DATA const23<>+40(SB)/8, $0x0000000b0000000a
+DATA const23<>+48(SB)/8, $0x0000000d0000000c
+DATA const23<>+56(SB)/8, $0x0000000f0000000e
 GLOBL const23<>(SB), RODATA|NOPTR, $64
 
-DATA const24<>(SB)/8, $0x8080018080800080
-DATA const24<>+8(SB)/8, $0x8080038080800280
-DATA const24<>+16(SB)/8, $0x8080018080800080
-DATA const24<>+24(SB)/8, $0x8080038080800280
-DATA const24<>+32(SB)/8, $0x8080098080800880
-DATA const24<>+40(SB)/8, $0x80800b8080800a80
-DATA const24<>+48(SB)/8, $0x8080098080800880
-DATA const24<>+56(SB)/8, $0x80800b8080800a80
+DATA const24<>(SB)/8, $0x0000001100000010
+DATA const24<>+8(SB)/8, $0x0000001300000012
+DATA const24<>+16(SB)/8, $0x0000001500000014
+DATA const24<>+24(SB)/8, $0x0000001700000016
+DATA const24<>+32(SB)/8, $0x0000001900000018
+DATA const24<>+40(SB)/8, $0x0000001b0000001a
+DATA const24<>+48(SB)/8, $0x0000001d0000001c
+DATA const24<>+56(SB)/8, $0x0000001f0000001e
 GLOBL const24<>(SB), RODATA|NOPTR, $64
 
-DATA const25<>(SB)/8, $0x8001808080008080
-DATA const25<>+8(SB)/8, $0x8003808080028080
-DATA const25<>+16(SB)/8, $0x8001808080008080
-DATA const25<>+24(SB)/8, $0x8003808080028080
-DATA const25<>+32(SB)/8, $0x8009808080088080
-DATA const25<>+40(SB)/8, $0x800b8080800a8080
-DATA const25<>+48(SB)/8, $0x8009808080088080
-DATA const25<>+56(SB)/8, $0x800b8080800a8080
+DATA const25<>(SB)/8, $0x0000002100000020
+DATA const25<>+8(SB)/8, $0x0000002300000022
+DATA const25<>+16(SB)/8, $0x0000002500000024
+DATA const25<>+24(SB)/8, $0x0000002700000026
+DATA const25<>+32(SB)/8, $0x0000002900000028
+DATA const25<>+40(SB)/8, $0x0000002b0000002a
+DATA const25<>+48(SB)/8, $0x0000002d0000002c
+DATA const25<>+56(SB)/8, $0x0000002f0000002e
 GLOBL const25<>(SB), RODATA|NOPTR, $64
 
-DATA const26<>(SB)/8, $0x8080800580808004
-DATA const26<>+8(SB)/8, $0x8080800780808006
-DATA const26<>+16(SB)/8, $0x8080800580808004
-DATA const26<>+24(SB)/8, $0x8080800780808006
-DATA const26<>+32(SB)/8, $0x8080800d8080800c
-DATA const26<>+40(SB)/8, $0x8080800f8080800e
-DATA const26<>+48(SB)/8, $0x8080800d8080800c
-DATA const26<>+56(SB)/8, $0x8080800f8080800e
+DATA const26<>(SB)/8, $0x0000003100000030
+DATA const26<>+8(SB)/8, $0x0000003300000032
+DATA const26<>+16(SB)/8, $0x0000003500000034
+DATA const26<>+24(SB)/8, $0x0000003700000036
+DATA const26<>+32(SB)/8, $0x0000003900000038
+DATA const26<>+40(SB)/8, $0x0000003b0000003a
+DATA const26<>+48(SB)/8, $0x0000003d0000003c
+DATA const26<>+56(SB)/8, $0x0000003f0000003e
 GLOBL const26<>(SB), RODATA|NOPTR, $64
 
-DATA const27<>(SB)/8, $0x8080058080800480
-DATA const27<>+8(SB)/8, $0x8080078080800680
-DATA const27<>+16(SB)/8, $0x8080058080800480
-DATA const27<>+24(SB)/8, $0x8080078080800680
-DATA const27<>+32(SB)/8, $0x80800d8080800c80
-DATA const27<>+40(SB)/8, $0x80800f8080800e80
-DATA const27<>+48(SB)/8, $0x80800d8080800c80
-DATA const27<>+56(SB)/8, $0x80800f8080800e80
+DATA const27<>(SB)/8, $0x800c800880048000
+DATA const27<>+8(SB)/8, $0x800d800980058001
+DATA const27<>+16(SB)/8, $0x800c800880048000
+DATA const27<>+24(SB)/8, $0x800d800980058001
+DATA const27<>+32(SB)/8, $0x800c800880048000
+DATA const27<>+40(SB)/8, $0x800d800980058001
+DATA const27<>+48(SB)/8, $0x800c800880048000
+DATA const27<>+56(SB)/8, $0x800d800980058001
 GLOBL const27<>(SB), RODATA|NOPTR, $64
 
-DATA const28<>(SB)/8, $0x8005808080048080
-DATA const28<>+8(SB)/8, $0x8007808080068080
-DATA const28<>+16(SB)/8, $0x8005808080048080
-DATA const28<>+24(SB)/8, $0x8007808080068080
-DATA const28<>+32(SB)/8, $0x800d8080800c8080
-DATA const28<>+40(SB)/8, $0x800f8080800e8080
-DATA const28<>+48(SB)/8, $0x800d8080800c8080
-DATA const28<>+56(SB)/8, $0x800f8080800e8080
+DATA const28<>(SB)/8, $0x0065006500650065
+DATA const28<>+8(SB)/8, $0x0065006500650065
+DATA const28<>+16(SB)/8, $0x0065006500650065
+DATA const28<>+24(SB)/8, $0x0065006500650065
+DATA const28<>+32(SB)/8, $0x0065006500650065
+DATA const28<>+40(SB)/8, $0x0065006500650065
+DATA const28<>+48(SB)/8, $0x0065006500650065
+DATA const28<>+56(SB)/8, $0x0065006500650065
 GLOBL const28<>(SB), RODATA|NOPTR, $64
 
-DATA const29<>(SB)/8, $0x0003000200010000
-DATA const29<>+8(SB)/8, $0x0007000600050004
-DATA const29<>+16(SB)/8, $0x000b000a00090008
-DATA const29<>+24(SB)/8, $0x000f000e000d000c
-DATA const29<>+32(SB)/8, $0x0013001200110010
-DATA const29<>+40(SB)/8, $0x0017001600150014
-DATA const29<>+48(SB)/8, $0x001b001a00190018
-DATA const29<>+56(SB)/8, $0x001f001e001d001c
+DATA const29<>(SB)/8, $0x00c500c500c500c5
+DATA const29<>+8(SB)/8, $0x00c500c500c500c5
+DATA const29<>+16(SB)/8, $0x00c500c500c500c5
+DATA const29<>+24(SB)/8, $0x00c500c500c500c5
+DATA const29<>+32(SB)/8, $0x00c500c500c500c5
+DATA const29<>+40(SB)/8, $0x00c500c500c500c5
+DATA const29<>+48(SB)/8, $0x00c500c500c500c5
+DATA const29<>+56(SB)/8, $0x00c500c500c500c5
 GLOBL const29<>(SB), RODATA|NOPTR, $64
 
-DATA const30<>(SB)/8, $0x0000000100000000
-DATA const30<>+8(SB)/8, $0x0000000300000002
-DATA const30<>+16(SB)/8, $0x0000000500000004
-DATA const30<>+24(SB)/8, $0x0000000700000006
-DATA const30<>+32(SB)/8, $0x0000000900000008
-DATA const30<>+40(SB)/8, $0x0000000b0000000a
-DATA const30<>+48(SB)/8, $0x0000000d0000000c
-DATA const30<>+56(SB)/8, $0x0000000f0000000e
+DATA const30<>(SB)/8, $0x800e800a80068002
+DATA const30<>+8(SB)/8, $0x800f800b80078003
+DATA const30<>+16(SB)/8, $0x800e800a80068002
+DATA const30<>+24(SB)/8, $0x800f800b80078003
+DATA const30<>+32(SB)/8, $0x800e800a80068002
+DATA const30<>+40(SB)/8, $0x800f800b80078003
+DATA const30<>+48(SB)/8, $0x800e800a80068002
+DATA const30<>+56(SB)/8, $0x800f800b80078003
 GLOBL const30<>(SB), RODATA|NOPTR, $64
 
-DATA const31<>(SB)/8, $0x0000001100000010
-DATA const31<>+8(SB)/8, $0x0000001300000012
-DATA const31<>+16(SB)/8, $0x0000001500000014
-DATA const31<>+24(SB)/8, $0x0000001700000016
-DATA const31<>+32(SB)/8, $0x0000001900000018
-DATA const31<>+40(SB)/8, $0x0000001b0000001a
-DATA const31<>+48(SB)/8, $0x0000001d0000001c
-DATA const31<>+56(SB)/8, $0x0000001f0000001e
+DATA const31<>(SB)/8, $0x0030003000300030
+DATA const31<>+8(SB)/8, $0x0030003000300030
+DATA const31<>+16(SB)/8, $0x0030003000300030
+DATA const31<>+24(SB)/8, $0x0030003000300030
+DATA const31<>+32(SB)/8, $0x0030003000300030
+DATA const31<>+40(SB)/8, $0x0030003000300030
+DATA const31<>+48(SB)/8, $0x0030003000300030
+DATA const31<>+56(SB)/8, $0x0030003000300030
 GLOBL const31<>(SB), RODATA|NOPTR, $64
 
-DATA const32<>(SB)/8, $0x800c800880048000
-DATA const32<>+8(SB)/8, $0x800d800980058001
-DATA const32<>+16(SB)/8, $0x800c800880048000
-DATA const32<>+24(SB)/8, $0x800d800980058001
-DATA const32<>+32(SB)/8, $0x800c800880048000
-DATA const32<>+40(SB)/8, $0x800d800980058001
-DATA const32<>+48(SB)/8, $0x800c800880048000
-DATA const32<>+56(SB)/8, $0x800d800980058001
+DATA const32<>(SB)/8, $0x0059005900590059
+DATA const32<>+8(SB)/8, $0x0059005900590059
+DATA const32<>+16(SB)/8, $0x0059005900590059
+DATA const32<>+24(SB)/8, $0x0059005900590059
+DATA const32<>+32(SB)/8, $0x0059005900590059
+DATA const32<>+40(SB)/8, $0x0059005900590059
+DATA const32<>+48(SB)/8, $0x0059005900590059
+DATA const32<>+56(SB)/8, $0x0059005900590059
 GLOBL const32<>(SB), RODATA|NOPTR, $64
 
-DATA const33<>(SB)/8, $0x0065006500650065
-DATA const33<>+8(SB)/8, $0x0065006500650065
-DATA const33<>+16(SB)/8, $0x0065006500650065
-DATA const33<>+24(SB)/8, $0x0065006500650065
-DATA const33<>+32(SB)/8, $0x0065006500650065
-DATA const33<>+40(SB)/8, $0x0065006500650065
-DATA const33<>+48(SB)/8, $0x0065006500650065
-DATA const33<>+56(SB)/8, $0x0065006500650065
+DATA const33<>(SB)/8, $0x0046004600460046
+DATA const33<>+8(SB)/8, $0x0046004600460046
+DATA const33<>+16(SB)/8, $0x0046004600460046
+DATA const33<>+24(SB)/8, $0x0046004600460046
+DATA const33<>+32(SB)/8, $0x0046004600460046
+DATA const33<>+40(SB)/8, $0x0046004600460046
+DATA const33<>+48(SB)/8, $0x0046004600460046
+DATA const33<>+56(SB)/8, $0x0046004600460046
 GLOBL const33<>(SB), RODATA|NOPTR, $64
 
-DATA const34<>(SB)/8, $0x00c500c500c500c5
-DATA const34<>+8(SB)/8, $0x00c500c500c500c5
-DATA const34<>+16(SB)/8, $0x00c500c500c500c5
-DATA const34<>+24(SB)/8, $0x00c500c500c500c5
-DATA const34<>+32(SB)/8, $0x00c500c500c500c5
-DATA const34<>+40(SB)/8, $0x00c500c500c500c5
-DATA const34<>+48(SB)/8, $0x00c500c500c500c5
-DATA const34<>+56(SB)/8, $0x00c500c500c500c5
+DATA const34<>(SB)/8, $0x0089008900890089
+DATA const34<>+8(SB)/8, $0x0089008900890089
+DATA const34<>+16(SB)/8, $0x0089008900890089
+DATA const34<>+24(SB)/8, $0x0089008900890089
+DATA const34<>+32(SB)/8, $0x0089008900890089
+DATA const34<>+40(SB)/8, $0x0089008900890089
+DATA const34<>+48(SB)/8, $0x0089008900890089
+DATA const34<>+56(SB)/8, $0x0089008900890089
 GLOBL const34<>(SB), RODATA|NOPTR, $64
 
-DATA const35<>(SB)/8, $0x800e800a80068002
-DATA const35<>+8(SB)/8, $0x800f800b80078003
-DATA const35<>+16(SB)/8, $0x800e800a80068002
-DATA const35<>+24(SB)/8, $0x800f800b80078003
-DATA const35<>+32(SB)/8, $0x800e800a80068002
-DATA const35<>+40(SB)/8, $0x800f800b80078003
-DATA const35<>+48(SB)/8, $0x800e800a80068002
-DATA const35<>+56(SB)/8, $0x800f800b80078003
+DATA const35<>(SB)/8, $0x0022002200220022
+DATA const35<>+8(SB)/8, $0x0022002200220022
+DATA const35<>+16(SB)/8, $0x0022002200220022
+DATA const35<>+24(SB)/8, $0x0022002200220022
+DATA const35<>+32(SB)/8, $0x0022002200220022
+DATA const35<>+40(SB)/8, $0x0022002200220022
+DATA const35<>+48(SB)/8, $0x0022002200220022
+DATA const35<>+56(SB)/8, $0x0022002200220022
 GLOBL const35<>(SB), RODATA|NOPTR, $64
 
-DATA const36<>(SB)/8, $0x0030003000300030
-DATA const36<>+8(SB)/8, $0x0030003000300030
-DATA const36<>+16(SB)/8, $0x0030003000300030
-DATA const36<>+24(SB)/8, $0x0030003000300030
-DATA const36<>+32(SB)/8, $0x0030003000300030
-DATA const36<>+40(SB)/8, $0x0030003000300030
-DATA const36<>+48(SB)/8, $0x0030003000300030
-DATA const36<>+56(SB)/8, $0x0030003000300030
+DATA const36<>(SB)/8, $0x0000000000000000
+DATA const36<>+8(SB)/8, $0x0000000000000000
+DATA const36<>+16(SB)/8, $0x0000000000000001
+DATA const36<>+24(SB)/8, $0x0000000000000000
+DATA const36<>+32(SB)/8, $0x0000000000000002
+DATA const36<>+40(SB)/8, $0x0000000000000000
+DATA const36<>+48(SB)/8, $0x0000000000000003
+DATA const36<>+56(SB)/8, $0x0000000000000000
 GLOBL const36<>(SB), RODATA|NOPTR, $64
 
-DATA const37<>(SB)/8, $0x0059005900590059
-DATA const37<>+8(SB)/8, $0x0059005900590059
-DATA const37<>+16(SB)/8, $0x0059005900590059
-DATA const37<>+24(SB)/8, $0x0059005900590059
-DATA const37<>+32(SB)/8, $0x0059005900590059
-DATA const37<>+40(SB)/8, $0x0059005900590059
-DATA const37<>+48(SB)/8, $0x0059005900590059
-DATA const37<>+56(SB)/8, $0x0059005900590059
+DATA const37<>(SB)/8, $0x0101010100000000
+DATA const37<>+8(SB)/8, $0x0303030302020202
+DATA const37<>+16(SB)/8, $0x0101010100000000
+DATA const37<>+24(SB)/8, $0x0303030302020202
+DATA const37<>+32(SB)/8, $0x0101010100000000
+DATA const37<>+40(SB)/8, $0x0303030302020202
+DATA const37<>+48(SB)/8, $0x0101010100000000
+DATA const37<>+56(SB)/8, $0x0303030302020202
 GLOBL const37<>(SB), RODATA|NOPTR, $64
 
-DATA const38<>(SB)/8, $0x00b000b000b000b0
-DATA const38<>+8(SB)/8, $0x00b000b000b000b0
-DATA const38<>+16(SB)/8, $0x00b000b000b000b0
-DATA const38<>+24(SB)/8, $0x00b000b000b000b0
-DATA const38<>+32(SB)/8, $0x00b000b000b000b0
-DATA const38<>+40(SB)/8, $0x00b000b000b000b0
-DATA const38<>+48(SB)/8, $0x00b000b000b000b0
-DATA const38<>+56(SB)/8, $0x00b000b000b000b0
+DATA const38<>(SB)/8, $0x0000000000000004
+DATA const38<>+8(SB)/8, $0x0000000000000000
+DATA const38<>+16(SB)/8, $0x0000000000000005
+DATA const38<>+24(SB)/8, $0x0000000000000000
+DATA const38<>+32(SB)/8, $0x0000000000000006
+DATA const38<>+40(SB)/8, $0x0000000000000000
+DATA const38<>+48(SB)/8, $0x0000000000000007
+DATA const38<>+56(SB)/8, $0x0000000000000000
 GLOBL const38<>(SB), RODATA|NOPTR, $64
 
-DATA const39<>(SB)/8, $0x002b002b002b002b
-DATA const39<>+8(SB)/8, $0x002b002b002b002b
-DATA const39<>+16(SB)/8, $0x002b002b002b002b
-DATA const39<>+24(SB)/8, $0x002b002b002b002b
-DATA const39<>+32(SB)/8, $0x002b002b002b002b
-DATA const39<>+40(SB)/8, $0x002b002b002b002b
-DATA const39<>+48(SB)/8, $0x002b002b002b002b
-DATA const39<>+56(SB)/8, $0x002b002b002b002b
+DATA const39<>(SB)/8, $0x0000000000000008
+DATA const39<>+8(SB)/8, $0x0000000000000000
+DATA const39<>+16(SB)/8, $0x0000000000000009
+DATA const39<>+24(SB)/8, $0x0000000000000000
+DATA const39<>+32(SB)/8, $0x000000000000000a
+DATA const39<>+40(SB)/8, $0x0000000000000000
+DATA const39<>+48(SB)/8, $0x000000000000000b
+DATA const39<>+56(SB)/8, $0x0000000000000000
 GLOBL const39<>(SB), RODATA|NOPTR, $64
 
-DATA const40<>(SB)/8, $0x0046004600460046
-DATA const40<>+8(SB)/8, $0x0046004600460046
-DATA const40<>+16(SB)/8, $0x0046004600460046
-DATA const40<>+24(SB)/8, $0x0046004600460046
-DATA const40<>+32(SB)/8, $0x0046004600460046
-DATA const40<>+40(SB)/8, $0x0046004600460046
-DATA const40<>+48(SB)/8, $0x0046004600460046
-DATA const40<>+56(SB)/8, $0x0046004600460046
+DATA const40<>(SB)/8, $0x000000000000000c
+DATA const40<>+8(SB)/8, $0x0000000000000000
+DATA const40<>+16(SB)/8, $0x000000000000000d
+DATA const40<>+24(SB)/8, $0x0000000000000000
+DATA const40<>+32(SB)/8, $0x000000000000000e
+DATA const40<>+40(SB)/8, $0x0000000000000000
+DATA const40<>+48(SB)/8, $0x000000000000000f
+DATA const40<>+56(SB)/8, $0x0000000000000000
 GLOBL const40<>(SB), RODATA|NOPTR, $64
 
-DATA const41<>(SB)/8, $0x0089008900890089
-DATA const41<>+8(SB)/8, $0x0089008900890089
-DATA const41<>+16(SB)/8, $0x0089008900890089
-DATA const41<>+24(SB)/8, $0x0089008900890089
-DATA const41<>+32(SB)/8, $0x0089008900890089
-DATA const41<>+40(SB)/8, $0x0089008900890089
-DATA const41<>+48(SB)/8, $0x0089008900890089
-DATA const41<>+56(SB)/8, $0x0089008900890089
-GLOBL const41<>(SB), RODATA|NOPTR, $64
+DATA const41<>(SB)/8, $0x800c800880048000
+DATA const41<>+8(SB)/8, $0x800d800980058001
+DATA const41<>+16(SB)/8, $0x800c800880048000
+DATA const41<>+24(SB)/8, $0x800d800980058001
+GLOBL const41<>(SB), RODATA|NOPTR, $32
 
-DATA const42<>(SB)/8, $0x0000000000000000
-DATA const42<>+8(SB)/8, $0x0001000100010001
-DATA const42<>+16(SB)/8, $0x0002000200020002
-DATA const42<>+24(SB)/8, $0x0003000300030003
-DATA const42<>+32(SB)/8, $0x0004000400040004
-DATA const42<>+40(SB)/8, $0x0005000500050005
-DATA const42<>+48(SB)/8, $0x0006000600060006
-DATA const42<>+56(SB)/8, $0x0007000700070007
-GLOBL const42<>(SB), RODATA|NOPTR, $64
+DATA const42<>(SB)/8, $0x800e800a80068002
+DATA const42<>+8(SB)/8, $0x800f800b80078003
+DATA const42<>+16(SB)/8, $0x800e800a80068002
+DATA const42<>+24(SB)/8, $0x800f800b80078003
+GLOBL const42<>(SB), RODATA|NOPTR, $32
 
-DATA const43<>(SB)/8, $0x8003060480010200
-DATA const43<>+8(SB)/8, $0x80070e0c80050a08
-DATA const43<>+16(SB)/8, $0x8003060480010200
-DATA const43<>+24(SB)/8, $0x80070e0c80050a08
+DATA const43<>(SB)/8, $0x0059005900590059
+DATA const43<>+8(SB)/8, $0x0059005900590059
+DATA const43<>+16(SB)/8, $0x0059005900590059
+DATA const43<>+24(SB)/8, $0x0059005900590059
 GLOBL const43<>(SB), RODATA|NOPTR, $32
 
-DATA const44<>(SB)/8, $0x0000000088888888
-GLOBL const44<>(SB), RODATA|NOPTR, $8
+DATA const44<>(SB)/8, $0x00b000b000b000b0
+DATA const44<>+8(SB)/8, $0x00b000b000b000b0
+DATA const44<>+16(SB)/8, $0x00b000b000b000b0
+DATA const44<>+24(SB)/8, $0x00b000b000b000b0
+GLOBL const44<>(SB), RODATA|NOPTR, $32
 
-DATA const45<>(SB)/8, $0x0703060403010200
-DATA const45<>+8(SB)/8, $0x0f070e0c0b050a08
-DATA const45<>+16(SB)/8, $0x0703060403010200
-DATA const45<>+24(SB)/8, $0x0f070e0c0b050a08
+DATA const45<>(SB)/8, $0x002b002b002b002b
+DATA const45<>+8(SB)/8, $0x002b002b002b002b
+DATA const45<>+16(SB)/8, $0x002b002b002b002b
+DATA const45<>+24(SB)/8, $0x002b002b002b002b
 GLOBL const45<>(SB), RODATA|NOPTR, $32
 
-DATA const46<>(SB)/8, $0x0008000800080008
-DATA const46<>+8(SB)/8, $0x0009000900090009
-DATA const46<>+16(SB)/8, $0x000a000a000a000a
-DATA const46<>+24(SB)/8, $0x000b000b000b000b
-DATA const46<>+32(SB)/8, $0x000c000c000c000c
-DATA const46<>+40(SB)/8, $0x000d000d000d000d
-DATA const46<>+48(SB)/8, $0x000e000e000e000e
-DATA const46<>+56(SB)/8, $0x000f000f000f000f
-GLOBL const46<>(SB), RODATA|NOPTR, $64
+DATA const46<>(SB)/8, $0x0065006500650065
+DATA const46<>+8(SB)/8, $0x0065006500650065
+DATA const46<>+16(SB)/8, $0x0065006500650065
+DATA const46<>+24(SB)/8, $0x0065006500650065
+GLOBL const46<>(SB), RODATA|NOPTR, $32
 
-DATA const47<>(SB)/8, $0x8009030280080100
-DATA const47<>+8(SB)/8, $0x800b0706800a0504
-DATA const47<>+16(SB)/8, $0x8009030280080100
-DATA const47<>+24(SB)/8, $0x800b0706800a0504
+DATA const47<>(SB)/8, $0x00c500c500c500c5
+DATA const47<>+8(SB)/8, $0x00c500c500c500c5
+DATA const47<>+16(SB)/8, $0x00c500c500c500c5
+DATA const47<>+24(SB)/8, $0x00c500c500c500c5
 GLOBL const47<>(SB), RODATA|NOPTR, $32
 
-DATA const48<>(SB)/8, $0x0010001000100010
-DATA const48<>+8(SB)/8, $0x0011001100110011
-DATA const48<>+16(SB)/8, $0x0012001200120012
-DATA const48<>+24(SB)/8, $0x0013001300130013
-DATA const48<>+32(SB)/8, $0x0014001400140014
-DATA const48<>+40(SB)/8, $0x0015001500150015
-DATA const48<>+48(SB)/8, $0x0016001600160016
-DATA const48<>+56(SB)/8, $0x0017001700170017
-GLOBL const48<>(SB), RODATA|NOPTR, $64
+DATA const48<>(SB)/8, $0x0030003000300030
+DATA const48<>+8(SB)/8, $0x0030003000300030
+DATA const48<>+16(SB)/8, $0x0030003000300030
+DATA const48<>+24(SB)/8, $0x0030003000300030
+GLOBL const48<>(SB), RODATA|NOPTR, $32
 
-DATA const49<>(SB)/8, $0x80050b0a80040908
-DATA const49<>+8(SB)/8, $0x80070f0e80060d0c
-DATA const49<>+16(SB)/8, $0x80050b0a80040908
-DATA const49<>+24(SB)/8, $0x80070f0e80060d0c
+DATA const49<>(SB)/8, $0x8080808080808080
+DATA const49<>+8(SB)/8, $0x8080808080808080
+DATA const49<>+16(SB)/8, $0x8080808080808080
+DATA const49<>+24(SB)/8, $0x8080808080808080
 GLOBL const49<>(SB), RODATA|NOPTR, $32
 
-DATA const50<>(SB)/8, $0x0780808003808080
-DATA const50<>+8(SB)/8, $0x0f8080800b808080
-DATA const50<>+16(SB)/8, $0x0780808003808080
-DATA const50<>+24(SB)/8, $0x0f8080800b808080
+DATA const50<>(SB)/8, $0x0001000100010001
+DATA const50<>+8(SB)/8, $0x0001000100010001
+DATA const50<>+16(SB)/8, $0x0001000100010001
+DATA const50<>+24(SB)/8, $0x0001000100010001
 GLOBL const50<>(SB), RODATA|NOPTR, $32
 
-DATA const51<>(SB)/8, $0x0018001800180018
-DATA const51<>+8(SB)/8, $0x0019001900190019
-DATA const51<>+16(SB)/8, $0x001a001a001a001a
-DATA const51<>+24(SB)/8, $0x001b001b001b001b
-DATA const51<>+32(SB)/8, $0x001c001c001c001c
-DATA const51<>+40(SB)/8, $0x001d001d001d001d
-DATA const51<>+48(SB)/8, $0x001e001e001e001e
-DATA const51<>+56(SB)/8, $0x001f001f001f001f
-GLOBL const51<>(SB), RODATA|NOPTR, $64
+DATA const51<>(SB)/8, $0x7880788078807880
+DATA const51<>+8(SB)/8, $0x7880788078807880
+DATA const51<>+16(SB)/8, $0x7880788078807880
+DATA const51<>+24(SB)/8, $0x7880788078807880
+GLOBL const51<>(SB), RODATA|NOPTR, $32
 
-DATA const52<>(SB)/8, $0x800b060480090200
-DATA const52<>+8(SB)/8, $0x800f0e0c800d0a08
-DATA const52<>+16(SB)/8, $0x800b060480090200
-DATA const52<>+24(SB)/8, $0x800f0e0c800d0a08
+DATA const52<>(SB)/8, $0x8003060480010200
+DATA const52<>+8(SB)/8, $0x80070e0c80050a08
+DATA const52<>+16(SB)/8, $0x8003060480010200
+DATA const52<>+24(SB)/8, $0x80070e0c80050a08
 GLOBL const52<>(SB), RODATA|NOPTR, $32
 
-DATA const53<>(SB)/8, $0x070b060403090200
-DATA const53<>+8(SB)/8, $0x0f0f0e0c0b0d0a08
-DATA const53<>+16(SB)/8, $0x070b060403090200
-DATA const53<>+24(SB)/8, $0x0f0f0e0c0b0d0a08
+DATA const53<>(SB)/8, $0x0780808003808080
+DATA const53<>+8(SB)/8, $0x0f8080800b808080
+DATA const53<>+16(SB)/8, $0x0780808003808080
+DATA const53<>+24(SB)/8, $0x0f8080800b808080
 GLOBL const53<>(SB), RODATA|NOPTR, $32
 
-DATA const54<>(SB)/8, $0x800c800880048000
-DATA const54<>+8(SB)/8, $0x800d800980058001
-DATA const54<>+16(SB)/8, $0x800c800880048000
-DATA const54<>+24(SB)/8, $0x800d800980058001
+DATA const54<>(SB)/8, $0x80050b0a80040908
+DATA const54<>+8(SB)/8, $0x80070f0e80060d0c
+DATA const54<>+16(SB)/8, $0x80050b0a80040908
+DATA const54<>+24(SB)/8, $0x80070f0e80060d0c
 GLOBL const54<>(SB), RODATA|NOPTR, $32
 
-DATA const55<>(SB)/8, $0x0059005900590059
-DATA const55<>+8(SB)/8, $0x0059005900590059
-DATA const55<>+16(SB)/8, $0x0059005900590059
-DATA const55<>+24(SB)/8, $0x0059005900590059
+DATA const55<>(SB)/8, $0xff000000ff000000
+DATA const55<>+8(SB)/8, $0xff000000ff000000
+DATA const55<>+16(SB)/8, $0xff000000ff000000
+DATA const55<>+24(SB)/8, $0xff000000ff000000
 GLOBL const55<>(SB), RODATA|NOPTR, $32
 
-DATA const56<>(SB)/8, $0x00b000b000b000b0
-DATA const56<>+8(SB)/8, $0x00b000b000b000b0
-DATA const56<>+16(SB)/8, $0x00b000b000b000b0
-DATA const56<>+24(SB)/8, $0x00b000b000b000b0
+DATA const56<>(SB)/8, $0x8009030280080100
+DATA const56<>+8(SB)/8, $0x800b0706800a0504
+DATA const56<>+16(SB)/8, $0x8009030280080100
+DATA const56<>+24(SB)/8, $0x800b0706800a0504
 GLOBL const56<>(SB), RODATA|NOPTR, $32
 
-DATA const57<>(SB)/8, $0x800e800a80068002
-DATA const57<>+8(SB)/8, $0x800f800b80078003
-DATA const57<>+16(SB)/8, $0x800e800a80068002
-DATA const57<>+24(SB)/8, $0x800f800b80078003
+DATA const57<>(SB)/8, $0x800b060480090200
+DATA const57<>+8(SB)/8, $0x800f0e0c800d0a08
+DATA const57<>+16(SB)/8, $0x800b060480090200
+DATA const57<>+24(SB)/8, $0x800f0e0c800d0a08
 GLOBL const57<>(SB), RODATA|NOPTR, $32
 
-DATA const58<>(SB)/8, $0x002b002b002b002b
-DATA const58<>+8(SB)/8, $0x002b002b002b002b
-DATA const58<>+16(SB)/8, $0x002b002b002b002b
-DATA const58<>+24(SB)/8, $0x002b002b002b002b
-GLOBL const58<>(SB), RODATA|NOPTR, $32
+DATA const58<>(SB)/8, $0x800c800880048000
+DATA const58<>+8(SB)/8, $0x8080808080808080
+GLOBL const58<>(SB), RODATA|NOPTR, $16
 
-DATA const59<>(SB)/8, $0x0065006500650065
-DATA const59<>+8(SB)/8, $0x0065006500650065
-DATA const59<>+16(SB)/8, $0x0065006500650065
-DATA const59<>+24(SB)/8, $0x0065006500650065
-GLOBL const59<>(SB), RODATA|NOPTR, $32
+DATA const59<>(SB)/8, $0x800d800980058001
+DATA const59<>+8(SB)/8, $0x8080808080808080
+GLOBL const59<>(SB), RODATA|NOPTR, $16
 
-DATA const60<>(SB)/8, $0x00c500c500c500c5
-DATA const60<>+8(SB)/8, $0x00c500c500c500c5
-DATA const60<>+16(SB)/8, $0x00c500c500c500c5
-DATA const60<>+24(SB)/8, $0x00c500c500c500c5
+DATA const60<>(SB)/8, $0x800e800a80068002
+DATA const60<>+8(SB)/8, $0x8080808080808080
+DATA const60<>+16(SB)/8, $0x800e800a80068002
+DATA const60<>+24(SB)/8, $0x8080808080808080
 GLOBL const60<>(SB), RODATA|NOPTR, $32
 
-DATA const61<>(SB)/8, $0x0030003000300030
-DATA const61<>+8(SB)/8, $0x0030003000300030
-DATA const61<>+16(SB)/8, $0x0030003000300030
-DATA const61<>+24(SB)/8, $0x0030003000300030
-GLOBL const61<>(SB), RODATA|NOPTR, $32
+DATA const61<>(SB)/8, $0x0059005900590059
+DATA const61<>+8(SB)/8, $0x0059005900590059
+GLOBL const61<>(SB), RODATA|NOPTR, $16
 
-DATA const62<>(SB)/8, $0x0046004600460046
-DATA const62<>+8(SB)/8, $0x0046004600460046
-DATA const62<>+16(SB)/8, $0x0046004600460046
-DATA const62<>+24(SB)/8, $0x0046004600460046
-GLOBL const62<>(SB), RODATA|NOPTR, $32
+DATA const62<>(SB)/8, $0x00b000b000b000b0
+DATA const62<>+8(SB)/8, $0x00b000b000b000b0
+GLOBL const62<>(SB), RODATA|NOPTR, $16
 
-DATA const63<>(SB)/8, $0x0089008900890089
-DATA const63<>+8(SB)/8, $0x0089008900890089
-DATA const63<>+16(SB)/8, $0x0089008900890089
-DATA const63<>+24(SB)/8, $0x0089008900890089
-GLOBL const63<>(SB), RODATA|NOPTR, $32
+DATA const63<>(SB)/8, $0x0030003000300030
+DATA const63<>+8(SB)/8, $0x0030003000300030
+GLOBL const63<>(SB), RODATA|NOPTR, $16
 
-DATA const64<>(SB)/8, $0x0022002200220022
-DATA const64<>+8(SB)/8, $0x0022002200220022
-DATA const64<>+16(SB)/8, $0x0022002200220022
-DATA const64<>+24(SB)/8, $0x0022002200220022
-GLOBL const64<>(SB), RODATA|NOPTR, $32
+DATA const64<>(SB)/8, $0x002b002b002b002b
+DATA const64<>+8(SB)/8, $0x002b002b002b002b
+GLOBL const64<>(SB), RODATA|NOPTR, $16
 
-DATA const65<>(SB)/8, $0xff000000ff000000
-DATA const65<>+8(SB)/8, $0xff000000ff000000
-DATA const65<>+16(SB)/8, $0xff000000ff000000
-DATA const65<>+24(SB)/8, $0xff000000ff000000
-GLOBL const65<>(SB), RODATA|NOPTR, $32
+DATA const65<>(SB)/8, $0x7880788078807880
+DATA const65<>+8(SB)/8, $0x7880788078807880
+GLOBL const65<>(SB), RODATA|NOPTR, $16
 
-DATA const66<>(SB)/8, $0x0706050403020100
-DATA const66<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-DATA const66<>+16(SB)/8, $0x1716151413121110
-DATA const66<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA const66<>(SB)/8, $0x8080030280800100
+DATA const66<>+8(SB)/8, $0x8080070680800504
+DATA const66<>+16(SB)/8, $0x80800b0a80800908
+DATA const66<>+24(SB)/8, $0x80800f0e80800d0c
 GLOBL const66<>(SB), RODATA|NOPTR, $32
 
-DATA const67<>(SB)/8, $0x0000001100000010
-DATA const67<>+8(SB)/8, $0x0000001300000012
-DATA const67<>+16(SB)/8, $0x0000001500000014
-DATA const67<>+24(SB)/8, $0x0000001700000016
+DATA const67<>(SB)/8, $0x8001808080008080
+DATA const67<>+8(SB)/8, $0x8003808080028080
+DATA const67<>+16(SB)/8, $0x8005808080048080
+DATA const67<>+24(SB)/8, $0x8007808080068080
 GLOBL const67<>(SB), RODATA|NOPTR, $32
-
-DATA const68<>(SB)/8, $0x0000001900000018
-DATA const68<>+8(SB)/8, $0x0000001b0000001a
-DATA const68<>+16(SB)/8, $0x0000001d0000001c
-DATA const68<>+24(SB)/8, $0x0000001f0000001e
-GLOBL const68<>(SB), RODATA|NOPTR, $32
-
-DATA const69<>(SB)/8, $0x0000000900000008
-DATA const69<>+8(SB)/8, $0x0000000b0000000a
-DATA const69<>+16(SB)/8, $0x0000000d0000000c
-DATA const69<>+24(SB)/8, $0x0000000f0000000e
-GLOBL const69<>(SB), RODATA|NOPTR, $32
-
-DATA const70<>(SB)/8, $0x0000000100000000
-DATA const70<>+8(SB)/8, $0x0000000300000002
-DATA const70<>+16(SB)/8, $0x0000000500000004
-DATA const70<>+24(SB)/8, $0x0000000700000006
-GLOBL const70<>(SB), RODATA|NOPTR, $32
-
-DATA const71<>(SB)/8, $0x0d0905010c080400
-DATA const71<>+8(SB)/8, $0x0f0b07030e0a0602
-DATA const71<>+16(SB)/8, $0x0d0905010c080400
-DATA const71<>+24(SB)/8, $0x0f0b07030e0a0602
-GLOBL const71<>(SB), RODATA|NOPTR, $32
-
-DATA const72<>(SB)/8, $0x0000000400000000
-DATA const72<>+8(SB)/8, $0x0000000500000001
-DATA const72<>+16(SB)/8, $0x0000000600000002
-DATA const72<>+24(SB)/8, $0x0000000700000003
-GLOBL const72<>(SB), RODATA|NOPTR, $32
-
-DATA const73<>(SB)/8, $0x0101010100000000
-DATA const73<>+8(SB)/8, $0x0303030302020202
-DATA const73<>+16(SB)/8, $0x0505050504040404
-DATA const73<>+24(SB)/8, $0x0707070706060606
-GLOBL const73<>(SB), RODATA|NOPTR, $32
-
-DATA const74<>(SB)/8, $0x0909090908080808
-DATA const74<>+8(SB)/8, $0x0b0b0b0b0a0a0a0a
-DATA const74<>+16(SB)/8, $0x0d0d0d0d0c0c0c0c
-DATA const74<>+24(SB)/8, $0x0f0f0f0f0e0e0e0e
-GLOBL const74<>(SB), RODATA|NOPTR, $32

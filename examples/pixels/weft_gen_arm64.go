@@ -9,6 +9,49 @@ import (
 	"unsafe"
 )
 
+// Brighten adds amount to every channel, and stops at 255.
+// It is meant for opaque images, whose alpha is there already.
+//
+// Brighten is brighten, with its marked loops run in SIMD lanes where the CPU allows.
+func Brighten(pix []uint8, amount uint8) {
+	if !weftHasNEON {
+		brighten(pix, amount)
+		return
+	}
+	if int64(len(pix)) < 8 {
+		for i, v := range pix {
+			pix[i] = uint8(min(int(v)+int(amount), 255))
+		}
+	} else {
+		weftBrightenNEON(unsafe.Pointer(unsafe.SliceData(pix)), int64(len(pix)), int8(amount))
+	}
+}
+
+// Sepia copies src to dst in the tones of an old photograph. The two may be the same slice.
+//
+// Sepia is sepia, with its marked loops run in SIMD lanes where the CPU allows.
+func Sepia(dst, src []uint8) {
+	if !weftHasNEON {
+		sepia(dst, src)
+		return
+	}
+	if (((int64(len(src)) + -3) + 3) >> 2) < 8 {
+		for i := 0; i+4 <= len(src); i += 4 {
+			c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+			alpha := src[i+3]
+			dst[i] = c.weigh(101, 197, 48)
+			dst[i+1] = c.weigh(89, 176, 43)
+			dst[i+2] = c.weigh(70, 137, 34)
+			dst[i+3] = alpha
+		}
+	} else {
+		trap, trapX, trapY := weftSepiaNEON(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at pixels.go:20
+		}
+	}
+}
+
 var weftHasNEON = cpu.ARM64.HasASIMD
 
 //go:noescape
@@ -24,42 +67,5 @@ func weftPanic(trap, trapX, trapY int64) {
 	switch trap {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
-	}
-}
-
-// Brighten adds amount to every channel, and stops at 255.
-// It is meant for opaque images, whose alpha is there already.
-//
-// Brighten is brighten, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line pixels.go:10
-func Brighten(pix []uint8, amount uint8) {
-	if !weftHasNEON {
-		brighten(pix, amount)
-		return
-	}
-//line pixels.go:11
-	{
-		weftBrightenNEON(unsafe.Pointer(unsafe.SliceData(pix)), int64(len(pix)), int8(amount))
-	}
-}
-
-// Sepia copies src to dst in the tones of an old photograph. The two may be the same slice.
-//
-// Sepia is sepia, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line pixels.go:19
-func Sepia(dst, src []uint8) {
-	if !weftHasNEON {
-		sepia(dst, src)
-		return
-	}
-//line pixels.go:20
-	{
-		trap, trapX, trapY := weftSepiaNEON(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
-		if trap != 0 {
-//line pixels.go:20
-			weftPanic(trap, trapX, trapY)
-		}
 	}
 }

@@ -14,26 +14,19 @@ TEXT ·weftBrightenNEON(SB), 0, $48-17
 	CMP $4, R0
 	BHS next1
 	MOVD ZR, R3
-	JMP next7
-
-next1:
-	CMP $32, R0
-	BHS next2
-	MOVD ZR, R3
 	JMP next5
 
-next2:
+next1:
 	CMP $64, R0
-	BHS next3
+	BHS next2
 	MOVD ZR, R3
-	JMP next4
+	JMP next3
 
-next3:
+next2:
 	SUB $64, R0, R1
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBU amount+16(FP), R2
-	AND $0xff, R2, R3
-	VDUP R3, V0.H8
+	VDUP R2, V0.B16
 	// pixels.go:11: for i, v := range pix {
 	MOVD ZR, R3
 	MOVD pix+0(FP), R4
@@ -48,138 +41,86 @@ loop1:
 resume1:
 
 loop2:
+	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	ADD R3, R4, R5
 	FLDPQ (R5), (F1, F2)
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	WORD $0x2e211003 // uaddw v3.8h, v0.8h, v1.8b
-	WORD $0x6e211001 // uaddw2 v1.8h, v0.8h, v1.16b
-	WORD $0x2e221004 // uaddw v4.8h, v0.8h, v2.8b
-	WORD $0x6e221002 // uaddw2 v2.8h, v0.8h, v2.16b
-	WORD $0x2e212863 // sqxtun v3.8b, v3.8h
-	WORD $0x6e212823 // sqxtun2 v3.16b, v1.8h
-	WORD $0x2e212881 // sqxtun v1.8b, v4.8h
-	WORD $0x6e212841 // sqxtun2 v1.16b, v2.8h
-	FSTPQ (F3, F1), (R5)
-	// pixels.go:11: for i, v := range pix {
-	FLDPQ 32(R5), (F1, F2)
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	WORD $0x2e211003 // uaddw v3.8h, v0.8h, v1.8b
-	WORD $0x6e211001 // uaddw2 v1.8h, v0.8h, v1.16b
-	WORD $0x2e221004 // uaddw v4.8h, v0.8h, v2.8b
-	WORD $0x6e221002 // uaddw2 v2.8h, v0.8h, v2.16b
-	WORD $0x2e212863 // sqxtun v3.8b, v3.8h
-	WORD $0x6e212823 // sqxtun2 v3.16b, v1.8h
-	WORD $0x2e212881 // sqxtun v1.8b, v4.8h
-	WORD $0x6e212841 // sqxtun2 v1.16b, v2.8h
-	FSTPQ (F3, F1), 32(R5)
+	WORD $0x6e210c01 // uqadd v1.16b, v0.16b, v1.16b
+	WORD $0x6e220c02 // uqadd v2.16b, v0.16b, v2.16b
+	FLDPQ 32(R5), (F3, F4)
+	WORD $0x6e230c03 // uqadd v3.16b, v0.16b, v3.16b
+	WORD $0x6e240c04 // uqadd v4.16b, v0.16b, v4.16b
+	FSTPQ (F1, F2), (R5)
+	FSTPQ (F3, F4), 32(R5)
 	// pixels.go:11: for i, v := range pix {
 	ADD $64, R3, R3
 	CMP R3, R1
 	BGE loop1
 
-next4:
+next3:
 	SUB R3, R0, R1
-	CMP $32, R1
-	BLO next5
-	SUB $32, R0, R1
+	CMP $16, R1
+	BLO next4
+	SUB $16, R0, R1
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBU amount+16(FP), R2
-	AND $0xff, R2, R4
-	VDUP R4, V0.H8
+	VDUP R2, V0.B16
 	// pixels.go:11: for i, v := range pix {
 	MOVD pix+0(FP), R4
 	PCALIGN $16
 
 loop3:
-	ADD R3, R4, R5
-	FLDPQ (R5), (F1, F2)
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	WORD $0x2e211003 // uaddw v3.8h, v0.8h, v1.8b
-	WORD $0x6e211001 // uaddw2 v1.8h, v0.8h, v1.16b
-	WORD $0x2e221004 // uaddw v4.8h, v0.8h, v2.8b
-	WORD $0x6e221002 // uaddw2 v2.8h, v0.8h, v2.16b
-	WORD $0x2e212863 // sqxtun v3.8b, v3.8h
-	WORD $0x6e212823 // sqxtun2 v3.16b, v1.8h
-	WORD $0x2e212881 // sqxtun v1.8b, v4.8h
-	WORD $0x6e212841 // sqxtun2 v1.16b, v2.8h
-	FSTPQ (F3, F1), (R5)
+	ADD R3, R4, R5
+	FMOVQ (R5), F1
+	WORD $0x6e210c01 // uqadd v1.16b, v0.16b, v1.16b
+	FMOVQ F1, (R5)
 	// pixels.go:11: for i, v := range pix {
-	ADD $32, R3, R3
+	ADD $16, R3, R3
 	CMP R3, R1
 	BGE loop3
 
-next5:
+next4:
 	SUB R3, R0, R1
-	CMP $16, R1
-	BLO next6
-	SUB $16, R0, R1
+	CMP $4, R1
+	BLO next5
+	SUB $4, R0, R1
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBU amount+16(FP), R2
-	AND $0xff, R2, R4
-	VDUP R4, V0.H8
+	VDUP R2, V0.B16
 	// pixels.go:11: for i, v := range pix {
 	MOVD pix+0(FP), R4
 	PCALIGN $16
 
 loop4:
-	ADD R3, R4, R5
-	FMOVQ (R5), F1
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	WORD $0x2e211002 // uaddw v2.8h, v0.8h, v1.8b
-	WORD $0x6e211001 // uaddw2 v1.8h, v0.8h, v1.16b
-	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
-	WORD $0x6e212822 // sqxtun2 v2.16b, v1.8h
-	FMOVQ F2, (R5)
-	// pixels.go:11: for i, v := range pix {
-	ADD $16, R3, R3
-	CMP R3, R1
-	BGE loop4
-
-next6:
-	SUB R3, R0, R1
-	CMP $4, R1
-	BLO next7
-	SUB $4, R0, R1
-	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
-	MOVBU amount+16(FP), R2
-	AND $0xff, R2, R4
-	VDUP R4, V0.H8
-	// pixels.go:11: for i, v := range pix {
-	MOVD pix+0(FP), R4
-	PCALIGN $16
-
-loop5:
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	FMOVS (R4)(R3), F1
-	WORD $0x2e211001 // uaddw v1.8h, v0.8h, v1.8b
-	WORD $0x2e212822 // sqxtun v2.8b, v1.8h
-	WORD $0x6e212822 // sqxtun2 v2.16b, v1.8h
-	FMOVS F2, (R4)(R3)
+	WORD $0x6e210c01 // uqadd v1.16b, v0.16b, v1.16b
+	FMOVS F1, (R4)(R3)
 	// pixels.go:11: for i, v := range pix {
 	ADD $4, R3, R3
 	CMP R3, R1
-	BGE loop5
+	BGE loop4
 
-next7:
+next5:
 	CMP R3, R0
-	BLE next8
+	BLE next6
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBU amount+16(FP), R2
 	AND $0xff, R2, R1
 	// pixels.go:11: for i, v := range pix {
 	MOVZ $0xff, R2
 	MOVD pix+0(FP), R4
-	JMP loop7
+	JMP loop6
 	PCALIGN $16
 
-loop6:
+loop5:
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield2
 
 resume2:
 
-loop7:
+loop6:
 	// pixels.go:12: pix[i] = uint8(min(int(v)+int(amount), 255))
 	MOVBU (R4)(R3), R5
 	ADD R5, R1, R5
@@ -189,14 +130,14 @@ loop7:
 	// pixels.go:11: for i, v := range pix {
 	ADD $1, R3, R3
 	CMP R3, R0
-	BGT loop6
+	BGT loop5
 
-next8:
+next6:
 	RET
 
 cold1:
 	MOVD ZR, R3
-	JMP next7
+	JMP next5
 
 yield1:
 	MOVD R1, 16(RSP)
@@ -222,7 +163,7 @@ yield2:
 	MOVD pix+0(FP), R4
 	JMP resume2
 
-TEXT ·weftSepiaNEON(SB), 0, $168-56
+TEXT ·weftSepiaNEON(SB), 0, $304-56
 	NO_LOCAL_POINTERS
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	MOVD $const0<>(SB), R25
@@ -260,63 +201,69 @@ TEXT ·weftSepiaNEON(SB), 0, $168-56
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
 	SUB R6, R5, R7
-	SUB $1, R7, R7
-	CMP $63, R7
+	SUB $1, R7, R8
+	CMP $127, R8
 	BLO cold10
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	SUB $1, R0, R7
-	LSR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R3
-	CSEL LO, R3, R7, R7
-	SUB $2, R0, R8
+	SUB $1, R0, R8
 	LSR $2, R8, R8
 	ADD $1, R8, R8
-	CMP R8, R7
-	CSEL LO, R7, R8, R7
+	CMP R8, R3
+	CSEL LO, R3, R8, R8
+	SUB $2, R0, R9
+	LSR $2, R9, R9
+	ADD $1, R9, R9
+	CMP R9, R8
+	CSEL LO, R8, R9, R8
 	LSR $2, R1, R1
 	ADD $1, R1, R1
-	CMP R1, R7
-	CSEL LO, R7, R1, R1
+	CMP R1, R8
+	CSEL LO, R8, R1, R1
 	// pixels.go:22: alpha := src[i+3]
-	SUB $4, R0, R7
-	LSR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R1
-	CSEL LO, R1, R7, R1
+	SUB $4, R0, R8
+	LSR $2, R8, R8
+	ADD $1, R8, R8
+	CMP R8, R1
+	CSEL LO, R1, R8, R1
 	// pixels.go:23: dst[i] = c.weigh(101, 197, 48)
-	SUB $1, R4, R7
-	LSR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R1
-	CSEL LO, R1, R7, R1
+	SUB $1, R4, R8
+	LSR $2, R8, R8
+	ADD $1, R8, R8
+	CMP R8, R1
+	CSEL LO, R1, R8, R1
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
-	SUB $2, R4, R7
-	LSR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R1
-	CSEL LO, R1, R7, R1
+	SUB $2, R4, R8
+	LSR $2, R8, R8
+	ADD $1, R8, R8
+	CMP R8, R1
+	CSEL LO, R1, R8, R1
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
-	SUB $3, R4, R7
-	LSR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R1
-	CSEL LO, R1, R7, R1
+	SUB $3, R4, R8
+	LSR $2, R8, R8
+	ADD $1, R8, R8
+	CMP R8, R1
+	CSEL LO, R1, R8, R1
 	// pixels.go:26: dst[i+3] = alpha
-	SUB $4, R4, R7
-	LSR $2, R7, R7
-	ADD $1, R7, R7
-	CMP R7, R1
-	CSEL LO, R1, R7, R1
+	SUB $4, R4, R8
+	LSR $2, R8, R8
+	ADD $1, R8, R8
+	CMP R8, R1
+	CSEL LO, R1, R8, R1
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	CMP $16, R1
-	BHS next1
-	MOVD R2, R8
-	JMP next2
+	CMP $31, R1
+	BLS next2
+	ADD $127, R7, R7
+	SUB $31, R1, R8
+	CMP $254, R7
+	CSEL HI, R1, R8, R7
+	CMP $1, R7
+	BGE next1
+	MOVD R2, R9
+	JMP next3
 
 next1:
-	SUB $16, R1, R7
-	MOVD R2, R8
+	SUB $32, R1, R8
+	MOVD R2, R9
 	FMOVQ (R25), F0
 	FMOVQ 16(R25), F1
 	FMOVQ 32(R25), F2
@@ -337,290 +284,518 @@ loop1:
 resume1:
 
 loop2:
+	CMP R9, R8
+	CSEL LT, R8, R9, R10
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	LSL $2, R8, R9
-	ADD R9, R6, R10
-	VLD4 (R10), [V28.B16, V29.B16, V30.B16, V31.B16]
+	LSL $2, R10, R11
+	ADD R11, R6, R12
+	VLD4 (R12), [V28.B16, V29.B16, V30.B16, V31.B16]
+	ADD $64, R12, R12
+	VLD4 (R12), [V24.B16, V25.B16, V26.B16, V27.B16]
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	WORD $0x2e20c389 // umull v9.8h, v28.8b, v0.8b
-	WORD $0x6e20c38a // umull2 v10.8h, v28.16b, v0.16b
-	WORD $0x2e21c3ab // umull v11.8h, v29.8b, v1.8b
-	WORD $0x6e21c3ac // umull2 v12.8h, v29.16b, v1.16b
-	WORD $0x2e6b012d // uaddl v13.4s, v9.4h, v11.4h
-	WORD $0x6e6b0129 // uaddl2 v9.4s, v9.8h, v11.8h
-	WORD $0x2e6c014b // uaddl v11.4s, v10.4h, v12.4h
-	WORD $0x6e6c014a // uaddl2 v10.4s, v10.8h, v12.8h
-	WORD $0x2e22c3cc // umull v12.8h, v30.8b, v2.8b
-	WORD $0x6e22c3ce // umull2 v14.8h, v30.16b, v2.16b
-	WORD $0x2e6c11ad // uaddw v13.4s, v13.4s, v12.4h
-	WORD $0x6e6c1129 // uaddw2 v9.4s, v9.4s, v12.8h
-	WORD $0x2e6e116b // uaddw v11.4s, v11.4s, v14.4h
-	WORD $0x6e6e114a // uaddw2 v10.4s, v10.4s, v14.8h
-	VUSHR $8, V13.S4, V12.S4
-	VUSHR $8, V9.S4, V9.S4
-	VUSHR $8, V11.S4, V11.S4
-	VUSHR $8, V10.S4, V10.S4
-	WORD $0x0e61498c // sqxtn v12.4h, v12.4s
-	WORD $0x4e61492c // sqxtn2 v12.8h, v9.4s
-	WORD $0x0e614969 // sqxtn v9.4h, v11.4s
-	WORD $0x4e614949 // sqxtn2 v9.8h, v10.4s
-	WORD $0x2e21298a // sqxtun v10.8b, v12.8h
-	WORD $0x6e21292a // sqxtun2 v10.16b, v9.8h
-	WORD $0x2e23c389 // umull v9.8h, v28.8b, v3.8b
-	WORD $0x6e23c38b // umull2 v11.8h, v28.16b, v3.16b
-	WORD $0x2e24c3ac // umull v12.8h, v29.8b, v4.8b
-	WORD $0x6e24c3ad // umull2 v13.8h, v29.16b, v4.16b
-	WORD $0x2e6c012e // uaddl v14.4s, v9.4h, v12.4h
-	WORD $0x6e6c0129 // uaddl2 v9.4s, v9.8h, v12.8h
-	WORD $0x2e6d016c // uaddl v12.4s, v11.4h, v13.4h
-	WORD $0x6e6d016b // uaddl2 v11.4s, v11.8h, v13.8h
-	WORD $0x2e25c3cd // umull v13.8h, v30.8b, v5.8b
-	WORD $0x6e25c3cf // umull2 v15.8h, v30.16b, v5.16b
-	WORD $0x2e6d11ce // uaddw v14.4s, v14.4s, v13.4h
-	WORD $0x6e6d1129 // uaddw2 v9.4s, v9.4s, v13.8h
-	WORD $0x2e6f118c // uaddw v12.4s, v12.4s, v15.4h
-	WORD $0x6e6f116b // uaddw2 v11.4s, v11.4s, v15.8h
-	VUSHR $8, V14.S4, V13.S4
-	VUSHR $8, V9.S4, V9.S4
-	VUSHR $8, V12.S4, V12.S4
-	VUSHR $8, V11.S4, V11.S4
-	WORD $0x0e6149ad // sqxtn v13.4h, v13.4s
-	WORD $0x4e61492d // sqxtn2 v13.8h, v9.4s
-	WORD $0x0e614989 // sqxtn v9.4h, v12.4s
-	WORD $0x4e614969 // sqxtn2 v9.8h, v11.4s
-	WORD $0x2e2129ab // sqxtun v11.8b, v13.8h
-	WORD $0x6e21292b // sqxtun2 v11.16b, v9.8h
-	WORD $0x2e26c389 // umull v9.8h, v28.8b, v6.8b
-	WORD $0x6e26c38c // umull2 v12.8h, v28.16b, v6.16b
-	WORD $0x2e2783a9 // umlal v9.8h, v29.8b, v7.8b
-	WORD $0x6e2783ac // umlal2 v12.8h, v29.16b, v7.16b
-	WORD $0x2e2883c9 // umlal v9.8h, v30.8b, v8.8b
-	WORD $0x6e2883cc // umlal2 v12.8h, v30.16b, v8.16b
-	// pixels.go:26: dst[i+3] = alpha
-	ADD R9, R5, R9
-	VUZP2 V12.B16, V9.B16, V26.B16
-	VMOV V10.B16, V24.B16
-	VMOV V11.B16, V25.B16
-	VMOV V31.B16, V27.B16
-	VST4 [V24.B16, V25.B16, V26.B16, V27.B16], (R9)
-	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	ADD $16, R8, R8
-	CMP R8, R7
-	BGE loop1
-
-next2:
-	SUB R8, R1, R7
-	SUB $1, R7, R9
-	CMP $15, R9
-	BLS next3
-	MOVD R8, R1
-	JMP next11
-
-next3:
-	VDUP R7, V0.B16
-	FMOVQ 144(R25), F1
-	WORD $0x4e213400 // cmgt v0.16b, v0.16b, v1.16b
-	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
-	LSL $2, R8, R7
-	FMOVQ 160(R25), F1
-	VAND V1.B16, V0.B16, V2.B16
-	VEXT $8, V2.B16, V2.B16, V3.B16
-	VZIP1 V3.B16, V2.B16, V2.B16
-	WORD $0x4e71b842 // addv h2, v2.8h
-	VMOV V2.H[0], R9
-	RBIT R9, R10
-	CLZ R10, R10
-	FMOVQ 176(R25), F2
-	FMOVQ F2, 16(RSP)
-	FMOVQ 192(R25), F3
-	FMOVQ F3, 32(RSP)
-	FMOVQ 208(R25), F4
-	FMOVQ F4, 48(RSP)
-	FMOVQ 224(R25), F5
-	FMOVQ F5, 64(RSP)
-	AND $0xf, R10, R10
-	ADD $16, RSP, R11
-	MOVWU (R11)(R10<<2), R10
-	CMP $0, R9
-	CSELW NE, R10, R2, R10
-	VDUP R10, V6.S4
-	WORD $0x0f08a407 // sxtl v7.8h, v0.8b
-	WORD $0x0f10a4e8 // sxtl v8.4s, v7.4h
-	WORD $0x4f10a4e7 // sxtl2 v7.4s, v7.8h
-	WORD $0x4f08a409 // sxtl2 v9.8h, v0.16b
-	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
-	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
-	VBIF V8.B16, V6.B16, V2.B16
-	VBIF V7.B16, V6.B16, V3.B16
-	VBIF V10.B16, V6.B16, V4.B16
-	VBIT V9.B16, V5.B16, V6.B16
-	CMP $0, R9
-	MOVD $const1<>(SB), R10
-	CSEL NE, R6, R10, R10
-	CMP $0, R9
-	CSEL NE, R7, R2, R2
-	ADD R2, R10, R2
-	VMOV V2.D[0], R9
-	SXTW R9, R10
-	FMOVS (R2)(R10<<2), F5
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V5.S[1]
-	VMOV V2.D[1], R9
-	SXTW R9, R10
-	ADD R10<<2, R2, R10
-	VLD1 (R10), V5.S[2]
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V5.S[3]
-	VMOV V3.D[0], R9
-	SXTW R9, R10
-	FMOVS (R2)(R10<<2), F2
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V2.S[1]
-	VMOV V3.D[1], R9
-	SXTW R9, R10
-	ADD R10<<2, R2, R10
-	VLD1 (R10), V2.S[2]
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V2.S[3]
-	VMOV V4.D[0], R9
-	SXTW R9, R10
-	FMOVS (R2)(R10<<2), F3
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V3.S[1]
-	VMOV V4.D[1], R9
-	SXTW R9, R10
-	ADD R10<<2, R2, R10
-	VLD1 (R10), V3.S[2]
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V3.S[3]
-	VMOV V6.D[0], R9
-	SXTW R9, R10
-	FMOVS (R2)(R10<<2), F4
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R9
-	VLD1 (R9), V4.S[1]
-	VMOV V6.D[1], R9
-	SXTW R9, R10
-	ADD R10<<2, R2, R10
-	VLD1 (R10), V4.S[2]
-	ASR $32, R9, R9
-	ADD R9<<2, R2, R2
-	VLD1 (R2), V4.S[3]
-	VAND V5.B16, V8.B16, V5.B16
-	VAND V2.B16, V7.B16, V2.B16
-	VAND V3.B16, V10.B16, V3.B16
-	VAND V4.B16, V9.B16, V4.B16
-	VUZP2 V2.H8, V5.H8, V6.H8
-	VUZP2 V4.H8, V3.H8, V7.H8
-	VUZP2 V7.B16, V6.B16, V8.B16
-	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	VUZP1 V2.H8, V5.H8, V2.H8
-	FMOVQ 240(R25), F5
-	VAND V5.B16, V2.B16, V9.B16
-	VUZP1 V4.H8, V3.H8, V3.H8
-	VAND V5.B16, V3.B16, V4.B16
-	FMOVQ 256(R25), F10
-	WORD $0x4e6a9d2b // mul v11.8h, v9.8h, v10.8h
-	WORD $0x4e6a9c8a // mul v10.8h, v4.8h, v10.8h
-	VUSHR $8, V2.H8, V2.H8
-	VUSHR $8, V3.H8, V3.H8
-	FMOVQ 272(R25), F12
-	WORD $0x4e6c9c4d // mul v13.8h, v2.8h, v12.8h
-	WORD $0x4e6c9c6c // mul v12.8h, v3.8h, v12.8h
-	WORD $0x2e6d016e // uaddl v14.4s, v11.4h, v13.4h
-	WORD $0x6e6d016b // uaddl2 v11.4s, v11.8h, v13.8h
-	WORD $0x2e6c014d // uaddl v13.4s, v10.4h, v12.4h
-	WORD $0x6e6c014a // uaddl2 v10.4s, v10.8h, v12.8h
-	VAND V5.B16, V6.B16, V6.B16
-	VAND V5.B16, V7.B16, V5.B16
-	FMOVQ 288(R25), F7
-	WORD $0x4e679ccc // mul v12.8h, v6.8h, v7.8h
-	WORD $0x4e679ca7 // mul v7.8h, v5.8h, v7.8h
-	WORD $0x2e6c11ce // uaddw v14.4s, v14.4s, v12.4h
-	WORD $0x6e6c116b // uaddw2 v11.4s, v11.4s, v12.8h
-	WORD $0x2e6711ac // uaddw v12.4s, v13.4s, v7.4h
-	WORD $0x6e671147 // uaddw2 v7.4s, v10.4s, v7.8h
-	VUSHR $8, V14.S4, V10.S4
-	VUSHR $8, V11.S4, V11.S4
-	VUSHR $8, V12.S4, V12.S4
-	VUSHR $8, V7.S4, V7.S4
-	WORD $0x0e61494a // sqxtn v10.4h, v10.4s
-	WORD $0x4e61496a // sqxtn2 v10.8h, v11.4s
-	WORD $0x0e61498b // sqxtn v11.4h, v12.4s
-	WORD $0x4e6148eb // sqxtn2 v11.8h, v7.4s
-	WORD $0x2e212947 // sqxtun v7.8b, v10.8h
-	WORD $0x6e212967 // sqxtun2 v7.16b, v11.8h
-	FMOVQ 304(R25), F10
-	WORD $0x4e6a9d2b // mul v11.8h, v9.8h, v10.8h
-	WORD $0x4e6a9c8a // mul v10.8h, v4.8h, v10.8h
-	FMOVQ 320(R25), F12
-	WORD $0x4e6c9c4d // mul v13.8h, v2.8h, v12.8h
-	WORD $0x4e6c9c6c // mul v12.8h, v3.8h, v12.8h
-	WORD $0x2e6d016e // uaddl v14.4s, v11.4h, v13.4h
-	WORD $0x6e6d016b // uaddl2 v11.4s, v11.8h, v13.8h
-	WORD $0x2e6c014d // uaddl v13.4s, v10.4h, v12.4h
-	WORD $0x6e6c014a // uaddl2 v10.4s, v10.8h, v12.8h
-	FMOVQ 336(R25), F12
-	WORD $0x4e6c9ccf // mul v15.8h, v6.8h, v12.8h
-	WORD $0x4e6c9cac // mul v12.8h, v5.8h, v12.8h
-	WORD $0x2e6f11ce // uaddw v14.4s, v14.4s, v15.4h
-	WORD $0x6e6f116b // uaddw2 v11.4s, v11.4s, v15.8h
-	WORD $0x2e6c11ad // uaddw v13.4s, v13.4s, v12.4h
-	WORD $0x6e6c114a // uaddw2 v10.4s, v10.4s, v12.8h
-	VUSHR $8, V14.S4, V12.S4
+	WORD $0x6e20c309 // umull2 v9.8h, v24.16b, v0.16b
+	WORD $0x6e21c32a // umull2 v10.8h, v25.16b, v1.16b
+	WORD $0x2e20c38b // umull v11.8h, v28.8b, v0.8b
+	WORD $0x2e20c30c // umull v12.8h, v24.8b, v0.8b
+	WORD $0x2e21c32d // umull v13.8h, v25.8b, v1.8b
+	WORD $0x6e20c38e // umull2 v14.8h, v28.16b, v0.16b
+	WORD $0x2e21c3af // umull v15.8h, v29.8b, v1.8b
+	WORD $0x2e6a0130 // uaddl v16.4s, v9.4h, v10.4h
+	WORD $0x6e21c3b1 // umull2 v17.8h, v29.16b, v1.16b
+	WORD $0x2e6d0192 // uaddl v18.4s, v12.4h, v13.4h
+	WORD $0x6e6f0173 // uaddl2 v19.4s, v11.8h, v15.8h
+	WORD $0x6e22c3d4 // umull2 v20.8h, v30.16b, v2.16b
+	WORD $0x2e22c3d5 // umull v21.8h, v30.8b, v2.8b
+	WORD $0x2e6f016b // uaddl v11.4s, v11.4h, v15.4h
+	WORD $0x2e22c34f // umull v15.8h, v26.8b, v2.8b
+	WORD $0x2e7101d6 // uaddl v22.4s, v14.4h, v17.4h
+	WORD $0x6e22c357 // umull2 v23.8h, v26.16b, v2.16b
+	WORD $0x6e7101ce // uaddl2 v14.4s, v14.8h, v17.8h
+	WORD $0x6e6d018c // uaddl2 v12.4s, v12.8h, v13.8h
+	WORD $0x6e6a0129 // uaddl2 v9.4s, v9.8h, v10.8h
+	WORD $0x2e7412ca // uaddw v10.4s, v22.4s, v20.4h
+	WORD $0x2e75116b // uaddw v11.4s, v11.4s, v21.4h
+	WORD $0x6e75126d // uaddw2 v13.4s, v19.4s, v21.8h
+	WORD $0x6e7411ce // uaddw2 v14.4s, v14.4s, v20.8h
+	WORD $0x2e6f1251 // uaddw v17.4s, v18.4s, v15.4h
+	WORD $0x6e6f118c // uaddw2 v12.4s, v12.4s, v15.8h
+	WORD $0x2e77120f // uaddw v15.4s, v16.4s, v23.4h
+	WORD $0x6e771129 // uaddw2 v9.4s, v9.4s, v23.8h
 	VUSHR $8, V11.S4, V11.S4
 	VUSHR $8, V13.S4, V13.S4
 	VUSHR $8, V10.S4, V10.S4
-	WORD $0x0e61498c // sqxtn v12.4h, v12.4s
-	WORD $0x4e61496c // sqxtn2 v12.8h, v11.4s
-	WORD $0x0e6149ab // sqxtn v11.4h, v13.4s
-	WORD $0x4e61494b // sqxtn2 v11.8h, v10.4s
-	WORD $0x2e21298a // sqxtun v10.8b, v12.8h
-	WORD $0x6e21296a // sqxtun2 v10.16b, v11.8h
-	FMOVQ 352(R25), F11
-	WORD $0x4e6b9d29 // mul v9.8h, v9.8h, v11.8h
-	WORD $0x4e6b9c84 // mul v4.8h, v4.8h, v11.8h
-	FMOVQ 368(R25), F11
-	WORD $0x4e6b9449 // mla v9.8h, v2.8h, v11.8h
-	WORD $0x4e6b9464 // mla v4.8h, v3.8h, v11.8h
-	FMOVQ 384(R25), F2
-	WORD $0x4e6294c9 // mla v9.8h, v6.8h, v2.8h
-	WORD $0x4e6294a4 // mla v4.8h, v5.8h, v2.8h
-	VUZP2 V4.B16, V9.B16, V2.B16
+	VUSHR $8, V14.S4, V14.S4
+	VUSHR $8, V17.S4, V16.S4
+	VUSHR $8, V12.S4, V12.S4
+	VUSHR $8, V15.S4, V15.S4
+	WORD $0x2e23c391 // umull v17.8h, v28.8b, v3.8b
+	WORD $0x6e23c392 // umull2 v18.8h, v28.16b, v3.16b
+	VUSHR $8, V9.S4, V9.S4
+	WORD $0x2e23c313 // umull v19.8h, v24.8b, v3.8b
+	WORD $0x0e61496b // sqxtn v11.4h, v11.4s
+	WORD $0x4e6149ab // sqxtn2 v11.8h, v13.4s
+	WORD $0x0e61494a // sqxtn v10.4h, v10.4s
+	WORD $0x4e6149ca // sqxtn2 v10.8h, v14.4s
+	WORD $0x0e614a0d // sqxtn v13.4h, v16.4s
+	WORD $0x4e61498d // sqxtn2 v13.8h, v12.4s
+	WORD $0x6e23c30c // umull2 v12.8h, v24.16b, v3.16b
+	WORD $0x0e6149ee // sqxtn v14.4h, v15.4s
+	WORD $0x4e61492e // sqxtn2 v14.8h, v9.4s
+	WORD $0x2e212969 // sqxtun v9.8b, v11.8h
+	WORD $0x6e212949 // sqxtun2 v9.16b, v10.8h
+	WORD $0x2e2129aa // sqxtun v10.8b, v13.8h
+	WORD $0x6e2129ca // sqxtun2 v10.16b, v14.8h
+	WORD $0x2e24c3ab // umull v11.8h, v29.8b, v4.8b
+	WORD $0x2e24c32d // umull v13.8h, v25.8b, v4.8b
+	WORD $0x6e24c32e // umull2 v14.8h, v25.16b, v4.16b
+	WORD $0x6e24c3af // umull2 v15.8h, v29.16b, v4.16b
+	WORD $0x2e6b0230 // uaddl v16.4s, v17.4h, v11.4h
+	WORD $0x2e25c3d4 // umull v20.8h, v30.8b, v5.8b
+	WORD $0x2e6f0255 // uaddl v21.4s, v18.4h, v15.4h
+	WORD $0x6e6b022b // uaddl2 v11.4s, v17.8h, v11.8h
+	WORD $0x2e25c351 // umull v17.8h, v26.8b, v5.8b
+	WORD $0x6e25c356 // umull2 v22.8h, v26.16b, v5.16b
+	WORD $0x6e6f024f // uaddl2 v15.4s, v18.8h, v15.8h
+	WORD $0x2e6d0272 // uaddl v18.4s, v19.4h, v13.4h
+	WORD $0x6e6d026d // uaddl2 v13.4s, v19.8h, v13.8h
+	WORD $0x6e25c3d3 // umull2 v19.8h, v30.16b, v5.16b
+	WORD $0x2e6e0197 // uaddl v23.4s, v12.4h, v14.4h
+	WORD $0x6e6e018c // uaddl2 v12.4s, v12.8h, v14.8h
+	WORD $0x2e74120e // uaddw v14.4s, v16.4s, v20.4h
+	WORD $0x6e74116b // uaddw2 v11.4s, v11.4s, v20.8h
+	WORD $0x2e7312b0 // uaddw v16.4s, v21.4s, v19.4h
+	WORD $0x6e7311ef // uaddw2 v15.4s, v15.4s, v19.8h
+	WORD $0x2e711252 // uaddw v18.4s, v18.4s, v17.4h
+	WORD $0x6e7111ad // uaddw2 v13.4s, v13.4s, v17.8h
+	WORD $0x2e7612f1 // uaddw v17.4s, v23.4s, v22.4h
+	WORD $0x6e76118c // uaddw2 v12.4s, v12.4s, v22.8h
+	VUSHR $8, V14.S4, V14.S4
+	VUSHR $8, V11.S4, V11.S4
+	VUSHR $8, V16.S4, V16.S4
+	VUSHR $8, V15.S4, V15.S4
+	VUSHR $8, V18.S4, V18.S4
+	VUSHR $8, V13.S4, V13.S4
+	VUSHR $8, V17.S4, V17.S4
+	VUSHR $8, V12.S4, V12.S4
+	WORD $0x0e6149ce // sqxtn v14.4h, v14.4s
+	WORD $0x4e61496e // sqxtn2 v14.8h, v11.4s
+	WORD $0x0e614a0b // sqxtn v11.4h, v16.4s
+	WORD $0x4e6149eb // sqxtn2 v11.8h, v15.4s
+	WORD $0x0e614a4f // sqxtn v15.4h, v18.4s
+	WORD $0x4e6149af // sqxtn2 v15.8h, v13.4s
+	WORD $0x2e26c38d // umull v13.8h, v28.8b, v6.8b
+	WORD $0x6e26c390 // umull2 v16.8h, v28.16b, v6.16b
+	WORD $0x2e26c312 // umull v18.8h, v24.8b, v6.8b
+	WORD $0x6e26c313 // umull2 v19.8h, v24.16b, v6.16b
+	WORD $0x0e614a31 // sqxtn v17.4h, v17.4s
+	WORD $0x4e614991 // sqxtn2 v17.8h, v12.4s
+	WORD $0x2e2129cc // sqxtun v12.8b, v14.8h
+	WORD $0x6e21296c // sqxtun2 v12.16b, v11.8h
+	WORD $0x2e2129eb // sqxtun v11.8b, v15.8h
+	WORD $0x6e212a2b // sqxtun2 v11.16b, v17.8h
+	WORD $0x2e2783ad // umlal v13.8h, v29.8b, v7.8b
+	WORD $0x6e2783b0 // umlal2 v16.8h, v29.16b, v7.16b
+	WORD $0x2e278332 // umlal v18.8h, v25.8b, v7.8b
+	WORD $0x6e278333 // umlal2 v19.8h, v25.16b, v7.16b
+	WORD $0x2e2883cd // umlal v13.8h, v30.8b, v8.8b
+	WORD $0x6e2883d0 // umlal2 v16.8h, v30.16b, v8.16b
+	WORD $0x2e288352 // umlal v18.8h, v26.8b, v8.8b
+	WORD $0x6e288353 // umlal2 v19.8h, v26.16b, v8.16b
 	// pixels.go:26: dst[i+3] = alpha
-	FMOVQ 400(R25), F3
-	VTBL V3.B16, [V0.B16], V3.B16
-	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
-	VAND V1.B16, V3.B16, V3.B16
+	ADD R11, R5, R11
+	VUZP2 V16.B16, V13.B16, V22.B16
+	VUZP2 V19.B16, V18.B16, V18.B16
+	VMOV V9.B16, V20.B16
+	VMOV V12.B16, V21.B16
+	VMOV V31.B16, V23.B16
+	VST4 [V20.B16, V21.B16, V22.B16, V23.B16], (R11)
+	ADD $64, R11, R11
+	VMOV V10.B16, V16.B16
+	VMOV V11.B16, V17.B16
+	VMOV V27.B16, V19.B16
+	VST4 [V16.B16, V17.B16, V18.B16, V19.B16], (R11)
+	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
+	ADD $32, R10, R9
+	CMP R9, R7
+	BGT loop1
+	JMP next3
+
+next2:
+	MOVD R2, R9
+
+next3:
+	SUB R9, R1, R7
+	SUB $1, R7, R8
+	CMP $31, R8
+	BLS next4
+	MOVD R9, R1
+	JMP next12
+
+next4:
+	VDUP R7, V0.B16
+	FMOVQ 144(R25), F1
+	WORD $0x4e213401 // cmgt v1.16b, v0.16b, v1.16b
+	FMOVQ 160(R25), F2
+	WORD $0x4e223400 // cmgt v0.16b, v0.16b, v2.16b
+	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
+	LSL $2, R9, R7
+	FMOVQ 176(R25), F2
+	VAND V2.B16, V1.B16, V3.B16
 	VEXT $8, V3.B16, V3.B16, V4.B16
 	VZIP1 V4.B16, V3.B16, V3.B16
 	WORD $0x4e71b863 // addv h3, v3.8h
-	VMOV V3.H[0], R2
-	MOVZ $0xffff, R9
-	CMP R9, R2
-	BNE next4
-	VZIP1 V10.B16, V7.B16, V3.B16
-	VZIP1 V8.B16, V2.B16, V4.B16
-	VZIP1 V4.H8, V3.H8, V3.H8
-	ADD R8<<2, R5, R2
-	FMOVQ F3, (R2)
-	JMP next5
+	VMOV V3.H[0], R8
+	VAND V2.B16, V0.B16, V3.B16
+	VEXT $8, V3.B16, V3.B16, V4.B16
+	VZIP1 V4.B16, V3.B16, V3.B16
+	WORD $0x4e71b863 // addv h3, v3.8h
+	VMOV V3.H[0], R10
+	ORR R10<<16, R8, R8
+	RBIT R8, R10
+	CLZ R10, R10
+	FMOVQ 192(R25), F3
+	FMOVQ F3, 16(RSP)
+	FMOVQ 208(R25), F4
+	FMOVQ F4, 32(RSP)
+	FMOVQ 224(R25), F5
+	FMOVQ F5, 48(RSP)
+	FMOVQ 240(R25), F6
+	FMOVQ F6, 64(RSP)
+	FMOVQ 256(R25), F7
+	FMOVQ F7, 80(RSP)
+	FMOVQ 272(R25), F8
+	FMOVQ F8, 96(RSP)
+	FMOVQ 288(R25), F9
+	FMOVQ F9, 112(RSP)
+	FMOVQ 304(R25), F10
+	FMOVQ F10, 128(RSP)
+	AND $0x1f, R10, R10
+	ADD $16, RSP, R11
+	MOVWU (R11)(R10<<2), R10
+	CMP $0, R8
+	CSELW NE, R10, R2, R10
+	VDUP R10, V11.S4
+	WORD $0x0f08a42c // sxtl v12.8h, v1.8b
+	WORD $0x0f10a58d // sxtl v13.4s, v12.4h
+	WORD $0x4f10a58c // sxtl2 v12.4s, v12.8h
+	WORD $0x4f08a42e // sxtl2 v14.8h, v1.16b
+	WORD $0x0f10a5cf // sxtl v15.4s, v14.4h
+	WORD $0x4f10a5ce // sxtl2 v14.4s, v14.8h
+	WORD $0x0f08a410 // sxtl v16.8h, v0.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4f08a412 // sxtl2 v18.8h, v0.16b
+	WORD $0x0f10a653 // sxtl v19.4s, v18.4h
+	WORD $0x4f10a652 // sxtl2 v18.4s, v18.8h
+	VBIF V13.B16, V11.B16, V3.B16
+	VBIF V12.B16, V11.B16, V4.B16
+	VBIF V15.B16, V11.B16, V5.B16
+	VBIF V14.B16, V11.B16, V6.B16
+	VBIF V17.B16, V11.B16, V7.B16
+	VBIF V16.B16, V11.B16, V8.B16
+	VBIF V19.B16, V11.B16, V9.B16
+	VBIT V18.B16, V10.B16, V11.B16
+	CMP $0, R8
+	MOVD $const1<>(SB), R10
+	CSEL NE, R6, R10, R10
+	CMP $0, R8
+	CSEL NE, R7, R2, R2
+	ADD R2, R10, R2
+	VMOV V3.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F10
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V10.S[1]
+	VMOV V3.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V10.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V10.S[3]
+	VMOV V4.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F3
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V3.S[1]
+	VMOV V4.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V3.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V3.S[3]
+	VMOV V5.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F4
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V4.S[1]
+	VMOV V5.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V4.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V4.S[3]
+	VMOV V6.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F5
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V5.S[1]
+	VMOV V6.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V5.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V5.S[3]
+	VMOV V7.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F6
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V6.S[1]
+	VMOV V7.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V6.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V6.S[3]
+	VMOV V8.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F7
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V7.S[1]
+	VMOV V8.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V7.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V7.S[3]
+	VMOV V9.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F8
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V8.S[1]
+	VMOV V9.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V8.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V8.S[3]
+	VMOV V11.D[0], R8
+	SXTW R8, R10
+	FMOVS (R2)(R10<<2), F9
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R8
+	VLD1 (R8), V9.S[1]
+	VMOV V11.D[1], R8
+	SXTW R8, R10
+	ADD R10<<2, R2, R10
+	VLD1 (R10), V9.S[2]
+	ASR $32, R8, R8
+	ADD R8<<2, R2, R2
+	VLD1 (R2), V9.S[3]
+	VAND V10.B16, V13.B16, V10.B16
+	VAND V3.B16, V12.B16, V3.B16
+	VAND V4.B16, V15.B16, V4.B16
+	VAND V5.B16, V14.B16, V5.B16
+	VAND V6.B16, V17.B16, V6.B16
+	VAND V7.B16, V16.B16, V7.B16
+	VAND V8.B16, V19.B16, V8.B16
+	VAND V9.B16, V18.B16, V9.B16
+	VUZP2 V3.H8, V10.H8, V11.H8
+	VUZP2 V5.H8, V4.H8, V12.H8
+	VUZP2 V12.B16, V11.B16, V13.B16
+	VUZP2 V7.H8, V6.H8, V14.H8
+	VUZP2 V9.H8, V8.H8, V15.H8
+	VUZP2 V15.B16, V14.B16, V16.B16
+	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
+	VUZP1 V3.H8, V10.H8, V3.H8
+	FMOVQ 320(R25), F10
+	VAND V10.B16, V3.B16, V17.B16
+	VUZP1 V5.H8, V4.H8, V4.H8
+	VAND V10.B16, V4.B16, V5.B16
+	VUZP1 V7.H8, V6.H8, V6.H8
+	VAND V10.B16, V6.B16, V7.B16
+	VUZP1 V9.H8, V8.H8, V8.H8
+	VAND V10.B16, V8.B16, V9.B16
+	FMOVQ 336(R25), F18
+	WORD $0x4e729e33 // mul v19.8h, v17.8h, v18.8h
+	WORD $0x4e729cb4 // mul v20.8h, v5.8h, v18.8h
+	WORD $0x4e729cf5 // mul v21.8h, v7.8h, v18.8h
+	WORD $0x4e729d32 // mul v18.8h, v9.8h, v18.8h
+	VUSHR $8, V3.H8, V3.H8
+	VUSHR $8, V4.H8, V4.H8
+	VUSHR $8, V8.H8, V8.H8
+	FMOVQ 352(R25), F22
+	WORD $0x4e769c77 // mul v23.8h, v3.8h, v22.8h
+	WORD $0x4e769d18 // mul v24.8h, v8.8h, v22.8h
+	WORD $0x4e769c99 // mul v25.8h, v4.8h, v22.8h
+	WORD $0x2e77027a // uaddl v26.4s, v19.4h, v23.4h
+	VUSHR $8, V6.H8, V6.H8
+	WORD $0x6e770273 // uaddl2 v19.4s, v19.8h, v23.8h
+	WORD $0x4e769cd6 // mul v22.8h, v6.8h, v22.8h
+	WORD $0x2e790297 // uaddl v23.4s, v20.4h, v25.4h
+	WORD $0x6e790294 // uaddl2 v20.4s, v20.8h, v25.8h
+	WORD $0x2e7602b9 // uaddl v25.4s, v21.4h, v22.4h
+	WORD $0x6e7602b5 // uaddl2 v21.4s, v21.8h, v22.8h
+	WORD $0x2e780256 // uaddl v22.4s, v18.4h, v24.4h
+	WORD $0x6e780252 // uaddl2 v18.4s, v18.8h, v24.8h
+	VAND V10.B16, V11.B16, V11.B16
+	VAND V10.B16, V12.B16, V12.B16
+	VAND V10.B16, V15.B16, V15.B16
+	FMOVQ 368(R25), F24
+	WORD $0x4e789d7b // mul v27.8h, v11.8h, v24.8h
+	WORD $0x4e789dfc // mul v28.8h, v15.8h, v24.8h
+	WORD $0x4e789d9d // mul v29.8h, v12.8h, v24.8h
+	WORD $0x2e7b135a // uaddw v26.4s, v26.4s, v27.4h
+	VAND V10.B16, V14.B16, V10.B16
+	WORD $0x6e7b126e // uaddw2 v14.4s, v19.4s, v27.8h
+	WORD $0x4e789d53 // mul v19.8h, v10.8h, v24.8h
+	WORD $0x2e7d12f7 // uaddw v23.4s, v23.4s, v29.4h
+	WORD $0x6e7d1294 // uaddw2 v20.4s, v20.4s, v29.8h
+	WORD $0x2e731338 // uaddw v24.4s, v25.4s, v19.4h
+	WORD $0x6e7312b3 // uaddw2 v19.4s, v21.4s, v19.8h
+	WORD $0x2e7c12d5 // uaddw v21.4s, v22.4s, v28.4h
+	WORD $0x6e7c1252 // uaddw2 v18.4s, v18.4s, v28.8h
+	VUSHR $8, V26.S4, V22.S4
+	VUSHR $8, V14.S4, V14.S4
+	VUSHR $8, V23.S4, V23.S4
+	VUSHR $8, V20.S4, V20.S4
+	VUSHR $8, V24.S4, V24.S4
+	VUSHR $8, V19.S4, V19.S4
+	VUSHR $8, V21.S4, V21.S4
+	VUSHR $8, V18.S4, V18.S4
+	WORD $0x0e614ad6 // sqxtn v22.4h, v22.4s
+	WORD $0x4e6149d6 // sqxtn2 v22.8h, v14.4s
+	WORD $0x0e614aee // sqxtn v14.4h, v23.4s
+	WORD $0x4e614a8e // sqxtn2 v14.8h, v20.4s
+	WORD $0x0e614b14 // sqxtn v20.4h, v24.4s
+	WORD $0x4e614a74 // sqxtn2 v20.8h, v19.4s
+	WORD $0x0e614ab3 // sqxtn v19.4h, v21.4s
+	WORD $0x4e614a53 // sqxtn2 v19.8h, v18.4s
+	WORD $0x2e212ad2 // sqxtun v18.8b, v22.8h
+	WORD $0x6e2129d2 // sqxtun2 v18.16b, v14.8h
+	WORD $0x2e212a8e // sqxtun v14.8b, v20.8h
+	WORD $0x6e212a6e // sqxtun2 v14.16b, v19.8h
+	FMOVQ 384(R25), F19
+	WORD $0x4e739e34 // mul v20.8h, v17.8h, v19.8h
+	WORD $0x4e739cb5 // mul v21.8h, v5.8h, v19.8h
+	WORD $0x4e739cf6 // mul v22.8h, v7.8h, v19.8h
+	WORD $0x4e739d33 // mul v19.8h, v9.8h, v19.8h
+	FMOVQ 400(R25), F23
+	WORD $0x4e779c78 // mul v24.8h, v3.8h, v23.8h
+	WORD $0x4e779c99 // mul v25.8h, v4.8h, v23.8h
+	WORD $0x2e78029a // uaddl v26.4s, v20.4h, v24.4h
+	WORD $0x6e780294 // uaddl2 v20.4s, v20.8h, v24.8h
+	WORD $0x4e779cd8 // mul v24.8h, v6.8h, v23.8h
+	WORD $0x2e7902bb // uaddl v27.4s, v21.4h, v25.4h
+	WORD $0x6e7902b5 // uaddl2 v21.4s, v21.8h, v25.8h
+	WORD $0x4e779d17 // mul v23.8h, v8.8h, v23.8h
+	WORD $0x2e7802d9 // uaddl v25.4s, v22.4h, v24.4h
+	WORD $0x6e7802d6 // uaddl2 v22.4s, v22.8h, v24.8h
+	WORD $0x2e770278 // uaddl v24.4s, v19.4h, v23.4h
+	WORD $0x6e770273 // uaddl2 v19.4s, v19.8h, v23.8h
+	FMOVQ 416(R25), F23
+	WORD $0x4e779d7c // mul v28.8h, v11.8h, v23.8h
+	WORD $0x4e779d9d // mul v29.8h, v12.8h, v23.8h
+	WORD $0x2e7c135a // uaddw v26.4s, v26.4s, v28.4h
+	WORD $0x6e7c1294 // uaddw2 v20.4s, v20.4s, v28.8h
+	WORD $0x4e779d5c // mul v28.8h, v10.8h, v23.8h
+	WORD $0x2e7d137b // uaddw v27.4s, v27.4s, v29.4h
+	WORD $0x6e7d12b5 // uaddw2 v21.4s, v21.4s, v29.8h
+	WORD $0x4e779df7 // mul v23.8h, v15.8h, v23.8h
+	WORD $0x2e7c1339 // uaddw v25.4s, v25.4s, v28.4h
+	WORD $0x6e7c12d6 // uaddw2 v22.4s, v22.4s, v28.8h
+	WORD $0x2e771318 // uaddw v24.4s, v24.4s, v23.4h
+	WORD $0x6e771273 // uaddw2 v19.4s, v19.4s, v23.8h
+	VUSHR $8, V26.S4, V23.S4
+	VUSHR $8, V20.S4, V20.S4
+	VUSHR $8, V27.S4, V26.S4
+	VUSHR $8, V21.S4, V21.S4
+	VUSHR $8, V25.S4, V25.S4
+	VUSHR $8, V22.S4, V22.S4
+	VUSHR $8, V24.S4, V24.S4
+	VUSHR $8, V19.S4, V19.S4
+	WORD $0x0e614af7 // sqxtn v23.4h, v23.4s
+	WORD $0x4e614a97 // sqxtn2 v23.8h, v20.4s
+	WORD $0x0e614b54 // sqxtn v20.4h, v26.4s
+	WORD $0x4e614ab4 // sqxtn2 v20.8h, v21.4s
+	WORD $0x0e614b35 // sqxtn v21.4h, v25.4s
+	WORD $0x4e614ad5 // sqxtn2 v21.8h, v22.4s
+	WORD $0x0e614b16 // sqxtn v22.4h, v24.4s
+	WORD $0x4e614a76 // sqxtn2 v22.8h, v19.4s
+	WORD $0x2e212af3 // sqxtun v19.8b, v23.8h
+	WORD $0x6e212a93 // sqxtun2 v19.16b, v20.8h
+	WORD $0x2e212ab4 // sqxtun v20.8b, v21.8h
+	WORD $0x6e212ad4 // sqxtun2 v20.16b, v22.8h
+	FMOVQ 432(R25), F21
+	WORD $0x4e759e31 // mul v17.8h, v17.8h, v21.8h
+	WORD $0x4e759ca5 // mul v5.8h, v5.8h, v21.8h
+	WORD $0x4e759ce7 // mul v7.8h, v7.8h, v21.8h
+	WORD $0x4e759d29 // mul v9.8h, v9.8h, v21.8h
+	FMOVQ 448(R25), F21
+	WORD $0x4e759471 // mla v17.8h, v3.8h, v21.8h
+	WORD $0x4e759485 // mla v5.8h, v4.8h, v21.8h
+	WORD $0x4e7594c7 // mla v7.8h, v6.8h, v21.8h
+	WORD $0x4e759509 // mla v9.8h, v8.8h, v21.8h
+	FMOVQ 464(R25), F3
+	WORD $0x4e639571 // mla v17.8h, v11.8h, v3.8h
+	WORD $0x4e639585 // mla v5.8h, v12.8h, v3.8h
+	WORD $0x4e639547 // mla v7.8h, v10.8h, v3.8h
+	WORD $0x4e6395e9 // mla v9.8h, v15.8h, v3.8h
+	VUZP2 V5.B16, V17.B16, V3.B16
+	VUZP2 V9.B16, V7.B16, V4.B16
+	// pixels.go:26: dst[i+3] = alpha
+	FMOVQ 480(R25), F5
+	VTBL V5.B16, [V1.B16], V6.B16
+	FMOVQ 496(R25), F7
+	VTBL V7.B16, [V1.B16], V8.B16
+	WORD $0x4e20a8c6 // cmlt v6.16b, v6.16b, #0
+	VAND V2.B16, V6.B16, V6.B16
+	VEXT $8, V6.B16, V6.B16, V9.B16
+	VZIP1 V9.B16, V6.B16, V6.B16
+	WORD $0x4e71b8c6 // addv h6, v6.8h
+	VMOV V6.H[0], R2
+	WORD $0x4e20a906 // cmlt v6.16b, v8.16b, #0
+	VAND V2.B16, V6.B16, V6.B16
+	VEXT $8, V6.B16, V6.B16, V8.B16
+	VZIP1 V8.B16, V6.B16, V6.B16
+	WORD $0x4e71b8c6 // addv h6, v6.8h
+	VMOV V6.H[0], R8
+	ORR R8<<16, R2, R2
+	MOVD $0xffffffff, R8
+	CMP R8, R2
+	BNE next5
+	VZIP1 V19.B16, V18.B16, V6.B16
+	VZIP1 V13.B16, V3.B16, V8.B16
+	VZIP1 V8.H8, V6.H8, V9.H8
+	VZIP2 V8.H8, V6.H8, V6.H8
+	ADD R9<<2, R5, R2
+	FSTPQ (F9, F6), (R2)
+	JMP next6
 
-next4:
-	CBZ R2, next5
-	VZIP1 V10.B16, V7.B16, V3.B16
-	VZIP1 V8.B16, V2.B16, V4.B16
-	VZIP1 V4.H8, V3.H8, V3.H8
-	FMOVQ F3, 80(RSP)
+next5:
+	CBZ R2, next6
+	VZIP1 V19.B16, V18.B16, V6.B16
+	VZIP1 V13.B16, V3.B16, V8.B16
+	VZIP1 V8.H8, V6.H8, V9.H8
+	VZIP2 V8.H8, V6.H8, V6.H8
+	FMOVQ F9, 144(RSP)
+	FMOVQ F6, 160(RSP)
 	ADD R7, R5, R10
-	ADD $80, RSP, R11
-	CBZ R2, next5
+	ADD $144, RSP, R11
+	CBZ R2, next6
 	PCALIGN $16
 
 loop3:
@@ -632,75 +807,48 @@ loop3:
 	AND R12, R2, R2
 	CBNZ R2, loop3
 
-next5:
-	FMOVQ 416(R25), F3
-	VTBL V3.B16, [V0.B16], V3.B16
-	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
-	VAND V1.B16, V3.B16, V3.B16
-	VEXT $8, V3.B16, V3.B16, V4.B16
-	VZIP1 V4.B16, V3.B16, V3.B16
-	WORD $0x4e71b863 // addv h3, v3.8h
-	VMOV V3.H[0], R2
-	CMP R9, R2
-	BNE next6
-	VZIP1 V10.B16, V7.B16, V3.B16
-	VZIP1 V8.B16, V2.B16, V4.B16
-	VZIP2 V4.H8, V3.H8, V3.H8
-	ADD R8<<2, R5, R2
-	FMOVQ F3, 16(R2)
-	JMP next7
-
 next6:
-	CBZ R2, next7
-	VZIP1 V10.B16, V7.B16, V3.B16
-	VZIP1 V8.B16, V2.B16, V4.B16
-	VZIP2 V4.H8, V3.H8, V3.H8
-	FMOVQ F3, 96(RSP)
+	FMOVQ 512(R25), F6
+	VTBL V6.B16, [V1.B16], V8.B16
+	FMOVQ 528(R25), F9
+	VTBL V9.B16, [V1.B16], V1.B16
+	WORD $0x4e20a908 // cmlt v8.16b, v8.16b, #0
+	VAND V2.B16, V8.B16, V8.B16
+	VEXT $8, V8.B16, V8.B16, V10.B16
+	VZIP1 V10.B16, V8.B16, V8.B16
+	WORD $0x4e71b908 // addv h8, v8.8h
+	VMOV V8.H[0], R2
+	WORD $0x4e20a821 // cmlt v1.16b, v1.16b, #0
+	VAND V2.B16, V1.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V8.B16
+	VZIP1 V8.B16, V1.B16, V1.B16
+	WORD $0x4e71b821 // addv h1, v1.8h
+	VMOV V1.H[0], R10
+	ORR R10<<16, R2, R2
+	CMP R8, R2
+	BNE next7
+	VZIP2 V19.B16, V18.B16, V1.B16
+	VZIP2 V13.B16, V3.B16, V3.B16
+	VZIP1 V3.H8, V1.H8, V8.H8
+	VZIP2 V3.H8, V1.H8, V1.H8
+	ADD R9<<2, R5, R2
+	FSTPQ (F8, F1), 32(R2)
+	JMP next8
+
+next7:
+	CBZ R2, next8
+	VZIP2 V19.B16, V18.B16, V1.B16
+	VZIP2 V13.B16, V3.B16, V3.B16
+	VZIP1 V3.H8, V1.H8, V8.H8
+	VZIP2 V3.H8, V1.H8, V1.H8
+	FMOVQ F8, 176(RSP)
+	FMOVQ F1, 192(RSP)
 	ADD R7, R5, R10
-	ADD $96, RSP, R11
-	CBZ R2, next7
+	ADD $176, RSP, R11
+	CBZ R2, next8
 	PCALIGN $16
 
 loop4:
-	RBIT R2, R12
-	CLZ R12, R12
-	MOVBU (R11)(R12), R13
-	ADD $16, R10, R14
-	MOVB R13, (R14)(R12)
-	SUB $1, R2, R12
-	AND R12, R2, R2
-	CBNZ R2, loop4
-
-next7:
-	FMOVQ 432(R25), F3
-	VTBL V3.B16, [V0.B16], V3.B16
-	WORD $0x4e20a863 // cmlt v3.16b, v3.16b, #0
-	VAND V1.B16, V3.B16, V3.B16
-	VEXT $8, V3.B16, V3.B16, V4.B16
-	VZIP1 V4.B16, V3.B16, V3.B16
-	WORD $0x4e71b863 // addv h3, v3.8h
-	VMOV V3.H[0], R2
-	CMP R9, R2
-	BNE next8
-	VZIP2 V10.B16, V7.B16, V3.B16
-	VZIP2 V8.B16, V2.B16, V4.B16
-	VZIP1 V4.H8, V3.H8, V3.H8
-	ADD R8<<2, R5, R2
-	FMOVQ F3, 32(R2)
-	JMP next9
-
-next8:
-	CBZ R2, next9
-	VZIP2 V10.B16, V7.B16, V3.B16
-	VZIP2 V8.B16, V2.B16, V4.B16
-	VZIP1 V4.H8, V3.H8, V3.H8
-	FMOVQ F3, 112(RSP)
-	ADD R7, R5, R10
-	ADD $112, RSP, R11
-	CBZ R2, next9
-	PCALIGN $16
-
-loop5:
 	RBIT R2, R12
 	CLZ R12, R12
 	MOVBU (R11)(R12), R13
@@ -708,60 +856,117 @@ loop5:
 	MOVB R13, (R14)(R12)
 	SUB $1, R2, R12
 	AND R12, R2, R2
-	CBNZ R2, loop5
+	CBNZ R2, loop4
+
+next8:
+	VTBL V5.B16, [V0.B16], V1.B16
+	VTBL V7.B16, [V0.B16], V3.B16
+	WORD $0x4e20a821 // cmlt v1.16b, v1.16b, #0
+	VAND V2.B16, V1.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V5.B16
+	VZIP1 V5.B16, V1.B16, V1.B16
+	WORD $0x4e71b821 // addv h1, v1.8h
+	VMOV V1.H[0], R2
+	WORD $0x4e20a861 // cmlt v1.16b, v3.16b, #0
+	VAND V2.B16, V1.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V3.B16
+	VZIP1 V3.B16, V1.B16, V1.B16
+	WORD $0x4e71b821 // addv h1, v1.8h
+	VMOV V1.H[0], R10
+	ORR R10<<16, R2, R2
+	CMP R8, R2
+	BNE next9
+	VZIP1 V20.B16, V14.B16, V1.B16
+	VZIP1 V16.B16, V4.B16, V3.B16
+	VZIP1 V3.H8, V1.H8, V5.H8
+	VZIP2 V3.H8, V1.H8, V1.H8
+	ADD R9<<2, R5, R2
+	FSTPQ (F5, F1), 64(R2)
+	JMP next10
 
 next9:
-	FMOVQ 448(R25), F3
-	VTBL V3.B16, [V0.B16], V0.B16
+	CBZ R2, next10
+	VZIP1 V20.B16, V14.B16, V1.B16
+	VZIP1 V16.B16, V4.B16, V3.B16
+	VZIP1 V3.H8, V1.H8, V5.H8
+	VZIP2 V3.H8, V1.H8, V1.H8
+	FMOVQ F5, 208(RSP)
+	FMOVQ F1, 224(RSP)
+	ADD R7, R5, R10
+	ADD $208, RSP, R11
+	CBZ R2, next10
+	PCALIGN $16
+
+loop5:
+	RBIT R2, R12
+	CLZ R12, R12
+	MOVBU (R11)(R12), R13
+	ADD $64, R10, R14
+	MOVB R13, (R14)(R12)
+	SUB $1, R2, R12
+	AND R12, R2, R2
+	CBNZ R2, loop5
+
+next10:
+	VTBL V6.B16, [V0.B16], V1.B16
+	VTBL V9.B16, [V0.B16], V0.B16
+	WORD $0x4e20a821 // cmlt v1.16b, v1.16b, #0
+	VAND V2.B16, V1.B16, V1.B16
+	VEXT $8, V1.B16, V1.B16, V3.B16
+	VZIP1 V3.B16, V1.B16, V1.B16
+	WORD $0x4e71b821 // addv h1, v1.8h
+	VMOV V1.H[0], R2
 	WORD $0x4e20a800 // cmlt v0.16b, v0.16b, #0
-	VAND V1.B16, V0.B16, V0.B16
+	VAND V2.B16, V0.B16, V0.B16
 	VEXT $8, V0.B16, V0.B16, V1.B16
 	VZIP1 V1.B16, V0.B16, V0.B16
 	WORD $0x4e71b800 // addv h0, v0.8h
-	VMOV V0.H[0], R2
-	CMP R9, R2
-	BNE next10
-	VZIP2 V10.B16, V7.B16, V0.B16
-	VZIP2 V8.B16, V2.B16, V1.B16
+	VMOV V0.H[0], R10
+	ORR R10<<16, R2, R2
+	CMP R8, R2
+	BNE next11
+	VZIP2 V20.B16, V14.B16, V0.B16
+	VZIP2 V16.B16, V4.B16, V1.B16
+	VZIP1 V1.H8, V0.H8, V2.H8
 	VZIP2 V1.H8, V0.H8, V0.H8
-	ADD R8<<2, R5, R2
-	FMOVQ F0, 48(R2)
-	JMP next11
+	ADD R9<<2, R5, R2
+	FSTPQ (F2, F0), 96(R2)
+	JMP next12
 
-next10:
-	CBZ R2, next11
-	VZIP2 V10.B16, V7.B16, V0.B16
-	VZIP2 V8.B16, V2.B16, V1.B16
+next11:
+	CBZ R2, next12
+	VZIP2 V20.B16, V14.B16, V0.B16
+	VZIP2 V16.B16, V4.B16, V1.B16
+	VZIP1 V1.H8, V0.H8, V2.H8
 	VZIP2 V1.H8, V0.H8, V0.H8
-	FMOVQ F0, 128(RSP)
+	FMOVQ F2, 240(RSP)
+	FMOVQ F0, 256(RSP)
 	ADD R7, R5, R7
-	ADD $128, RSP, R8
-	CBZ R2, next11
+	ADD $240, RSP, R8
+	CBZ R2, next12
 	PCALIGN $16
 
 loop6:
 	RBIT R2, R9
 	CLZ R9, R9
 	MOVBU (R8)(R9), R10
-	ADD $48, R7, R11
+	ADD $96, R7, R11
 	MOVB R10, (R11)(R9)
 	SUB $1, R2, R9
 	AND R9, R2, R2
 	CBNZ R2, loop6
 
-next11:
+next12:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	CMP R1, R3
-	BLE next12
-	MOVD R3, 144(RSP)
-	MOVZ $0xc5, R3
+	BLE next13
 	MOVZ $0xff, R2
 	MOVZ $0x65, R7
-	MOVZ $0x30, R8
-	MOVZ $0xb0, R9
+	MOVZ $0xc5, R8
+	MOVZ $0x30, R9
 	MOVZ $0x59, R10
-	MOVZ $0x2b, R11
-	MOVZ $0x89, R12
+	MOVZ $0xb0, R11
+	MOVZ $0x2b, R12
 	MOVZ $0x46, R13
 	JMP loop8
 	PCALIGN $16
@@ -797,9 +1002,9 @@ loop8:
 	ADD R1<<2, R6, R22
 	MOVBU 3(R22), R22
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	MULW R3, R17, R23
+	MULW R8, R17, R23
 	MADDW R7, R23, R15, R23
-	MADDW R8, R23, R20, R23
+	MADDW R9, R23, R20, R23
 	LSRW $8, R23, R23
 	CMPW $255, R23
 	CSELW LT, R23, R2, R23
@@ -809,9 +1014,9 @@ loop8:
 	ADD R1<<2, R5, R14
 	MOVB R23, (R14)
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	MULW R9, R17, R14
+	MULW R11, R17, R14
 	MADDW R10, R14, R15, R14
-	MADDW R11, R14, R20, R14
+	MADDW R12, R14, R20, R14
 	LSRW $8, R14, R14
 	CMPW $255, R14
 	CSELW LT, R14, R2, R14
@@ -821,7 +1026,8 @@ loop8:
 	ADD R1<<2, R5, R16
 	MOVB R14, 1(R16)
 	// pixels.go:34: return uint8(min((c.r*r+c.g*g+c.b*b)>>8, 255))
-	MULW R12, R17, R14
+	MOVZ $0x89, R14
+	MULW R14, R17, R14
 	MADDW R13, R14, R15, R14
 	MOVZ $0x22, R15
 	MADDW R15, R14, R20, R14
@@ -838,11 +1044,10 @@ loop8:
 	MOVB R22, 3(R14)
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	ADD $1, R1, R1
-	MOVD 144(RSP), R14
-	CMP R1, R14
+	CMP R1, R3
 	BGT loop7
 
-next12:
+next13:
 	MOVD ZR, trap+32(FP)
 	RET
 
@@ -851,7 +1056,7 @@ cold1:
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold2:
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
@@ -859,21 +1064,21 @@ cold2:
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold3:
 	MOVD R2, R1
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold4:
 	MOVD R2, R1
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold5:
 	// pixels.go:22: alpha := src[i+3]
@@ -881,40 +1086,40 @@ cold5:
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold6:
 	// pixels.go:23: dst[i] = c.weigh(101, 197, 48)
 	MOVD R2, R1
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold7:
 	// pixels.go:24: dst[i+1] = c.weigh(89, 176, 43)
 	MOVD R2, R1
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold8:
 	// pixels.go:25: dst[i+2] = c.weigh(70, 137, 34)
 	MOVD R2, R1
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold9:
 	// pixels.go:26: dst[i+3] = alpha
 	MOVD R2, R1
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	JMP next11
+	JMP next12
 
 cold10:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
 	MOVD R2, R1
-	JMP next11
+	JMP next12
 
 cold11:
 	// pixels.go:21: c := colour{int32(src[i]), int32(src[i+1]), int32(src[i+2])}
@@ -980,21 +1185,23 @@ cold18:
 
 yield1:
 	// pixels.go:20: for i := 0; i+4 <= len(src); i += 4 {
-	MOVD R1, 152(RSP)
-	MOVD R3, 144(RSP)
-	MOVD R7, 160(RSP)
-	MOVD R8, 168(RSP)
+	MOVD R1, 280(RSP)
+	MOVD R3, 272(RSP)
+	MOVD R7, 288(RSP)
+	MOVD R8, 296(RSP)
+	MOVD R9, 304(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD src_len+8(FP), R0
-	MOVD 152(RSP), R1
+	MOVD 280(RSP), R1
 	MOVD ZR, R2
-	MOVD 144(RSP), R3
+	MOVD 272(RSP), R3
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
-	MOVD 160(RSP), R7
-	MOVD 168(RSP), R8
+	MOVD 288(RSP), R7
+	MOVD 296(RSP), R8
+	MOVD 304(RSP), R9
 	FMOVQ (R25), F0
 	FMOVQ 16(R25), F1
 	FMOVQ 32(R25), F2
@@ -1007,22 +1214,23 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVD R1, 152(RSP)
+	MOVD R1, 280(RSP)
+	MOVD R3, 272(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD src_len+8(FP), R0
-	MOVD 152(RSP), R1
+	MOVD 280(RSP), R1
 	MOVZ $0xff, R2
-	MOVZ $0xc5, R3
+	MOVD 272(RSP), R3
 	MOVD dst_len+24(FP), R4
 	MOVD dst+16(FP), R5
 	MOVD src+0(FP), R6
 	MOVZ $0x65, R7
-	MOVZ $0x30, R8
-	MOVZ $0xb0, R9
+	MOVZ $0xc5, R8
+	MOVZ $0x30, R9
 	MOVZ $0x59, R10
-	MOVZ $0x2b, R11
-	MOVZ $0x89, R12
+	MOVZ $0xb0, R11
+	MOVZ $0x2b, R12
 	MOVZ $0x46, R13
 	JMP resume2
 
@@ -1052,45 +1260,55 @@ DATA const0<>+128(SB)/8, $0x2222222222222222
 DATA const0<>+136(SB)/8, $0x2222222222222222
 DATA const0<>+144(SB)/8, $0x0706050403020100
 DATA const0<>+152(SB)/8, $0x0f0e0d0c0b0a0908
-DATA const0<>+160(SB)/8, $0x8040201008040201
-DATA const0<>+168(SB)/8, $0x8040201008040201
-DATA const0<>+176(SB)/8, $0x0000000100000000
-DATA const0<>+184(SB)/8, $0x0000000300000002
-DATA const0<>+192(SB)/8, $0x0000000500000004
-DATA const0<>+200(SB)/8, $0x0000000700000006
-DATA const0<>+208(SB)/8, $0x0000000900000008
-DATA const0<>+216(SB)/8, $0x0000000b0000000a
-DATA const0<>+224(SB)/8, $0x0000000d0000000c
-DATA const0<>+232(SB)/8, $0x0000000f0000000e
-DATA const0<>+240(SB)/8, $0x00ff00ff00ff00ff
-DATA const0<>+248(SB)/8, $0x00ff00ff00ff00ff
-DATA const0<>+256(SB)/8, $0x0065006500650065
-DATA const0<>+264(SB)/8, $0x0065006500650065
-DATA const0<>+272(SB)/8, $0x00c500c500c500c5
-DATA const0<>+280(SB)/8, $0x00c500c500c500c5
-DATA const0<>+288(SB)/8, $0x0030003000300030
-DATA const0<>+296(SB)/8, $0x0030003000300030
-DATA const0<>+304(SB)/8, $0x0059005900590059
-DATA const0<>+312(SB)/8, $0x0059005900590059
-DATA const0<>+320(SB)/8, $0x00b000b000b000b0
-DATA const0<>+328(SB)/8, $0x00b000b000b000b0
-DATA const0<>+336(SB)/8, $0x002b002b002b002b
-DATA const0<>+344(SB)/8, $0x002b002b002b002b
-DATA const0<>+352(SB)/8, $0x0046004600460046
-DATA const0<>+360(SB)/8, $0x0046004600460046
-DATA const0<>+368(SB)/8, $0x0089008900890089
-DATA const0<>+376(SB)/8, $0x0089008900890089
-DATA const0<>+384(SB)/8, $0x0022002200220022
-DATA const0<>+392(SB)/8, $0x0022002200220022
-DATA const0<>+400(SB)/8, $0x0101010100000000
-DATA const0<>+408(SB)/8, $0x0303030302020202
-DATA const0<>+416(SB)/8, $0x0505050504040404
-DATA const0<>+424(SB)/8, $0x0707070706060606
-DATA const0<>+432(SB)/8, $0x0909090908080808
-DATA const0<>+440(SB)/8, $0x0b0b0b0b0a0a0a0a
-DATA const0<>+448(SB)/8, $0x0d0d0d0d0c0c0c0c
-DATA const0<>+456(SB)/8, $0x0f0f0f0f0e0e0e0e
-GLOBL const0<>(SB), RODATA|NOPTR, $464
+DATA const0<>+160(SB)/8, $0x1716151413121110
+DATA const0<>+168(SB)/8, $0x1f1e1d1c1b1a1918
+DATA const0<>+176(SB)/8, $0x8040201008040201
+DATA const0<>+184(SB)/8, $0x8040201008040201
+DATA const0<>+192(SB)/8, $0x0000000100000000
+DATA const0<>+200(SB)/8, $0x0000000300000002
+DATA const0<>+208(SB)/8, $0x0000000500000004
+DATA const0<>+216(SB)/8, $0x0000000700000006
+DATA const0<>+224(SB)/8, $0x0000000900000008
+DATA const0<>+232(SB)/8, $0x0000000b0000000a
+DATA const0<>+240(SB)/8, $0x0000000d0000000c
+DATA const0<>+248(SB)/8, $0x0000000f0000000e
+DATA const0<>+256(SB)/8, $0x0000001100000010
+DATA const0<>+264(SB)/8, $0x0000001300000012
+DATA const0<>+272(SB)/8, $0x0000001500000014
+DATA const0<>+280(SB)/8, $0x0000001700000016
+DATA const0<>+288(SB)/8, $0x0000001900000018
+DATA const0<>+296(SB)/8, $0x0000001b0000001a
+DATA const0<>+304(SB)/8, $0x0000001d0000001c
+DATA const0<>+312(SB)/8, $0x0000001f0000001e
+DATA const0<>+320(SB)/8, $0x00ff00ff00ff00ff
+DATA const0<>+328(SB)/8, $0x00ff00ff00ff00ff
+DATA const0<>+336(SB)/8, $0x0065006500650065
+DATA const0<>+344(SB)/8, $0x0065006500650065
+DATA const0<>+352(SB)/8, $0x00c500c500c500c5
+DATA const0<>+360(SB)/8, $0x00c500c500c500c5
+DATA const0<>+368(SB)/8, $0x0030003000300030
+DATA const0<>+376(SB)/8, $0x0030003000300030
+DATA const0<>+384(SB)/8, $0x0059005900590059
+DATA const0<>+392(SB)/8, $0x0059005900590059
+DATA const0<>+400(SB)/8, $0x00b000b000b000b0
+DATA const0<>+408(SB)/8, $0x00b000b000b000b0
+DATA const0<>+416(SB)/8, $0x002b002b002b002b
+DATA const0<>+424(SB)/8, $0x002b002b002b002b
+DATA const0<>+432(SB)/8, $0x0046004600460046
+DATA const0<>+440(SB)/8, $0x0046004600460046
+DATA const0<>+448(SB)/8, $0x0089008900890089
+DATA const0<>+456(SB)/8, $0x0089008900890089
+DATA const0<>+464(SB)/8, $0x0022002200220022
+DATA const0<>+472(SB)/8, $0x0022002200220022
+DATA const0<>+480(SB)/8, $0x0101010100000000
+DATA const0<>+488(SB)/8, $0x0303030302020202
+DATA const0<>+496(SB)/8, $0x0505050504040404
+DATA const0<>+504(SB)/8, $0x0707070706060606
+DATA const0<>+512(SB)/8, $0x0909090908080808
+DATA const0<>+520(SB)/8, $0x0b0b0b0b0a0a0a0a
+DATA const0<>+528(SB)/8, $0x0d0d0d0d0c0c0c0c
+DATA const0<>+536(SB)/8, $0x0f0f0f0f0e0e0e0e
+GLOBL const0<>(SB), RODATA|NOPTR, $544
 
 DATA const1<>(SB)/8, $0x0000000000000000
 DATA const1<>+8(SB)/8, $0x0000000000000000

@@ -10,6 +10,99 @@ import (
 	"unsafe"
 )
 
+// Dot returns the inner product of a and b.
+// Lanes add in another order than a loop does, and "fast" allows that for floats.
+//
+// Dot is dot, with its marked loops run in SIMD lanes where the CPU allows.
+func Dot(a, b []float32) (sum float32) {
+	if !weftHasAVX2 {
+		return dot(a, b)
+	}
+	{
+		var r0 float32
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			r0, trap, trapX, trapY = weftDotAVX512(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), sum, unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)))
+		default:
+			r0, trap, trapX, trapY = weftDotAVX2(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), sum, unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)))
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at similarity.go:14
+		}
+		sum = r0
+	}
+	return sum
+}
+
+// Cosine returns the cosine of the angle between a and b, or 0 if either is all zeros.
+//
+// Cosine is cosine, with its marked loops run in SIMD lanes where the CPU allows.
+func Cosine(a, b []float32) float32 {
+	if !weftHasAVX2 {
+		return cosine(a, b)
+	}
+	var ab, aa, bb float32
+	{
+		var r0 float32
+		var r1 float32
+		var r2 float32
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			r0, r1, r2, trap, trapX, trapY = weftCosineAVX512(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), ab, aa, bb)
+		default:
+			r0, r1, r2, trap, trapX, trapY = weftCosineAVX2(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), ab, aa, bb)
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at similarity.go:25
+		}
+		ab = r0
+		aa = r1
+		bb = r2
+	}
+	if aa == 0 || bb == 0 {
+		return 0
+	}
+	return float32(float64(ab) / math.Sqrt(float64(aa)*float64(bb)))
+}
+
+// DistanceInt8 returns the squared Euclidean distance between two quantised
+// vectors of up to 32,768 dimensions. Integers add up alike in any order.
+//
+// DistanceInt8 is distanceInt8, with its marked loops run in SIMD lanes where the CPU allows.
+func DistanceInt8(a, b []int8) (sum int32) {
+	if !weftHasAVX2 {
+		return distanceInt8(a, b)
+	}
+	if int64(len(a)) < 8 {
+		for i := range a {
+			d := int32(a[i]) - int32(b[i])
+			sum += d * d
+		}
+	} else {
+		var r0 int32
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			r0, trap, trapX, trapY = weftDistanceInt8AVX512(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), sum)
+		default:
+			r0, trap, trapX, trapY = weftDistanceInt8AVX2(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), sum)
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at similarity.go:42
+		}
+		sum = r0
+	}
+	return sum
+}
+
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -40,108 +133,4 @@ func weftPanic(trap, trapX, trapY int64) {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
 	}
-}
-
-// Dot returns the inner product of a and b.
-// Lanes add in another order than a loop does, and "fast" allows that for floats.
-//
-// Dot is dot, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line similarity.go:13
-func Dot(a, b []float32) (sum float32) {
-	if !weftHasAVX2 {
-		return dot(a, b)
-	}
-//line similarity.go:14
-	{
-		var r0 float32
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			r0, trap, trapX, trapY = weftDotAVX512(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), sum, unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)))
-		default:
-			r0, trap, trapX, trapY = weftDotAVX2(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), sum, unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)))
-		}
-		if trap != 0 {
-//line similarity.go:14
-			weftPanic(trap, trapX, trapY)
-		}
-		sum = r0
-	}
-//line similarity.go:17
-	return sum
-}
-
-// Cosine returns the cosine of the angle between a and b, or 0 if either is all zeros.
-//
-// Cosine is cosine, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line similarity.go:23
-func Cosine(a, b []float32) float32 {
-	if !weftHasAVX2 {
-		return cosine(a, b)
-	}
-//line similarity.go:24
-	var ab, aa, bb float32
-//line similarity.go:25
-	{
-		var r0 float32
-		var r1 float32
-		var r2 float32
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			r0, r1, r2, trap, trapX, trapY = weftCosineAVX512(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), ab, aa, bb)
-		default:
-			r0, r1, r2, trap, trapX, trapY = weftCosineAVX2(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), ab, aa, bb)
-		}
-		if trap != 0 {
-//line similarity.go:25
-			weftPanic(trap, trapX, trapY)
-		}
-		ab = r0
-		aa = r1
-		bb = r2
-	}
-//line similarity.go:31
-	if aa == 0 || bb == 0 {
-		return 0
-	}
-	return float32(float64(ab) / math.Sqrt(float64(aa)*float64(bb)))
-}
-
-// DistanceInt8 returns the squared Euclidean distance between two quantised
-// vectors of up to 32,768 dimensions. Integers add up alike in any order.
-//
-// DistanceInt8 is distanceInt8, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line similarity.go:41
-func DistanceInt8(a, b []int8) (sum int32) {
-	if !weftHasAVX2 {
-		return distanceInt8(a, b)
-	}
-//line similarity.go:42
-	{
-		var r0 int32
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			r0, trap, trapX, trapY = weftDistanceInt8AVX512(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), sum)
-		default:
-			r0, trap, trapX, trapY = weftDistanceInt8AVX2(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), sum)
-		}
-		if trap != 0 {
-//line similarity.go:42
-			weftPanic(trap, trapX, trapY)
-		}
-		sum = r0
-	}
-//line similarity.go:46
-	return sum
 }

@@ -10,6 +10,70 @@ import (
 	"unsafe"
 )
 
+// Dot returns the inner product of a and b.
+// Lanes add in another order than a loop does, and "fast" allows that for floats.
+//
+// Dot is dot, with its marked loops run in SIMD lanes where the CPU allows.
+func Dot(a, b []float32) (sum float32) {
+	if !weftHasNEON {
+		return dot(a, b)
+	}
+	{
+		r0, trap, trapX, trapY := weftDotNEON(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), sum, unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)))
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at similarity.go:14
+		}
+		sum = r0
+	}
+	return sum
+}
+
+// Cosine returns the cosine of the angle between a and b, or 0 if either is all zeros.
+//
+// Cosine is cosine, with its marked loops run in SIMD lanes where the CPU allows.
+func Cosine(a, b []float32) float32 {
+	if !weftHasNEON {
+		return cosine(a, b)
+	}
+	var ab, aa, bb float32
+	{
+		r0, r1, r2, trap, trapX, trapY := weftCosineNEON(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), ab, aa, bb)
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at similarity.go:25
+		}
+		ab = r0
+		aa = r1
+		bb = r2
+	}
+	if aa == 0 || bb == 0 {
+		return 0
+	}
+	return float32(float64(ab) / math.Sqrt(float64(aa)*float64(bb)))
+}
+
+// DistanceInt8 returns the squared Euclidean distance between two quantised
+// vectors of up to 32,768 dimensions. Integers add up alike in any order.
+//
+// DistanceInt8 is distanceInt8, with its marked loops run in SIMD lanes where the CPU allows.
+func DistanceInt8(a, b []int8) (sum int32) {
+	if !weftHasNEON {
+		return distanceInt8(a, b)
+	}
+	if int64(len(a)) < 8 {
+		for i := range a {
+			d := int32(a[i]) - int32(b[i])
+			sum += d * d
+		}
+	} else {
+		r0, trap, trapX, trapY := weftDistanceInt8NEON(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), sum)
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at similarity.go:42
+		}
+		sum = r0
+	}
+	return sum
+}
+
 var weftHasNEON = cpu.ARM64.HasASIMD
 
 //go:noescape
@@ -29,79 +93,4 @@ func weftPanic(trap, trapX, trapY int64) {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
 	}
-}
-
-// Dot returns the inner product of a and b.
-// Lanes add in another order than a loop does, and "fast" allows that for floats.
-//
-// Dot is dot, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line similarity.go:13
-func Dot(a, b []float32) (sum float32) {
-	if !weftHasNEON {
-		return dot(a, b)
-	}
-//line similarity.go:14
-	{
-		r0, trap, trapX, trapY := weftDotNEON(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), sum, unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)))
-		if trap != 0 {
-//line similarity.go:14
-			weftPanic(trap, trapX, trapY)
-		}
-		sum = r0
-	}
-//line similarity.go:17
-	return sum
-}
-
-// Cosine returns the cosine of the angle between a and b, or 0 if either is all zeros.
-//
-// Cosine is cosine, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line similarity.go:23
-func Cosine(a, b []float32) float32 {
-	if !weftHasNEON {
-		return cosine(a, b)
-	}
-//line similarity.go:24
-	var ab, aa, bb float32
-//line similarity.go:25
-	{
-		r0, r1, r2, trap, trapX, trapY := weftCosineNEON(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), ab, aa, bb)
-		if trap != 0 {
-//line similarity.go:25
-			weftPanic(trap, trapX, trapY)
-		}
-		ab = r0
-		aa = r1
-		bb = r2
-	}
-//line similarity.go:31
-	if aa == 0 || bb == 0 {
-		return 0
-	}
-	return float32(float64(ab) / math.Sqrt(float64(aa)*float64(bb)))
-}
-
-// DistanceInt8 returns the squared Euclidean distance between two quantised
-// vectors of up to 32,768 dimensions. Integers add up alike in any order.
-//
-// DistanceInt8 is distanceInt8, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line similarity.go:41
-func DistanceInt8(a, b []int8) (sum int32) {
-	if !weftHasNEON {
-		return distanceInt8(a, b)
-	}
-//line similarity.go:42
-	{
-		r0, trap, trapX, trapY := weftDistanceInt8NEON(unsafe.Pointer(unsafe.SliceData(a)), int64(len(a)), unsafe.Pointer(unsafe.SliceData(b)), int64(len(b)), sum)
-		if trap != 0 {
-//line similarity.go:42
-			weftPanic(trap, trapX, trapY)
-		}
-		sum = r0
-	}
-//line similarity.go:46
-	return sum
 }

@@ -9,6 +9,91 @@ import (
 	"unsafe"
 )
 
+// CountRunes returns the number of characters in s, which must be valid UTF-8.
+//
+// CountRunes is countRunes, with its marked loops run in SIMD lanes where the CPU allows.
+func CountRunes(s string) int {
+	if !weftHasAVX2 {
+		return countRunes(s)
+	}
+	n := 0
+	if int64(len(s)) < 8 {
+		for i := range len(s) {
+			if s[i]&0xC0 != 0x80 { // not a continuation byte
+				n++
+			}
+		}
+	} else {
+		var r0 int64
+		switch {
+		case weftHasAVX512:
+			r0 = weftCountRunesAVX512(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)), int64(n))
+		default:
+			r0 = weftCountRunesAVX2(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)), int64(n))
+		}
+		n = int(r0)
+	}
+	return n
+}
+
+// IndexNonASCII returns the index of the first byte of s that is not ASCII, or -1.
+//
+// IndexNonASCII is indexNonASCII, with its marked loops run in SIMD lanes where the CPU allows.
+func IndexNonASCII(s string) int {
+	if !weftHasAVX2 {
+		return indexNonASCII(s)
+	}
+	if int64(len(s)) < 8 {
+		for i := range len(s) {
+			if s[i] >= 0x80 {
+				return i
+			}
+		}
+	} else {
+		var r0 int64
+		var r1 int64
+		switch {
+		case weftHasAVX512:
+			r0, r1 = weftIndexNonASCIIAVX512(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)))
+		default:
+			r0, r1 = weftIndexNonASCIIAVX2(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)))
+		}
+		if r1 == 1 {
+			return int(r0)
+		}
+	}
+	return -1
+}
+
+// EncodeHex writes two hexadecimal digits to dst for each byte of src.
+//
+// EncodeHex is encodeHex, with its marked loops run in SIMD lanes where the CPU allows.
+func EncodeHex(dst, src []byte) {
+	if !weftHasAVX2 {
+		encodeHex(dst, src)
+		return
+	}
+	if int64(len(src)) < 8 {
+		for i, b := range src {
+			dst[2*i] = hexDigit(b >> 4)
+			dst[2*i+1] = hexDigit(b & 15)
+		}
+	} else {
+		var trap int64
+		var trapX int64
+		var trapY int64
+		switch {
+		case weftHasAVX512:
+			trap, trapX, trapY = weftEncodeHexAVX512(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
+		default:
+			trap, trapX, trapY = weftEncodeHexAVX2(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
+		}
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at text.go:35
+		}
+	}
+}
+
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -38,87 +123,5 @@ func weftPanic(trap, trapX, trapY int64) {
 	switch trap {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
-	}
-}
-
-// CountRunes returns the number of characters in s, which must be valid UTF-8.
-//
-// CountRunes is countRunes, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line text.go:9
-func CountRunes(s string) int {
-	if !weftHasAVX2 {
-		return countRunes(s)
-	}
-//line text.go:10
-	n := 0
-//line text.go:11
-	{
-		var r0 int64
-		switch {
-		case weftHasAVX512:
-			r0 = weftCountRunesAVX512(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)), int64(n))
-		default:
-			r0 = weftCountRunesAVX2(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)), int64(n))
-		}
-		n = int(r0)
-	}
-//line text.go:16
-	return n
-}
-
-// IndexNonASCII returns the index of the first byte of s that is not ASCII, or -1.
-//
-// IndexNonASCII is indexNonASCII, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line text.go:22
-func IndexNonASCII(s string) int {
-	if !weftHasAVX2 {
-		return indexNonASCII(s)
-	}
-//line text.go:23
-	{
-		var r0 int64
-		var r1 int64
-		switch {
-		case weftHasAVX512:
-			r0, r1 = weftIndexNonASCIIAVX512(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)))
-		default:
-			r0, r1 = weftIndexNonASCIIAVX2(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)))
-		}
-		if r1 == 1 {
-//line text.go:25
-			return int(r0)
-		}
-	}
-//line text.go:28
-	return -1
-}
-
-// EncodeHex writes two hexadecimal digits to dst for each byte of src.
-//
-// EncodeHex is encodeHex, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line text.go:34
-func EncodeHex(dst, src []byte) {
-	if !weftHasAVX2 {
-		encodeHex(dst, src)
-		return
-	}
-//line text.go:35
-	{
-		var trap int64
-		var trapX int64
-		var trapY int64
-		switch {
-		case weftHasAVX512:
-			trap, trapX, trapY = weftEncodeHexAVX512(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
-		default:
-			trap, trapX, trapY = weftEncodeHexAVX2(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
-		}
-		if trap != 0 {
-//line text.go:35
-			weftPanic(trap, trapX, trapY)
-		}
 	}
 }

@@ -212,8 +212,8 @@ next3:
 	MOVQ n+16(FP), DX
 	MOVQ s+0(FP), BX
 	MOVL $0xffffffff, SI
-	VMOVUPS const4<>(SB), Y0
-	VMOVUPS const5<>(SB), Y1
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const1<>(SB), Y1
 	JMP loop2
 	PCALIGN $32
 
@@ -270,8 +270,8 @@ next4:
 	ADDQ $-32, AX
 	MOVQ s+0(FP), BX
 	MOVL $0xffffffff, SI
-	VMOVUPS const4<>(SB), Y0
-	VMOVUPS const5<>(SB), Y1
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const1<>(SB), Y1
 	PCALIGN $32
 
 loop3:
@@ -296,8 +296,8 @@ next5:
 	MOVQ s_len+8(FP), AX
 	ADDQ $-8, AX
 	MOVQ s+0(FP), BX
-	VMOVUPS const6<>(SB), X0
-	VMOVUPS const7<>(SB), X1
+	VBROADCASTSS const0<>(SB), X0
+	VBROADCASTSS const1<>(SB), X1
 	PCALIGN $32
 
 loop4:
@@ -367,8 +367,8 @@ yield1:
 	MOVQ 16(SP), DX
 	MOVQ s+0(FP), BX
 	MOVL $0xffffffff, SI
-	VMOVUPS const4<>(SB), Y0
-	VMOVUPS const5<>(SB), Y1
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const1<>(SB), Y1
 	JMP resume1
 
 yield2:
@@ -389,91 +389,147 @@ TEXT ·weftIndexNonASCIIAVX512(SB), 0, $16-32
 	MOVQ (TLS), R14
 	CMPQ s_len+8(FP), $1
 	JLT cold1
-	CMPQ s_len+8(FP), $64
+	CMPQ s_len+8(FP), $1024
 	JCC next1
 	XORL CX, CX
-	JMP next2
+	JMP next3
 
 next1:
-	MOVQ s_len+8(FP), AX
-	ADDQ $-64, AX
-	XORL CX, CX
-	MOVQ s+0(FP), DX
-	VBROADCASTSS const8<>(SB), Z0
-	// text.go:24: if s[i] >= 0x80 {
-	VPCMPUB $1, (DX)(CX*1), Z0, K1
-	KORTESTQ K1, K1
+	XORL AX, AX
+	MOVQ s+0(FP), CX
+	SUBQ AX, CX
+	NEGQ CX
+	ANDQ $63, CX
+	TESTQ CX, CX
 	JNE next2
+	MOVQ AX, CX
+	JMP next3
+
+next2:
+	// text.go:24: if s[i] >= 0x80 {
+	VBROADCASTSS const4<>(SB), Z0
+	MOVQ s+0(FP), DX
+	VPCMPUB $1, (DX), Z0, K1
+	KORTESTQ K1, K1
+	JNE cold2
+
+next3:
+	// text.go:23: for i := range len(s) {
+	MOVQ s_len+8(FP), AX
+	SUBQ CX, AX
+	CMPQ AX, $256
+	JCS next4
+	MOVQ s_len+8(FP), AX
+	ADDQ $-256, AX
+	MOVQ s+0(FP), DX
+	VBROADCASTSS const4<>(SB), Z0
+	JMP loop2
 	PCALIGN $32
 
 loop1:
-	// text.go:23: for i := range len(s) {
-	ADDQ $64, CX
+	ADDQ $256, CX
 	CMPQ AX, CX
-	JLT next2
+	JLT next4
 	CMPQ SP, 16(R14)
 	JLS yield1
 
 resume1:
+
+loop2:
 	// text.go:24: if s[i] >= 0x80 {
-	VPCMPUB $1, (DX)(CX*1), Z0, K1
+	VMOVDQU32 (DX)(CX*1), Z1
+	VPMAXUB 128(DX)(CX*1), Z1, Z1
+	VMOVDQU32 64(DX)(CX*1), Z2
+	VPMAXUB 192(DX)(CX*1), Z2, Z2
+	VPMAXUB Z2, Z1, Z1
+	VPCMPUB $6, Z0, Z1, K1
 	KORTESTQ K1, K1
 	JEQ loop1
 
-next2:
+next4:
 	// text.go:23: for i := range len(s) {
-	MOVQ s_len+8(FP), AX
-	SUBQ CX, AX
-	LEAQ -1(AX), DX
-	CMPQ DX, $63
-	JHI next3
-	VPBROADCASTB AX, Z0
-	VPCMPB $6, const2<>(SB), Z0, K1
-	// text.go:24: if s[i] >= 0x80 {
-	MOVQ s+0(FP), DX
-	VMOVDQU8.Z (DX)(CX*1), K1, Z0
-	VPCMPUB $1, const3<>(SB), Z0, K2
-	KTESTQ K1, K2
-	JCC next3
-	// text.go:23: for i := range len(s) {
-	MOVQ s_len+8(FP), CX
-
-next3:
+	CMPQ s_len+8(FP), $63
+	JLS next5
 	MOVQ s_len+8(FP), AX
 	CMPQ AX, CX
 	JLE next5
-	MOVQ s+0(FP), DX
-	// text.go:24: if s[i] >= 0x80 {
-	MOVBLZX (DX)(CX*1), BX
-	CMPL BX, $127
-	JHI next4
+	LEAQ -64(AX), DX
+	MOVQ s+0(FP), BX
+	VBROADCASTSS const4<>(SB), Z0
+	JMP loop4
 	PCALIGN $32
 
-loop2:
-	// text.go:23: for i := range len(s) {
-	ADDQ $1, CX
+loop3:
+	ADDQ $64, CX
 	CMPQ AX, CX
 	JLE next5
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
-	// text.go:24: if s[i] >= 0x80 {
-	MOVBLZX (DX)(CX*1), BX
-	CMPL BX, $127
-	JLS loop2
 
-next4:
-	// text.go:25: return i
-	MOVL $1, AX
-	JMP next6
+loop4:
+	CMPQ DX, CX
+	CMOVQLT DX, CX
+	// text.go:24: if s[i] >= 0x80 {
+	VPCMPUB $1, (BX)(CX*1), Z0, K1
+	KORTESTQ K1, K1
+	JEQ loop3
 
 next5:
+	// text.go:23: for i := range len(s) {
+	MOVQ s_len+8(FP), AX
+	SUBQ CX, AX
+	LEAQ -1(AX), DX
+	CMPQ DX, $63
+	JHI next6
+	VPBROADCASTB AX, Z0
+	VPCMPB $6, const2<>(SB), Z0, K1
+	// text.go:24: if s[i] >= 0x80 {
+	MOVQ s+0(FP), BX
+	VMOVDQU8.Z (BX)(CX*1), K1, Z0
+	VPCMPUB $1, const3<>(SB), Z0, K2
+	KTESTQ K1, K2
+	JCC next6
+	// text.go:23: for i := range len(s) {
+	MOVQ s_len+8(FP), CX
+
+next6:
+	MOVQ s_len+8(FP), AX
+	CMPQ AX, CX
+	JLE next8
+	MOVQ s+0(FP), BX
+	// text.go:24: if s[i] >= 0x80 {
+	MOVBLZX (BX)(CX*1), DX
+	CMPL DX, $127
+	JHI next7
+	PCALIGN $32
+
+loop5:
+	// text.go:23: for i := range len(s) {
+	ADDQ $1, CX
+	CMPQ AX, CX
+	JLE next8
+	CMPQ SP, 16(R14)
+	JLS yield3
+
+resume3:
+	// text.go:24: if s[i] >= 0x80 {
+	MOVBLZX (BX)(CX*1), DX
+	CMPL DX, $127
+	JLS loop5
+
+next7:
+	// text.go:25: return i
+	MOVL $1, AX
+	JMP next9
+
+next8:
 	// text.go:23: for i := range len(s) {
 	XORL AX, AX
 	XORL CX, CX
 
-next6:
+next9:
 	MOVQ CX, r0+16(FP)
 	MOVQ AX, r1+24(FP)
 	VZEROUPPER
@@ -481,9 +537,15 @@ next6:
 
 cold1:
 	XORL CX, CX
+	JMP next6
+
+cold2:
+	// text.go:24: if s[i] >= 0x80 {
+	MOVQ AX, CX
 	JMP next3
 
 yield1:
+	// text.go:23: for i := range len(s) {
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	VZEROUPPER
@@ -492,18 +554,31 @@ yield1:
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
 	MOVQ s+0(FP), DX
-	VBROADCASTSS const8<>(SB), Z0
+	VBROADCASTSS const4<>(SB), Z0
 	JMP resume1
 
 yield2:
-	MOVQ CX, 8(SP)
+	MOVQ CX, (SP)
+	MOVQ DX, 8(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ s_len+8(FP), AX
-	MOVQ 8(SP), CX
-	MOVQ s+0(FP), DX
+	MOVQ (SP), CX
+	MOVQ 8(SP), DX
+	MOVQ s+0(FP), BX
+	VBROADCASTSS const4<>(SB), Z0
 	JMP resume2
+
+yield3:
+	MOVQ CX, (SP)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ (TLS), R14
+	MOVQ s_len+8(FP), AX
+	MOVQ (SP), CX
+	MOVQ s+0(FP), BX
+	JMP resume3
 
 TEXT ·weftIndexNonASCIIAVX2(SB), 0, $16-32
 	NO_LOCAL_POINTERS
@@ -514,27 +589,51 @@ TEXT ·weftIndexNonASCIIAVX2(SB), 0, $16-32
 	CMPQ s_len+8(FP), $8
 	JCC next1
 	XORL CX, CX
-	JMP next5
+	JMP next7
 
 next1:
-	CMPQ s_len+8(FP), $64
+	CMPQ s_len+8(FP), $512
 	JCC next2
 	XORL CX, CX
-	JMP next3
+	JMP next4
 
 next2:
+	XORL AX, AX
+	MOVQ s+0(FP), CX
+	SUBQ AX, CX
+	NEGQ CX
+	ANDQ $31, CX
+	TESTQ CX, CX
+	JNE next3
+	MOVQ AX, CX
+	JMP next4
+
+next3:
+	// text.go:24: if s[i] >= 0x80 {
+	VPXOR X0, X0, X0
+	MOVQ s+0(FP), DX
+	VPCMPGTB (DX), Y0, Y1
+	VPMOVMSKB Y1, BX
+	TESTL BX, BX
+	JNE cold2
+
+next4:
+	// text.go:23: for i := range len(s) {
 	MOVQ s_len+8(FP), AX
-	ADDQ $-64, AX
-	XORL CX, CX
+	SUBQ CX, AX
+	CMPQ AX, $128
+	JCS next5
+	MOVQ s_len+8(FP), AX
+	ADDQ $-128, AX
 	MOVQ s+0(FP), DX
 	VPXOR X0, X0, X0
 	JMP loop2
 	PCALIGN $32
 
 loop1:
-	ADDQ $64, CX
+	ADDQ $128, CX
 	CMPQ AX, CX
-	JLT next3
+	JLT next5
 	CMPQ SP, 16(R14)
 	JLS yield1
 
@@ -542,22 +641,25 @@ resume1:
 
 loop2:
 	// text.go:24: if s[i] >= 0x80 {
-	VPCMPGTB (DX)(CX*1), Y0, Y1
-	VPCMPGTB 32(DX)(CX*1), Y0, Y2
-	VPOR Y2, Y1, Y1
+	VMOVDQU (DX)(CX*1), Y1
+	VPMAXUB 64(DX)(CX*1), Y1, Y1
+	VMOVDQU 32(DX)(CX*1), Y2
+	VPMAXUB 96(DX)(CX*1), Y2, Y2
+	VPMAXUB Y2, Y1, Y1
+	VPCMPGTB Y1, Y0, Y1
 	VPMOVMSKB Y1, BX
 	TESTL BX, BX
 	JEQ loop1
 
-next3:
+next5:
 	// text.go:23: for i := range len(s) {
+	CMPQ s_len+8(FP), $32
+	JCS next6
 	MOVQ s_len+8(FP), AX
-	SUBQ CX, AX
-	CMPQ AX, $32
-	JCS next4
-	MOVQ s_len+8(FP), AX
-	ADDQ $-32, AX
-	MOVQ s+0(FP), DX
+	CMPQ AX, CX
+	JLE next6
+	LEAQ -32(AX), DX
+	MOVQ s+0(FP), BX
 	VPXOR X0, X0, X0
 	JMP loop4
 	PCALIGN $32
@@ -565,28 +667,28 @@ next3:
 loop3:
 	ADDQ $32, CX
 	CMPQ AX, CX
-	JLT next4
+	JLE next6
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
 loop4:
+	CMPQ DX, CX
+	CMOVQLT DX, CX
 	// text.go:24: if s[i] >= 0x80 {
-	VPCMPGTB (DX)(CX*1), Y0, Y1
-	VPMOVMSKB Y1, BX
-	TESTL BX, BX
+	VPCMPGTB (BX)(CX*1), Y0, Y1
+	VPMOVMSKB Y1, SI
+	TESTL SI, SI
 	JEQ loop3
 
-next4:
+next6:
 	// text.go:23: for i := range len(s) {
 	MOVQ s_len+8(FP), AX
-	SUBQ CX, AX
-	CMPQ AX, $8
-	JCS next5
-	MOVQ s_len+8(FP), AX
-	ADDQ $-8, AX
-	MOVQ s+0(FP), DX
+	CMPQ AX, CX
+	JLE next7
+	LEAQ -8(AX), DX
+	MOVQ s+0(FP), BX
 	VPXOR X0, X0, X0
 	JMP loop6
 	PCALIGN $32
@@ -594,57 +696,59 @@ next4:
 loop5:
 	ADDQ $8, CX
 	CMPQ AX, CX
-	JLT next5
+	JLE next7
 	CMPQ SP, 16(R14)
 	JLS yield3
 
 resume3:
 
 loop6:
+	CMPQ DX, CX
+	CMOVQLT DX, CX
 	// text.go:24: if s[i] >= 0x80 {
-	VMOVSD (DX)(CX*1), X1
+	VMOVSD (BX)(CX*1), X1
 	VPCMPGTB X1, X0, X1
-	VPMOVMSKB X1, BX
-	TESTL $255, BX
+	VPMOVMSKB X1, SI
+	TESTL $255, SI
 	JEQ loop5
 
-next5:
+next7:
 	// text.go:23: for i := range len(s) {
 	MOVQ s_len+8(FP), AX
 	CMPQ AX, CX
-	JLE next7
-	MOVQ s+0(FP), DX
+	JLE next9
+	MOVQ s+0(FP), BX
 	// text.go:24: if s[i] >= 0x80 {
-	MOVBLZX (DX)(CX*1), BX
-	CMPL BX, $127
-	JHI next6
+	MOVBLZX (BX)(CX*1), DX
+	CMPL DX, $127
+	JHI next8
 	PCALIGN $32
 
 loop7:
 	// text.go:23: for i := range len(s) {
 	ADDQ $1, CX
 	CMPQ AX, CX
-	JLE next7
+	JLE next9
 	CMPQ SP, 16(R14)
 	JLS yield4
 
 resume4:
 	// text.go:24: if s[i] >= 0x80 {
-	MOVBLZX (DX)(CX*1), BX
-	CMPL BX, $127
+	MOVBLZX (BX)(CX*1), DX
+	CMPL DX, $127
 	JLS loop7
 
-next6:
+next8:
 	// text.go:25: return i
 	MOVL $1, AX
-	JMP next8
+	JMP next10
 
-next7:
+next9:
 	// text.go:23: for i := range len(s) {
 	XORL AX, AX
 	XORL CX, CX
 
-next8:
+next10:
 	MOVQ CX, r0+16(FP)
 	MOVQ AX, r1+24(FP)
 	VZEROUPPER
@@ -652,9 +756,15 @@ next8:
 
 cold1:
 	XORL CX, CX
-	JMP next5
+	JMP next7
+
+cold2:
+	// text.go:24: if s[i] >= 0x80 {
+	MOVQ AX, CX
+	JMP next4
 
 yield1:
+	// text.go:23: for i := range len(s) {
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	VZEROUPPER
@@ -667,26 +777,28 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVQ AX, 8(SP)
 	MOVQ CX, (SP)
+	MOVQ DX, 8(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ 8(SP), AX
+	MOVQ s_len+8(FP), AX
 	MOVQ (SP), CX
-	MOVQ s+0(FP), DX
+	MOVQ 8(SP), DX
+	MOVQ s+0(FP), BX
 	VPXOR X0, X0, X0
 	JMP resume2
 
 yield3:
-	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
+	MOVQ DX, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
-	MOVQ (SP), AX
+	MOVQ s_len+8(FP), AX
 	MOVQ 8(SP), CX
-	MOVQ s+0(FP), DX
+	MOVQ (SP), DX
+	MOVQ s+0(FP), BX
 	VPXOR X0, X0, X0
 	JMP resume3
 
@@ -697,10 +809,10 @@ yield4:
 	MOVQ (TLS), R14
 	MOVQ s_len+8(FP), AX
 	MOVQ 8(SP), CX
-	MOVQ s+0(FP), DX
+	MOVQ s+0(FP), BX
 	JMP resume4
 
-TEXT ·weftEncodeHexAVX512(SB), 0, $24-56
+TEXT ·weftEncodeHexAVX512(SB), 0, $40-56
 	NO_LOCAL_POINTERS
 	// text.go:35: for i, b := range src {
 	MOVQ (TLS), R14
@@ -736,22 +848,65 @@ TEXT ·weftEncodeHexAVX512(SB), 0, $24-56
 	ADDQ $-1, CX
 	CMPQ CX, DI
 	JCS cold4
-	CMPQ BX, $128
+	CMPQ BX, $1024
 	JCC next1
-	XORL SI, SI
-	JMP next2
+	XORL R8, R8
+	JMP next3
 
 next1:
-	LEAQ -128(BX), CX
 	XORL SI, SI
-	MOVQ dst+16(FP), DI
 	MOVQ src+0(FP), R8
+	SUBQ SI, R8
+	NEGQ R8
+	ANDQ $63, R8
+	TESTQ R8, R8
+	JNE next2
+	MOVQ SI, R8
+	JMP next3
+
+next2:
+	MOVQ src+0(FP), SI
+	VMOVDQU32 (SI), Z0
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, Z0, Z1
+	VPANDD.BCST const5<>(SB), Z1, Z1
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, const6<>(SB), Z1, K1
+	VPADDB const7<>(SB), Z1, Z2
+	VPADDB const8<>(SB), Z1, K1, Z2
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPANDD.BCST const5<>(SB), Z0, Z0
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, const6<>(SB), Z0, K1
+	VPADDB const7<>(SB), Z0, Z1
+	VPADDB const8<>(SB), Z0, K1, Z1
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPUNPCKLBW Z1, Z2, Z0
+	VPUNPCKHBW Z1, Z2, Z1
+	VMOVUPS const9<>(SB), Z2
+	VMOVAPS Z0, Z3
+	VPERMT2D Z1, Z2, Z3
+	MOVQ dst+16(FP), R9
+	VMOVDQU32 Z3, (R9)
+	VMOVUPS const10<>(SB), Z3
+	VPERMT2D Z1, Z3, Z0
+	VMOVDQU32 Z0, 64(R9)
+
+next3:
+	// text.go:35: for i, b := range src {
+	MOVQ BX, SI
+	SUBQ R8, SI
+	CMPQ SI, $256
+	JCS next4
+	LEAQ -256(BX), SI
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
 	VMOVUPS const9<>(SB), Z0
 	VMOVUPS const10<>(SB), Z1
-	VBROADCASTSS const11<>(SB), Z2
-	VBROADCASTSS const12<>(SB), Z3
-	VBROADCASTSS const13<>(SB), Z4
-	VBROADCASTSS const14<>(SB), Z5
+	VBROADCASTSS const5<>(SB), Z2
+	VBROADCASTSS const11<>(SB), Z3
+	VBROADCASTSS const12<>(SB), Z4
+	VBROADCASTSS const13<>(SB), Z5
 	JMP loop2
 	PCALIGN $32
 
@@ -762,18 +917,17 @@ loop1:
 resume1:
 
 loop2:
-	VMOVDQU32 (R8)(SI*1), Z6
+	VMOVDQU32 (R10)(R8*1), Z6
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VPSRLW $4, Z6, Z7
 	VPANDD Z2, Z7, Z7
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, Z3, Z7, K1
-	VPADDB Z4, Z7, Z8
-	VPADDB Z5, Z7, K1, Z8
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VPANDD Z2, Z6, Z6
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, Z3, Z6, K1
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, Z3, Z7, K1
+	VPADDB Z4, Z7, Z8
+	VPADDB Z5, Z7, K1, Z8
+	VPCMPUB $1, Z3, Z6, K1
 	VPADDB Z4, Z6, Z7
 	VPADDB Z5, Z6, K1, Z7
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
@@ -781,22 +935,21 @@ loop2:
 	VPUNPCKHBW Z7, Z8, Z7
 	VMOVAPS Z6, Z8
 	VPERMT2D Z7, Z0, Z8
-	VMOVDQU32 Z8, (DI)(SI*2)
 	VPERMT2D Z7, Z1, Z6
-	VMOVDQU32 Z6, 64(DI)(SI*2)
+	VMOVDQU32 Z8, (R9)(R8*2)
+	VMOVDQU32 Z6, 64(R9)(R8*2)
 	// text.go:35: for i, b := range src {
-	VMOVDQU32 64(R8)(SI*1), Z6
+	VMOVDQU32 64(R10)(R8*1), Z6
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VPSRLW $4, Z6, Z7
 	VPANDD Z2, Z7, Z7
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, Z3, Z7, K1
-	VPADDB Z4, Z7, Z8
-	VPADDB Z5, Z7, K1, Z8
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VPANDD Z2, Z6, Z6
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, Z3, Z6, K1
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, Z3, Z7, K1
+	VPADDB Z4, Z7, Z8
+	VPADDB Z5, Z7, K1, Z8
+	VPCMPUB $1, Z3, Z6, K1
 	VPADDB Z4, Z6, Z7
 	VPADDB Z5, Z6, K1, Z7
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
@@ -804,43 +957,92 @@ loop2:
 	VPUNPCKHBW Z7, Z8, Z7
 	VMOVAPS Z6, Z8
 	VPERMT2D Z7, Z0, Z8
-	VMOVDQU32 Z8, 128(DI)(SI*2)
 	VPERMT2D Z7, Z1, Z6
-	VMOVDQU32 Z6, 192(DI)(SI*2)
+	VMOVDQU32 Z8, 128(R9)(R8*2)
+	VMOVDQU32 Z6, 192(R9)(R8*2)
 	// text.go:35: for i, b := range src {
-	ADDQ $128, SI
-	CMPQ CX, SI
+	VMOVDQU32 128(R10)(R8*1), Z6
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, Z6, Z7
+	VPANDD Z2, Z7, Z7
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPANDD Z2, Z6, Z6
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, Z3, Z7, K1
+	VPADDB Z4, Z7, Z8
+	VPADDB Z5, Z7, K1, Z8
+	VPCMPUB $1, Z3, Z6, K1
+	VPADDB Z4, Z6, Z7
+	VPADDB Z5, Z6, K1, Z7
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPUNPCKLBW Z7, Z8, Z6
+	VPUNPCKHBW Z7, Z8, Z7
+	VMOVAPS Z6, Z8
+	VPERMT2D Z7, Z0, Z8
+	VPERMT2D Z7, Z1, Z6
+	VMOVDQU32 Z8, 256(R9)(R8*2)
+	VMOVDQU32 Z6, 320(R9)(R8*2)
+	// text.go:35: for i, b := range src {
+	VMOVDQU32 192(R10)(R8*1), Z6
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, Z6, Z7
+	VPANDD Z2, Z7, Z7
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPANDD Z2, Z6, Z6
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, Z3, Z7, K1
+	VPADDB Z4, Z7, Z8
+	VPADDB Z5, Z7, K1, Z8
+	VPCMPUB $1, Z3, Z6, K1
+	VPADDB Z4, Z6, Z7
+	VPADDB Z5, Z6, K1, Z7
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPUNPCKLBW Z7, Z8, Z6
+	VPUNPCKHBW Z7, Z8, Z7
+	VMOVAPS Z6, Z8
+	VPERMT2D Z7, Z0, Z8
+	VPERMT2D Z7, Z1, Z6
+	VMOVDQU32 Z8, 384(R9)(R8*2)
+	VMOVDQU32 Z6, 448(R9)(R8*2)
+	// text.go:35: for i, b := range src {
+	ADDQ $256, R8
+	CMPQ SI, R8
 	JGE loop1
 
-next2:
-	MOVQ BX, CX
-	SUBQ SI, CX
-	CMPQ CX, $64
-	JCS next3
+next4:
+	CMPQ BX, $63
+	JLS next5
+	LEAQ -63(BX), SI
+	CMPQ DI, CX
+	CMOVQLS BX, SI
+	CMPQ SI, R8
+	JLE next5
 	LEAQ -64(BX), CX
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
 	VMOVUPS const9<>(SB), Z0
 	VMOVUPS const10<>(SB), Z1
-	VBROADCASTSS const11<>(SB), Z2
-	VBROADCASTSS const12<>(SB), Z3
-	VBROADCASTSS const13<>(SB), Z4
-	VBROADCASTSS const14<>(SB), Z5
+	VBROADCASTSS const5<>(SB), Z2
+	VBROADCASTSS const11<>(SB), Z3
+	VBROADCASTSS const12<>(SB), Z4
+	VBROADCASTSS const13<>(SB), Z5
 	PCALIGN $32
 
 loop3:
-	VMOVDQU32 (R8)(SI*1), Z6
+	CMPQ CX, R8
+	CMOVQLT CX, R8
+	VMOVDQU32 (R10)(R8*1), Z6
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VPSRLW $4, Z6, Z7
 	VPANDD Z2, Z7, Z7
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, Z3, Z7, K1
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, Z3, Z7, K1
 	VPADDB Z4, Z7, Z8
 	VPADDB Z5, Z7, K1, Z8
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VPANDD Z2, Z6, Z6
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, Z3, Z6, K1
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, Z3, Z6, K1
 	VPADDB Z4, Z6, Z7
 	VPADDB Z5, Z6, K1, Z7
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
@@ -848,44 +1050,44 @@ loop3:
 	VPUNPCKHBW Z7, Z8, Z7
 	VMOVAPS Z6, Z8
 	VPERMT2D Z7, Z0, Z8
-	VMOVDQU32 Z8, (DI)(SI*2)
+	VMOVDQU32 Z8, (R9)(R8*2)
 	VPERMT2D Z7, Z1, Z6
-	VMOVDQU32 Z6, 64(DI)(SI*2)
+	VMOVDQU32 Z6, 64(R9)(R8*2)
 	// text.go:35: for i, b := range src {
-	ADDQ $64, SI
-	CMPQ CX, SI
-	JGE loop3
+	ADDQ $64, R8
+	CMPQ SI, R8
+	JGT loop3
 
-next3:
+next5:
 	MOVQ BX, CX
-	SUBQ SI, CX
-	LEAQ -1(CX), DI
-	CMPQ DI, $63
-	JLS next4
-	MOVQ SI, BX
-	JMP next5
+	SUBQ R8, CX
+	LEAQ -1(CX), SI
+	CMPQ SI, $63
+	JLS next6
+	MOVQ R8, BX
+	JMP next7
 
-next4:
+next6:
 	VPBROADCASTB CX, Z0
 	VPCMPB $6, const2<>(SB), Z0, K1
-	MOVQ src+0(FP), R8
-	VMOVDQU8.Z (R8)(SI*1), K1, Z0
+	MOVQ src+0(FP), R10
+	VMOVDQU8.Z (R10)(R8*1), K1, Z0
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VPSRLW $4, Z0, Z1
-	VPANDD.BCST const11<>(SB), Z1, Z1
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, const15<>(SB), Z1, K2
-	VPADDB const16<>(SB), Z1, Z2
-	VPADDB const17<>(SB), Z1, K2, Z2
+	VPANDD.BCST const5<>(SB), Z1, Z1
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, const6<>(SB), Z1, K2
+	VPADDB const7<>(SB), Z1, Z2
+	VPADDB const8<>(SB), Z1, K2, Z2
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPANDD.BCST const11<>(SB), Z0, Z0
-	// text.go:45: return 'a' + n - 10
-	VPCMPUB $6, const15<>(SB), Z0, K2
-	VPADDB const16<>(SB), Z0, Z1
-	VPADDB const17<>(SB), Z0, K2, Z1
+	VPANDD.BCST const5<>(SB), Z0, Z0
+	// text.go:42: if n < 10 {
+	VPCMPUB $1, const6<>(SB), Z0, K2
+	VPADDB const7<>(SB), Z0, Z1
+	VPADDB const8<>(SB), Z0, K2, Z1
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VPMOVM2B K1, Z0
-	VMOVUPS const18<>(SB), Z3
+	VMOVUPS const14<>(SB), Z3
 	VPERMD Z0, Z3, Z3
 	VPUNPCKLBW Z3, Z3, Z3
 	VPMOVB2M Z3, K1
@@ -894,22 +1096,22 @@ next4:
 	VMOVUPS const9<>(SB), Z2
 	VMOVAPS Z3, Z4
 	VPERMT2D Z1, Z2, Z4
-	MOVQ dst+16(FP), DI
-	VMOVDQU8 Z4, K1, (DI)(SI*2)
-	VMOVUPS const19<>(SB), Z2
+	MOVQ dst+16(FP), R9
+	VMOVDQU8 Z4, K1, (R9)(R8*2)
+	VMOVUPS const15<>(SB), Z2
 	VPERMD Z0, Z2, Z0
 	VPUNPCKLBW Z0, Z0, Z0
 	VPMOVB2M Z0, K1
 	VMOVUPS const10<>(SB), Z0
 	VPERMT2D Z1, Z0, Z3
-	VMOVDQU8 Z3, K1, 64(DI)(SI*2)
+	VMOVDQU8 Z3, K1, 64(R9)(R8*2)
 
-next5:
+next7:
 	// text.go:35: for i, b := range src {
 	CMPQ DX, BX
-	JLE next10
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
+	JLE next12
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
 	JMP loop5
 	PCALIGN $32
 
@@ -920,53 +1122,53 @@ loop4:
 resume2:
 
 loop5:
-	MOVBLZX (R8)(BX*1), CX
+	MOVBLZX (R10)(BX*1), CX
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	MOVQ CX, SI
 	SHRL $4, SI
 	// text.go:42: if n < 10 {
 	CMPL SI, $10
-	JCC next6
+	JCC next8
 	// text.go:43: return '0' + n
 	ADDL $48, SI
-	JMP next7
+	JMP next9
 
-next6:
+next8:
 	// text.go:45: return 'a' + n - 10
 	ADDL $87, SI
 
-next7:
+next9:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	LEAQ (BX)(BX*1), R9
-	CMPQ R9, AX
+	LEAQ (BX)(BX*1), DI
+	CMPQ DI, AX
 	JCC cold5
-	MOVB SI, (DI)(BX*2)
+	MOVB SI, (R9)(BX*2)
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	ANDL $15, CX
 	// text.go:42: if n < 10 {
 	MOVBLZX CX, SI
 	CMPL SI, $10
-	JCC next8
+	JCC next10
 	// text.go:43: return '0' + n
 	ADDL $48, CX
-	JMP next9
+	JMP next11
 
-next8:
+next10:
 	// text.go:45: return 'a' + n - 10
 	ADDL $87, CX
 
-next9:
+next11:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	ADDQ $1, R9
-	CMPQ R9, AX
+	ADDQ $1, DI
+	CMPQ DI, AX
 	JCC cold6
-	MOVB CX, 1(DI)(BX*2)
+	MOVB CX, 1(R9)(BX*2)
 	// text.go:35: for i, b := range src {
 	ADDQ $1, BX
 	CMPQ DX, BX
 	JGT loop4
 
-next10:
+next12:
 	MOVQ $0, trap+32(FP)
 	VZEROUPPER
 	RET
@@ -975,29 +1177,29 @@ cold1:
 	XORL BX, BX
 	MOVQ dst_len+24(FP), AX
 	MOVQ src_len+8(FP), DX
-	JMP next5
+	JMP next7
 
 cold2:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	XORL BX, BX
 	MOVQ src_len+8(FP), DX
-	JMP next5
+	JMP next7
 
 cold3:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	XORL BX, BX
 	MOVQ src_len+8(FP), DX
-	JMP next5
+	JMP next7
 
 cold4:
 	// text.go:35: for i, b := range src {
 	XORL BX, BX
-	JMP next5
+	JMP next7
 
 cold5:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	MOVQ $1, trap+32(FP)
-	MOVQ R9, trapX+40(FP)
+	MOVQ DI, trapX+40(FP)
 	MOVQ AX, trapY+48(FP)
 	VZEROUPPER
 	RET
@@ -1005,32 +1207,36 @@ cold5:
 cold6:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	MOVQ $1, trap+32(FP)
-	MOVQ R9, trapX+40(FP)
+	MOVQ DI, trapX+40(FP)
 	MOVQ AX, trapY+48(FP)
 	VZEROUPPER
 	RET
 
 yield1:
 	// text.go:35: for i, b := range src {
-	MOVQ CX, 8(SP)
+	MOVQ CX, 16(SP)
 	MOVQ BX, (SP)
-	MOVQ SI, 16(SP)
+	MOVQ SI, 24(SP)
+	MOVQ DI, 8(SP)
+	MOVQ R8, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ dst_len+24(FP), AX
-	MOVQ 8(SP), CX
+	MOVQ 16(SP), CX
 	MOVQ src_len+8(FP), DX
 	MOVQ (SP), BX
-	MOVQ 16(SP), SI
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
+	MOVQ 24(SP), SI
+	MOVQ 8(SP), DI
+	MOVQ 32(SP), R8
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
 	VMOVUPS const9<>(SB), Z0
 	VMOVUPS const10<>(SB), Z1
-	VBROADCASTSS const11<>(SB), Z2
-	VBROADCASTSS const12<>(SB), Z3
-	VBROADCASTSS const13<>(SB), Z4
-	VBROADCASTSS const14<>(SB), Z5
+	VBROADCASTSS const5<>(SB), Z2
+	VBROADCASTSS const11<>(SB), Z3
+	VBROADCASTSS const12<>(SB), Z4
+	VBROADCASTSS const13<>(SB), Z5
 	JMP resume1
 
 yield2:
@@ -1041,11 +1247,11 @@ yield2:
 	MOVQ dst_len+24(FP), AX
 	MOVQ src_len+8(FP), DX
 	MOVQ (SP), BX
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
 	JMP resume2
 
-TEXT ·weftEncodeHexAVX2(SB), 0, $24-56
+TEXT ·weftEncodeHexAVX2(SB), 0, $40-56
 	NO_LOCAL_POINTERS
 	// text.go:35: for i, b := range src {
 	MOVQ (TLS), R14
@@ -1074,8 +1280,8 @@ TEXT ·weftEncodeHexAVX2(SB), 0, $24-56
 	// text.go:35: for i, b := range src {
 	CMPQ BX, $8
 	JCC next1
-	XORL SI, SI
-	JMP next6
+	XORL R8, R8
+	JMP next8
 
 next1:
 	LEAQ (BX)(BX*1), CX
@@ -1087,26 +1293,71 @@ next1:
 	ADDQ $-1, CX
 	CMPQ CX, DI
 	JCS cold4
-	CMPQ BX, $32
+	CMPQ BX, $512
 	JCC next2
-	XORL SI, SI
-	JMP next5
+	XORL R8, R8
+	JMP next4
 
 next2:
-	CMPQ BX, $64
-	JCC next3
 	XORL SI, SI
+	MOVQ src+0(FP), R8
+	SUBQ SI, R8
+	NEGQ R8
+	ANDQ $31, R8
+	TESTQ R8, R8
+	JNE next3
+	MOVQ SI, R8
 	JMP next4
 
 next3:
-	LEAQ -64(BX), CX
-	XORL SI, SI
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
-	VMOVUPS const20<>(SB), Y0
-	VMOVUPS const21<>(SB), Y1
-	VMOVUPS const22<>(SB), Y2
-	VMOVUPS const23<>(SB), Y3
+	MOVQ src+0(FP), SI
+	VMOVDQU (SI), Y0
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, Y0, Y1
+	VPAND const16<>(SB), Y1, Y1
+	// text.go:42: if n < 10 {
+	VBROADCASTSS const11<>(SB), Y2
+	VPCMPGTB Y1, Y2, Y3
+	// text.go:43: return '0' + n
+	VPADDB const17<>(SB), Y1, Y4
+	// text.go:45: return 'a' + n - 10
+	VPADDB const18<>(SB), Y1, Y1
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y3, Y4, Y1, Y1
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPAND const16<>(SB), Y0, Y0
+	// text.go:42: if n < 10 {
+	VPCMPGTB Y0, Y2, Y3
+	// text.go:43: return '0' + n
+	VPADDB const17<>(SB), Y0, Y4
+	// text.go:45: return 'a' + n - 10
+	VPADDB const18<>(SB), Y0, Y0
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y3, Y4, Y0, Y0
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPUNPCKLBW Y0, Y1, Y3
+	VPUNPCKHBW Y0, Y1, Y0
+	VINSERTI128 $1, X0, Y3, Y1
+	MOVQ dst+16(FP), R9
+	VMOVDQU Y1, (R9)
+	VPERM2I128 $49, Y0, Y3, Y0
+	VMOVDQU Y0, 32(R9)
+
+next4:
+	// text.go:35: for i, b := range src {
+	MOVQ BX, SI
+	SUBQ R8, SI
+	CMPQ SI, $64
+	JCS next6
+	CMPQ SI, $128
+	JCS next5
+	LEAQ -128(BX), SI
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
+	VBROADCASTSS const11<>(SB), Y0
+	VBROADCASTSS const5<>(SB), Y1
+	VBROADCASTSS const13<>(SB), Y2
+	VBROADCASTSS const12<>(SB), Y3
 	JMP loop2
 	PCALIGN $32
 
@@ -1117,241 +1368,371 @@ loop1:
 resume1:
 
 loop2:
-	VMOVDQU (R8)(SI*1), Y4
+	VMOVDQU (R10)(R8*1), Y4
+	VMOVDQU 32(R10)(R8*1), Y5
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	VPSRLW $4, Y4, Y5
-	VPAND Y0, Y5, Y5
+	VPSRLW $4, Y4, Y6
+	VPSRLW $4, Y5, Y7
+	VPAND Y1, Y6, Y6
+	VPAND Y1, Y7, Y7
+	// text.go:42: if n < 10 {
+	VPCMPGTB Y6, Y0, Y8
+	VPCMPGTB Y7, Y0, Y9
 	// text.go:43: return '0' + n
-	VPADDB Y1, Y5, Y6
-	VPCMPGTB Y2, Y5, Y7
+	VPADDB Y2, Y6, Y10
+	VPADDB Y2, Y7, Y11
 	// text.go:45: return 'a' + n - 10
-	VPADDB Y3, Y5, Y5
-	VPBLENDVB Y7, Y5, Y6, Y5
+	VPADDB Y3, Y6, Y6
+	VPADDB Y3, Y7, Y7
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPAND Y0, Y4, Y4
+	VPAND Y1, Y4, Y4
+	VPAND Y1, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y8, Y10, Y6, Y6
+	VPCMPGTB Y4, Y0, Y8
+	VPCMPGTB Y5, Y0, Y10
 	// text.go:43: return '0' + n
-	VPADDB Y1, Y4, Y6
-	VPCMPGTB Y2, Y4, Y7
+	VPADDB Y2, Y4, Y12
 	// text.go:45: return 'a' + n - 10
 	VPADDB Y3, Y4, Y4
-	VPBLENDVB Y7, Y4, Y6, Y4
-	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPUNPCKLBW Y4, Y5, Y6
-	VPUNPCKHBW Y4, Y5, Y4
-	VINSERTI128 $1, X4, Y6, Y5
-	VMOVDQU Y5, (DI)(SI*2)
-	VPERM2I128 $49, Y4, Y6, Y4
-	VMOVDQU Y4, 32(DI)(SI*2)
-	// text.go:35: for i, b := range src {
-	VMOVDQU 32(R8)(SI*1), Y4
-	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	VPSRLW $4, Y4, Y5
-	VPAND Y0, Y5, Y5
 	// text.go:43: return '0' + n
-	VPADDB Y1, Y5, Y6
-	VPCMPGTB Y2, Y5, Y7
+	VPADDB Y2, Y5, Y13
 	// text.go:45: return 'a' + n - 10
 	VPADDB Y3, Y5, Y5
-	VPBLENDVB Y7, Y5, Y6, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y8, Y12, Y4, Y4
+	VPBLENDVB Y9, Y11, Y7, Y7
+	VPBLENDVB Y10, Y13, Y5, Y5
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPAND Y0, Y4, Y4
+	VPUNPCKLBW Y4, Y6, Y8
+	VPUNPCKHBW Y4, Y6, Y4
+	VPUNPCKLBW Y5, Y7, Y6
+	VPUNPCKHBW Y5, Y7, Y5
+	VINSERTI128 $1, X4, Y8, Y7
+	VPERM2I128 $49, Y4, Y8, Y4
+	VINSERTI128 $1, X5, Y6, Y8
+	VPERM2I128 $49, Y5, Y6, Y5
+	VMOVDQU Y7, (R9)(R8*2)
+	VMOVDQU Y4, 32(R9)(R8*2)
+	VMOVDQU Y8, 64(R9)(R8*2)
+	VMOVDQU Y5, 96(R9)(R8*2)
+	// text.go:35: for i, b := range src {
+	VMOVDQU 64(R10)(R8*1), Y4
+	VMOVDQU 96(R10)(R8*1), Y5
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, Y4, Y6
+	VPSRLW $4, Y5, Y7
+	VPAND Y1, Y6, Y6
+	VPAND Y1, Y7, Y7
+	// text.go:42: if n < 10 {
+	VPCMPGTB Y6, Y0, Y8
+	VPCMPGTB Y7, Y0, Y9
 	// text.go:43: return '0' + n
-	VPADDB Y1, Y4, Y6
-	VPCMPGTB Y2, Y4, Y7
+	VPADDB Y2, Y6, Y10
+	VPADDB Y2, Y7, Y11
+	// text.go:45: return 'a' + n - 10
+	VPADDB Y3, Y6, Y6
+	VPADDB Y3, Y7, Y7
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPAND Y1, Y4, Y4
+	VPAND Y1, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y8, Y10, Y6, Y6
+	VPCMPGTB Y4, Y0, Y8
+	VPCMPGTB Y5, Y0, Y10
+	// text.go:43: return '0' + n
+	VPADDB Y2, Y4, Y12
 	// text.go:45: return 'a' + n - 10
 	VPADDB Y3, Y4, Y4
-	VPBLENDVB Y7, Y4, Y6, Y4
+	// text.go:43: return '0' + n
+	VPADDB Y2, Y5, Y13
+	// text.go:45: return 'a' + n - 10
+	VPADDB Y3, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y8, Y12, Y4, Y4
+	VPBLENDVB Y9, Y11, Y7, Y7
+	VPBLENDVB Y10, Y13, Y5, Y5
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPUNPCKLBW Y4, Y5, Y6
-	VPUNPCKHBW Y4, Y5, Y4
-	VINSERTI128 $1, X4, Y6, Y5
-	VMOVDQU Y5, 64(DI)(SI*2)
-	VPERM2I128 $49, Y4, Y6, Y4
-	VMOVDQU Y4, 96(DI)(SI*2)
+	VPUNPCKLBW Y4, Y6, Y8
+	VPUNPCKHBW Y4, Y6, Y4
+	VPUNPCKLBW Y5, Y7, Y6
+	VPUNPCKHBW Y5, Y7, Y5
+	VINSERTI128 $1, X4, Y8, Y7
+	VPERM2I128 $49, Y4, Y8, Y4
+	VINSERTI128 $1, X5, Y6, Y8
+	VPERM2I128 $49, Y5, Y6, Y5
+	VMOVDQU Y7, 128(R9)(R8*2)
+	VMOVDQU Y4, 160(R9)(R8*2)
+	VMOVDQU Y8, 192(R9)(R8*2)
+	VMOVDQU Y5, 224(R9)(R8*2)
 	// text.go:35: for i, b := range src {
-	ADDQ $64, SI
-	CMPQ CX, SI
+	ADDQ $128, R8
+	CMPQ SI, R8
 	JGE loop1
 
-next4:
-	MOVQ BX, CX
-	SUBQ SI, CX
-	CMPQ CX, $32
-	JCS next5
-	LEAQ -32(BX), CX
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
-	VMOVUPS const20<>(SB), Y0
-	VMOVUPS const21<>(SB), Y1
-	VMOVUPS const22<>(SB), Y2
-	VMOVUPS const23<>(SB), Y3
+next5:
+	MOVQ BX, SI
+	SUBQ R8, SI
+	CMPQ SI, $64
+	JCS next6
+	LEAQ -64(BX), SI
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
+	VBROADCASTSS const11<>(SB), Y0
+	VBROADCASTSS const5<>(SB), Y1
+	VBROADCASTSS const13<>(SB), Y2
+	VBROADCASTSS const12<>(SB), Y3
 	PCALIGN $32
 
 loop3:
-	VMOVDQU (R8)(SI*1), Y4
+	VMOVDQU (R10)(R8*1), Y4
+	VMOVDQU 32(R10)(R8*1), Y5
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	VPSRLW $4, Y4, Y5
-	VPAND Y0, Y5, Y5
+	VPSRLW $4, Y4, Y6
+	VPSRLW $4, Y5, Y7
+	VPAND Y1, Y6, Y6
+	VPAND Y1, Y7, Y7
+	// text.go:42: if n < 10 {
+	VPCMPGTB Y6, Y0, Y8
+	VPCMPGTB Y7, Y0, Y9
 	// text.go:43: return '0' + n
-	VPADDB Y1, Y5, Y6
-	VPCMPGTB Y2, Y5, Y7
+	VPADDB Y2, Y6, Y10
+	VPADDB Y2, Y7, Y11
 	// text.go:45: return 'a' + n - 10
-	VPADDB Y3, Y5, Y5
-	VPBLENDVB Y7, Y5, Y6, Y5
+	VPADDB Y3, Y6, Y6
+	VPADDB Y3, Y7, Y7
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPAND Y0, Y4, Y4
+	VPAND Y1, Y4, Y4
+	VPAND Y1, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y8, Y10, Y6, Y6
+	VPCMPGTB Y4, Y0, Y8
+	VPCMPGTB Y5, Y0, Y10
 	// text.go:43: return '0' + n
-	VPADDB Y1, Y4, Y6
-	VPCMPGTB Y2, Y4, Y7
+	VPADDB Y2, Y4, Y12
 	// text.go:45: return 'a' + n - 10
 	VPADDB Y3, Y4, Y4
-	VPBLENDVB Y7, Y4, Y6, Y4
+	// text.go:43: return '0' + n
+	VPADDB Y2, Y5, Y13
+	// text.go:45: return 'a' + n - 10
+	VPADDB Y3, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y8, Y12, Y4, Y4
+	VPBLENDVB Y9, Y11, Y7, Y7
+	VPBLENDVB Y10, Y13, Y5, Y5
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPUNPCKLBW Y4, Y6, Y8
+	VPUNPCKHBW Y4, Y6, Y4
+	VPUNPCKLBW Y5, Y7, Y6
+	VPUNPCKHBW Y5, Y7, Y5
+	VINSERTI128 $1, X4, Y8, Y7
+	VPERM2I128 $49, Y4, Y8, Y4
+	VINSERTI128 $1, X5, Y6, Y8
+	VPERM2I128 $49, Y5, Y6, Y5
+	VMOVDQU Y7, (R9)(R8*2)
+	VMOVDQU Y4, 32(R9)(R8*2)
+	VMOVDQU Y8, 64(R9)(R8*2)
+	VMOVDQU Y5, 96(R9)(R8*2)
+	// text.go:35: for i, b := range src {
+	ADDQ $64, R8
+	CMPQ SI, R8
+	JGE loop3
+
+next6:
+	CMPQ BX, $32
+	JCS next7
+	LEAQ -31(BX), SI
+	CMPQ DI, CX
+	CMOVQLS BX, SI
+	CMPQ SI, R8
+	JLE next7
+	LEAQ -32(BX), R9
+	MOVQ dst+16(FP), R10
+	MOVQ src+0(FP), R11
+	VBROADCASTSS const11<>(SB), Y0
+	VBROADCASTSS const5<>(SB), Y1
+	VBROADCASTSS const13<>(SB), Y2
+	VBROADCASTSS const12<>(SB), Y3
+	PCALIGN $32
+
+loop4:
+	CMPQ R9, R8
+	CMOVQLT R9, R8
+	VMOVDQU (R11)(R8*1), Y4
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, Y4, Y5
+	VPAND Y1, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPCMPGTB Y5, Y0, Y6
+	// text.go:43: return '0' + n
+	VPADDB Y2, Y5, Y7
+	// text.go:45: return 'a' + n - 10
+	VPADDB Y3, Y5, Y5
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y6, Y7, Y5, Y5
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPAND Y1, Y4, Y4
+	// text.go:42: if n < 10 {
+	VPCMPGTB Y4, Y0, Y6
+	// text.go:43: return '0' + n
+	VPADDB Y2, Y4, Y7
+	// text.go:45: return 'a' + n - 10
+	VPADDB Y3, Y4, Y4
+	// text.go:42: if n < 10 {
+	VPBLENDVB Y6, Y7, Y4, Y4
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VPUNPCKLBW Y4, Y5, Y6
 	VPUNPCKHBW Y4, Y5, Y4
 	VINSERTI128 $1, X4, Y6, Y5
-	VMOVDQU Y5, (DI)(SI*2)
+	VMOVDQU Y5, (R10)(R8*2)
 	VPERM2I128 $49, Y4, Y6, Y4
-	VMOVDQU Y4, 32(DI)(SI*2)
+	VMOVDQU Y4, 32(R10)(R8*2)
 	// text.go:35: for i, b := range src {
-	ADDQ $32, SI
-	CMPQ CX, SI
-	JGE loop3
+	ADDQ $32, R8
+	CMPQ SI, R8
+	JGT loop4
 
-next5:
-	MOVQ BX, CX
-	SUBQ SI, CX
-	CMPQ CX, $8
-	JCS next6
+next7:
+	LEAQ -7(BX), SI
+	CMPQ DI, CX
+	CMOVQLS BX, SI
+	CMPQ SI, R8
+	JLE next8
 	ADDQ $-8, BX
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
-	VMOVUPS const24<>(SB), X0
-	VMOVUPS const25<>(SB), X1
-	VMOVUPS const26<>(SB), X2
-	VMOVUPS const27<>(SB), X3
-	PCALIGN $32
-
-loop4:
-	VMOVSD (R8)(SI*1), X4
-	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	VPSRLW $4, X4, X5
-	VPAND X0, X5, X5
-	// text.go:43: return '0' + n
-	VPADDB X1, X5, X6
-	VPCMPGTB X2, X5, X7
-	// text.go:45: return 'a' + n - 10
-	VPADDB X3, X5, X5
-	VPBLENDVB X7, X5, X6, X5
-	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPAND X0, X4, X4
-	// text.go:43: return '0' + n
-	VPADDB X1, X4, X6
-	VPCMPGTB X2, X4, X7
-	// text.go:45: return 'a' + n - 10
-	VPADDB X3, X4, X4
-	VPBLENDVB X7, X4, X6, X4
-	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPUNPCKLBW X4, X5, X4
-	VMOVDQU X4, (DI)(SI*2)
-	// text.go:35: for i, b := range src {
-	ADDQ $8, SI
-	CMPQ BX, SI
-	JGE loop4
-
-next6:
-	CMPQ DX, SI
-	JLE next11
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
-	JMP loop6
+	MOVQ dst+16(FP), R10
+	MOVQ src+0(FP), R11
+	VBROADCASTSS const11<>(SB), X0
+	VBROADCASTSS const5<>(SB), X1
+	VBROADCASTSS const13<>(SB), X2
+	VBROADCASTSS const12<>(SB), X3
 	PCALIGN $32
 
 loop5:
+	CMPQ BX, R8
+	CMOVQLT BX, R8
+	VMOVSD (R11)(R8*1), X4
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VPSRLW $4, X4, X5
+	VPAND X1, X5, X5
+	// text.go:42: if n < 10 {
+	VPCMPGTB X5, X0, X6
+	// text.go:43: return '0' + n
+	VPADDB X2, X5, X7
+	// text.go:45: return 'a' + n - 10
+	VPADDB X3, X5, X5
+	// text.go:42: if n < 10 {
+	VPBLENDVB X6, X7, X5, X5
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPAND X1, X4, X4
+	// text.go:42: if n < 10 {
+	VPCMPGTB X4, X0, X6
+	// text.go:43: return '0' + n
+	VPADDB X2, X4, X7
+	// text.go:45: return 'a' + n - 10
+	VPADDB X3, X4, X4
+	// text.go:42: if n < 10 {
+	VPBLENDVB X6, X7, X4, X4
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VPUNPCKLBW X4, X5, X4
+	VMOVDQU X4, (R10)(R8*2)
+	// text.go:35: for i, b := range src {
+	ADDQ $8, R8
+	CMPQ SI, R8
+	JGT loop5
+
+next8:
+	CMPQ DX, R8
+	JLE next13
+	MOVQ dst+16(FP), R10
+	MOVQ src+0(FP), R11
+	JMP loop7
+	PCALIGN $32
+
+loop6:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
-loop6:
-	MOVBLZX (R8)(SI*1), CX
+loop7:
+	MOVBLZX (R11)(R8*1), CX
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	MOVQ CX, BX
 	SHRL $4, BX
 	// text.go:42: if n < 10 {
 	CMPL BX, $10
-	JCC next7
+	JCC next9
 	// text.go:43: return '0' + n
 	ADDL $48, BX
-	JMP next8
+	JMP next10
 
-next7:
+next9:
 	// text.go:45: return 'a' + n - 10
 	ADDL $87, BX
 
-next8:
+next10:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	LEAQ (SI)(SI*1), R9
-	CMPQ R9, AX
+	LEAQ (R8)(R8*1), SI
+	CMPQ SI, AX
 	JCC cold5
-	MOVB BX, (DI)(SI*2)
+	MOVB BX, (R10)(R8*2)
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	ANDL $15, CX
 	// text.go:42: if n < 10 {
 	MOVBLZX CX, BX
 	CMPL BX, $10
-	JCC next9
+	JCC next11
 	// text.go:43: return '0' + n
 	ADDL $48, CX
-	JMP next10
+	JMP next12
 
-next9:
+next11:
 	// text.go:45: return 'a' + n - 10
 	ADDL $87, CX
 
-next10:
+next12:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	ADDQ $1, R9
-	CMPQ R9, AX
-	JCC cold6
-	MOVB CX, 1(DI)(SI*2)
-	// text.go:35: for i, b := range src {
 	ADDQ $1, SI
-	CMPQ DX, SI
-	JGT loop5
+	CMPQ SI, AX
+	JCC cold6
+	MOVB CX, 1(R10)(R8*2)
+	// text.go:35: for i, b := range src {
+	ADDQ $1, R8
+	CMPQ DX, R8
+	JGT loop6
 
-next11:
+next13:
 	MOVQ $0, trap+32(FP)
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL SI, SI
+	XORL R8, R8
 	MOVQ dst_len+24(FP), AX
 	MOVQ src_len+8(FP), DX
-	JMP next6
+	JMP next8
 
 cold2:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	XORL SI, SI
+	XORL R8, R8
 	MOVQ src_len+8(FP), DX
-	JMP next6
+	JMP next8
 
 cold3:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	XORL SI, SI
+	XORL R8, R8
 	MOVQ src_len+8(FP), DX
-	JMP next6
+	JMP next8
 
 cold4:
 	// text.go:35: for i, b := range src {
-	XORL SI, SI
-	JMP next6
+	XORL R8, R8
+	JMP next8
 
 cold5:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	MOVQ $1, trap+32(FP)
-	MOVQ R9, trapX+40(FP)
+	MOVQ SI, trapX+40(FP)
 	MOVQ AX, trapY+48(FP)
 	VZEROUPPER
 	RET
@@ -1359,42 +1740,46 @@ cold5:
 cold6:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	MOVQ $1, trap+32(FP)
-	MOVQ R9, trapX+40(FP)
+	MOVQ SI, trapX+40(FP)
 	MOVQ AX, trapY+48(FP)
 	VZEROUPPER
 	RET
 
 yield1:
 	// text.go:35: for i, b := range src {
-	MOVQ CX, 8(SP)
+	MOVQ CX, 16(SP)
 	MOVQ BX, (SP)
-	MOVQ SI, 16(SP)
+	MOVQ SI, 24(SP)
+	MOVQ DI, 8(SP)
+	MOVQ R8, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ dst_len+24(FP), AX
-	MOVQ 8(SP), CX
+	MOVQ 16(SP), CX
 	MOVQ src_len+8(FP), DX
 	MOVQ (SP), BX
-	MOVQ 16(SP), SI
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
-	VMOVUPS const20<>(SB), Y0
-	VMOVUPS const21<>(SB), Y1
-	VMOVUPS const22<>(SB), Y2
-	VMOVUPS const23<>(SB), Y3
+	MOVQ 24(SP), SI
+	MOVQ 8(SP), DI
+	MOVQ 32(SP), R8
+	MOVQ dst+16(FP), R9
+	MOVQ src+0(FP), R10
+	VBROADCASTSS const11<>(SB), Y0
+	VBROADCASTSS const5<>(SB), Y1
+	VBROADCASTSS const13<>(SB), Y2
+	VBROADCASTSS const12<>(SB), Y3
 	JMP resume1
 
 yield2:
-	MOVQ SI, (SP)
+	MOVQ R8, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ dst_len+24(FP), AX
 	MOVQ src_len+8(FP), DX
-	MOVQ (SP), SI
-	MOVQ dst+16(FP), DI
-	MOVQ src+0(FP), R8
+	MOVQ (SP), R8
+	MOVQ dst+16(FP), R10
+	MOVQ src+0(FP), R11
 	JMP resume2
 
 // The stack check that opens this function is what lets the runtime in. The
@@ -1429,28 +1814,41 @@ DATA const3<>+48(SB)/8, $0x8080808080808080
 DATA const3<>+56(SB)/8, $0x8080808080808080
 GLOBL const3<>(SB), RODATA|NOPTR, $64
 
-DATA const4<>(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA const4<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA const4<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA const4<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
-GLOBL const4<>(SB), RODATA|NOPTR, $32
+DATA const4<>(SB)/4, $0x7f7f7f7f
+GLOBL const4<>(SB), RODATA|NOPTR, $4
 
-DATA const5<>(SB)/8, $0x8080808080808080
-DATA const5<>+8(SB)/8, $0x8080808080808080
-DATA const5<>+16(SB)/8, $0x8080808080808080
-DATA const5<>+24(SB)/8, $0x8080808080808080
-GLOBL const5<>(SB), RODATA|NOPTR, $32
+DATA const5<>(SB)/4, $0x0f0f0f0f
+GLOBL const5<>(SB), RODATA|NOPTR, $4
 
-DATA const6<>(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA const6<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
-GLOBL const6<>(SB), RODATA|NOPTR, $16
+DATA const6<>(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+8(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+16(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+24(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+32(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+40(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+48(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const6<>+56(SB)/8, $0x0a0a0a0a0a0a0a0a
+GLOBL const6<>(SB), RODATA|NOPTR, $64
 
-DATA const7<>(SB)/8, $0x8080808080808080
-DATA const7<>+8(SB)/8, $0x8080808080808080
-GLOBL const7<>(SB), RODATA|NOPTR, $16
+DATA const7<>(SB)/8, $0x5757575757575757
+DATA const7<>+8(SB)/8, $0x5757575757575757
+DATA const7<>+16(SB)/8, $0x5757575757575757
+DATA const7<>+24(SB)/8, $0x5757575757575757
+DATA const7<>+32(SB)/8, $0x5757575757575757
+DATA const7<>+40(SB)/8, $0x5757575757575757
+DATA const7<>+48(SB)/8, $0x5757575757575757
+DATA const7<>+56(SB)/8, $0x5757575757575757
+GLOBL const7<>(SB), RODATA|NOPTR, $64
 
-DATA const8<>(SB)/4, $0x7f7f7f7f
-GLOBL const8<>(SB), RODATA|NOPTR, $4
+DATA const8<>(SB)/8, $0x3030303030303030
+DATA const8<>+8(SB)/8, $0x3030303030303030
+DATA const8<>+16(SB)/8, $0x3030303030303030
+DATA const8<>+24(SB)/8, $0x3030303030303030
+DATA const8<>+32(SB)/8, $0x3030303030303030
+DATA const8<>+40(SB)/8, $0x3030303030303030
+DATA const8<>+48(SB)/8, $0x3030303030303030
+DATA const8<>+56(SB)/8, $0x3030303030303030
+GLOBL const8<>(SB), RODATA|NOPTR, $64
 
 DATA const9<>(SB)/8, $0x0000000100000000
 DATA const9<>+8(SB)/8, $0x0000000300000002
@@ -1472,104 +1870,49 @@ DATA const10<>+48(SB)/8, $0x0000001d0000001c
 DATA const10<>+56(SB)/8, $0x0000001f0000001e
 GLOBL const10<>(SB), RODATA|NOPTR, $64
 
-DATA const11<>(SB)/4, $0x0f0f0f0f
+DATA const11<>(SB)/4, $0x0a0a0a0a
 GLOBL const11<>(SB), RODATA|NOPTR, $4
 
-DATA const12<>(SB)/4, $0x09090909
+DATA const12<>(SB)/4, $0x57575757
 GLOBL const12<>(SB), RODATA|NOPTR, $4
 
 DATA const13<>(SB)/4, $0x30303030
 GLOBL const13<>(SB), RODATA|NOPTR, $4
 
-DATA const14<>(SB)/4, $0x57575757
-GLOBL const14<>(SB), RODATA|NOPTR, $4
+DATA const14<>(SB)/8, $0x0000000100000000
+DATA const14<>+8(SB)/8, $0x0000000000000000
+DATA const14<>+16(SB)/8, $0x0000000300000002
+DATA const14<>+24(SB)/8, $0x0000000000000000
+DATA const14<>+32(SB)/8, $0x0000000500000004
+DATA const14<>+40(SB)/8, $0x0000000000000000
+DATA const14<>+48(SB)/8, $0x0000000700000006
+DATA const14<>+56(SB)/8, $0x0000000000000000
+GLOBL const14<>(SB), RODATA|NOPTR, $64
 
-DATA const15<>(SB)/8, $0x0909090909090909
-DATA const15<>+8(SB)/8, $0x0909090909090909
-DATA const15<>+16(SB)/8, $0x0909090909090909
-DATA const15<>+24(SB)/8, $0x0909090909090909
-DATA const15<>+32(SB)/8, $0x0909090909090909
-DATA const15<>+40(SB)/8, $0x0909090909090909
-DATA const15<>+48(SB)/8, $0x0909090909090909
-DATA const15<>+56(SB)/8, $0x0909090909090909
+DATA const15<>(SB)/8, $0x0000000900000008
+DATA const15<>+8(SB)/8, $0x0000000000000000
+DATA const15<>+16(SB)/8, $0x0000000b0000000a
+DATA const15<>+24(SB)/8, $0x0000000000000000
+DATA const15<>+32(SB)/8, $0x0000000d0000000c
+DATA const15<>+40(SB)/8, $0x0000000000000000
+DATA const15<>+48(SB)/8, $0x0000000f0000000e
+DATA const15<>+56(SB)/8, $0x0000000000000000
 GLOBL const15<>(SB), RODATA|NOPTR, $64
 
-DATA const16<>(SB)/8, $0x3030303030303030
-DATA const16<>+8(SB)/8, $0x3030303030303030
-DATA const16<>+16(SB)/8, $0x3030303030303030
-DATA const16<>+24(SB)/8, $0x3030303030303030
-DATA const16<>+32(SB)/8, $0x3030303030303030
-DATA const16<>+40(SB)/8, $0x3030303030303030
-DATA const16<>+48(SB)/8, $0x3030303030303030
-DATA const16<>+56(SB)/8, $0x3030303030303030
-GLOBL const16<>(SB), RODATA|NOPTR, $64
+DATA const16<>(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const16<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const16<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const16<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL const16<>(SB), RODATA|NOPTR, $32
 
-DATA const17<>(SB)/8, $0x5757575757575757
-DATA const17<>+8(SB)/8, $0x5757575757575757
-DATA const17<>+16(SB)/8, $0x5757575757575757
-DATA const17<>+24(SB)/8, $0x5757575757575757
-DATA const17<>+32(SB)/8, $0x5757575757575757
-DATA const17<>+40(SB)/8, $0x5757575757575757
-DATA const17<>+48(SB)/8, $0x5757575757575757
-DATA const17<>+56(SB)/8, $0x5757575757575757
-GLOBL const17<>(SB), RODATA|NOPTR, $64
+DATA const17<>(SB)/8, $0x3030303030303030
+DATA const17<>+8(SB)/8, $0x3030303030303030
+DATA const17<>+16(SB)/8, $0x3030303030303030
+DATA const17<>+24(SB)/8, $0x3030303030303030
+GLOBL const17<>(SB), RODATA|NOPTR, $32
 
-DATA const18<>(SB)/8, $0x0000000100000000
-DATA const18<>+8(SB)/8, $0x0000000000000000
-DATA const18<>+16(SB)/8, $0x0000000300000002
-DATA const18<>+24(SB)/8, $0x0000000000000000
-DATA const18<>+32(SB)/8, $0x0000000500000004
-DATA const18<>+40(SB)/8, $0x0000000000000000
-DATA const18<>+48(SB)/8, $0x0000000700000006
-DATA const18<>+56(SB)/8, $0x0000000000000000
-GLOBL const18<>(SB), RODATA|NOPTR, $64
-
-DATA const19<>(SB)/8, $0x0000000900000008
-DATA const19<>+8(SB)/8, $0x0000000000000000
-DATA const19<>+16(SB)/8, $0x0000000b0000000a
-DATA const19<>+24(SB)/8, $0x0000000000000000
-DATA const19<>+32(SB)/8, $0x0000000d0000000c
-DATA const19<>+40(SB)/8, $0x0000000000000000
-DATA const19<>+48(SB)/8, $0x0000000f0000000e
-DATA const19<>+56(SB)/8, $0x0000000000000000
-GLOBL const19<>(SB), RODATA|NOPTR, $64
-
-DATA const20<>(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const20<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const20<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const20<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL const20<>(SB), RODATA|NOPTR, $32
-
-DATA const21<>(SB)/8, $0x3030303030303030
-DATA const21<>+8(SB)/8, $0x3030303030303030
-DATA const21<>+16(SB)/8, $0x3030303030303030
-DATA const21<>+24(SB)/8, $0x3030303030303030
-GLOBL const21<>(SB), RODATA|NOPTR, $32
-
-DATA const22<>(SB)/8, $0x0909090909090909
-DATA const22<>+8(SB)/8, $0x0909090909090909
-DATA const22<>+16(SB)/8, $0x0909090909090909
-DATA const22<>+24(SB)/8, $0x0909090909090909
-GLOBL const22<>(SB), RODATA|NOPTR, $32
-
-DATA const23<>(SB)/8, $0x5757575757575757
-DATA const23<>+8(SB)/8, $0x5757575757575757
-DATA const23<>+16(SB)/8, $0x5757575757575757
-DATA const23<>+24(SB)/8, $0x5757575757575757
-GLOBL const23<>(SB), RODATA|NOPTR, $32
-
-DATA const24<>(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const24<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL const24<>(SB), RODATA|NOPTR, $16
-
-DATA const25<>(SB)/8, $0x3030303030303030
-DATA const25<>+8(SB)/8, $0x3030303030303030
-GLOBL const25<>(SB), RODATA|NOPTR, $16
-
-DATA const26<>(SB)/8, $0x0909090909090909
-DATA const26<>+8(SB)/8, $0x0909090909090909
-GLOBL const26<>(SB), RODATA|NOPTR, $16
-
-DATA const27<>(SB)/8, $0x5757575757575757
-DATA const27<>+8(SB)/8, $0x5757575757575757
-GLOBL const27<>(SB), RODATA|NOPTR, $16
+DATA const18<>(SB)/8, $0x5757575757575757
+DATA const18<>+8(SB)/8, $0x5757575757575757
+DATA const18<>+16(SB)/8, $0x5757575757575757
+DATA const18<>+24(SB)/8, $0x5757575757575757
+GLOBL const18<>(SB), RODATA|NOPTR, $32

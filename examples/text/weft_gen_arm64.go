@@ -9,6 +9,70 @@ import (
 	"unsafe"
 )
 
+// CountRunes returns the number of characters in s, which must be valid UTF-8.
+//
+// CountRunes is countRunes, with its marked loops run in SIMD lanes where the CPU allows.
+func CountRunes(s string) int {
+	if !weftHasNEON {
+		return countRunes(s)
+	}
+	n := 0
+	if int64(len(s)) < 8 {
+		for i := range len(s) {
+			if s[i]&0xC0 != 0x80 { // not a continuation byte
+				n++
+			}
+		}
+	} else {
+		r0 := weftCountRunesNEON(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)), int64(n))
+		n = int(r0)
+	}
+	return n
+}
+
+// IndexNonASCII returns the index of the first byte of s that is not ASCII, or -1.
+//
+// IndexNonASCII is indexNonASCII, with its marked loops run in SIMD lanes where the CPU allows.
+func IndexNonASCII(s string) int {
+	if !weftHasNEON {
+		return indexNonASCII(s)
+	}
+	if int64(len(s)) < 8 {
+		for i := range len(s) {
+			if s[i] >= 0x80 {
+				return i
+			}
+		}
+	} else {
+		r0, r1 := weftIndexNonASCIINEON(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)))
+		if r1 == 1 {
+			return int(r0)
+		}
+	}
+	return -1
+}
+
+// EncodeHex writes two hexadecimal digits to dst for each byte of src.
+//
+// EncodeHex is encodeHex, with its marked loops run in SIMD lanes where the CPU allows.
+func EncodeHex(dst, src []byte) {
+	if !weftHasNEON {
+		encodeHex(dst, src)
+		return
+	}
+	if int64(len(src)) < 8 {
+		for i, b := range src {
+			dst[2*i] = hexDigit(b >> 4)
+			dst[2*i+1] = hexDigit(b & 15)
+		}
+	} else {
+		trap, trapX, trapY := weftEncodeHexNEON(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
+		if trap != 0 {
+			weftPanic(trap, trapX, trapY) // in the loop at text.go:35
+		}
+	}
+}
+
 var weftHasNEON = cpu.ARM64.HasASIMD
 
 //go:noescape
@@ -27,66 +91,5 @@ func weftPanic(trap, trapX, trapY int64) {
 	switch trap {
 	case 1:
 		_ = make([]struct{}, trapY)[trapX]
-	}
-}
-
-// CountRunes returns the number of characters in s, which must be valid UTF-8.
-//
-// CountRunes is countRunes, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line text.go:9
-func CountRunes(s string) int {
-	if !weftHasNEON {
-		return countRunes(s)
-	}
-//line text.go:10
-	n := 0
-//line text.go:11
-	{
-		r0 := weftCountRunesNEON(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)), int64(n))
-		n = int(r0)
-	}
-//line text.go:16
-	return n
-}
-
-// IndexNonASCII returns the index of the first byte of s that is not ASCII, or -1.
-//
-// IndexNonASCII is indexNonASCII, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line text.go:22
-func IndexNonASCII(s string) int {
-	if !weftHasNEON {
-		return indexNonASCII(s)
-	}
-//line text.go:23
-	{
-		r0, r1 := weftIndexNonASCIINEON(unsafe.Pointer(unsafe.StringData(s)), int64(len(s)))
-		if r1 == 1 {
-//line text.go:25
-			return int(r0)
-		}
-	}
-//line text.go:28
-	return -1
-}
-
-// EncodeHex writes two hexadecimal digits to dst for each byte of src.
-//
-// EncodeHex is encodeHex, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line text.go:34
-func EncodeHex(dst, src []byte) {
-	if !weftHasNEON {
-		encodeHex(dst, src)
-		return
-	}
-//line text.go:35
-	{
-		trap, trapX, trapY := weftEncodeHexNEON(unsafe.Pointer(unsafe.SliceData(src)), int64(len(src)), unsafe.Pointer(unsafe.SliceData(dst)), int64(len(dst)))
-		if trap != 0 {
-//line text.go:35
-			weftPanic(trap, trapX, trapY)
-		}
 	}
 }

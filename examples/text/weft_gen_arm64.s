@@ -255,27 +255,49 @@ TEXT ·weftIndexNonASCIINEON(SB), 0, $24-32
 	BLT cold1
 	CMP $4, R0
 	BHS next1
-	MOVD ZR, R2
-	JMP next5
+	MOVD ZR, R3
+	JMP next7
 
 next1:
-	CMP $64, R0
+	CMP $256, R0
 	BHS next2
-	MOVD ZR, R2
-	JMP next3
+	MOVD ZR, R3
+	JMP next4
 
 next2:
-	SUB $64, R0, R1
+	MOVD s+0(FP), R1
 	MOVD ZR, R2
-	MOVD s+0(FP), R3
+	SUB R2, R1, R3
+	NEG R3, R3
+	AND $0xf, R3, R3
+	CBNZ R3, next3
+	MOVD R2, R3
+	JMP next4
+
+next3:
+	// text.go:24: if s[i] >= 0x80 {
+	FMOVQ (R1), F0
+	FMOVQ (R25), F1
+	WORD $0x6e213400 // cmhi v0.16b, v0.16b, v1.16b
+	WORD $0x6e20a400 // umaxp v0.16b, v0.16b, v0.16b
+	VMOV V0.D[0], R4
+	CBNZ R4, cold2
+
+next4:
+	// text.go:23: for i := range len(s) {
+	SUB R3, R0, R1
+	CMP $128, R1
+	BLO next5
+	SUB $128, R0, R1
+	MOVD s+0(FP), R2
 	FMOVQ (R25), F0
 	JMP loop2
 	PCALIGN $16
 
 loop1:
-	ADD $64, R2, R2
-	CMP R2, R1
-	BLT next3
+	ADD $128, R3, R3
+	CMP R3, R1
+	BLT next5
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield1
@@ -284,35 +306,39 @@ resume1:
 
 loop2:
 	// text.go:24: if s[i] >= 0x80 {
-	ADD R2, R3, R4
+	ADD R3, R2, R4
 	FLDPQ (R4), (F1, F2)
-	WORD $0x6e203421 // cmhi v1.16b, v1.16b, v0.16b
-	WORD $0x6e203442 // cmhi v2.16b, v2.16b, v0.16b
+	FLDPQ 64(R4), (F3, F4)
+	VUMAX V3.B16, V1.B16, V1.B16
+	VUMAX V4.B16, V2.B16, V2.B16
 	FLDPQ 32(R4), (F3, F4)
-	WORD $0x6e203463 // cmhi v3.16b, v3.16b, v0.16b
-	WORD $0x6e203484 // cmhi v4.16b, v4.16b, v0.16b
-	VORR V2.B16, V1.B16, V1.B16
-	VORR V4.B16, V3.B16, V2.B16
-	VORR V2.B16, V1.B16, V1.B16
+	FLDPQ 96(R4), (F5, F6)
+	VUMAX V5.B16, V3.B16, V3.B16
+	VUMAX V6.B16, V4.B16, V4.B16
+	VUMAX V3.B16, V1.B16, V1.B16
+	VUMAX V4.B16, V2.B16, V2.B16
+	VUMAX V2.B16, V1.B16, V1.B16
+	WORD $0x6e203421 // cmhi v1.16b, v1.16b, v0.16b
 	WORD $0x6e21a421 // umaxp v1.16b, v1.16b, v1.16b
 	VMOV V1.D[0], R4
 	CBZ R4, loop1
 
-next3:
+next5:
 	// text.go:23: for i := range len(s) {
-	SUB R2, R0, R1
-	CMP $16, R1
-	BLO next4
+	CMP $16, R0
+	BLO next6
+	CMP R3, R0
+	BLE next6
 	SUB $16, R0, R1
-	MOVD s+0(FP), R3
+	MOVD s+0(FP), R2
 	FMOVQ (R25), F0
 	JMP loop4
 	PCALIGN $16
 
 loop3:
-	ADD $16, R2, R2
-	CMP R2, R1
-	BLT next4
+	ADD $16, R3, R3
+	CMP R3, R0
+	BLE next6
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield2
@@ -320,28 +346,29 @@ loop3:
 resume2:
 
 loop4:
+	CMP R3, R1
+	CSEL LT, R1, R3, R3
 	// text.go:24: if s[i] >= 0x80 {
-	WORD $0x3ce26861 // ldr q1, [x3, x2]
+	WORD $0x3ce36841 // ldr q1, [x2, x3]
 	WORD $0x6e203421 // cmhi v1.16b, v1.16b, v0.16b
 	WORD $0x6e21a421 // umaxp v1.16b, v1.16b, v1.16b
 	VMOV V1.D[0], R4
 	CBZ R4, loop3
 
-next4:
+next6:
 	// text.go:23: for i := range len(s) {
-	SUB R2, R0, R1
-	CMP $4, R1
-	BLO next5
+	CMP R3, R0
+	BLE next7
 	SUB $4, R0, R1
-	MOVD s+0(FP), R3
+	MOVD s+0(FP), R2
 	FMOVQ (R25), F0
 	JMP loop6
 	PCALIGN $16
 
 loop5:
-	ADD $4, R2, R2
-	CMP R2, R1
-	BLT next5
+	ADD $4, R3, R3
+	CMP R3, R0
+	BLE next7
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield3
@@ -349,103 +376,111 @@ loop5:
 resume3:
 
 loop6:
+	CMP R3, R1
+	CSEL LT, R1, R3, R3
 	// text.go:24: if s[i] >= 0x80 {
-	FMOVS (R3)(R2), F1
+	FMOVS (R2)(R3), F1
 	WORD $0x6e203421 // cmhi v1.16b, v1.16b, v0.16b
 	VMOV V1.S[0], R4
 	CBZ R4, loop5
 
-next5:
+next7:
 	// text.go:23: for i := range len(s) {
-	CMP R2, R0
-	BLE next7
-	MOVD s+0(FP), R3
+	CMP R3, R0
+	BLE next9
+	MOVD s+0(FP), R2
 	// text.go:24: if s[i] >= 0x80 {
-	MOVBU (R3)(R2), R1
+	MOVBU (R2)(R3), R1
 	CMPW $127, R1
-	BHI next6
+	BHI next8
 	PCALIGN $16
 
 loop7:
 	// text.go:23: for i := range len(s) {
-	ADD $1, R2, R2
-	CMP R2, R0
-	BLE next7
+	ADD $1, R3, R3
+	CMP R3, R0
+	BLE next9
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield4
 
 resume4:
 	// text.go:24: if s[i] >= 0x80 {
-	MOVBU (R3)(R2), R1
+	MOVBU (R2)(R3), R1
 	CMPW $127, R1
 	BLS loop7
 
-next6:
+next8:
 	// text.go:25: return i
 	MOVZ $0x1, R0
-	JMP next8
+	JMP next10
 
-next7:
+next9:
 	// text.go:23: for i := range len(s) {
 	MOVD ZR, R0
-	MOVD ZR, R2
+	MOVD ZR, R3
 
-next8:
-	MOVD R2, r0+16(FP)
+next10:
+	MOVD R3, r0+16(FP)
 	MOVD R0, r1+24(FP)
 	RET
 
 cold1:
-	MOVD ZR, R2
-	JMP next5
+	MOVD ZR, R3
+	JMP next7
+
+cold2:
+	// text.go:24: if s[i] >= 0x80 {
+	MOVD R2, R3
+	JMP next4
 
 yield1:
+	// text.go:23: for i := range len(s) {
 	MOVD R1, 16(RSP)
-	MOVD R2, 24(RSP)
+	MOVD R3, 24(RSP)
 	CALL yield<>(SB)
 	MOVD $const2<>(SB), R25
 	MOVD s_len+8(FP), R0
 	MOVD 16(RSP), R1
-	MOVD 24(RSP), R2
-	MOVD s+0(FP), R3
+	MOVD s+0(FP), R2
+	MOVD 24(RSP), R3
 	FMOVQ (R25), F0
 	JMP resume1
 
 yield2:
 	MOVD R1, 24(RSP)
-	MOVD R2, 16(RSP)
+	MOVD R3, 16(RSP)
 	CALL yield<>(SB)
 	MOVD $const2<>(SB), R25
 	MOVD s_len+8(FP), R0
 	MOVD 24(RSP), R1
-	MOVD 16(RSP), R2
-	MOVD s+0(FP), R3
+	MOVD s+0(FP), R2
+	MOVD 16(RSP), R3
 	FMOVQ (R25), F0
 	JMP resume2
 
 yield3:
 	MOVD R1, 16(RSP)
-	MOVD R2, 24(RSP)
+	MOVD R3, 24(RSP)
 	CALL yield<>(SB)
 	MOVD $const2<>(SB), R25
 	MOVD s_len+8(FP), R0
 	MOVD 16(RSP), R1
-	MOVD 24(RSP), R2
-	MOVD s+0(FP), R3
+	MOVD s+0(FP), R2
+	MOVD 24(RSP), R3
 	FMOVQ (R25), F0
 	JMP resume3
 
 yield4:
-	MOVD R2, 24(RSP)
+	MOVD R3, 24(RSP)
 	CALL yield<>(SB)
 	MOVD $const2<>(SB), R25
 	MOVD s_len+8(FP), R0
-	MOVD 24(RSP), R2
-	MOVD s+0(FP), R3
+	MOVD s+0(FP), R2
+	MOVD 24(RSP), R3
 	JMP resume4
 
-TEXT ·weftEncodeHexNEON(SB), 0, $32-56
+TEXT ·weftEncodeHexNEON(SB), 0, $48-56
 	NO_LOCAL_POINTERS
 	// text.go:35: for i, b := range src {
 	MOVD $const3<>(SB), R25
@@ -473,8 +508,8 @@ TEXT ·weftEncodeHexNEON(SB), 0, $32-56
 	// text.go:35: for i, b := range src {
 	CMP $4, R2
 	BHS next1
-	MOVD ZR, R6
-	JMP next5
+	MOVD ZR, R8
+	JMP next7
 
 next1:
 	LSL $1, R2, R3
@@ -487,14 +522,57 @@ next1:
 	SUB $1, R3, R3
 	CMP R7, R3
 	BLO cold4
-	CMP $32, R2
+	CMP $256, R2
 	BHS next2
-	MOVD ZR, R6
-	JMP next3
+	MOVD ZR, R8
+	JMP next4
 
 next2:
-	SUB $32, R2, R3
 	MOVD ZR, R6
+	SUB R6, R5, R8
+	NEG R8, R8
+	AND $0xf, R8, R8
+	CBNZ R8, next3
+	MOVD R6, R8
+	JMP next4
+
+next3:
+	FMOVQ (R5), F0
+	// text.go:36: dst[2*i] = hexDigit(b >> 4)
+	VUSHR $4, V0.B16, V1.B16
+	// text.go:42: if n < 10 {
+	FMOVQ (R25), F2
+	WORD $0x6e213443 // cmhi v3.16b, v2.16b, v1.16b
+	// text.go:43: return '0' + n
+	FMOVQ 16(R25), F4
+	VADD V4.B16, V1.B16, V5.B16
+	// text.go:45: return 'a' + n - 10
+	FMOVQ 32(R25), F6
+	VADD V6.B16, V1.B16, V1.B16
+	// text.go:42: if n < 10 {
+	VBSL V1.B16, V5.B16, V3.B16
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	FMOVQ 48(R25), F1
+	VAND V1.B16, V0.B16, V0.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e203445 // cmhi v5.16b, v2.16b, v0.16b
+	// text.go:43: return '0' + n
+	VADD V4.B16, V0.B16, V7.B16
+	// text.go:45: return 'a' + n - 10
+	VADD V6.B16, V0.B16, V0.B16
+	// text.go:42: if n < 10 {
+	VBSL V0.B16, V7.B16, V5.B16
+	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
+	VMOV V3.B16, V28.B16
+	VMOV V5.B16, V29.B16
+	VST2 [V28.B16, V29.B16], (R4)
+
+next4:
+	// text.go:35: for i, b := range src {
+	SUB R8, R2, R6
+	CMP $64, R6
+	BLO next5
+	SUB $64, R2, R6
 	FMOVQ (R25), F0
 	FMOVQ 16(R25), F1
 	FMOVQ 32(R25), F2
@@ -510,53 +588,90 @@ loop1:
 resume1:
 
 loop2:
-	ADD R6, R5, R7
-	FLDPQ (R7), (F4, F5)
+	ADD R8, R5, R9
+	FLDPQ (R9), (F4, F5)
+	FLDPQ 32(R9), (F6, F7)
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	VUSHR $4, V4.B16, V6.B16
-	VUSHR $4, V5.B16, V7.B16
+	VUSHR $4, V4.B16, V8.B16
+	VUSHR $4, V5.B16, V9.B16
+	VUSHR $4, V6.B16, V10.B16
+	VUSHR $4, V7.B16, V11.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e28340c // cmhi v12.16b, v0.16b, v8.16b
+	WORD $0x6e29340d // cmhi v13.16b, v0.16b, v9.16b
+	WORD $0x6e2a340e // cmhi v14.16b, v0.16b, v10.16b
+	WORD $0x6e2b340f // cmhi v15.16b, v0.16b, v11.16b
 	// text.go:43: return '0' + n
-	VADD V0.B16, V6.B16, V8.B16
-	VADD V0.B16, V7.B16, V9.B16
-	WORD $0x6e2134ca // cmhi v10.16b, v6.16b, v1.16b
-	WORD $0x6e2134eb // cmhi v11.16b, v7.16b, v1.16b
+	VADD V1.B16, V8.B16, V18.B16
+	VADD V1.B16, V9.B16, V19.B16
+	VADD V1.B16, V10.B16, V22.B16
+	VADD V1.B16, V11.B16, V23.B16
 	// text.go:45: return 'a' + n - 10
-	VADD V2.B16, V6.B16, V6.B16
-	VADD V2.B16, V7.B16, V7.B16
-	VBSL V8.B16, V6.B16, V10.B16
-	VBSL V9.B16, V7.B16, V11.B16
+	VADD V2.B16, V8.B16, V8.B16
+	VADD V2.B16, V9.B16, V9.B16
+	VADD V2.B16, V10.B16, V10.B16
+	VADD V2.B16, V11.B16, V11.B16
+	// text.go:42: if n < 10 {
+	VBSL V8.B16, V18.B16, V12.B16
+	VBSL V9.B16, V19.B16, V13.B16
+	VBSL V10.B16, V22.B16, V14.B16
+	VBSL V11.B16, V23.B16, V15.B16
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VAND V3.B16, V4.B16, V4.B16
 	VAND V3.B16, V5.B16, V5.B16
+	VAND V3.B16, V6.B16, V6.B16
+	VAND V3.B16, V7.B16, V7.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e243408 // cmhi v8.16b, v0.16b, v4.16b
+	WORD $0x6e253409 // cmhi v9.16b, v0.16b, v5.16b
+	WORD $0x6e26340a // cmhi v10.16b, v0.16b, v6.16b
+	WORD $0x6e27340b // cmhi v11.16b, v0.16b, v7.16b
 	// text.go:43: return '0' + n
-	VADD V0.B16, V4.B16, V6.B16
-	VADD V0.B16, V5.B16, V7.B16
-	WORD $0x6e213488 // cmhi v8.16b, v4.16b, v1.16b
-	WORD $0x6e2134a9 // cmhi v9.16b, v5.16b, v1.16b
+	VADD V1.B16, V4.B16, V18.B16
+	VADD V1.B16, V5.B16, V19.B16
+	VADD V1.B16, V6.B16, V22.B16
+	VADD V1.B16, V7.B16, V23.B16
 	// text.go:45: return 'a' + n - 10
 	VADD V2.B16, V4.B16, V4.B16
 	VADD V2.B16, V5.B16, V5.B16
-	VBSL V6.B16, V4.B16, V8.B16
-	VBSL V7.B16, V5.B16, V9.B16
+	VADD V2.B16, V6.B16, V6.B16
+	VADD V2.B16, V7.B16, V7.B16
+	// text.go:42: if n < 10 {
+	VBSL V4.B16, V18.B16, V8.B16
+	VBSL V5.B16, V19.B16, V9.B16
+	VBSL V6.B16, V22.B16, V10.B16
+	VBSL V7.B16, V23.B16, V11.B16
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	ADD R6<<1, R4, R7
-	VMOV V10.B16, V28.B16
-	VMOV V8.B16, V29.B16
-	VST2 [V28.B16, V29.B16], (R7)
-	ADD $32, R7, R7
-	VMOV V11.B16, V24.B16
-	VMOV V9.B16, V25.B16
-	VST2 [V24.B16, V25.B16], (R7)
+	ADD R8<<1, R4, R9
+	VMOV V12.B16, V24.B16
+	VMOV V8.B16, V25.B16
+	VST2 [V24.B16, V25.B16], (R9)
+	ADD $32, R9, R10
+	VMOV V13.B16, V20.B16
+	VMOV V9.B16, V21.B16
+	VST2 [V20.B16, V21.B16], (R10)
+	ADD $64, R9, R10
+	VMOV V14.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	VST2 [V16.B16, V17.B16], (R10)
+	ADD $96, R9, R9
+	VMOV V15.B16, V28.B16
+	VMOV V11.B16, V29.B16
+	VST2 [V28.B16, V29.B16], (R9)
 	// text.go:35: for i, b := range src {
-	ADD $32, R6, R6
-	CMP R6, R3
+	ADD $64, R8, R8
+	CMP R8, R6
 	BGE loop1
 
-next3:
-	SUB R6, R2, R3
-	CMP $16, R3
-	BLO next4
-	SUB $16, R2, R3
+next5:
+	CMP $16, R2
+	BLO next6
+	SUB $15, R2, R6
+	CMP R3, R7
+	CSEL LS, R2, R6, R6
+	CMP R8, R6
+	BLE next6
+	SUB $16, R2, R9
 	FMOVQ (R25), F0
 	FMOVQ 16(R25), F1
 	FMOVQ 32(R25), F2
@@ -564,37 +679,45 @@ next3:
 	PCALIGN $16
 
 loop3:
-	WORD $0x3ce668a4 // ldr q4, [x5, x6]
+	CMP R8, R9
+	CSEL LT, R9, R8, R10
+	WORD $0x3cea68a4 // ldr q4, [x5, x10]
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VUSHR $4, V4.B16, V5.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e253406 // cmhi v6.16b, v0.16b, v5.16b
 	// text.go:43: return '0' + n
-	VADD V0.B16, V5.B16, V6.B16
-	WORD $0x6e2134a7 // cmhi v7.16b, v5.16b, v1.16b
+	VADD V1.B16, V5.B16, V7.B16
 	// text.go:45: return 'a' + n - 10
 	VADD V2.B16, V5.B16, V5.B16
-	VBSL V6.B16, V5.B16, V7.B16
+	// text.go:42: if n < 10 {
+	VBSL V5.B16, V7.B16, V6.B16
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VAND V3.B16, V4.B16, V4.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e243405 // cmhi v5.16b, v0.16b, v4.16b
 	// text.go:43: return '0' + n
-	VADD V0.B16, V4.B16, V5.B16
-	WORD $0x6e213486 // cmhi v6.16b, v4.16b, v1.16b
+	VADD V1.B16, V4.B16, V7.B16
 	// text.go:45: return 'a' + n - 10
 	VADD V2.B16, V4.B16, V4.B16
-	VBSL V5.B16, V4.B16, V6.B16
+	// text.go:42: if n < 10 {
+	VBSL V4.B16, V7.B16, V5.B16
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	ADD R6<<1, R4, R7
-	VMOV V7.B16, V20.B16
-	VMOV V6.B16, V21.B16
-	VST2 [V20.B16, V21.B16], (R7)
+	ADD R10<<1, R4, R11
+	VMOV V6.B16, V24.B16
+	VMOV V5.B16, V25.B16
+	VST2 [V24.B16, V25.B16], (R11)
 	// text.go:35: for i, b := range src {
-	ADD $16, R6, R6
-	CMP R6, R3
-	BGE loop3
+	ADD $16, R10, R8
+	CMP R8, R6
+	BGT loop3
 
-next4:
-	SUB R6, R2, R3
-	CMP $4, R3
-	BLO next5
+next6:
+	SUB $3, R2, R6
+	CMP R3, R7
+	CSEL LS, R2, R6, R3
+	CMP R8, R3
+	BLE next7
 	SUB $4, R2, R2
 	FMOVQ (R25), F0
 	FMOVQ 16(R25), F1
@@ -603,35 +726,41 @@ next4:
 	PCALIGN $16
 
 loop4:
+	CMP R8, R2
+	CSEL LT, R2, R8, R6
 	FMOVS (R5)(R6), F4
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VUSHR $4, V4.B16, V5.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e253406 // cmhi v6.16b, v0.16b, v5.16b
 	// text.go:43: return '0' + n
-	VADD V0.B16, V5.B16, V6.B16
-	WORD $0x6e2134a7 // cmhi v7.16b, v5.16b, v1.16b
+	VADD V1.B16, V5.B16, V7.B16
 	// text.go:45: return 'a' + n - 10
 	VADD V2.B16, V5.B16, V5.B16
-	VBSL V6.B16, V5.B16, V7.B16
+	// text.go:42: if n < 10 {
+	VBSL V5.B16, V7.B16, V6.B16
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VAND V3.B16, V4.B16, V4.B16
+	// text.go:42: if n < 10 {
+	WORD $0x6e243405 // cmhi v5.16b, v0.16b, v4.16b
 	// text.go:43: return '0' + n
-	VADD V0.B16, V4.B16, V5.B16
-	WORD $0x6e213486 // cmhi v6.16b, v4.16b, v1.16b
+	VADD V1.B16, V4.B16, V7.B16
 	// text.go:45: return 'a' + n - 10
 	VADD V2.B16, V4.B16, V4.B16
-	VBSL V5.B16, V4.B16, V6.B16
+	// text.go:42: if n < 10 {
+	VBSL V4.B16, V7.B16, V5.B16
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VZIP1 V6.B16, V7.B16, V4.B16
-	ADD R6<<1, R4, R3
-	FMOVD F4, (R3)
+	VZIP1 V5.B16, V6.B16, V4.B16
+	ADD R6<<1, R4, R7
+	FMOVD F4, (R7)
 	// text.go:35: for i, b := range src {
-	ADD $4, R6, R6
-	CMP R6, R2
-	BGE loop4
+	ADD $4, R6, R8
+	CMP R8, R3
+	BGT loop4
 
-next5:
-	CMP R6, R0
-	BLE next10
+next7:
+	CMP R8, R0
+	BLE next12
 	MOVD dst+16(FP), R4
 	MOVD src+0(FP), R5
 	JMP loop6
@@ -645,82 +774,82 @@ loop5:
 resume2:
 
 loop6:
-	MOVBU (R5)(R6), R2
+	MOVBU (R5)(R8), R2
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	LSRW $4, R2, R3
 	// text.go:42: if n < 10 {
 	CMPW $10, R3
-	BHS next6
+	BHS next8
 	// text.go:43: return '0' + n
 	ADDW $48, R3, R3
-	JMP next7
+	JMP next9
 
-next6:
+next8:
 	// text.go:45: return 'a' + n - 10
 	ADDW $87, R3, R3
 
-next7:
+next9:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	LSL $1, R6, R7
-	CMP R1, R7
+	LSL $1, R8, R6
+	CMP R1, R6
 	BHS cold5
-	ADD R6<<1, R4, R8
-	MOVB R3, (R8)
+	ADD R8<<1, R4, R7
+	MOVB R3, (R7)
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	ANDW $0xf, R2, R2
 	// text.go:42: if n < 10 {
 	AND $0xff, R2, R3
 	CMPW $10, R3
-	BHS next8
+	BHS next10
 	// text.go:43: return '0' + n
 	ADDW $48, R2, R2
-	JMP next9
+	JMP next11
 
-next8:
+next10:
 	// text.go:45: return 'a' + n - 10
 	ADDW $87, R2, R2
 
-next9:
+next11:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	ADD $1, R7, R3
+	ADD $1, R6, R3
 	CMP R1, R3
 	BHS cold6
-	ADD R6<<1, R4, R3
+	ADD R8<<1, R4, R3
 	MOVB R2, 1(R3)
 	// text.go:35: for i, b := range src {
-	ADD $1, R6, R6
-	CMP R6, R0
+	ADD $1, R8, R8
+	CMP R8, R0
 	BGT loop5
 
-next10:
+next12:
 	MOVD ZR, trap+32(FP)
 	RET
 
 cold1:
-	MOVD ZR, R6
+	MOVD ZR, R8
 	MOVD dst_len+24(FP), R1
-	JMP next5
+	JMP next7
 
 cold2:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
-	MOVD ZR, R6
-	JMP next5
+	MOVD ZR, R8
+	JMP next7
 
 cold3:
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	MOVD ZR, R6
-	JMP next5
+	MOVD ZR, R8
+	JMP next7
 
 cold4:
 	// text.go:35: for i, b := range src {
-	MOVD ZR, R6
-	JMP next5
+	MOVD ZR, R8
+	JMP next7
 
 cold5:
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	MOVZ $0x1, R2
 	MOVD R2, trap+32(FP)
-	MOVD R7, trapX+40(FP)
+	MOVD R6, trapX+40(FP)
 	MOVD R1, trapY+48(FP)
 	RET
 
@@ -735,17 +864,21 @@ cold6:
 yield1:
 	// text.go:35: for i, b := range src {
 	MOVD R2, 16(RSP)
-	MOVD R3, 24(RSP)
-	MOVD R6, 32(RSP)
+	MOVD R3, 32(RSP)
+	MOVD R6, 40(RSP)
+	MOVD R7, 24(RSP)
+	MOVD R8, 48(RSP)
 	CALL yield<>(SB)
 	MOVD $const3<>(SB), R25
 	MOVD src_len+8(FP), R0
 	MOVD dst_len+24(FP), R1
 	MOVD 16(RSP), R2
-	MOVD 24(RSP), R3
+	MOVD 32(RSP), R3
 	MOVD dst+16(FP), R4
 	MOVD src+0(FP), R5
-	MOVD 32(RSP), R6
+	MOVD 40(RSP), R6
+	MOVD 24(RSP), R7
+	MOVD 48(RSP), R8
 	FMOVQ (R25), F0
 	FMOVQ 16(R25), F1
 	FMOVQ 32(R25), F2
@@ -753,14 +886,14 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVD R6, 16(RSP)
+	MOVD R8, 16(RSP)
 	CALL yield<>(SB)
 	MOVD $const3<>(SB), R25
 	MOVD src_len+8(FP), R0
 	MOVD dst_len+24(FP), R1
 	MOVD dst+16(FP), R4
 	MOVD src+0(FP), R5
-	MOVD 16(RSP), R6
+	MOVD 16(RSP), R8
 	JMP resume2
 
 // The stack check that opens this function is what lets the runtime in. The
@@ -817,10 +950,10 @@ DATA const2<>(SB)/8, $0x7f7f7f7f7f7f7f7f
 DATA const2<>+8(SB)/8, $0x7f7f7f7f7f7f7f7f
 GLOBL const2<>(SB), RODATA|NOPTR, $16
 
-DATA const3<>(SB)/8, $0x3030303030303030
-DATA const3<>+8(SB)/8, $0x3030303030303030
-DATA const3<>+16(SB)/8, $0x0909090909090909
-DATA const3<>+24(SB)/8, $0x0909090909090909
+DATA const3<>(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const3<>+8(SB)/8, $0x0a0a0a0a0a0a0a0a
+DATA const3<>+16(SB)/8, $0x3030303030303030
+DATA const3<>+24(SB)/8, $0x3030303030303030
 DATA const3<>+32(SB)/8, $0x5757575757575757
 DATA const3<>+40(SB)/8, $0x5757575757575757
 DATA const3<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f

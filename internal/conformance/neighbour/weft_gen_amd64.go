@@ -9,6 +9,49 @@ import (
 	"unsafe"
 )
 
+// Stir scrambles every element of x, rounds times over. It is long by its outer loop.
+//
+// Stir is stir, with its marked loops run in SIMD lanes where the CPU allows.
+func Stir(x []uint32, rounds int) {
+	if !weftHasAVX2 {
+		stir(x, rounds)
+		return
+	}
+	{
+		switch {
+		case weftHasAVX512:
+			weftStirAVX512(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
+		default:
+			weftStirAVX2(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
+		}
+	}
+}
+
+// Churn does the same, but is long by the loop inside each lane.
+//
+// Churn is churn, with its marked loops run in SIMD lanes where the CPU allows.
+func Churn(x []uint32, rounds int) {
+	if !weftHasAVX2 {
+		churn(x, rounds)
+		return
+	}
+	if int64(len(x)) < 2 {
+		for i, v := range x {
+			for range rounds {
+				v = v*5 + 1
+			}
+			x[i] = v
+		}
+	} else {
+		switch {
+		case weftHasAVX512:
+			weftChurnAVX512(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
+		default:
+			weftChurnAVX2(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
+		}
+	}
+}
+
 var weftHasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 var weftHasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -24,45 +67,3 @@ func weftChurnAVX512(x unsafe.Pointer, x_len int64, rounds int64)
 
 //go:noescape
 func weftChurnAVX2(x unsafe.Pointer, x_len int64, rounds int64)
-
-// Stir scrambles every element of x, rounds times over. It is long by its outer loop.
-//
-// Stir is stir, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line neighbour.go:10
-func Stir(x []uint32, rounds int) {
-	if !weftHasAVX2 {
-		stir(x, rounds)
-		return
-	}
-//line neighbour.go:11
-	{
-		switch {
-		case weftHasAVX512:
-			weftStirAVX512(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
-		default:
-			weftStirAVX2(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
-		}
-	}
-}
-
-// Churn does the same, but is long by the loop inside each lane.
-//
-// Churn is churn, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line neighbour.go:22
-func Churn(x []uint32, rounds int) {
-	if !weftHasAVX2 {
-		churn(x, rounds)
-		return
-	}
-//line neighbour.go:23
-	{
-		switch {
-		case weftHasAVX512:
-			weftChurnAVX512(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
-		default:
-			weftChurnAVX2(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
-		}
-	}
-}

@@ -53,32 +53,26 @@ resume1:
 
 loop3:
 	VMOVDQU32 (BX)(R8*4), Z2
+	VMOVDQU32 64(BX)(R8*4), Z3
+	VMOVDQU32 128(BX)(R8*4), Z4
+	VMOVDQU32 192(BX)(R8*4), Z5
 	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Z2, Z3
-	VPADDD Z3, Z2, Z2
+	VPSLLD $2, Z2, Z6
+	VPSLLD $2, Z3, Z7
+	VPSLLD $2, Z4, Z8
+	VPSLLD $2, Z5, Z9
+	VPADDD Z6, Z2, Z2
+	VPADDD Z7, Z3, Z3
+	VPADDD Z8, Z4, Z4
+	VPADDD Z9, Z5, Z5
 	VPADDD Z0, Z2, Z2
+	VPADDD Z0, Z3, Z3
+	VPADDD Z0, Z4, Z4
+	VPADDD Z0, Z5, Z5
 	VMOVDQU32 Z2, (BX)(R8*4)
-	// neighbour.go:13: for i, v := range x {
-	VMOVDQU32 64(BX)(R8*4), Z2
-	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Z2, Z3
-	VPADDD Z3, Z2, Z2
-	VPADDD Z0, Z2, Z2
-	VMOVDQU32 Z2, 64(BX)(R8*4)
-	// neighbour.go:13: for i, v := range x {
-	VMOVDQU32 128(BX)(R8*4), Z2
-	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Z2, Z3
-	VPADDD Z3, Z2, Z2
-	VPADDD Z0, Z2, Z2
-	VMOVDQU32 Z2, 128(BX)(R8*4)
-	// neighbour.go:13: for i, v := range x {
-	VMOVDQU32 192(BX)(R8*4), Z2
-	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Z2, Z3
-	VPADDD Z3, Z2, Z2
-	VPADDD Z0, Z2, Z2
-	VMOVDQU32 Z2, 192(BX)(R8*4)
+	VMOVDQU32 Z3, 64(BX)(R8*4)
+	VMOVDQU32 Z4, 128(BX)(R8*4)
+	VMOVDQU32 Z5, 192(BX)(R8*4)
 	// neighbour.go:13: for i, v := range x {
 	ADDQ $64, R8
 	CMPQ AX, R8
@@ -215,23 +209,26 @@ yield2:
 	VMOVUPS const1<>(SB), Z1
 	JMP resume2
 
-TEXT ·weftStirAVX2(SB), 0, $32-24
+TEXT ·weftStirAVX2(SB), 0, $40-24
 	NO_LOCAL_POINTERS
 	// neighbour.go:11: for range rounds {
 	MOVQ (TLS), R14
 	CMPQ rounds+0(FP), $1
-	JLT next7
+	JLT next8
 	// neighbour.go:13: for i, v := range x {
 	MOVQ x_len+16(FP), AX
 	ADDQ $-32, AX
 	MOVQ x_len+16(FP), CX
 	ADDQ $-8, CX
+	MOVQ x_len+16(FP), DX
+	ADDQ $-4, DX
 	// neighbour.go:11: for range rounds {
-	XORL DX, DX
-	MOVQ x+8(FP), BX
-	MOVQ x_len+16(FP), SI
-	MOVQ rounds+0(FP), DI
-	VMOVUPS const2<>(SB), Y0
+	XORL BX, BX
+	MOVQ x+8(FP), SI
+	MOVQ x_len+16(FP), DI
+	MOVQ rounds+0(FP), R8
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const0<>(SB), X1
 	JMP loop1
 
 next1:
@@ -242,21 +239,21 @@ resume3:
 
 loop1:
 	// neighbour.go:13: for i, v := range x {
-	CMPQ SI, $1
+	CMPQ DI, $1
 	JLT cold1
-	CMPQ SI, $8
+	CMPQ DI, $4
 	JCC next2
-	XORL R8, R8
-	JMP next5
+	XORL R9, R9
+	JMP next6
 
 next2:
-	CMPQ SI, $32
+	CMPQ DI, $32
 	JCC next3
-	XORL R8, R8
+	XORL R9, R9
 	JMP next4
 
 next3:
-	XORL R8, R8
+	XORL R9, R9
 	JMP loop3
 	PCALIGN $32
 
@@ -267,110 +264,126 @@ loop2:
 resume1:
 
 loop3:
-	VMOVDQU (BX)(R8*4), Y1
+	VMOVDQU (SI)(R9*4), Y2
+	VMOVDQU 32(SI)(R9*4), Y3
+	VMOVDQU 64(SI)(R9*4), Y4
+	VMOVDQU 96(SI)(R9*4), Y5
 	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Y1, Y2
-	VPADDD Y2, Y1, Y1
-	VPADDD Y0, Y1, Y1
-	VMOVDQU Y1, (BX)(R8*4)
+	VPSLLD $2, Y2, Y6
+	VPSLLD $2, Y3, Y7
+	VPSLLD $2, Y4, Y8
+	VPSLLD $2, Y5, Y9
+	VPADDD Y6, Y2, Y2
+	VPADDD Y7, Y3, Y3
+	VPADDD Y8, Y4, Y4
+	VPADDD Y9, Y5, Y5
+	VPADDD Y0, Y2, Y2
+	VPADDD Y0, Y3, Y3
+	VPADDD Y0, Y4, Y4
+	VPADDD Y0, Y5, Y5
+	VMOVDQU Y2, (SI)(R9*4)
+	VMOVDQU Y3, 32(SI)(R9*4)
+	VMOVDQU Y4, 64(SI)(R9*4)
+	VMOVDQU Y5, 96(SI)(R9*4)
 	// neighbour.go:13: for i, v := range x {
-	VMOVDQU 32(BX)(R8*4), Y1
-	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Y1, Y2
-	VPADDD Y2, Y1, Y1
-	VPADDD Y0, Y1, Y1
-	VMOVDQU Y1, 32(BX)(R8*4)
-	// neighbour.go:13: for i, v := range x {
-	VMOVDQU 64(BX)(R8*4), Y1
-	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Y1, Y2
-	VPADDD Y2, Y1, Y1
-	VPADDD Y0, Y1, Y1
-	VMOVDQU Y1, 64(BX)(R8*4)
-	// neighbour.go:13: for i, v := range x {
-	VMOVDQU 96(BX)(R8*4), Y1
-	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Y1, Y2
-	VPADDD Y2, Y1, Y1
-	VPADDD Y0, Y1, Y1
-	VMOVDQU Y1, 96(BX)(R8*4)
-	// neighbour.go:13: for i, v := range x {
-	ADDQ $32, R8
-	CMPQ AX, R8
+	ADDQ $32, R9
+	CMPQ AX, R9
 	JGE loop2
 
 next4:
-	MOVQ SI, R9
-	SUBQ R8, R9
-	CMPQ R9, $8
+	MOVQ DI, R10
+	SUBQ R9, R10
+	CMPQ R10, $8
 	JCS next5
 	PCALIGN $32
 
 loop4:
-	VMOVDQU (BX)(R8*4), Y1
+	VMOVDQU (SI)(R9*4), Y2
 	// neighbour.go:14: x[i] = v*5 + 1
-	VPSLLD $2, Y1, Y2
-	VPADDD Y2, Y1, Y1
-	VPADDD Y0, Y1, Y1
-	VMOVDQU Y1, (BX)(R8*4)
+	VPSLLD $2, Y2, Y3
+	VPADDD Y3, Y2, Y2
+	VPADDD Y0, Y2, Y2
+	VMOVDQU Y2, (SI)(R9*4)
 	// neighbour.go:13: for i, v := range x {
-	ADDQ $8, R8
-	CMPQ CX, R8
+	ADDQ $8, R9
+	CMPQ CX, R9
 	JGE loop4
 
 next5:
-	CMPQ SI, R8
-	JGT loop6
-	JMP next6
+	MOVQ DI, R10
+	SUBQ R9, R10
+	CMPQ R10, $4
+	JCS next6
 	PCALIGN $32
 
 loop5:
+	VMOVDQU (SI)(R9*4), X2
+	// neighbour.go:14: x[i] = v*5 + 1
+	VPSLLD $2, X2, X3
+	VPADDD X3, X2, X2
+	VPADDD X1, X2, X2
+	VMOVDQU X2, (SI)(R9*4)
+	// neighbour.go:13: for i, v := range x {
+	ADDQ $4, R9
+	CMPQ DX, R9
+	JGE loop5
+
+next6:
+	CMPQ DI, R9
+	JGT loop7
+	JMP next7
+	PCALIGN $32
+
+loop6:
 	CMPQ SP, 16(R14)
 	JLS yield2
 
 resume2:
 
-loop6:
+loop7:
 	// neighbour.go:14: x[i] = v*5 + 1
-	MOVL (BX)(R8*4), R9
-	LEAL (R9)(R9*4), R9
-	ADDL $1, R9
-	MOVL R9, (BX)(R8*4)
+	MOVL (SI)(R9*4), R10
+	LEAL (R10)(R10*4), R10
+	ADDL $1, R10
+	MOVL R10, (SI)(R9*4)
 	// neighbour.go:13: for i, v := range x {
-	ADDQ $1, R8
-	CMPQ SI, R8
-	JGT loop5
-
-next6:
-	// neighbour.go:11: for range rounds {
-	ADDQ $1, DX
-	CMPQ DI, DX
-	JGT next1
+	ADDQ $1, R9
+	CMPQ DI, R9
+	JGT loop6
 
 next7:
+	// neighbour.go:11: for range rounds {
+	ADDQ $1, BX
+	CMPQ R8, BX
+	JGT next1
+
+next8:
 	VZEROUPPER
 	RET
 
 cold1:
 	// neighbour.go:13: for i, v := range x {
-	XORL R8, R8
-	JMP next5
+	XORL R9, R9
+	JMP next6
 
 yield3:
 	// neighbour.go:11: for range rounds {
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	MOVQ DX, 16(SP)
+	MOVQ BX, 24(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
 	MOVQ 16(SP), DX
-	MOVQ x+8(FP), BX
-	MOVQ x_len+16(FP), SI
-	MOVQ rounds+0(FP), DI
-	VMOVUPS const2<>(SB), Y0
+	MOVQ 24(SP), BX
+	MOVQ x+8(FP), SI
+	MOVQ x_len+16(FP), DI
+	MOVQ rounds+0(FP), R8
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const0<>(SB), X1
 	JMP resume3
 
 yield1:
@@ -378,39 +391,45 @@ yield1:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	MOVQ DX, 16(SP)
-	MOVQ R8, 24(SP)
+	MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
 	MOVQ 16(SP), DX
-	MOVQ x+8(FP), BX
-	MOVQ x_len+16(FP), SI
-	MOVQ rounds+0(FP), DI
-	MOVQ 24(SP), R8
-	VMOVUPS const2<>(SB), Y0
+	MOVQ 24(SP), BX
+	MOVQ x+8(FP), SI
+	MOVQ x_len+16(FP), DI
+	MOVQ rounds+0(FP), R8
+	MOVQ 32(SP), R9
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const0<>(SB), X1
 	JMP resume1
 
 yield2:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	MOVQ DX, 16(SP)
-	MOVQ R8, 24(SP)
+	MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ (SP), AX
 	MOVQ 8(SP), CX
 	MOVQ 16(SP), DX
-	MOVQ x+8(FP), BX
-	MOVQ x_len+16(FP), SI
-	MOVQ rounds+0(FP), DI
-	MOVQ 24(SP), R8
-	VMOVUPS const2<>(SB), Y0
+	MOVQ 24(SP), BX
+	MOVQ x+8(FP), SI
+	MOVQ x_len+16(FP), DI
+	MOVQ rounds+0(FP), R8
+	MOVQ 32(SP), R9
+	VBROADCASTSS const0<>(SB), Y0
+	VBROADCASTSS const0<>(SB), X1
 	JMP resume2
 
-TEXT ·weftChurnAVX512(SB), 0, $296-24
+TEXT ·weftChurnAVX512(SB), 0, $328-24
 	NO_LOCAL_POINTERS
 	// neighbour.go:23: for i, v := range x {
 	MOVQ (TLS), R14
@@ -641,10 +660,10 @@ yield1:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
 	MOVQ SI, 16(SP)
-	VMOVUPS Z1, 32(SP)
-	VMOVUPS Z2, 96(SP)
-	VMOVUPS Z3, 160(SP)
-	VMOVUPS Z4, 224(SP)
+	VMOVUPS Z1, 64(SP)
+	VMOVUPS Z2, 128(SP)
+	VMOVUPS Z3, 192(SP)
+	VMOVUPS Z4, 256(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -654,17 +673,17 @@ yield1:
 	MOVQ x+0(FP), BX
 	MOVQ 16(SP), SI
 	VBROADCASTSS const0<>(SB), Z0
-	VMOVUPS 32(SP), Z1
-	VMOVUPS 96(SP), Z2
-	VMOVUPS 160(SP), Z3
-	VMOVUPS 224(SP), Z4
+	VMOVUPS 64(SP), Z1
+	VMOVUPS 128(SP), Z2
+	VMOVUPS 192(SP), Z3
+	VMOVUPS 256(SP), Z4
 	JMP resume1
 
 yield3:
 	MOVQ AX, (SP)
 	MOVQ CX, 16(SP)
-	MOVQ SI, 288(SP)
-	VMOVUPS Z1, 224(SP)
+	MOVQ SI, 320(SP)
+	VMOVUPS Z1, 256(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
@@ -672,15 +691,15 @@ yield3:
 	MOVQ 16(SP), CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	MOVQ 288(SP), SI
+	MOVQ 320(SP), SI
 	VBROADCASTSS const0<>(SB), Z0
-	VMOVUPS 224(SP), Z1
+	VMOVUPS 256(SP), Z1
 	JMP resume3
 
 yield4:
 	MOVQ AX, (SP)
 	MOVQ CX, 8(SP)
-	VMOVUPS Z0, 224(SP)
+	VMOVUPS Z0, 256(SP)
 	KMOVQ K1, 16(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
@@ -689,7 +708,7 @@ yield4:
 	MOVQ 8(SP), CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS 224(SP), Z0
+	VMOVUPS 256(SP), Z0
 	VBROADCASTSS const0<>(SB), Z1
 	KMOVQ 16(SP), K1
 	JMP resume4
@@ -739,7 +758,7 @@ next1:
 	XORL CX, CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS const2<>(SB), Y0
+	VBROADCASTSS const0<>(SB), Y0
 	JMP loop1
 
 next2:
@@ -805,7 +824,7 @@ next4:
 	ADDQ $-8, AX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS const2<>(SB), Y0
+	VBROADCASTSS const0<>(SB), Y0
 
 loop4:
 	VMOVDQU (BX)(CX*4), Y1
@@ -848,7 +867,7 @@ next6:
 	JHI next10
 	VMOVD AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD const3<>(SB), Y0, Y0
+	VPCMPGTD const2<>(SB), Y0, Y0
 	MOVQ x+0(FP), BX
 	VPMASKMOVD (BX)(CX*4), Y0, Y1
 	// neighbour.go:24: for range rounds {
@@ -856,7 +875,7 @@ next6:
 	JLT next7
 	XORL AX, AX
 	MOVQ rounds+16(FP), DX
-	VMOVUPS const2<>(SB), Y2
+	VBROADCASTSS const0<>(SB), Y2
 	JMP loop8
 	PCALIGN $32
 
@@ -957,7 +976,7 @@ yield2:
 	MOVQ 8(SP), CX
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
-	VMOVUPS const2<>(SB), Y0
+	VBROADCASTSS const0<>(SB), Y0
 	JMP resume2
 
 yield1:
@@ -977,7 +996,7 @@ yield1:
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
 	MOVQ 16(SP), SI
-	VMOVUPS const2<>(SB), Y0
+	VBROADCASTSS const0<>(SB), Y0
 	VMOVUPS 32(SP), Y1
 	VMOVUPS 64(SP), Y2
 	VMOVUPS 96(SP), Y3
@@ -997,7 +1016,7 @@ yield3:
 	MOVQ rounds+16(FP), DX
 	MOVQ x+0(FP), BX
 	MOVQ 160(SP), SI
-	VMOVUPS const2<>(SB), Y0
+	VBROADCASTSS const0<>(SB), Y0
 	VMOVUPS 128(SP), Y1
 	JMP resume3
 
@@ -1015,7 +1034,7 @@ yield4:
 	MOVQ x+0(FP), BX
 	VMOVUPS 128(SP), Y0
 	VMOVUPS 96(SP), Y1
-	VMOVUPS const2<>(SB), Y2
+	VBROADCASTSS const0<>(SB), Y2
 	JMP resume4
 
 yield6:
@@ -1065,14 +1084,8 @@ DATA const1<>+48(SB)/8, $0x0000000d0000000c
 DATA const1<>+56(SB)/8, $0x0000000f0000000e
 GLOBL const1<>(SB), RODATA|NOPTR, $64
 
-DATA const2<>(SB)/8, $0x0000000100000001
-DATA const2<>+8(SB)/8, $0x0000000100000001
-DATA const2<>+16(SB)/8, $0x0000000100000001
-DATA const2<>+24(SB)/8, $0x0000000100000001
+DATA const2<>(SB)/8, $0x0000000100000000
+DATA const2<>+8(SB)/8, $0x0000000300000002
+DATA const2<>+16(SB)/8, $0x0000000500000004
+DATA const2<>+24(SB)/8, $0x0000000700000006
 GLOBL const2<>(SB), RODATA|NOPTR, $32
-
-DATA const3<>(SB)/8, $0x0000000100000000
-DATA const3<>+8(SB)/8, $0x0000000300000002
-DATA const3<>+16(SB)/8, $0x0000000500000004
-DATA const3<>+24(SB)/8, $0x0000000700000006
-GLOBL const3<>(SB), RODATA|NOPTR, $32

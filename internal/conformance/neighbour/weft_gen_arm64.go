@@ -9,25 +9,14 @@ import (
 	"unsafe"
 )
 
-var weftHasNEON = cpu.ARM64.HasASIMD
-
-//go:noescape
-func weftStirNEON(rounds int64, x unsafe.Pointer, x_len int64)
-
-//go:noescape
-func weftChurnNEON(x unsafe.Pointer, x_len int64, rounds int64)
-
 // Stir scrambles every element of x, rounds times over. It is long by its outer loop.
 //
 // Stir is stir, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line neighbour.go:10
 func Stir(x []uint32, rounds int) {
 	if !weftHasNEON {
 		stir(x, rounds)
 		return
 	}
-//line neighbour.go:11
 	{
 		weftStirNEON(int64(rounds), unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)))
 	}
@@ -36,15 +25,27 @@ func Stir(x []uint32, rounds int) {
 // Churn does the same, but is long by the loop inside each lane.
 //
 // Churn is churn, with its marked loops run in SIMD lanes where the CPU allows.
-//
-//line neighbour.go:22
 func Churn(x []uint32, rounds int) {
 	if !weftHasNEON {
 		churn(x, rounds)
 		return
 	}
-//line neighbour.go:23
-	{
+	if int64(len(x)) < 2 {
+		for i, v := range x {
+			for range rounds {
+				v = v*5 + 1
+			}
+			x[i] = v
+		}
+	} else {
 		weftChurnNEON(unsafe.Pointer(unsafe.SliceData(x)), int64(len(x)), int64(rounds))
 	}
 }
+
+var weftHasNEON = cpu.ARM64.HasASIMD
+
+//go:noescape
+func weftStirNEON(rounds int64, x unsafe.Pointer, x_len int64)
+
+//go:noescape
+func weftChurnNEON(x unsafe.Pointer, x_len int64, rounds int64)

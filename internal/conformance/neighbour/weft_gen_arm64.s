@@ -5,22 +5,21 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftStirNEON(SB), 0, $48-24
+TEXT ·weftStirNEON(SB), 0, $40-24
 	NO_LOCAL_POINTERS
 	// neighbour.go:11: for range rounds {
 	MOVD $const0<>(SB), R25
 	MOVD rounds+0(FP), R0
 	CMP $1, R0
-	BLT next9
+	BLT next7
 	// neighbour.go:13: for i, v := range x {
 	MOVD x_len+16(FP), R1
 	SUB $16, R1, R2
-	SUB $8, R1, R3
-	SUB $4, R1, R4
+	SUB $4, R1, R3
 	// neighbour.go:11: for range rounds {
-	MOVD ZR, R5
-	MOVD x+8(FP), R6
-	MOVZ $0x5, R7
+	MOVD ZR, R4
+	MOVD x+8(FP), R5
+	MOVZ $0x5, R6
 	FMOVQ (R25), F0
 	JMP loop1
 
@@ -37,23 +36,17 @@ loop1:
 	BLT cold1
 	CMP $4, R1
 	BHS next2
-	MOVD ZR, R8
-	JMP next7
-
-next2:
-	CMP $8, R1
-	BHS next3
-	MOVD ZR, R8
-	JMP next6
-
-next3:
-	CMP $16, R1
-	BHS next4
-	MOVD ZR, R8
+	MOVD ZR, R7
 	JMP next5
 
-next4:
-	MOVD ZR, R8
+next2:
+	CMP $16, R1
+	BHS next3
+	MOVD ZR, R7
+	JMP next4
+
+next3:
+	MOVD ZR, R7
 	JMP loop3
 	PCALIGN $16
 
@@ -65,116 +58,91 @@ loop2:
 resume1:
 
 loop3:
-	ADD R8<<2, R6, R9
-	FLDPQ (R9), (F1, F2)
+	ADD R7<<2, R5, R8
+	FLDPQ (R8), (F1, F2)
+	FLDPQ 32(R8), (F3, F4)
 	// neighbour.go:14: x[i] = v*5 + 1
-	VSHL $2, V1.S4, V3.S4
-	VSHL $2, V2.S4, V4.S4
-	VADD V3.S4, V1.S4, V1.S4
-	VADD V4.S4, V2.S4, V2.S4
+	VSHL $2, V1.S4, V5.S4
+	VSHL $2, V2.S4, V6.S4
+	VSHL $2, V3.S4, V7.S4
+	VSHL $2, V4.S4, V8.S4
+	VADD V5.S4, V1.S4, V1.S4
+	VADD V6.S4, V2.S4, V2.S4
+	VADD V7.S4, V3.S4, V3.S4
+	VADD V8.S4, V4.S4, V4.S4
 	VADD V0.S4, V1.S4, V1.S4
 	VADD V0.S4, V2.S4, V2.S4
-	FSTPQ (F1, F2), (R9)
+	VADD V0.S4, V3.S4, V3.S4
+	VADD V0.S4, V4.S4, V4.S4
+	FSTPQ (F1, F2), (R8)
+	FSTPQ (F3, F4), 32(R8)
 	// neighbour.go:13: for i, v := range x {
-	FLDPQ 32(R9), (F1, F2)
-	// neighbour.go:14: x[i] = v*5 + 1
-	VSHL $2, V1.S4, V3.S4
-	VSHL $2, V2.S4, V4.S4
-	VADD V3.S4, V1.S4, V1.S4
-	VADD V4.S4, V2.S4, V2.S4
-	VADD V0.S4, V1.S4, V1.S4
-	VADD V0.S4, V2.S4, V2.S4
-	FSTPQ (F1, F2), 32(R9)
-	// neighbour.go:13: for i, v := range x {
-	ADD $16, R8, R8
-	CMP R8, R2
+	ADD $16, R7, R7
+	CMP R7, R2
 	BGE loop2
 
-next5:
-	SUB R8, R1, R9
-	CMP $8, R9
-	BLO next6
+next4:
+	SUB R7, R1, R8
+	CMP $4, R8
+	BLO next5
 	PCALIGN $16
 
 loop4:
-	ADD R8<<2, R6, R9
-	FLDPQ (R9), (F1, F2)
-	// neighbour.go:14: x[i] = v*5 + 1
-	VSHL $2, V1.S4, V3.S4
-	VSHL $2, V2.S4, V4.S4
-	VADD V3.S4, V1.S4, V1.S4
-	VADD V4.S4, V2.S4, V2.S4
-	VADD V0.S4, V1.S4, V1.S4
-	VADD V0.S4, V2.S4, V2.S4
-	FSTPQ (F1, F2), (R9)
-	// neighbour.go:13: for i, v := range x {
-	ADD $8, R8, R8
-	CMP R8, R3
-	BGE loop4
-
-next6:
-	SUB R8, R1, R9
-	CMP $4, R9
-	BLO next7
-	PCALIGN $16
-
-loop5:
-	ADD R8<<2, R6, R9
-	FMOVQ (R9), F1
+	ADD R7<<2, R5, R8
+	FMOVQ (R8), F1
 	// neighbour.go:14: x[i] = v*5 + 1
 	VSHL $2, V1.S4, V2.S4
 	VADD V2.S4, V1.S4, V1.S4
 	VADD V0.S4, V1.S4, V1.S4
-	FMOVQ F1, (R9)
+	FMOVQ F1, (R8)
 	// neighbour.go:13: for i, v := range x {
-	ADD $4, R8, R8
-	CMP R8, R4
-	BGE loop5
+	ADD $4, R7, R7
+	CMP R7, R3
+	BGE loop4
 
-next7:
-	CMP R8, R1
-	BGT loop7
-	JMP next8
+next5:
+	CMP R7, R1
+	BGT loop6
+	JMP next6
 	PCALIGN $16
 
-loop6:
+loop5:
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield2
 
 resume2:
 
-loop7:
+loop6:
 	// neighbour.go:14: x[i] = v*5 + 1
-	MOVWU (R6)(R8<<2), R9
-	MULW R7, R9, R9
-	ADDW $1, R9, R9
-	MOVW R9, (R6)(R8<<2)
+	MOVWU (R5)(R7<<2), R8
+	MULW R6, R8, R8
+	ADDW $1, R8, R8
+	MOVW R8, (R5)(R7<<2)
 	// neighbour.go:13: for i, v := range x {
-	ADD $1, R8, R8
-	CMP R8, R1
-	BGT loop6
+	ADD $1, R7, R7
+	CMP R7, R1
+	BGT loop5
 
-next8:
+next6:
 	// neighbour.go:11: for range rounds {
-	ADD $1, R5, R5
-	CMP R5, R0
+	ADD $1, R4, R4
+	CMP R4, R0
 	BGT next1
 
-next9:
+next7:
 	RET
 
 cold1:
 	// neighbour.go:13: for i, v := range x {
-	MOVD ZR, R8
-	JMP next7
+	MOVD ZR, R7
+	JMP next5
 
 yield3:
 	// neighbour.go:11: for range rounds {
 	MOVD R2, 16(RSP)
 	MOVD R3, 24(RSP)
 	MOVD R4, 32(RSP)
-	MOVD R5, 40(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD rounds+0(FP), R0
@@ -182,9 +150,8 @@ yield3:
 	MOVD 16(RSP), R2
 	MOVD 24(RSP), R3
 	MOVD 32(RSP), R4
-	MOVD 40(RSP), R5
-	MOVD x+8(FP), R6
-	MOVZ $0x5, R7
+	MOVD x+8(FP), R5
+	MOVZ $0x5, R6
 	FMOVQ (R25), F0
 	JMP resume3
 
@@ -193,8 +160,7 @@ yield1:
 	MOVD R2, 16(RSP)
 	MOVD R3, 24(RSP)
 	MOVD R4, 32(RSP)
-	MOVD R5, 40(RSP)
-	MOVD R8, 48(RSP)
+	MOVD R7, 40(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD rounds+0(FP), R0
@@ -202,10 +168,9 @@ yield1:
 	MOVD 16(RSP), R2
 	MOVD 24(RSP), R3
 	MOVD 32(RSP), R4
-	MOVD 40(RSP), R5
-	MOVD x+8(FP), R6
-	MOVZ $0x5, R7
-	MOVD 48(RSP), R8
+	MOVD x+8(FP), R5
+	MOVZ $0x5, R6
+	MOVD 40(RSP), R7
 	FMOVQ (R25), F0
 	JMP resume1
 
@@ -213,8 +178,7 @@ yield2:
 	MOVD R2, 16(RSP)
 	MOVD R3, 24(RSP)
 	MOVD R4, 32(RSP)
-	MOVD R5, 40(RSP)
-	MOVD R8, 48(RSP)
+	MOVD R7, 40(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD rounds+0(FP), R0
@@ -222,10 +186,9 @@ yield2:
 	MOVD 16(RSP), R2
 	MOVD 24(RSP), R3
 	MOVD 32(RSP), R4
-	MOVD 40(RSP), R5
-	MOVD x+8(FP), R6
-	MOVZ $0x5, R7
-	MOVD 48(RSP), R8
+	MOVD x+8(FP), R5
+	MOVZ $0x5, R6
+	MOVD 40(RSP), R7
 	FMOVQ (R25), F0
 	JMP resume2
 
@@ -352,11 +315,7 @@ next6:
 	SUB R2, R0, R1
 	SUB $1, R1, R3
 	CMP $3, R3
-	BLS next7
-	MOVD R2, R1
-	JMP next14
-
-next7:
+	BHI next13
 	VDUP R1, V0.S4
 	FMOVQ 16(R25), F1
 	WORD $0x4ea13400 // cmgt v0.4s, v0.4s, v1.4s
@@ -365,20 +324,20 @@ next7:
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	VMOV V0.B[3], R1
 	CMP $15, R1
-	BNE next8
+	BNE next7
 	MOVD x+0(FP), R4
 	ADD R2<<2, R4, R3
 	FMOVQ (R3), F0
-	JMP next10
+	JMP next9
 
-next8:
+next7:
 	MOVD x+0(FP), R4
 	ADD R2<<2, R4, R3
 	WORD $0x6f00e400 // movi v0.2d, #0
 	FMOVQ F0, 16(RSP)
 	MOVD R1, R5
 	ADD $16, RSP, R6
-	CBZ R5, next9
+	CBZ R5, next8
 	PCALIGN $16
 
 loop7:
@@ -390,14 +349,14 @@ loop7:
 	AND R7, R5, R5
 	CBNZ R5, loop7
 
-next9:
+next8:
 	FMOVQ 16(RSP), F0
 
-next10:
+next9:
 	// neighbour.go:24: for range rounds {
 	MOVD rounds+16(FP), R3
 	CMP $1, R3
-	BLT next11
+	BLT next10
 	MOVD ZR, R5
 	FMOVQ (R25), F1
 	JMP loop9
@@ -420,20 +379,20 @@ loop9:
 	CMP R5, R3
 	BGT loop8
 
-next11:
+next10:
 	// neighbour.go:27: x[i] = v
 	CMP $15, R1
-	BNE next12
+	BNE next11
 	ADD R2<<2, R4, R1
 	FMOVQ F0, (R1)
-	JMP next13
+	JMP next12
 
-next12:
-	CBZ R1, next13
+next11:
+	CBZ R1, next12
 	FMOVQ F0, 32(RSP)
 	ADD R2<<2, R4, R2
 	ADD $32, RSP, R5
-	CBZ R1, next13
+	CBZ R1, next12
 	PCALIGN $16
 
 loop10:
@@ -445,19 +404,19 @@ loop10:
 	AND R6, R1, R1
 	CBNZ R1, loop10
 
-next13:
+next12:
 	// neighbour.go:23: for i, v := range x {
-	MOVD R0, R1
+	MOVD R0, R2
 
-next14:
-	CMP R1, R0
-	BLE next17
-	MOVZ $0x5, R2
+next13:
+	CMP R2, R0
+	BLE next16
+	MOVZ $0x5, R1
 	MOVD rounds+16(FP), R3
 	MOVD x+0(FP), R4
 	JMP loop11
 
-next15:
+next14:
 	MOVD 16(g), R27
 	CMP R27, RSP
 	BLS yield6
@@ -465,10 +424,10 @@ next15:
 resume6:
 
 loop11:
-	MOVWU (R4)(R1<<2), R5
+	MOVWU (R4)(R2<<2), R5
 	// neighbour.go:24: for range rounds {
 	CMP $1, R3
-	BLT next16
+	BLT next15
 	MOVD ZR, R6
 	JMP loop13
 	PCALIGN $16
@@ -482,27 +441,27 @@ resume5:
 
 loop13:
 	// neighbour.go:25: v = v*5 + 1
-	MULW R2, R5, R7
+	MULW R1, R5, R7
 	ADDW $1, R7, R5
 	// neighbour.go:24: for range rounds {
 	ADD $1, R6, R6
 	CMP R6, R3
 	BGT loop12
 
-next16:
+next15:
 	// neighbour.go:27: x[i] = v
-	MOVW R5, (R4)(R1<<2)
+	MOVW R5, (R4)(R2<<2)
 	// neighbour.go:23: for i, v := range x {
-	ADD $1, R1, R1
-	CMP R1, R0
-	BGT next15
+	ADD $1, R2, R2
+	CMP R2, R0
+	BGT next14
 
-next17:
+next16:
 	RET
 
 cold1:
-	MOVD ZR, R1
-	JMP next14
+	MOVD ZR, R2
+	JMP next13
 
 yield2:
 	MOVD R1, 48(RSP)
@@ -577,26 +536,26 @@ yield4:
 
 yield6:
 	// neighbour.go:23: for i, v := range x {
-	MOVD R1, 64(RSP)
+	MOVD R2, 64(RSP)
 	CALL yield<>(SB)
 	MOVD $const1<>(SB), R25
 	MOVD x_len+8(FP), R0
-	MOVD 64(RSP), R1
-	MOVZ $0x5, R2
+	MOVZ $0x5, R1
+	MOVD 64(RSP), R2
 	MOVD rounds+16(FP), R3
 	MOVD x+0(FP), R4
 	JMP resume6
 
 yield5:
 	// neighbour.go:24: for range rounds {
-	MOVD R1, 64(RSP)
+	MOVD R2, 64(RSP)
 	MOVD R5, 48(RSP)
 	MOVD R6, 56(RSP)
 	CALL yield<>(SB)
 	MOVD $const1<>(SB), R25
 	MOVD x_len+8(FP), R0
-	MOVD 64(RSP), R1
-	MOVZ $0x5, R2
+	MOVZ $0x5, R1
+	MOVD 64(RSP), R2
 	MOVD rounds+16(FP), R3
 	MOVD x+0(FP), R4
 	MOVD 48(RSP), R5
