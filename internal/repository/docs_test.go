@@ -93,7 +93,7 @@ func TestGoCommands(t *testing.T) {
 				kind := map[string]string{"run": "Test", "bench": "Benchmark", "fuzz": "Fuzz"}[name]
 				switch {
 				case !isFlag:
-				case !slices.Contains(goFlags, name) && !strings.Contains(source, `"`+name+`"`) && !slices.Contains(args, "./cmd/weft"):
+				case !slices.Contains(goFlags, name) && !strings.Contains(source, `"`+name+`"`):
 					t.Errorf("%s: go %v: there is no flag %s", p.name, args, arg)
 				case kind != "" && args[0] == "test" && !slices.Contains([]string{"NONE", "xxx"}, args[i+1]):
 					top, _, _ := strings.Cut(args[i+1], "/")
@@ -113,6 +113,9 @@ func sourceOf(t *testing.T, args []string) (source string, found bool) {
 		dir = filepath.Join(root, args[i+1])
 	}
 	for i, arg := range args {
+		if strings.HasPrefix(arg, "../") { // from a directory of the page's choosing
+			arg = "./" + strings.TrimLeft(arg, "./")
+		}
 		if arg != "." && !strings.HasPrefix(arg, "./") || args[i-1] == "-bench" {
 			continue
 		}
