@@ -116,7 +116,7 @@ func Vectorise(f *ir.Func, o Options) (*ir.Func, error) { return run(vectorising
 
 func run(passes []pass, input *ir.Func, o Options) (*ir.Func, error) {
 	if o.Trace == nil {
-		defer input.ReuseTables()()
+		defer input.Recycle()()
 	}
 	f := input
 	for _, p := range passes {
@@ -137,9 +137,9 @@ func run(passes []pass, input *ir.Func, o Options) (*ir.Func, error) {
 			o.Trace(p.name, f)
 			continue
 		}
-		f.DiscardSources(input) // Clean may need their memory for a copy
+		f.DiscardSources() // Clean may need their memory for a copy
 		f = ir.Clean(f)
-		f.DiscardSources(input)
+		f.DiscardSources()
 	}
 	return f, nil
 }

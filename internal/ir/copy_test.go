@@ -90,7 +90,7 @@ func TestTheCensus(t *testing.T) {
 
 func TestTablesAreZeroAndApart(t *testing.T) {
 	f := simplified(t, twoLoops)
-	defer f.ReuseTables()()
+	defer f.Recycle()()
 	kept := ir.Table[int32](f)
 	for _, n := range []int{1, 7, 100_000, 9} {
 		release := f.MarkTables()
@@ -116,5 +116,14 @@ func TestEachPlaceHasOneNumber(t *testing.T) {
 			t.Errorf("%v has the number %d, which stands for %v; before, it had %d", place, pos, pool.Place(pos), old)
 		}
 		numbers[place] = pos
+	}
+}
+
+// Sharing and copying look no further.
+func TestNoPureOpHasAFourthOperand(t *testing.T) {
+	for _, op := range ir.Ops() {
+		if op.Arity() > 3 && !op.IsMemory() {
+			t.Errorf("%v has %d operands", op, op.Arity())
+		}
 	}
 }

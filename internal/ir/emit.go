@@ -29,9 +29,7 @@ func (b *Builder) Ramp(t Type, stride int64) Value {
 // Do applies an op whose type follows from its operands.
 func (b *Builder) Do(op Op, args ...Value) Value {
 	in := Instr{Op: op}
-	for i, a := range args {
-		in.Args[i] = a
-	}
+	copy(in.Args[:], args)
 	return b.emit(&in)
 }
 

@@ -23,7 +23,7 @@ type Pool struct {
 	textIDs  map[string]int32
 	tableIDs table[uint64, int32] // by a hash of the lanes, plus one for each other table that had it first
 
-	scratch *scratch // between ReuseTables and its end
+	scratch *scratch // from Recycle until it stops
 }
 
 // A place is a diag.Pos with its file among the texts.

@@ -11,21 +11,12 @@ import (
 
 // A scratch is the memory that tables are cut from.
 type scratch struct {
+	input       *Func // that Recycle was called on
 	chunks      [][]uint64
 	chunk, used int // the one that is being cut, and how many of its words are gone
 }
 
 var scratches reuse.Pool[scratch]
-
-// ReuseTables makes each Table of f and its copies last only until the next DiscardSources, or until stop is called.
-func (f *Func) ReuseTables() (stop func()) {
-	s := scratches.Get()
-	s.chunk, s.used, f.Pool.scratch = 0, 0, s
-	return func() {
-		f.Pool.scratch = nil
-		scratches.Put(s)
-	}
-}
 
 // MarkTables returns a function that ends the life of the tables made in between.
 func (f *Func) MarkTables() (release func()) {
@@ -42,7 +33,8 @@ type Entry interface {
 	~bool | ~uint8 | ~int32 | ~int | ~int64
 }
 
-// Table returns a zero for each value of f. A pass must not keep it beyond its own end.
+// Table returns a zero for each value of f. A pass must not keep it beyond its own end:
+// see DiscardSources.
 func Table[T Entry](f *Func) []T { return Zeros[T](f, f.NumValues()) }
 
 // Zeros is Table for any number of entries.

@@ -21,11 +21,21 @@ type storage struct {
 
 var storages reuse.Pool[storage]
 
-// DiscardSources recycles the functions that f was copied from, back to but not including input, and
-// every Table. The caller must be the only one who has seen them, and must not use them again.
-func (f *Func) DiscardSources(input *Func) {
-	f.discardSources(input)
+// Recycle lets DiscardSources reuse the memory of f's copies and tables, until stop is called.
+func (f *Func) Recycle() (stop func()) {
+	s := scratches.Get()
+	s.input, s.chunk, s.used, f.Pool.scratch = f, 0, 0, s
+	return func() {
+		s.input, f.Pool.scratch = nil, nil
+		scratches.Put(s)
+	}
+}
+
+// DiscardSources says that no Table will be used again, and none of the functions that f was copied
+// from, but for the one that Recycle was called on. Without such a call it does nothing.
+func (f *Func) DiscardSources() {
 	if s := f.Pool.scratch; s != nil {
+		f.discardSources(s.input)
 		s.chunk, s.used = 0, 0
 	}
 }
@@ -37,7 +47,8 @@ func (f *Func) discardSources(input *Func) {
 	}
 }
 
-// Discard is DiscardSources for f itself too.
+// Discard recycles f and the functions that it was copied from, back to but not including input.
+// The caller must be the only one who has seen them, and must not use them again.
 func (f *Func) Discard(input *Func) { f.storage.recycle(input.storage) }
 
 func (s *storage) recycle(until *storage) {

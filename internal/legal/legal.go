@@ -22,11 +22,10 @@ import (
 // Run returns f made legal for t. It takes what package expand gives: Block, If and Loop regions,
 // and only lanewise ops that t has. Parameters and results must have legal types already.
 // What it gives has dead code, for [ir.Clean] to drop.
-func Run(input *ir.Func, t *target.Target) *ir.Func {
-	f := input
+func Run(f *ir.Func, t *target.Target) *ir.Func {
 	step := func(next *ir.Func) {
 		f = next
-		f.DiscardSources(input)
+		f.DiscardSources()
 	}
 	step(joinAccesses(f, t))
 	if step(lowerMemory(f, t)); t.RecordFields > 0 {

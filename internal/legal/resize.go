@@ -27,11 +27,11 @@ func (s *splitter) shuffle(typ ir.Type, x, y *vector, lanes []int) *vector {
 			operands[i] = s.straightened(operand)
 		}
 	}
-	size, from := typ.Elem.Size(), slices.Concat(s.bytesOf(operands[0]), s.bytesOf(operands[1]))
+	size, from := typ.Elem.Size(), [...][]origin{s.bytesOf(operands[0]), s.bytesOf(operands[1])}
 	bytes := make([]origin, typ.Size())
 	for k, lane := range lanes {
-		if lane != ir.DontCare {
-			copy(bytes[k*size:], from[lane*size:][:size])
+		if n := x.typ.Lanes(); lane != ir.DontCare {
+			copy(bytes[k*size:], from[lane/n][lane%n*size:][:size])
 		}
 	}
 	for i, operand := range operands {
