@@ -36,7 +36,7 @@ func (m *memory) address(b *Builder, i ir.Value, size int64) ir.Address {
 func (m *memory) run(b *Builder, i Val[int], size int64, t ir.Type) (at ir.Address, safe ir.Value) {
 	index := b.index(i)
 	safe = m.check(b, index)
-	if count := int64(flow.InMemory(t).Size()) / size; count > 1 {
+	if count := int64(t.InMemory().Size()) / size; count > 1 {
 		safe = b.ir.Do(ir.And, safe, m.check(b, b.ir.DoConst(ir.Add, index, count-1)))
 	}
 	return m.address(b, index, size), safe
@@ -48,7 +48,7 @@ func (m *memory) load(i Val[int], size int64, t ir.Type) value {
 	defer b.locate()()
 	at, safe := here.run(b, i, size, t)
 	in := b.ir.Access(ir.Load, at, ir.None, safe)
-	in.Type, in.Flags = flow.InMemory(t), choose(here.readOnly, ir.Fixed, 0)
+	in.Type, in.Flags = t.InMemory(), choose(here.readOnly, ir.Fixed, 0)
 	x := b.ir.Emit(in)
 	if t.Elem == ir.Bool {
 		x = b.ir.DoConst(ir.Ne, x, 0)

@@ -3,7 +3,6 @@ package weft
 import (
 	"unsafe"
 
-	"github.com/weftsimd/weft/internal/flow"
 	"github.com/weftsimd/weft/internal/ir"
 )
 
@@ -27,7 +26,7 @@ type memory struct {
 	readOnly     bool
 }
 
-func sizeOf[V Value]() int64 { return int64(flow.InMemory(typeOf[V]()).Size()) }
+func sizeOf[V Value]() int64 { return int64(typeOf[V]().InMemory().Size()) }
 
 // newMemory describes length elements of that size, which start offset bytes from root.
 func newMemory(s *scope, root ir.Value, offset int64, length ir.Value, size int64) *memory {
@@ -130,7 +129,7 @@ func NewArray[V Value](b *Builder, n int) Slice[V] {
 	}
 	b.arrays += n * int(size)
 	// In Lanes the vectoriser lays the array out by its elements. Elsewhere it is cleared in bulk.
-	step := choose(b.inLanes, flow.InMemory(typeOf[V]()), ir.I64.Vector(4))
+	step := choose(b.inLanes, typeOf[V]().InMemory(), ir.I64.Vector(4))
 	b.allow(step)
 	steps := (max(n, 1)*int(size) + step.Size() - 1) / step.Size()
 	m := newMemory(b.scope, f.Local(steps*step.Size()), 0, f.I64(int64(n)), size)

@@ -20,7 +20,7 @@ func (s *selector) absorbsWithEVEX(user, v ir.Value) bool {
 	case op.IsCompare():
 		return u == ir.Select || u == ir.And || u == ir.AndNot || u == ir.Xor
 	case isel.Class(f.Type(v)) == mach.Mask:
-		return isBitwise(op) && (u == ir.Any || u == ir.Select && op == ir.Xor)
+		return op.IsBitwise() && (u == ir.Any || u == ir.Select && op == ir.Xor)
 	case op == ir.Splat:
 		return f.Op(f.Arg(v, 0)) == ir.Load && u.IsLanewise()
 	case u == ir.Select:
@@ -28,9 +28,9 @@ func (s *selector) absorbsWithEVEX(user, v ir.Value) bool {
 	case op == ir.Shl || op == ir.ShrU:
 		return u == ir.Or && isRotation(f, user)
 	case op == ir.Bitcast:
-		return isBitwise(u) && isBitwise(f.Op(f.Arg(v, 0)))
+		return u.IsBitwise() && f.Op(f.Arg(v, 0)).IsBitwise()
 	}
-	return isBitwise(op) && (isBitwise(u) || u == ir.Bitcast && s.Pending(user) == u) ||
+	return op.IsBitwise() && (u.IsBitwise() || u == ir.Bitcast && s.Pending(user) == u) ||
 		op == ir.And && (u == ir.Eq || u == ir.Ne) && f.Is(f.Arg(user, 1), 0)
 }
 

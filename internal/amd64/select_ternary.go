@@ -9,8 +9,6 @@ import (
 
 // This file selects the bitwise ops of AVX-512, where any function of three vectors is one instruction.
 
-func isBitwise(op ir.Op) bool { return ir.And <= op && op <= ir.AndNot }
-
 // onQwords gives the form that does the same, but masks and broadcasts eight bytes at a time.
 var onQwords = [numOps]mach.Op{
 	VPAND: VPANDQ, VPANDN: VPANDNQ, VPOR: VPORQ, VPXOR: VPXORQ, VPTERNLOGD: VPTERNLOGQ,
@@ -93,7 +91,7 @@ func (s *selector) grow(t formula, leaf ir.Value) (formula, bool) {
 		t.inner = append(t.inner, leaf)
 	}
 	op := s.Pending(leaf)
-	return t, isBitwise(op) && s.f.Type(leaf).IsVector() && !(op == ir.Or && isRotation(s.f, leaf))
+	return t, op.IsBitwise() && s.f.Type(leaf).IsVector() && !(op == ir.Or && isRotation(s.f, leaf))
 }
 
 // largest returns the formula with the most ops that extends t and has three leaves at most.

@@ -164,7 +164,7 @@ func (s *selector) findPrepared() {
 		switch in := s.f.At(v); {
 		case in.Op == ir.Lookup && in.Type.Size() > 16:
 			s.tables[in.Args[0]] = max(s.tables[in.Args[0]], in.Type.Size())
-		case ir.Shl <= in.Op && in.Op <= ir.ShrU && in.Type.Elem == ir.I16 && s.f.Op(in.Args[1]) == ir.Splat && !s.evex:
+		case in.Op.IsShift() && in.Type.Elem == ir.I16 && s.f.Op(in.Args[1]) == ir.Splat && !s.evex:
 			s.counts[in.Args[1]] = 0
 		}
 	}

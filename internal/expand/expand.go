@@ -39,7 +39,7 @@ func Run(f *ir.Func, t *target.Target) *ir.Func {
 				e.know(c.Get(a), f.Range(a))
 			}
 		}
-		if in := f.At(v); !guarded[in.Op] && !e.isUniform(c.Get(in.Args[0])) && Native(f, in, t) {
+		if in := f.At(v); !guarded[in.Op] && !e.isUniform(c.Get(in.Args[0])) && t.Native(f, in) {
 			return false
 		}
 		out := e.divisibility(c, v, uses)
@@ -50,18 +50,6 @@ func Run(f *ir.Func, t *target.Target) *ir.Func {
 		return true
 	}
 	return ir.Clean(c.Func())
-}
-
-// Native reports whether t has in, a lanewise op or conversion whose operands are values of f.
-func Native(f *ir.Func, in *ir.Instr, t *target.Target) bool {
-	switch op := in.Op; {
-	case ir.ZExt <= op && op <= ir.FConv:
-		return t.Converts(op, f.Type(in.Args[0]), in.Type.Elem)
-	case ir.Shl <= op && op <= ir.ShrU:
-		return t.Shifts(f, in)
-	default:
-		return t.Has(op, f.Type(in.Args[op.Arity()-1]))
-	}
 }
 
 // An expander is a builder whose lower-case methods expand what they emit. The builder's own emit an op as it is.
@@ -93,7 +81,7 @@ func (e *expander) emit(in ir.Instr) ir.Value {
 	if e.allArgs(&in, e.isUniform) && in.Op < ir.MulWideU {
 		return e.Splat(e.onParts(in, 1, e.scalar), t.Lanes())
 	}
-	native := Native(e.Func, &in, e.target)
+	native := e.target.Native(e.Func, &in)
 	// Rules read a vector as smaller lanes, of which there must not be too many.
 	if n := t.Lanes() / 2; t.Size() > ir.MaxLanes {
 		if native {

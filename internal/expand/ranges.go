@@ -8,7 +8,7 @@ import "github.com/weftsimd/weft/internal/ir"
 func (e *expander) rangeOf(v ir.Value) ir.Range {
 	r := e.Range(v)
 	if k, ok := e.known[v]; ok {
-		return intersect(r, k)
+		return r.Intersect(k)
 	}
 	return r
 }
@@ -18,8 +18,8 @@ func (e *expander) know(v ir.Value, r ir.Range) ir.Value {
 	if !e.Type(v).Elem.IsInt() || e.IsConst(v) || e.Range(v) == r {
 		return v
 	}
-	if old := e.rangeOf(v); intersect(old, r) != old {
-		e.known[v] = intersect(old, r)
+	if old := e.rangeOf(v); old.Intersect(r) != old {
+		e.known[v] = old.Intersect(r)
 	}
 	return v
 }
@@ -32,10 +32,6 @@ func (e *expander) atMost(v ir.Value, limit uint64) ir.Value {
 		r.Min, r.Max = 0, int64(limit)
 	}
 	return e.know(v, r)
-}
-
-func intersect(r, s ir.Range) ir.Range {
-	return ir.Range{Min: max(r.Min, s.Min), Max: min(r.Max, s.Max), UMin: max(r.UMin, s.UMin), UMax: min(r.UMax, s.UMax)}
 }
 
 // extendedRange returns the range of what was in r before it was extended to the element to.

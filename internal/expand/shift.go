@@ -151,7 +151,9 @@ func (e *expander) rotateBytes(a operation) ir.Value {
 		up, down = down, up
 	}
 	by, isConst := e.Int(e.Arg(up, 1))
-	if e.Op(up) != ir.Shl || e.Op(down) != ir.ShrU || e.Arg(up, 0) != e.Arg(down, 0) || !isConst || by%8 != 0 || by < 0 || by >= a.width() || !e.Is(e.Arg(down, 1), a.width()-by) {
+	shiftsOne := e.Op(up) == ir.Shl && e.Op(down) == ir.ShrU && e.Arg(up, 0) == e.Arg(down, 0)
+	byBytes := isConst && by%8 == 0 && 0 <= by && by < a.width()
+	if !shiftsOne || !byBytes || !e.Is(e.Arg(down, 1), a.width()-by) {
 		return ir.None
 	}
 	size, bytes := a.t.Elem.Size(), e.Bitcast(ir.I8, e.Arg(up, 0))

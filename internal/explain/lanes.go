@@ -205,7 +205,7 @@ func (l *lanes) hintArithmetic(r spmd.Report) {
 	for _, v := range r.Values {
 		switch {
 		case v.Bytes == 0:
-		case ir.DivS <= v.Op && v.Op <= ir.RemU && !v.ByConst:
+		case v.Op.IsDivision() && !v.ByConst:
 			l.hint(v.Pos, divideHint)
 		// A value that is only extended is nearly always an index, which a gather narrows again.
 		case v.Bytes == wide && 0 < data && data < wide && v.Op != ir.ZExt && v.Op != ir.SExt &&

@@ -97,19 +97,11 @@ func storeAll(b *ir.Builder, frame ir.Address, values []ir.Value) {
 	}
 }
 
-// InMemory returns the type that a t has in memory, where a Bool is a byte.
-func InMemory(t ir.Type) ir.Type {
-	if t.Elem == ir.Bool {
-		return t.Of(ir.I8)
-	}
-	return t
-}
-
-func slotSize(t ir.Type) int64 { return int64(InMemory(t).Size()+7) &^ 7 }
+func slotSize(t ir.Type) int64 { return int64(t.InMemory().Size()+7) &^ 7 }
 
 // Load reads any t from memory.
 func Load(b *ir.Builder, t ir.Type, at ir.Address) ir.Value {
-	x := b.Load(InMemory(t), at, ir.None)
+	x := b.Load(t.InMemory(), at, ir.None)
 	if t.Elem == ir.Bool {
 		return b.DoConst(ir.Ne, x, 0)
 	}
@@ -119,7 +111,7 @@ func Load(b *ir.Builder, t ir.Type, at ir.Address) ir.Value {
 // Store writes any value to memory.
 func Store(b *ir.Builder, at ir.Address, x ir.Value) {
 	if t := b.Type(x); t.Elem == ir.Bool {
-		x = b.Do(ir.Select, x, b.Const(InMemory(t), 1), b.Zero(InMemory(t)))
+		x = b.Do(ir.Select, x, b.Const(t.InMemory(), 1), b.Zero(t.InMemory()))
 	}
 	b.Store(at, x, ir.None)
 }

@@ -86,12 +86,7 @@ func (e *Emitter) endFragment() {
 }
 
 func (e *Emitter) toByte(x ir.Value) ir.Value {
-	return e.truncate(e.Do(ir.FMA, e.Saturate(x), e.F32(255), e.F32(0.5)))
-}
-
-// truncate converts a float that is known to be in range to an I32.
-func (e *Emitter) truncate(x ir.Value) ir.Value {
-	return e.Emit(ir.Instr{Op: ir.FToI, Type: i32, Flags: ir.Fast, Args: [ir.MaxArgs]ir.Value{x}})
+	return e.FastToInt(ir.I32, e.Do(ir.FMA, e.Saturate(x), e.F32(255), e.F32(0.5)))
 }
 
 // Saturate clamps a float to the range from 0 to 1. NaN becomes 0.

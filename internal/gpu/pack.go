@@ -41,7 +41,7 @@ func (e *Emitter) Pack(p Packing, xs []ir.Value) ir.Value {
 			if p.signed {
 				unit = e.Do(ir.FSub, unit, e.Saturate(e.Do(ir.FNeg, x)))
 			}
-			part = e.DoConst(ir.And, e.truncate(e.Do(ir.RoundEven, e.Do(ir.FMul, unit, e.F32(p.one())))), 1<<p.bits-1)
+			part = e.DoConst(ir.And, e.FastToInt(ir.I32, e.Do(ir.RoundEven, e.Do(ir.FMul, unit, e.F32(p.one())))), 1<<p.bits-1)
 		}
 		packed = e.Do(ir.Or, packed, e.DoConst(ir.Shl, part, int64(i)*p.bits))
 	}
@@ -76,7 +76,7 @@ func (e *Emitter) toHalf(x ir.Value) ir.Value {
 	// Adding just under half a unit, and one more if the result would be odd, rounds ties to even.
 	odd := e.DoConst(ir.And, e.DoConst(ir.ShrU, bits, halfShift), 1)
 	normal := e.DoConst(ir.ShrU, e.Do(ir.Add, e.DoConst(ir.Add, bits, 1<<(halfShift-1)-1-halfRebias<<23), odd), halfShift)
-	denormal := e.truncate(e.Do(ir.RoundEven, e.Do(ir.FMul, magnitude, e.F32(0x1p24))))
+	denormal := e.FastToInt(ir.I32, e.Do(ir.RoundEven, e.Do(ir.FMul, magnitude, e.F32(0x1p24))))
 	half := e.Do(ir.Select, e.Do(ir.FLt, magnitude, e.F32(0x1p-14)), denormal, e.DoConst(ir.MinU, normal, halfInfinity))
 	half = e.Do(ir.Select, e.Do(ir.FEq, x, x), half, e.I32(halfNaN))
 	return e.Do(ir.Or, half, e.DoConst(ir.And, e.DoConst(ir.ShrU, e.Bitcast(ir.I32, x), 16), halfSign))

@@ -65,7 +65,7 @@ func (e *Emitter) Sample(l Lookup) Colour {
 	}
 	detail := s.clampDetail(s.detail())
 	whole := e.Do(ir.Floor, detail)
-	part, first := e.Do(ir.FSub, detail, whole), e.truncate(whole)
+	part, first := e.Do(ir.FSub, detail, whole), e.FastToInt(ir.I32, whole)
 	fine := s.filter(s.level(first))
 	return s.scaled(Colour(e.IfElse(e.Do(ir.FLt, e.F32(0), part), 0, func() []ir.Value {
 		blend := s.mix(fine, s.filter(s.level(e.Do(ir.MinS, e.DoConst(ir.Add, first, 1), s.lastLevel()))), part)
@@ -263,7 +263,7 @@ func (s sampling) corner(lv placedLevel) (index ir.Value, towards [2]ir.Value) {
 			x = s.Do(ir.FMA, s.wrap(x, s.F32(1)), size, s.F32(-0.5))
 		}
 		whole := s.Do(ir.Floor, x)
-		at[axis], towards[axis] = s.truncate(whole), s.Do(ir.FSub, x, whole)
+		at[axis], towards[axis] = s.FastToInt(ir.I32, whole), s.Do(ir.FSub, x, whole)
 	}
 	return s.index(lv, at), towards
 }
@@ -275,7 +275,7 @@ func (s sampling) filter(lv placedLevel) Colour {
 		for axis, x := range s.Coord {
 			if size := s.float(lv.size[axis]); x != ir.None {
 				centre := s.Do(ir.FAdd, s.Do(ir.Floor, s.inTexels(axis, size)), s.F32(0.5))
-				at[axis] = s.truncate(s.wrap(centre, size))
+				at[axis] = s.FastToInt(ir.I32, s.wrap(centre, size))
 			}
 		}
 		return s.texel(s.index(lv, at), 0)

@@ -51,6 +51,11 @@ func (b *Builder) Convert(op Op, to Elem, x Value) Value {
 	return b.Emit(Instr{Op: op, Type: t.Of(to), Args: [MaxArgs]Value{x}})
 }
 
+// FastToInt rounds the float x towards zero. Out of range, it gives any integer.
+func (b *Builder) FastToInt(to Elem, x Value) Value {
+	return b.Emit(Instr{Op: FToI, Type: b.Type(x).Of(to), Flags: Fast, Args: [MaxArgs]Value{x}})
+}
+
 // Resize narrows the integer x to the given element, or widens it with extend: ZExt or SExt.
 func (b *Builder) Resize(extend Op, to Elem, x Value) Value {
 	return b.Convert(choose(wider(b.Type(x).Elem, to), extend, Narrow), to, x)
@@ -115,6 +120,14 @@ func (b *Builder) Concat(x, y Value) Value {
 		return b.Shuffle(x, y, 2*t.Lanes(), func(k int) int { return k })
 	}
 	return b.Insert(b.Splat(x, 2), y, 1)
+}
+
+// ConcatAll joins a power of two of equal parts.
+func (b *Builder) ConcatAll(parts []Value) Value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return b.Concat(b.ConcatAll(parts[:len(parts)/2]), b.ConcatAll(parts[len(parts)/2:]))
 }
 
 // Reduce combines the halves of x with op until only that many lanes are left.

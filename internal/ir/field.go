@@ -13,7 +13,7 @@ func (f *Func) Field(v Value) (field, count int, ok bool) {
 	}
 	at := f.Address(v)
 	if t := f.Type(at.Index); !t.IsVector() || t.Elem != I32 || !f.IsConst(at.Index) ||
-		at.Scale != int64(f.Accessed(v).Elem.Size()) || !f.Is(f.Arg(v, ArgMask), 1) {
+		at.Scale != int64(f.Accessed(v).Elem.Size()) || !f.IsUnmasked(v) {
 		return 0, 0, false
 	}
 	lanes := f.Lanes(at.Index)

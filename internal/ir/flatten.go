@@ -81,6 +81,6 @@ func (b *Builder) prefersSelect(region Value, rows [][]Value) bool {
 // isCostly reports whether v should not, or cannot, run in vain.
 func (f *Func) isCostly(v Value) bool {
 	op := f.Op(v)
-	slow := DivS <= op && op <= RemU || op == FDiv || op == FSqrt || op.IsApproximate()
+	slow := op.IsDivision() || op == FDiv || op == FSqrt || op.IsApproximate()
 	return slow || !op.IsPure() || f.Type(v).IsVector()
 }

@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/diag"
@@ -170,82 +169,6 @@ func (f *Func) FallsThrough(v Value) bool {
 	}
 }
 
-// All yields the instructions of body in order, each region before its contents.
-func (f *Func) All(body ...Value) iter.Seq[Value] {
-	return func(yield func(Value) bool) { f.walk(body, yield) }
-}
-
-func (f *Func) walk(body []Value, yield func(Value) bool) bool {
-	for _, v := range body {
-		if !yield(v) {
-			return false
-		}
-		if f.Op(v).IsRegion() {
-			if r := f.Region(v); !f.walk(r.Body, yield) || !f.walk(r.Else, yield) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// Has reports whether any instruction in body, at any depth, has the property.
-func (f *Func) Has(body []Value, property func(Value) bool) bool {
-	for _, v := range body {
-		if property(v) || f.Op(v).IsRegion() && (f.Has(f.Region(v).Body, property) || f.Has(f.Region(v).Else, property)) {
-			return true
-		}
-	}
-	return false
-}
-
-// Parents returns the region that directly holds each value, or None at the top level.
-// A parameter is held by its region, and a result by that region's parent.
-func (f *Func) Parents() []Value { return f.ParentsIn(f.Body...) }
-
-// ParentsIn is Parents for the values in body alone, as if that were the top level.
-func (f *Func) ParentsIn(body ...Value) []Value {
-	parents := Table[Value](f)
-	f.findParents(parents, body, None)
-	return parents
-}
-
-func (f *Func) findParents(parents, body []Value, parent Value) {
-	for _, v := range body {
-		if parents[v] = parent; !f.Op(v).IsRegion() {
-			continue
-		}
-		r := f.Region(v)
-		for _, p := range r.Params {
-			parents[p] = v
-		}
-		for _, res := range r.Results {
-			parents[res] = parent
-		}
-		f.findParents(parents, r.Body, v)
-		f.findParents(parents, r.Else, v)
-	}
-}
-
-// Uses returns how many times each value is an operand.
-func (f *Func) Uses() []int32 {
-	uses := Table[int32](f)
-	f.countUses(uses, f.Body)
-	return uses
-}
-
-func (f *Func) countUses(uses []int32, body []Value) {
-	for _, v := range body {
-		for _, a := range f.Args(v) {
-			uses[a]++
-		}
-		if f.Op(v).IsRegion() {
-			f.countUses(uses, f.Region(v).Body)
-			f.countUses(uses, f.Region(v).Else)
-		}
-	}
-}
-
 // Root returns the pointer that buffer is derived from.
 func (f *Func) Root(buffer Value) Value {
 	for f.Op(buffer) == Span || f.Op(buffer) == PtrAdd {
@@ -262,9 +185,15 @@ func (f *Func) Accessed(v Value) Type {
 	return f.Type(f.Arg(v, ArgValue))
 }
 
+// IsUnmasked reports whether v, a memory op, has all its lanes on.
+func (f *Func) IsUnmasked(v Value) bool { return f.Is(f.Arg(v, ArgMask), 1) }
+
+// IsSafe reports whether v, a Load, is in bounds whatever its mask and the branch that it is in.
+func (f *Func) IsSafe(v Value) bool { return f.Is(f.Arg(v, ArgSafe), 1) }
+
 // IsIrregular reports whether v is an access with a mask, or with an index for each lane.
 func (f *Func) IsIrregular(v Value) bool {
-	return f.Op(v).IsMemory() && (!f.Is(f.Arg(v, ArgMask), 1) || f.Type(f.Arg(v, ArgIndex)).IsVector())
+	return f.Op(v).IsMemory() && (!f.IsUnmasked(v) || f.Type(f.Arg(v, ArgIndex)).IsVector())
 }
 
 // Place returns where in the source v comes from.
@@ -289,36 +218,6 @@ func (f *Func) Order(v Value) []int {
 	return order
 }
 
-// IsConst reports whether v is a constant.
-func (f *Func) IsConst(v Value) bool { return f.instrs[v].Op == Const }
-
-// Bits returns what is in every lane of v, if v is such a constant.
-func (f *Func) Bits(v Value) (Bits, bool) {
-	in := &f.instrs[v]
-	return Bits(in.Imm), in.Op == Const && in.Aux == 0
-}
-
-// Int is Bits read as a signed integer.
-func (f *Func) Int(v Value) (int64, bool) {
-	x, ok := f.Bits(v)
-	return f.Type(v).Elem.Signed(x), ok
-}
-
-// Is reports whether every lane of v is the constant x, cut to v's width. For Bool, true is -1 or 1.
-func (f *Func) Is(v Value, x int64) bool {
-	bits, ok := f.Bits(v)
-	return ok && bits == Bits(x)&f.Type(v).Elem.Ones()
-}
-
-// Lanes returns the lanes of the constant v, which the caller must not change.
-func (f *Func) Lanes(v Value) []Bits {
-	in := &f.instrs[v]
-	if in.Aux != 0 {
-		return f.Pool.tables[in.Aux]
-	}
-	return slices.Repeat([]Bits{Bits(in.Imm)}, in.Type.Lanes())
-}
-
 // NotOf returns x if v is the complement of x, written as an Xor.
 func (f *Func) NotOf(v Value) (x Value, ok bool) {
 	in := &f.instrs[v]
@@ -335,4 +234,13 @@ func (f *Func) WithoutUnusedParams() (pruned *Func, kept []int) {
 		}
 	}
 	return pruned, kept
+}
+
+// Types returns the types of values.
+func (f *Func) Types(values []Value) []Type {
+	types := make([]Type, len(values))
+	for i, x := range values {
+		types[i] = f.Type(x)
+	}
+	return types
 }

@@ -299,6 +299,27 @@ func (op Op) IsPure() bool { return op.has(pure) }
 // IsCompare reports whether op compares two values and gives Bool.
 func (op Op) IsCompare() bool { return Eq <= op && op <= FLe }
 
+// IsBitwise reports whether op is And, Or, Xor or AndNot.
+func (op Op) IsBitwise() bool { return And <= op && op <= AndNot }
+
+// IsShift reports whether op is Shl, ShrS or ShrU.
+func (op Op) IsShift() bool { return Shl <= op && op <= ShrU }
+
+// IsDivision reports whether op gives the quotient or the remainder of integers.
+func (op Op) IsDivision() bool { return DivS <= op && op <= RemU }
+
+// IsIntExtreme reports whether op gives the minimum or the maximum of integers.
+func (op Op) IsIntExtreme() bool { return MinS <= op && op <= MaxU }
+
+// IsExtension reports whether op makes an integer wider.
+func (op Op) IsExtension() bool { return op == ZExt || op == SExt }
+
+// IsResize reports whether op makes an integer wider or narrower.
+func (op Op) IsResize() bool { return op.IsExtension() || op == Narrow }
+
+// IsConversion reports whether op converts each lane's number to another element.
+func (op Op) IsConversion() bool { return ZExt <= op && op <= FConv }
+
 // IsMemory reports whether op reads or writes a buffer.
 func (op Op) IsMemory() bool { return op == Load || op.IsStore() }
 

@@ -272,3 +272,30 @@ func (e Elem) Format(x Bits) string {
 		return strconv.FormatFloat(value, 'g', -1, e.Bits())
 	}
 }
+
+// Explain prints v after the instructions that it depends on.
+func (f *Func) Explain(v Value) string {
+	needed := make([]bool, f.NumValues())
+	var need func(Value)
+	need = func(v Value) {
+		if v == None || needed[v] {
+			return
+		}
+		needed[v] = true
+		for _, a := range f.Args(v) {
+			need(a)
+		}
+		if op := f.Op(v); op == Param || op == Result {
+			need(f.Target(v))
+		}
+	}
+	need(v)
+	p := newPrinter(f)
+	lines := []string{p.header()}
+	for w := range f.All(f.Body...) {
+		if needed[w] {
+			lines = append(lines, choose(w == v, ">\t", "\t")+p.instr(w))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

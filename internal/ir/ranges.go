@@ -35,7 +35,8 @@ func (r Range) union(s Range) Range {
 	return Range{min(r.Min, s.Min), max(r.Max, s.Max), min(r.UMin, s.UMin), max(r.UMax, s.UMax)}
 }
 
-func (r Range) intersect(s Range) Range {
+// Intersect returns the bounds of what is in both r and s.
+func (r Range) Intersect(s Range) Range {
 	return Range{max(r.Min, s.Min), min(r.Max, s.Max), max(r.UMin, s.UMin), min(r.UMax, s.UMax)}
 }
 
@@ -94,7 +95,7 @@ func (f *Func) rangeOf(in *Instr) Range {
 			return signedRange(e, 0, MaxLength)
 		}
 	case Add:
-		return addRange(e, x, y).intersect(f.blendRange(e, in.Args[0], in.Args[1]))
+		return addRange(e, x, y).Intersect(f.blendRange(e, in.Args[0], in.Args[1]))
 	case Sub:
 		return subRange(e, x, y)
 	case Mul:
@@ -123,13 +124,13 @@ func (f *Func) rangeOf(in *Instr) Range {
 		}
 		return signedRange(e, min(x.Min, 0), max(x.Max, 0))
 	case And:
-		return unsignedRange(e, 0, min(x.UMax, y.UMax)).intersect(bitwiseRange(e, x, y))
+		return unsignedRange(e, 0, min(x.UMax, y.UMax)).Intersect(bitwiseRange(e, x, y))
 	case AndNot:
-		return unsignedRange(e, 0, x.UMax).intersect(bitwiseRange(e, x, y))
+		return unsignedRange(e, 0, x.UMax).Intersect(bitwiseRange(e, x, y))
 	case Or:
-		return unsignedRange(e, max(x.UMin, y.UMin), smear(x.UMax|y.UMax)).intersect(bitwiseRange(e, x, y))
+		return unsignedRange(e, max(x.UMin, y.UMin), smear(x.UMax|y.UMax)).Intersect(bitwiseRange(e, x, y))
 	case Xor:
-		return unsignedRange(e, 0, smear(x.UMax|y.UMax)).intersect(bitwiseRange(e, x, y))
+		return unsignedRange(e, 0, smear(x.UMax|y.UMax)).Intersect(bitwiseRange(e, x, y))
 	case MinS:
 		return signedRange(e, min(x.Min, y.Min), min(x.Max, y.Max))
 	case MaxS:
@@ -147,7 +148,7 @@ func (f *Func) rangeOf(in *Instr) Range {
 	case SExt:
 		return signedRange(e, x.Min, x.Max)
 	case Narrow:
-		return signedRange(e, x.Min, x.Max).intersect(unsignedRange(e, x.UMin, x.UMax))
+		return signedRange(e, x.Min, x.Max).Intersect(unsignedRange(e, x.UMin, x.UMax))
 	case Select, Blend:
 		return y.union(f.Range(in.Args[2]))
 	case Splat, Extract, Pick, Permute:
@@ -179,7 +180,7 @@ func addRange(e Elem, x, y Range) Range {
 		r = signedRange(e, lo, hi)
 	}
 	if hi := x.UMax + y.UMax; hi >= x.UMax {
-		r = r.intersect(unsignedRange(e, x.UMin+y.UMin, hi))
+		r = r.Intersect(unsignedRange(e, x.UMin+y.UMin, hi))
 	}
 	return r
 }
@@ -209,7 +210,7 @@ func subRange(e Elem, x, y Range) Range {
 		r = signedRange(e, lo, hi)
 	}
 	if x.UMin >= y.UMax {
-		r = r.intersect(unsignedRange(e, x.UMin-y.UMax, x.UMax-y.UMin))
+		r = r.Intersect(unsignedRange(e, x.UMin-y.UMax, x.UMax-y.UMin))
 	}
 	return r
 }
@@ -221,7 +222,7 @@ func mulRange(e Elem, x, y Range) Range {
 	}
 	if x.Min >= 0 && y.Min >= 0 {
 		if carry, hi := bits.Mul64(Bits(x.Max), Bits(y.Max)); carry == 0 && hi <= math.MaxInt64 {
-			return r.intersect(signedRange(e, x.Min*y.Min, int64(hi)))
+			return r.Intersect(signedRange(e, x.Min*y.Min, int64(hi)))
 		}
 		return r
 	}
@@ -233,5 +234,5 @@ func mulRange(e Elem, x, y Range) Range {
 		}
 		lo, hi = min(lo, product), max(hi, product)
 	}
-	return r.intersect(signedRange(e, lo, hi))
+	return r.Intersect(signedRange(e, lo, hi))
 }

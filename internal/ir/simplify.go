@@ -31,7 +31,7 @@ func (b *Builder) simplify(in *Instr) Value {
 		}
 	}
 	switch op := in.Op; {
-	case in.Type.Elem == Bool && And <= op && op <= AndNot:
+	case in.Type.Elem == Bool && op.IsBitwise():
 		return b.simplifyLogic(in)
 	case Add <= op && op <= ByteSwap:
 		return b.simplifyInt(in)
@@ -41,7 +41,7 @@ func (b *Builder) simplify(in *Instr) Value {
 		return b.simplifyCompare(in)
 	case op == Select:
 		return b.simplifySelect(in)
-	case ZExt <= op && op <= FConv:
+	case op.IsConversion():
 		return b.simplifyConversion(in)
 	}
 	return None
@@ -96,7 +96,7 @@ func (b *Builder) identity(in *Instr) Value {
 		}
 	}
 	switch op := in.Op; {
-	case x == y && (op == And || op == Or || MinS <= op && op <= MaxU),
+	case x == y && (op == And || op == Or || op.IsIntExtreme()),
 		op == And && b.Is(y, -1),
 		b.Is(x, 0) && (op == AndNot || op == Shl || op == ShrS || op == ShrU):
 		return x
@@ -132,153 +132,4 @@ func (b *Builder) identity(in *Instr) Value {
 		return b.simplifyLanes(in)
 	}
 	return None
-}
-
-// simplifyAccess moves constants from the index of a memory op to its scale and displacement.
-// Addresses wrap at 64 bits as the index does, so nothing needs proving.
-func (b *Builder) simplifyAccess(in *Instr) {
-	if b.Is(in.Args[ArgMask], -1) {
-		in.Args[ArgMask] = b.Bool(true)
-	}
-	for index := &in.Args[ArgIndex]; b.Type(*index).Elem == I64; {
-		scale := int64(in.Aux)
-		if c, ok := b.Int(*index); (ok || scale == 0) && !b.Type(*index).IsVector() {
-			*index, in.Aux, in.Imm = b.I64(0), 1, in.Imm+c*scale
-			return
-		}
-		def := *b.At(*index)
-		c, ok := b.Int(def.Args[1])
-		if def.Op == Shl && ok && 0 <= c && c < 31 {
-			def.Op, c = Mul, 1<<c
-		}
-		switch small := func(x int64) bool { return -1<<30 < x && x < 1<<30 }; {
-		case !ok || !small(c):
-			return
-		case def.Op == Add && small(in.Imm+c*scale):
-			in.Imm += c * scale
-		case def.Op == Mul && small(c*scale) && !b.Lowered:
-			in.Aux = int32(c * scale)
-		default:
-			return
-		}
-		*index = def.Args[0]
-	}
-}
-
-// foldLoad reads a scalar from a constant place in a Data.
-func (b *Builder) foldLoad(in *Instr) Value {
-	data := b.withoutSpan(in.Args[ArgBuffer])
-	if b.Op(data) != Data || in.Type.IsVector() || !b.Is(in.Args[ArgIndex], 0) || !b.Is(in.Args[ArgMask], 1) {
-		return None
-	}
-	bytes := b.Text(data)
-	if in.Imm < 0 || in.Imm > int64(len(bytes)-in.Type.Size()) {
-		return None
-	}
-	var x Bits
-	for i := range in.Type.Size() {
-		x |= Bits(bytes[int(in.Imm)+i]) << (8 * i)
-	}
-	return b.ConstBits(in.Type, x)
-}
-
-// ScalarOf returns the scalar that is in every lane of v, if v is a splat or such a constant.
-func (b *Builder) ScalarOf(v Value) (Value, bool) {
-	if x, ok := b.Bits(v); ok {
-		return b.ConstBits(b.Type(v).Elem.Scalar(), x), true
-	}
-	return b.Arg(v, 0), b.Op(v) == Splat
-}
-
-// scalarise computes a lanewise op on splats once.
-func (b *Builder) scalarise(in *Instr) Value {
-	if !in.Type.IsVector() || !in.Op.IsLanewise() || in.Op.has(lowered) {
-		return None
-	}
-	scalar := *in
-	scalar.Type = in.Type.Elem.Scalar()
-	for i, a := range in.Args[:in.Op.Arity()] {
-		x, ok := b.ScalarOf(a)
-		if !ok {
-			return None
-		}
-		scalar.Args[i] = x
-	}
-	return b.Splat(b.Emit(scalar), in.Type.Lanes())
-}
-
-func (b *Builder) simplifyLanes(in *Instr) Value {
-	x := in.Args[0]
-	def := *b.At(x)
-	switch {
-	case in.Op == Shuffle:
-		return b.simplifyShuffle(in)
-	case def.Op == Splat && (in.Op == Extract || in.Op == Pick || in.Op == Any):
-		return def.Args[0]
-	case def.Op == Splat && in.Op == Insert && def.Args[0] == in.Args[1]:
-		return x
-	case in.Op == Pick:
-		if k, ok := b.Bits(in.Args[1]); ok {
-			return b.Extract(x, int(k%Bits(def.Type.Lanes())))
-		}
-	case in.Op == Extract && def.Op == Insert:
-		if def.Imm == in.Imm {
-			return def.Args[1]
-		}
-		return b.Extract(def.Args[0], int(in.Imm))
-	case in.Op == Extract && def.Op == Shuffle:
-		return b.Shuffle(def.Args[0], def.Args[1], 1, func(int) int { return b.Order(x)[in.Imm] })
-	}
-	return None
-}
-
-func (b *Builder) simplifyShuffle(in *Instr) Value {
-	x, y, n := in.Args[0], in.Args[1], b.Type(in.Args[0]).Lanes()
-	order := append(make([]Bits, 0, usualLanes), b.Pool.tables[in.Aux]...)
-	var uses [2]bool
-	for _, from := range order {
-		if int64(from) != DontCare {
-			uses[int(from)/n] = true
-		}
-	}
-	if uses[0] && uses[1] && x != y {
-		return None
-	}
-	x = choose(uses[1], y, x)
-	same := len(order) == n
-	for k, from := range order {
-		if int64(from) != DontCare {
-			order[k] = from % Bits(n)
-			same = same && order[k] == Bits(k)
-		}
-	}
-	if same {
-		return x
-	}
-	if scalar, ok := b.ScalarOf(x); ok {
-		return b.Splat(scalar, len(order))
-	}
-	if b.Op(x) == Shuffle && !b.Lowered && b.isSliceOrConcat(x) {
-		inner := b.Order(x)
-		return b.Shuffle(b.Arg(x, 0), b.Arg(x, 1), len(order), func(k int) int {
-			if from := int64(order[k]); from != DontCare {
-				return inner[from]
-			}
-			return DontCare
-		})
-	}
-	in.Args[0], in.Args[1], in.Aux = x, x, b.Pool.table(order)
-	return None
-}
-
-// isSliceOrConcat reports whether a shuffle takes consecutive lanes. Merging other shuffles
-// could turn two cheap ones into one that no instruction does.
-func (b *Builder) isSliceOrConcat(v Value) bool {
-	order := b.Order(v)
-	for k, from := range order {
-		if from != order[0]+k {
-			return false
-		}
-	}
-	return true
 }

@@ -121,7 +121,7 @@ func (b *Builder) compareRanges(op Op, x, y Value) (holds, known bool) {
 	case LtU:
 		return rx.UMax < ry.UMin, rx.UMax < ry.UMin || rx.UMin >= ry.UMax || x == y
 	}
-	both := rx.intersect(ry)
+	both := rx.Intersect(ry)
 	return (x == y) == (op == Eq), x == y || both.Min > both.Max || both.UMin > both.UMax
 }
 

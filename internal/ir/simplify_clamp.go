@@ -43,7 +43,7 @@ const maxWork = 4
 // variable returns which operand of v is not a constant, if v is the kind of op that goes with a clamp.
 func (b *Builder) variable(v Value) (i int, ok bool) {
 	switch op := b.Op(v); {
-	case ZExt <= op && op <= Narrow, op == FToI:
+	case op.IsResize(), op == FToI:
 		return 0, true
 	case ShrS <= op && op <= MaxU, op == FLesser, op == FGreater:
 		i = int(truth(b.IsConst(b.Arg(v, 0))))

@@ -32,7 +32,7 @@ func (b *Builder) simplifyInt(in *Instr) Value {
 		return y
 	case op.Associates() && b.IsConst(y) && b.Op(x) == op && b.IsConst(b.Arg(x, 1)):
 		return b.Do(op, b.Arg(x, 0), b.Do(op, b.Arg(x, 1), y))
-	case MinS <= op && op <= MaxU && b.Op(y) == op && (b.Arg(y, 0) == x || b.Arg(y, 1) == x):
+	case op.IsIntExtreme() && b.Op(y) == op && (b.Arg(y, 0) == x || b.Arg(y, 1) == x):
 		return y
 	case op == Sub && b.IsConst(y):
 		return b.Do(Add, x, b.Neg(y))
@@ -80,7 +80,7 @@ func (b *Builder) simplifyByConst(in *Instr, c Bits) Value {
 	case op == And && smear(b.Range(x).UMax)&^c == 0:
 		return x
 	}
-	if inner, d, ok := b.withConst(x, op); ok && Shl <= op && op <= ShrU && c < width && Bits(d) < width {
+	if inner, d, ok := b.withConst(x, op); ok && op.IsShift() && c < width && Bits(d) < width {
 		return b.DoConst(op, inner, int64(c)+d)
 	}
 	if inner, d, ok := b.withConst(x, Add); ok && t == I64.Scalar() && (op == Mul || op == Shl) {
@@ -123,7 +123,7 @@ func (b *Builder) simplifyConversion(in *Instr) Value {
 	op, to, x := in.Op, in.Type.Elem, in.Args[0]
 	def := *b.At(x)
 	inner := def.Args[0]
-	switch extended := def.Op == ZExt || def.Op == SExt; {
+	switch extended := def.Op.IsExtension(); {
 	case op == FConv:
 		return b.simplifyFloatConversion(in)
 	case op == SExt && b.Range(x).Min >= 0:

@@ -117,6 +117,9 @@ func (t Type) Size() int { return t.Elem.Size() * t.Lanes() }
 // Of returns the type with t's lanes and the element e.
 func (t Type) Of(e Elem) Type { return Type{e, t.lanes} }
 
+// InMemory returns the type that holds a t in memory, where a Bool takes a byte.
+func (t Type) InMemory() Type { return t.Of(choose(t.Elem == Bool, I8, t.Elem)) }
+
 // AsInt returns the integer type with t's lanes and width.
 func (t Type) AsInt() Type { return t.Of(Int(t.Elem.Bits())) }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 // Verify checks that f is well formed. Its error prints the value at fault with all that it depends on.
@@ -18,33 +17,6 @@ func Verify(f *Func) error {
 		return nil
 	}
 	return fmt.Errorf("invalid IR in %s: %s\n%s", f.Name, v.problem, f.Explain(v.at))
-}
-
-// Explain prints v after the instructions that it depends on.
-func (f *Func) Explain(v Value) string {
-	needed := make([]bool, f.NumValues())
-	var need func(Value)
-	need = func(v Value) {
-		if v == None || needed[v] {
-			return
-		}
-		needed[v] = true
-		for _, a := range f.Args(v) {
-			need(a)
-		}
-		if op := f.Op(v); op == Param || op == Result {
-			need(f.Target(v))
-		}
-	}
-	need(v)
-	p := newPrinter(f)
-	lines := []string{p.header()}
-	for w := range f.All(f.Body...) {
-		if needed[w] {
-			lines = append(lines, choose(w == v, ">\t", "\t")+p.instr(w))
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 type verifier struct {
@@ -140,15 +112,6 @@ func (v *verifier) match(at Value, values []Value, want []Type) {
 		v.require(false, at, fmt.Sprintf("got %v, want %v", got, want))
 	}
 	v.roots(at, values)
-}
-
-// Types returns the types of values.
-func (f *Func) Types(values []Value) []Type {
-	types := make([]Type, len(values))
-	for i, x := range values {
-		types[i] = f.Type(x)
-	}
-	return types
 }
 
 func (v *verifier) region(x Value) {

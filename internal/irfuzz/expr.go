@@ -113,7 +113,7 @@ func (g *generator) apply(op ir.Op, t ir.Type) value {
 		op = ir.Add
 	}
 	args := []value{g.value(t)}
-	if ir.Shl <= op && op <= ir.ShrU && !g.oneIn(3) {
+	if op.IsShift() && !g.oneIn(3) {
 		return g.do(op, args[0], integer(t, g.below(t.Elem.Bits()+1)))
 	}
 	for len(args) < op.Arity() {

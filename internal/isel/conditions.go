@@ -36,7 +36,7 @@ type way struct {
 // Logic describes cond as a conjunction, if it is a pending And, Or, AndNot or complement.
 func (s *Selector) Logic(cond ir.Value) (l Logic, ok bool) {
 	op := s.Pending(cond)
-	if !isLogic(op) {
+	if !op.IsBitwise() {
 		return l, false
 	}
 	l.X, l.Y = s.IR.Arg(cond, 0), s.IR.Arg(cond, 1)

@@ -103,7 +103,7 @@ func (p *planner) countUses(v ir.Value) {
 	for i, a := range args {
 		arg := &p.values[a]
 		if p.IR.Type(a) == ir.Bool.Scalar() {
-			tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || isLogic(op) && user.deferred
+			tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || op.IsBitwise() && user.deferred
 			arg.asValue = arg.asValue || !tests
 		} else if arg.uses > 0 && !arg.asValue {
 			arg.asValue = !p.seesThrough(v, a) || !p.seesThrough(arg.user, a)
@@ -117,8 +117,6 @@ func (p *planner) countUses(v ir.Value) {
 func (p *planner) seesThrough(user, v ir.Value) bool {
 	return p.SeesThrough != nil && p.SeesThrough(user, v)
 }
-
-func isLogic(op ir.Op) bool { return ir.And <= op && op <= ir.AndNot }
 
 // defers decides whether v waits for its user.
 func (p *planner) defers(v ir.Value) bool {

@@ -46,20 +46,18 @@ func isNative(f *ir.Func, t *target.Target, in *ir.Instr) bool {
 	switch op := in.Op; {
 	case op == ir.Narrow:
 		return !typ.IsVector()
-	case ir.ZExt <= op && op <= ir.FConv:
-		return t.Converts(op, typ, in.Type.Elem)
-	case ir.Shl <= op && op <= ir.ShrU && typ.IsVector():
+	case op.IsShift() && !typ.IsVector():
 		// A scalar count stays in range, though a shuffle on its way may hide that.
-		return t.Shifts(f, in)
+		return t.Has(op, typ)
 	}
-	return t.Has(in.Op, typ)
+	return t.Native(f, in)
 }
 
 func problemWithAccess(f *ir.Func, t *target.Target, v ir.Value) string {
 	at, typ := f.Address(v), f.Accessed(v)
 	switch {
 	case !f.Type(at.Index).IsVector():
-		if !f.Is(f.Arg(v, ir.ArgMask), 1) && !(typ.IsVector() && t.MasksMemory(typ.Elem)) {
+		if !f.IsUnmasked(v) && !(typ.IsVector() && t.MasksMemory(typ.Elem)) {
 			return "the target has no such masked access"
 		}
 	case f.Op(v) != ir.Load && !t.Scatters(typ.Elem):

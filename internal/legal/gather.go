@@ -75,7 +75,7 @@ func (m *memory) resize(x ir.Value, e ir.Elem) ir.Value {
 // unextended returns a value that gives the signed x when extended, and the op that does so.
 func (m *memory) unextended(x ir.Value) (extend ir.Op, narrow ir.Value) {
 	switch op := m.Op(x); {
-	case op == ir.ZExt || op == ir.SExt:
+	case op.IsExtension():
 		return op, m.Arg(x, 0)
 	case m.Range(x).Min >= 0:
 		return ir.ZExt, x
@@ -141,7 +141,7 @@ func (m *memory) gatherByLanes(a access) ir.Value {
 			*block = m.Insert(*block, x, k%lanes)
 		}
 	}
-	return concat(m.Builder, blocks)
+	return m.ConcatAll(blocks)
 }
 
 // scatter stores the lanes in order. A mask must be constant.
@@ -182,10 +182,10 @@ func (m *memory) laneIndex(a access, k int) ir.Value {
 // With another user, such as a bounds check, reading it twice could let a racing write defeat that check.
 func (m *memory) indexAddress(c *ir.Copier, v ir.Value) ir.Address {
 	f, index := m.src, m.src.Arg(v, ir.ArgIndex)
-	if op := f.Op(index); (op == ir.ZExt || op == ir.SExt) && m.uses[index] == 1 {
+	if op := f.Op(index); op.IsExtension() && m.uses[index] == 1 {
 		index = f.Arg(index, 0)
 	}
-	if f.Op(index) != ir.Load || m.uses[index] != 1 || !f.Is(f.Arg(index, ir.ArgMask), 1) || f.Type(f.Arg(index, ir.ArgIndex)).IsVector() {
+	if f.Op(index) != ir.Load || m.uses[index] != 1 || !f.IsUnmasked(index) || f.Type(f.Arg(index, ir.ArgIndex)).IsVector() {
 		return ir.Address{}
 	}
 	for between := index; between < v; between++ {

@@ -83,7 +83,7 @@ func (j *joiner) isShort(v ir.Value) bool {
 		return !(isTable && greatest-least < maxLookupBytes) && !inRows && a.typ.Elem.Size() < ir.I64.Size()
 	}
 	isShuffled := f.Op(v) == ir.Load && !j.unshuffled[v] || f.Op(v) == ir.Store && f.Op(f.Arg(v, ir.ArgValue)) == ir.Shuffle
-	return isShuffled && f.Accessed(v).Size() < j.t.VectorBytes && f.Is(f.Arg(v, ir.ArgMask), 1) && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector()
+	return isShuffled && f.Accessed(v).Size() < j.t.VectorBytes && f.IsUnmasked(v) && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector()
 }
 
 func isGather(f *ir.Func, v ir.Value) bool {
@@ -158,7 +158,7 @@ func (j *joiner) gather(c *ir.Copier, run []ir.Value) {
 	in.Imm = j.f.At(run[0]).Imm
 	in.Type = typ.Of(intOfSize(len(run) * typ.Elem.Size()))
 	for _, v := range run {
-		if in.Flags &= j.f.At(v).Flags; !j.f.Is(j.f.Arg(v, ir.ArgSafe), 1) {
+		if in.Flags &= j.f.At(v).Flags; !j.f.IsSafe(v) {
 			in.Args[ir.ArgSafe] = b.Bool(false)
 		}
 	}
@@ -173,5 +173,5 @@ func (j *joiner) store(c *ir.Copier, run []ir.Value) {
 	for i, v := range run {
 		parts[i] = c.Get(j.f.Arg(v, ir.ArgValue))
 	}
-	c.B.Store(c.Address(run[0]), concat(c.B, parts), ir.None)
+	c.B.Store(c.Address(run[0]), c.B.ConcatAll(parts), ir.None)
 }

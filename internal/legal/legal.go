@@ -63,14 +63,6 @@ func log2(n int) int { return bits.Len(uint(n)) - 1 }
 // lowBits returns the I64 with its n lowest bits set.
 func lowBits(n int) int64 { return int64(uint64(1)<<n - 1) }
 
-// concat joins a power of two of equal parts.
-func concat(b *ir.Builder, parts []ir.Value) ir.Value {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return b.Concat(concat(b, parts[:len(parts)/2]), concat(b, parts[len(parts)/2:]))
-}
-
 // combine applies op to all of xs as a balanced tree.
 func combine(b *ir.Builder, op ir.Op, xs []ir.Value) ir.Value {
 	if len(xs) == 1 {
@@ -89,58 +81,3 @@ func withLanes(b *ir.Builder, x ir.Value, lanes int) ir.Value {
 		return k
 	})
 }
-
-// A recoding is a pass that changes how values are held, and so what regions pass.
-type recoding interface {
-	// give returns what to pass for x, to become the parameter or result slot.
-	give(x, slot ir.Value) []ir.Value
-	// take defines slot from the start of values, and returns how many it used.
-	take(slot ir.Value, values []ir.Value) int
-}
-
-// recodeControl copies v, a region, break or continue.
-func recodeControl(c *ir.Copier, r recoding, v ir.Value) {
-	f, b := c.Src, c.B
-	give := func(slots []ir.Value) (passed []ir.Value) {
-		for i, x := range f.Args(v) {
-			passed = append(passed, r.give(x, slots[i])...)
-		}
-		return passed
-	}
-	take := func(slots, values []ir.Value) {
-		for _, slot := range slots {
-			values = values[r.take(slot, values):]
-		}
-	}
-	switch f.Op(v) {
-	case ir.Break:
-		b.Break(c.Get(f.Target(v)), give(f.Region(f.Target(v)).Results)...)
-		return
-	case ir.Continue:
-		b.Continue(c.Get(f.Target(v)), give(f.Region(f.Target(v)).Params)...)
-		return
-	}
-	region := f.Region(v)
-	switch f.Op(v) {
-	case ir.Block:
-		c.Set(v, b.Block())
-	case ir.If:
-		c.Set(v, b.If(c.Get(region.Args[0]), f.At(v).Flags))
-		c.Body(region.Body)
-		b.Else()
-		c.Body(region.Else)
-	case ir.Loop:
-		loop, params := b.Loop(give(region.Params)...)
-		c.Set(v, loop)
-		take(region.Params, params)
-	}
-	if f.Op(v) != ir.If {
-		c.Body(region.Body)
-	}
-	b.Pos = f.At(v).Pos
-	if results := b.End(); b.Reachable() {
-		take(region.Results, results)
-	}
-}
-
-func isControl(op ir.Op) bool { return op.IsRegion() || op == ir.Break || op == ir.Continue }

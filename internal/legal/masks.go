@@ -114,7 +114,9 @@ func (m *masker) at(v ir.Value, e ir.Elem) mask {
 	}
 	// Several bits of one short value are often tested, and then it is the value that is widened once.
 	const shortBytes = 32
-	if op, wide := f.Op(v), f.Type(v).Of(e); (op == ir.Eq || op == ir.Ne) && e > m.widths[v] && wide.Size() <= max(m.t.VectorBytes, shortBytes) && m.t.Has(ir.ShrS, wide) {
+	op, wide := f.Op(v), f.Type(v).Of(e)
+	isShort := wide.Size() <= max(m.t.VectorBytes, shortBytes)
+	if (op == ir.Eq || op == ir.Ne) && e > m.widths[v] && isShort && m.t.Has(ir.ShrS, wide) {
 		if x, bit, whenSet, ok := m.bitTest(op, m.c.Get(f.Arg(v, 0)), m.c.Get(f.Arg(v, 1))); ok {
 			return mask{m.spreadBit(m.Convert(ir.ZExt, e, x), bit), !whenSet}
 		}

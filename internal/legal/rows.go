@@ -106,7 +106,7 @@ func (m *memory) transpose(a access) []ir.Value {
 				row.at.Index = m.laneIndex(a, k)
 				blocks = append(blocks, m.native(row))
 			}
-			registers[j] = concat(m.Builder, blocks)
+			registers[j] = m.ConcatAll(blocks)
 		}
 		for run := 1; run < n; run *= 2 {
 			registers = m.zipRuns(registers, run)
@@ -117,7 +117,7 @@ func (m *memory) transpose(a access) []ir.Value {
 	}
 	fields := make([]ir.Value, n)
 	for field := range fields {
-		fields[field] = concat(m.Builder, parts[field])
+		fields[field] = m.ConcatAll(parts[field])
 	}
 	return fields
 }

@@ -156,5 +156,5 @@ func (m *memory) permuteWords(table ir.Value, count int, index ir.Value) ir.Valu
 			parts[i] = m.Do(ir.Select, reaches, m.Do(ir.Permute, m.Slice(table, first, n), at), parts[i])
 		}
 	}
-	return withLanes(m.Builder, concat(m.Builder, parts), lanes)
+	return withLanes(m.Builder, m.ConcatAll(parts), lanes)
 }

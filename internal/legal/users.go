@@ -159,10 +159,5 @@ func isAlignedSlice(f *ir.Func, v ir.Value) bool {
 		return false
 	}
 	order := f.Order(v)
-	for k, from := range order {
-		if from != order[0]+k {
-			return false
-		}
-	}
-	return order[0]%len(order) == 0
+	return f.IsSliceOrConcat(v) && order[0]%len(order) == 0
 }

@@ -42,18 +42,10 @@ func (y *yielder) placeLocals(body []ir.Value) {
 	}
 }
 
-// inMemory returns the type that holds a t in memory.
-func inMemory(t ir.Type) ir.Type {
-	if t.Elem == ir.Bool {
-		return t.Of(ir.I8)
-	}
-	return t
-}
-
 func (y *yielder) slotOf(v ir.Value) (inFrame, keep ir.Address) {
 	s, t := &y.slots[v], y.f.Type(v)
 	if s.offset == 0 {
-		if s.offset = y.reserve(int64(inMemory(t).Size())); t.Elem == ir.Ptr {
+		if s.offset = y.reserve(int64(t.InMemory().Size())); t.Elem == ir.Ptr {
 			s.keep = int64(y.keeps * t.Size())
 			y.keeps++
 		}
@@ -75,7 +67,7 @@ func (y *yielder) save(v, x ir.Value) {
 	inFrame, keep := y.slotOf(v)
 	switch t := b.Type(x); t.Elem {
 	case ir.Bool:
-		x = b.Do(ir.Select, x, b.Const(inMemory(t), -1), b.Zero(inMemory(t)))
+		x = b.Do(ir.Select, x, b.Const(t.InMemory(), -1), b.Zero(t.InMemory()))
 	case ir.Ptr:
 		offset, zero := b.Do(ir.PtrDiff, x, b.Params[paramFrame]), b.I64(0)
 		isLocal := b.DoConst(ir.LtU, offset, y.localsEnd)
@@ -91,7 +83,7 @@ func (y *yielder) restore(v ir.Value) ir.Value {
 	inFrame, keep := y.slotOf(v)
 	switch t.Elem {
 	case ir.Bool:
-		return b.DoConst(ir.LtS, b.Load(inMemory(t), inFrame, ir.None), 0)
+		return b.DoConst(ir.LtS, b.Load(t.InMemory(), inFrame, ir.None), 0)
 	case ir.Ptr:
 		// Only a load can make a root of a number.
 		offset, scratch := b.Load(t.AsInt(), inFrame, ir.None), ir.Address{Buffer: inFrame.Buffer, Offset: scratchWord}

@@ -5,7 +5,7 @@
 // it. Where they disagree one of them is wrong, and where only ours is slow the vectoriser is not to blame.
 //
 // A function goes through four steps: its polls become returns (yield.go), it is printed (print.go,
-// ops.go), compiled (tools.go), and linked (object.go) behind a thunk that lends it a stack (arch.go).
+// ops.go), compiled (tools.go), and linked (object.go) behind a thunk that lends it a stack (thunk.go).
 package llvm
 
 import (

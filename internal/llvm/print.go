@@ -139,7 +139,7 @@ func layOut(f *ir.Func, keeps int, checks bool) mach.Layout {
 	block := mach.NewFunc(0, 0)
 	add := func(kind mach.SlotKind, types ...ir.Type) {
 		for _, t := range types {
-			block.NewSlot(mach.Slot{Kind: kind, Size: inMemory(t).Size(), Pointer: t.Elem == ir.Ptr})
+			block.NewSlot(mach.Slot{Kind: kind, Size: t.InMemory().Size(), Pointer: t.Elem == ir.Ptr})
 		}
 	}
 	add(mach.Param, f.Types(f.Params)...)
@@ -166,7 +166,7 @@ func (p *printer) receive(locals []int64) {
 	}
 	for i, v := range params[numHidden+len(locals):] {
 		t := p.f.Type(v)
-		p.values[v] = p.cast("trunc", p.load(typeOf(inMemory(t)), p.slot(p.layout.Params[i])), typeOf(t))
+		p.values[v] = p.cast("trunc", p.load(typeOf(t.InMemory()), p.slot(p.layout.Params[i])), typeOf(t))
 	}
 }
 

@@ -95,7 +95,7 @@ func makeResumable(f *ir.Func) resumable {
 // isRecomputed reports whether a value of op is better made again than saved: it is a pointer
 // without a slot, or has a form that LLVM selects better instructions for when it can see it.
 func isRecomputed(op ir.Op) bool {
-	return op == ir.Span || op == ir.PtrAdd || op == ir.Data || op == ir.Splat || op == ir.ZExt || op == ir.SExt
+	return op == ir.Span || op == ir.PtrAdd || op == ir.Data || op == ir.Splat || op.IsExtension()
 }
 
 func (y *yielder) findUses() {

@@ -42,7 +42,7 @@ func lowerFor(c *ir.Copier, v ir.Value) {
 	_, first, results := f.Carried(v)
 	from, to := c.Get(r.Args[0]), c.Get(r.Args[1])
 	lo, end := b.Range(from).Min, b.Range(to).Max
-	brief := f.At(v).Flags&ir.Brief != 0 || lo >= end || uint64(end-lo) <= briefTrips && !HasLoop(f, r.Body)
+	brief := f.At(v).Flags&ir.Brief != 0 || lo >= end || uint64(end-lo) <= briefTrips && !f.HasLoop(r.Body)
 
 	done := b.Block()
 	b.BreakIf(b.Do(ir.LeS, to, from), 0, done, c.GetAll(first)...)
@@ -64,9 +64,4 @@ func lowerFor(c *ir.Copier, v ir.Value) {
 	b.Continue(loop, append([]ir.Value{counter}, next...)...)
 	b.End()
 	c.SetAll(results, b.End())
-}
-
-// HasLoop reports whether there is a loop anywhere in body.
-func HasLoop(f *ir.Func, body []ir.Value) bool {
-	return f.Has(body, func(v ir.Value) bool { return f.Op(v).IsLoop() })
 }

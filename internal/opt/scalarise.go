@@ -180,7 +180,7 @@ func (s *scalariser) copy(c *ir.Copier, v ir.Value) bool {
 			return false
 		}
 		s.set(c, v, s.extract(c, from, k))
-	case op == ir.Load && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector() && f.Is(f.Arg(v, ir.ArgMask), 1):
+	case op == ir.Load && !f.Type(f.Arg(v, ir.ArgIndex)).IsVector() && f.IsUnmasked(v):
 		e := f.Type(v).Elem
 		s.set(c, v, b.SafeLoad(e, c.Address(v).Plus(int64(s.lane(v)*e.Size())), c.Get(f.Arg(v, ir.ArgSafe)), f.At(v).Flags))
 	default:

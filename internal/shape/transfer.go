@@ -48,7 +48,7 @@ func (s *Shapes) ofLanewise(v ir.Value) Shape {
 		return affine(e, x<<uint64(c))
 	case op == ir.Xor && byConst && c == -1:
 		return affine(e, -x)
-	case op == ir.Narrow, (op == ir.ZExt || op == ir.SExt) && cannotWrap(f, in, x):
+	case op == ir.Narrow, op.IsExtension() && cannotWrap(f, in, x):
 		return affine(e, x)
 	case op == ir.Select && x == 0 && y == s.Of(in.Args[2]).Stride:
 		return affine(e, y)

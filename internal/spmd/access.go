@@ -55,7 +55,8 @@ func (a *analysis) vectorKind(v ir.Value) accessKind {
 	if _, _, ok := a.repeatsOf(v); ok {
 		return repeated
 	}
-	if c, ok := a.cursorOf(a.poly(a.f.Address(v).Index)); ok && !isLoad && c.scale*a.f.Address(v).Scale == size && c.packs(a.f, when(a.f, a.f.Arg(v, ir.ArgMask), true)) {
+	c, isCursor := a.cursorOf(a.poly(a.f.Address(v).Index))
+	if isCursor && !isLoad && c.scale*a.f.Address(v).Scale == size && c.packs(a.f, when(a.f, a.f.Arg(v, ir.ArgMask), true)) {
 		return packed
 	}
 	return scattered
@@ -99,7 +100,7 @@ func (s *step) access(v ir.Value) {
 		c, _ := s.cursorOf(s.poly(at.Index))
 		op, at.Index = ir.StorePacked, b.DoConst(ir.Add, s.cursorStart(c), c.scale*c.ahead)
 	default:
-		if safe = op == ir.Load && f.Is(f.Arg(v, ir.ArgSafe), 1) && inBoundsByRange(f, f.Address(v), t.Elem.Size()); safe && s.count == ir.None {
+		if safe = op == ir.Load && f.IsSafe(v) && inBoundsByRange(f, f.Address(v), t.Elem.Size()); safe && s.count == ir.None {
 			mask = s.all(true)
 		}
 		at = s.gatherAddress(at)
@@ -187,7 +188,8 @@ func (s *step) accessPrivate(v, mask ir.Value) {
 	}
 	// No one else can see the lanes that are off, so a blend does for a mask.
 	at.Index = s.c.Get(index)
-	inBounds := b.Do(ir.Or, b.Bool(inBoundsByRange(f, ir.Address{Buffer: root, Index: index, Scale: at.Scale / lanes, Offset: at.Offset / lanes}, int(size))), s.anyOn(f.Arg(v, ir.ArgMask)))
+	inOneCopy := ir.Address{Buffer: root, Index: index, Scale: at.Scale / lanes, Offset: at.Offset / lanes}
+	inBounds := b.Do(ir.Or, b.Bool(inBoundsByRange(f, inOneCopy, int(size))), s.anyOn(f.Arg(v, ir.ArgMask)))
 	results := b.IfElse(inBounds, 0, func() []ir.Value {
 		old := b.Load(t, at, ir.None)
 		if f.Op(v) == ir.Store {

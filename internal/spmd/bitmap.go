@@ -25,7 +25,7 @@ func (a *analysis) keepsPhase() bool {
 
 // unresized looks through changes of width that keep at least the bits of e.
 func (a *analysis) unresized(v ir.Value, e ir.Elem) ir.Value {
-	for isResize(a.f.Op(v)) && a.f.Type(v).Elem >= e && a.f.Type(a.f.Arg(v, 0)).Elem >= e {
+	for a.f.Op(v).IsResize() && a.f.Type(v).Elem >= e && a.f.Type(a.f.Arg(v, 0)).Elem >= e {
 		v = a.f.Arg(v, 0)
 	}
 	return v
@@ -59,8 +59,9 @@ func (a *analysis) bitmapOf(part []ir.Value) (j ir.Value, ok bool) {
 	}
 	load, update, store := part[0], part[1], part[2]
 	op := f.Op(update)
-	if f.Op(load) != ir.Load || f.Op(store) != ir.Store || op != ir.Or && op != ir.Xor && (op != ir.AndNot || f.Arg(update, 0) != load) ||
-		f.Arg(store, ir.ArgValue) != update || len(a.readers(load)) != 1 || len(a.readers(update)) != 1 ||
+	changesBits := op == ir.Or || op == ir.Xor || op == ir.AndNot && f.Arg(update, 0) == load
+	storesThem := f.Op(load) == ir.Load && f.Op(store) == ir.Store && f.Arg(store, ir.ArgValue) == update
+	if !changesBits || !storesThem || len(a.readers(load)) != 1 || len(a.readers(update)) != 1 ||
 		!a.footprint(load, a.isInvariant).samePlace(a.footprint(store, a.isInvariant)) {
 		return ir.None, false
 	}
@@ -131,7 +132,7 @@ func (a *analysis) ownBitOf(load ir.Value) (test ir.Value, ok bool) {
 	// next returns the only reader of v, past changes of width that keep the bits of e.
 	next := func(v ir.Value, e ir.Elem) (last, reader ir.Value) {
 		for len(a.flowsTo(v)) == 1 && !slices.Contains(a.next(), v) {
-			if reader = a.flowsTo(v)[0]; !isResize(f.Op(reader)) || f.Type(reader).Elem < e {
+			if reader = a.flowsTo(v)[0]; !f.Op(reader).IsResize() || f.Type(reader).Elem < e {
 				return v, reader
 			}
 			v = reader

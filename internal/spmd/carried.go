@@ -5,25 +5,7 @@ import (
 
 	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/shape"
 )
-
-// An analysis is what Widen learns about a predicated Attempt before it emits anything.
-type analysis struct {
-	*loop
-	shapes *shape.Shapes
-
-	sums  []*sum
-	picks []*pick
-	bails set // instructions besides Require that must give up rather than trap or go on
-
-	scalarWork set // varying values that whole steps need no vector of
-	ragged     set // private buffers whose elements differ in size, or straddle each other
-
-	schedule
-	accesses []*footprint
-	hazards  []hazard // what is left to test at run time
-}
 
 // A sum is a carried value that each iteration combines with its terms.
 type sum struct {
@@ -103,47 +85,4 @@ func (a *analysis) runningSum(v ir.Value) *sum {
 		return a.sums[i]
 	}
 	return nil
-}
-
-// A cursor is an integer that is scale times a running sum which never shrinks, plus a uniform
-// rest, plus scale times the terms that the iteration has added so far.
-type cursor struct {
-	*sum
-	scale   int64
-	rest    poly
-	ahead   int64 // the most that those terms come to
-	maxStep int64 // the most that all the terms do
-}
-
-func (a *analysis) cursorOf(p poly) (c cursor, ok bool) {
-	for _, v := range p.atoms() {
-		if s := a.runningSum(v); s != nil {
-			c.sum = s
-		}
-	}
-	if c.sum == nil {
-		return c, false
-	}
-	slope, rest := p.along(c.param)
-	if c.scale, ok = slope.asConst(); !ok || c.scale <= 0 || c.scale >= maxStride {
-		return c, false
-	}
-	for _, t := range c.terms {
-		most := a.f.Range(t.x).UMax
-		if t.op != ir.Add || most >= maxStride {
-			return c, false
-		}
-		c.maxStep += int64(most)
-		if slope, others := rest.along(t.x); slices.Equal(slope, constant(c.scale)) {
-			rest, c.ahead = others, c.ahead+int64(most)
-		}
-	}
-	c.rest = rest
-	return c, rest.only(a.shapes.IsUniform)
-}
-
-// packs reports whether c steps by one exactly where cond holds.
-func (c cursor) packs(f *ir.Func, cond condition) bool {
-	grows, truth, ok := c.counts(f)
-	return ok && slices.Equal(when(f, grows, truth), cond)
 }

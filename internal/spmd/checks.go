@@ -103,9 +103,3 @@ func (s *step) staysBelow(index, limit ir.Value, strict bool, cond condition) (e
 	}
 	return b.Do(ir.And, b.Do(below, first, limit), b.Do(below, end, limit)), false
 }
-
-// cursorStart returns where a cursor is before the step has added anything.
-func (s *step) cursorStart(c cursor) ir.Value {
-	b := s.b
-	return b.Do(ir.Add, b.DoConst(ir.Mul, s.current(c.sum), c.scale), c.rest.emit(s.c, i64))
-}

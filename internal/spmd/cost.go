@@ -1,9 +1,11 @@
 package spmd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/target"
 )
 
 // opCosts gives roughly how many simple instructions an op is worth on one register.
@@ -38,7 +40,7 @@ func (l *loop) cost(v ir.Value, varies func(ir.Value) bool) int {
 	case op.IsPure() && !varies(v):
 		return 0
 	}
-	if ir.DivS <= op && op <= ir.RemU && f.IsConst(f.Arg(v, 1)) {
+	if op.IsDivision() && f.IsConst(f.Arg(v, 1)) {
 		return constDivisionCost
 	}
 	return int(opCosts[op])
@@ -68,4 +70,72 @@ func (l *loop) tableCost(v ir.Value) int {
 		return 0 // it is gathered along with its neighbour
 	}
 	return int(r.Max*size/blockBytes)*perBlock + 1
+}
+
+// elemSize returns the bytes per lane of the widest vector that v makes or takes, or 0 if it needs none.
+func (a *analysis) elemSize(v ir.Value) int {
+	f := a.f
+	switch op := f.Op(v); {
+	case op.IsStore():
+		return f.Accessed(v).Elem.Size()
+	case !a.shapes.Varies(v) || a.isCheck(v) || a.serial[v] || a.isSpine(v):
+		return 0
+	case op.IsCompare():
+		return choose(slices.ContainsFunc(f.Args(v), a.shapes.Varies), f.Type(f.Arg(v, 0)).Elem.Size(), 0)
+	}
+	return f.Type(v).Elem.Size()
+}
+
+// workOf estimates the instructions that one step of that many lanes runs. Inner loops weigh more.
+func (a *analysis) workOf(t *target.Target, lanes int) (work int) {
+	for _, v := range a.instrs {
+		if size := a.elemSize(v); size > 0 && !a.isAvoided(v) {
+			work += a.vectorCost(t, v, size, lanes) * choose(a.innerLoop(v) != ir.None, 8, 1)
+		}
+	}
+	return work
+}
+
+func (a *analysis) stepCost(t *target.Target, lanes int) (cost int) {
+	for _, v := range a.instrs {
+		if size := a.elemSize(v); size > 0 && !a.isAvoided(v) {
+			cost += a.vectorCost(t, v, size, lanes)
+		} else if a.f.Op(v).IsLoop() {
+			cost += loopCost
+		}
+	}
+	return cost + len(a.sums)
+}
+
+func (a *analysis) vectorCost(t *target.Target, v ir.Value, size, lanes int) int {
+	registers := max(1, size*lanes/t.VectorBytes)
+	switch op := a.f.Op(v); {
+	case op.IsMemory() && a.kindOf(v) == scattered:
+		return min(2*lanes, cmp.Or(a.tableCost(v), 2*lanes)*registers)
+	case op == ir.Narrow && size*lanes < t.VectorBytes:
+		return 3 // half-empty packs leave gaps to close
+	}
+	return a.cost(v, func(x ir.Value) bool { return x == v }) * registers
+}
+
+// isAvoided reports whether a step seldom or never computes v as a whole vector: it only steers a
+// cursor, is a version of a pick, or is a term that sums take in a shorter way.
+func (a *analysis) isAvoided(v ir.Value) bool {
+	f := a.f
+	if a.scalarWork != nil && a.scalarWork[v] {
+		return true
+	}
+	for _, s := range a.sums {
+		if _, _, isNarrow := a.narrowTerm(s); isNarrow && v == s.terms[0].x {
+			return true
+		}
+		_, _, counts := s.counts(f)
+		if _, _, isIndicator := indicator(f, v); s.op == ir.Add && (isIndicator || f.Op(v).IsResize()) && slices.Contains(s.operands(), v) ||
+			counts && (s.has[v] || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return s.has[x] })) && !f.Op(v).IsMemory() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(a.picks, func(p *pick) bool {
+		return p.has[v] || slices.ContainsFunc(p.companions, func(q *pick) bool { return q.has[v] })
+	})
 }

@@ -245,7 +245,7 @@ func (a *analysis) isUpdate(load *footprint) bool {
 	flows := a.closure(a.readers, load.v)
 	return !flows.hasAny(a.next()...) && !slices.ContainsFunc(a.values, func(v ir.Value) bool {
 		switch op := a.f.Op(v); {
-		case !flows[v] || v == load.v || a.isJoin(v) || isResize(op):
+		case !flows[v] || v == load.v || a.isJoin(v) || op.IsResize():
 			return false
 		case op == ir.Store:
 			return !a.footprint(v, a.isInvariant).samePlace(load) || flows[a.f.Arg(v, ir.ArgMask)]
@@ -263,6 +263,6 @@ func (a *analysis) readsBack(load *footprint) bool {
 	on := when(a.f, a.f.Arg(load.v, ir.ArgMask), true)
 	return slices.ContainsFunc(a.accesses, func(store *footprint) bool {
 		return store.writes && store.samePlace(load) && a.order[store.v] < a.order[load.v] &&
-			(slices.Equal(on, on.and(when(a.f, a.f.Arg(store.v, ir.ArgMask), true))) || a.f.Is(a.f.Arg(load.v, ir.ArgMask), 1))
+			(slices.Equal(on, on.and(when(a.f, a.f.Arg(store.v, ir.ArgMask), true))) || a.f.IsUnmasked(load.v))
 	})
 }

@@ -153,10 +153,7 @@ func (p *peeling) emit(c *ir.Copier) {
 			return
 		}
 		part := c.Fork()
-		region, counter, carried := b.For(ir.For, flags, from, to, state...)
-		part.Set(p.region, region)
-		part.Set(p.counter, counter)
-		part.SetAll(p.carried, carried)
+		p.open(part, ir.For, flags, from, to, state)
 		part.Hook = hook
 		part.Body(p.body)
 		b.Pos = f.At(p.region).Pos

@@ -167,13 +167,3 @@ func gcd(x, y int64) int64 {
 	}
 	return max(x, -x)
 }
-
-// bufferName returns what the source calls the memory of an access.
-func (l *loop) bufferName(access ir.Value) string {
-	for _, v := range []ir.Value{l.f.Arg(access, ir.ArgBuffer), l.root(access)} {
-		if name := l.f.Text(v); name != "" && l.f.Op(v) != ir.Data {
-			return name
-		}
-	}
-	return "memory"
-}

@@ -78,7 +78,7 @@ func (p *predicator) access(v ir.Value) {
 // path; a join in those lanes holds whatever was handy.
 func (p *predicator) canSpeculate(v ir.Value, at ir.Address) bool {
 	f := p.f
-	if !f.Is(f.Arg(v, ir.ArgSafe), 1) || p.joined[p.root(v)] {
+	if !f.IsSafe(v) || p.joined[p.root(v)] {
 		return false
 	}
 	at.Buffer = p.c.Get(f.Arg(v, ir.ArgBuffer))

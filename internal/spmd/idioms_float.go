@@ -16,10 +16,6 @@ func (m *matcher) isFastConversion(v ir.Value) bool {
 	return m.f.Op(v) == ir.FToI && m.f.At(v).Flags&ir.Fast != 0
 }
 
-func (m *matcher) toI32(x ir.Value) ir.Value {
-	return m.b.Emit(ir.Instr{Op: ir.FToI, Type: ir.I32.Scalar(), Flags: ir.Fast, Args: [ir.MaxArgs]ir.Value{x}})
-}
-
 func (m *matcher) clamp(x ir.Value, lo, hi int64) ir.Value {
 	return m.b.DoConst(ir.MinS, m.b.DoConst(ir.MaxS, x, lo), hi)
 }
@@ -33,7 +29,7 @@ func (m *matcher) clampedConversion(v ir.Value) recipe {
 	return func() ir.Value {
 		b, x := m.b, m.c.Get(m.f.Arg(whole, 0))
 		x = b.Do(ir.FLesser, b.Do(ir.FGreater, x, b.ConstFloat(b.Type(x), float64(lo))), b.ConstFloat(b.Type(x), float64(hi)))
-		return b.Convert(ir.SExt, ir.I64, m.clampToForm(m.toI32(x), lo, hi))
+		return b.Convert(ir.SExt, ir.I64, m.clampToForm(m.b.FastToInt(ir.I32, x), lo, hi))
 	}
 }
 
@@ -56,7 +52,7 @@ func (m *matcher) boundedConversion(v ir.Value) recipe {
 	lo, hi, x := m.bounded(f.Arg(whole, 0), maxBoundedDepth)
 	for _, fm := range smallForms {
 		if least, most := fm.limits(); fm.elem == e && lo > float64(least-1) && hi < float64(most+1) {
-			return func() ir.Value { return m.b.Convert(ir.Narrow, e, m.clamp(m.toI32(x()), least, most)) }
+			return func() ir.Value { return m.b.Convert(ir.Narrow, e, m.clamp(m.b.FastToInt(ir.I32, x()), least, most)) }
 		}
 	}
 	return nil

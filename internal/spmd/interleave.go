@@ -8,6 +8,9 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
+// Accesses with a small stride are the fields of records. Together they move whole vectors, which shuffles take
+// apart or put together.
+
 // maxFields is the most elements that a stride may span for its accesses to use whole vectors.
 const maxFields = 16
 
@@ -31,7 +34,7 @@ func (a *analysis) areSiblings(v, w ir.Value) bool {
 // may if it is in bounds in every iteration, since those bytes are then part of the same object.
 func (a *analysis) loadsWhole(v ir.Value) bool {
 	_, ok := a.fields(v)
-	return ok && a.f.Is(a.f.Arg(v, ir.ArgSafe), 1) && a.f.Is(a.f.Arg(v, ir.ArgMask), 1) && a.footprint(v, a.isInvariant).isLine()
+	return ok && a.f.IsSafe(v) && a.f.IsUnmasked(v) && a.footprint(v, a.isInvariant).isLine()
 }
 
 // recordOf returns the offsets of the first and last of the fields that are loaded along with v.
@@ -111,34 +114,6 @@ type record struct {
 	fields, field int
 	part          func(i int) ir.Value // vector i of all the lanes' records
 	whole, value  ir.Value             // if a record fits an integer: a vector of those, and the field as it was loaded
-}
-
-// slides reports whether v is a load whose lanes overlap, as when hashing the bytes at every position.
-func (a *analysis) slides(v ir.Value) bool {
-	stride, affine := a.strideOf(v)
-	return affine && a.f.Op(v) == ir.Load && 0 < stride && stride < int64(a.f.Type(v).Size()) && a.f.Is(a.f.Arg(v, ir.ArgMask), 1)
-}
-
-// loadSliding makes each block of lanes from one load that covers it, and that ends no later than the last lane.
-func (s *step) loadSliding(v ir.Value) ir.Value {
-	b, e, at := s.b, s.f.Type(v).Elem, s.firstLane(v)
-	stride, _ := s.strideOf(v)
-	size, perBlock := e.Size(), min(blockBytes/e.Size(), s.lanes)
-	span := (s.lanes-1)*int(stride) + size
-	width := min(blockBytes, 1<<(bits.Len(uint(span))-1))
-	blocks := make([]ir.Value, s.lanes/perBlock)
-	for i := range blocks {
-		first := i * perBlock * int(stride)
-		start := min(first, span-width)
-		x := b.Load(ir.I8.Vector(width), at.Plus(int64(start)), ir.None)
-		// A step of less than a block takes the rest from a second.
-		y := choose(width < blockBytes, b.Load(b.Type(x), at.Plus(int64(span-width)), ir.None), x)
-		blocks[i] = b.Bitcast(e, b.Shuffle(x, y, perBlock*size, func(k int) int {
-			at := first + k/size*int(stride) + k%size
-			return choose(at < start+width, at-start, at-span+2*width)
-		}))
-	}
-	return concat(b, blocks)
 }
 
 // shuffleMany returns a vector like each of parts, whose lane k is lane from(k) of all of them in a row.

@@ -1,7 +1,6 @@
 package spmd
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -24,7 +23,7 @@ func (c condition) and(d condition) condition {
 		return []uint64{uint64(l.op), uint64(l.x), uint64(l.y), l.c, choose[uint64](l.truth, 1, 0)}
 	}
 	return slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(c, d)), func(a, b literal) int {
-		return cmp.Compare(slices.Compare(rank(a), rank(b)), 0)
+		return slices.Compare(rank(a), rank(b))
 	}))
 }
 
@@ -61,7 +60,7 @@ func comparison(f *ir.Func, op ir.Op, x, y ir.Value, truth bool) literal {
 
 // unextended returns v without the extensions that it is made by.
 func unextended(f *ir.Func, v ir.Value) ir.Value {
-	for f.Op(v) == ir.ZExt || f.Op(v) == ir.SExt {
+	for f.Op(v).IsExtension() {
 		v = f.Arg(v, 0)
 	}
 	return v

@@ -7,25 +7,6 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
-// A set holds values of one function.
-type set []bool
-
-func (s set) add(vs ...ir.Value) {
-	for _, v := range vs {
-		s[v] = true
-	}
-}
-
-func (s set) addAll(other set) {
-	for v, has := range other {
-		s[v] = s[v] || has
-	}
-}
-
-func (s set) hasAny(vs ...ir.Value) bool {
-	return slices.ContainsFunc(vs, func(v ir.Value) bool { return s[v] })
-}
-
 // A loop is a For or Attempt that is to run in lanes, with what its passes need to find their way in it.
 type loop struct {
 	f       *ir.Func
@@ -83,52 +64,6 @@ func (l *loop) list(body []ir.Value) (escape int32) {
 	}
 	return escape
 }
-
-// rewriteLoops copies f, leaving each outermost loop of the given op that runs in lanes to rewrite.
-// A mark inside such a loop means nothing.
-func rewriteLoops(f *ir.Func, op ir.Op, rewrite func(c *ir.Copier, l *loop)) *ir.Func {
-	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
-		if !isMarked(f, v, op) {
-			return false
-		}
-		defer f.MarkTables()()
-		hook := c.Hook
-		c.Hook = nil
-		rewrite(c, newLoop(f, v))
-		c.Hook = hook
-		return true
-	})
-}
-
-func isMarked(f *ir.Func, v ir.Value, op ir.Op) bool {
-	return f.Op(v) == op && f.At(v).Flags&ir.InLanes != 0
-}
-
-// anyLoop reports whether a loop of the given op runs in lanes and has the property.
-// A pass asks that first, to save copying a function in which it has nothing to do.
-func anyLoop(f *ir.Func, op ir.Op, has func(loop ir.Value) bool) bool {
-	return f.HasRegion(func(v ir.Value) bool { return isMarked(f, v, op) && has(v) })
-}
-
-// anyAttempted reports whether an instruction inside an Attempt has the property.
-func anyAttempted(f *ir.Func, has func(v ir.Value) bool) bool {
-	return anyLoop(f, ir.Attempt, func(loop ir.Value) bool { return f.Has(f.Region(loop).Body, has) })
-}
-
-func carries(f *ir.Func, v ir.Value) bool { return f.Op(v).IsCounted() && len(f.Region(v).Params) > 1 }
-
-// reopen starts the copy of the loop, whose body the caller then fills.
-func (l *loop) reopen(c *ir.Copier) ir.Value {
-	in, r := l.f.At(l.region), l.f.Region(l.region)
-	region, counter, carried := c.B.For(in.Op, in.Flags, c.Get(r.Args[0]), c.Get(r.Args[1]), c.GetAll(l.first)...)
-	c.Set(l.region, region)
-	c.Set(l.counter, counter)
-	c.SetAll(l.carried, carried)
-	return region
-}
-
-// close ends what reopen started.
-func (l *loop) close(c *ir.Copier) { c.SetAll(l.f.Region(l.region).Results, c.B.End()) }
 
 func (l *loop) newSet() set { return ir.Table[bool](l.f) }
 

@@ -103,8 +103,6 @@ func carriesUpward(op ir.Op) bool {
 	return ir.Add <= op && op <= ir.Mul || ir.And <= op && op <= ir.Shl || op == ir.Select
 }
 
-func isResize(op ir.Op) bool { return ir.ZExt <= op && op <= ir.Narrow }
-
 // operands returns those that have the width that v computes in.
 func (n *narrowing) operands(v ir.Value) []ir.Value {
 	return n.f.Args(v)[choose(n.f.Op(v) == ir.Select, 1, 0):]
@@ -167,7 +165,7 @@ func (n *narrowing) measure() {
 		}
 		if n.width[v] != 0 {
 			read = n.width[v]
-		} else if isResize(op) {
+		} else if op.IsResize() {
 			read = min(n.read[v], n.bits(v))
 		}
 		for i, a := range f.Args(v) {
@@ -203,7 +201,7 @@ func (n *narrowing) level() (rose bool) {
 					raise(a, n.width[v])
 				}
 			case !n.shapes.Varies(a) || f.Op(v) == ir.FToI:
-			case f.Op(a) == ir.ZExt || f.Op(a) == ir.SExt:
+			case f.Op(a).IsExtension():
 				source := f.Arg(a, 0)
 				raise(v, choose(n.width[source] != 0, n.width[source], n.bits(source)))
 			default:
@@ -228,7 +226,7 @@ func (n *narrowing) isSummedProduct(v ir.Value) bool {
 // maskBits returns the width of the comparison that a condition comes from, or 0.
 func (n *narrowing) maskBits(cond ir.Value) int {
 	// The mask of a loop is a parameter, and then it is the other operand that tells.
-	for ir.And <= n.f.Op(cond) && n.f.Op(cond) <= ir.AndNot {
+	for n.f.Op(cond).IsBitwise() {
 		cond = n.f.Arg(cond, choose(n.isJoin(n.f.Arg(cond, 0)), 1, 0))
 	}
 	if n.isJoin(cond) {

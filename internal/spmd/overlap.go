@@ -6,6 +6,10 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
+// A hazard that depends on the arguments is ruled out before the loop: the buffers are apart, or at a distance
+// that no two lanes of a step have, or one access trails the other, or each iteration has its own row or column.
+// If a test fails, the scalar loop runs every iteration.
+
 // canTest reports whether a test before the loop can rule a hazard out, and is likely to.
 func (a *analysis) canTest(h hazard) bool {
 	_, parallel := h.parallel()
@@ -19,11 +23,6 @@ func (h hazard) canBeApart() bool {
 		return x.root != y.root || !slices.Equal(x.stride, y.stride) || !isConst(x.base.minus(y.base))
 	}
 	return x.isMeasurable() && y.isMeasurable() && (x.root != y.root || x.span != y.span)
-}
-
-func isConst(p poly) bool {
-	_, ok := p.asConst()
-	return ok
 }
 
 // canTile reports whether each iteration may have a row or a column of its own.

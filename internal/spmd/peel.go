@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/shape"
 )
 
@@ -19,7 +18,8 @@ func Peel(f *ir.Func) *ir.Func {
 		b, shapes, steered := c.B, shape.OfLoop(f, l.region), l.dependents(l.carried...)
 		l.reopen(c)
 		c.Hook = func(c *ir.Copier, v ir.Value) bool {
-			if !mayPeel(f, v) || l.innerLoop(v) != ir.None || !l.startsUniform(v, shapes) || l.contains([]ir.Value{v}, func(w ir.Value) bool { return steered[w] }) {
+			isSteered := func(w ir.Value) bool { return steered[w] }
+			if !mayPeel(f, v) || l.innerLoop(v) != ir.None || !l.startsUniform(v, shapes) || l.contains([]ir.Value{v}, isSteered) {
 				return false
 			}
 			r := f.Region(v)
@@ -53,7 +53,7 @@ func mayPeel(f *ir.Func, v ir.Value) bool {
 		return false
 	}
 	from, to := f.Range(f.Args(v)[0]), f.Range(f.Args(v)[1])
-	return from.Max < to.Min && uint64(to.Max-from.Min) <= maxPeeledTrips && opt.HasLoop(f, f.Region(v).Body)
+	return from.Max < to.Min && uint64(to.Max-from.Min) <= maxPeeledTrips && f.HasLoop(f.Region(v).Body)
 }
 
 // startsUniform reports whether the first trip of loop spares the loops in it an eighth of their vector work.

@@ -99,11 +99,13 @@ func (a *analysis) resemblesBest(slot int) bool {
 	replaces := func(v ir.Value) bool {
 		return f.IsConst(v) || !steered[v] && slices.ContainsFunc(a.readers(v), func(r ir.Value) bool { return p.has[r] })
 	}
+	feedsItself := func(s site) bool { return steered[s.value] }
+	readsOtherwise := func(r ir.Value) bool { return !f.Op(r).IsCompare() || !slices.ContainsFunc(f.Args(r), replaces) }
+	isSteeredSum := func(s *sum) bool { return steered[a.next()[s.slot]] && f.Type(s.param).Elem != ir.Bool }
+	isSteeredStore := func(v ir.Value) bool { return a.isSharedStore(v) && steered.hasAny(f.Args(v)...) }
 	return ok && p.has[a.next()[slot]] &&
-		!slices.ContainsFunc(p.sites, func(s site) bool { return steered[s.value] }) &&
-		!slices.ContainsFunc(a.outsideReaders(p.chain), func(r ir.Value) bool { return !f.Op(r).IsCompare() || !slices.ContainsFunc(f.Args(r), replaces) }) &&
-		!slices.ContainsFunc(a.sums, func(s *sum) bool { return steered[a.next()[s.slot]] && f.Type(s.param).Elem != ir.Bool }) &&
-		!slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.isSharedStore(v) && steered.hasAny(f.Args(v)...) })
+		!slices.ContainsFunc(p.sites, feedsItself) && !slices.ContainsFunc(a.outsideReaders(p.chain), readsOtherwise) &&
+		!slices.ContainsFunc(a.sums, isSteeredSum) && !slices.ContainsFunc(a.instrs, isSteeredStore)
 }
 
 // versionInputs returns the inputs of v that it may be a copy of.

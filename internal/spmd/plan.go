@@ -1,11 +1,10 @@
 package spmd
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -40,7 +39,7 @@ const (
 // takes more where the loop would otherwise wait: on an inner loop's latency, or on a branch per step.
 func (a *analysis) plan(t *target.Target) []stage {
 	lanes := a.naturalLanes(t)
-	cost, nested := a.stepCost(t, lanes), opt.HasLoop(a.f, a.body)
+	cost, nested := a.stepCost(t, lanes), a.f.HasLoop(a.body)
 	packs := slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.f.Op(v) == ir.Store && a.kindOf(v) == packed })
 	branches := len(a.picks) > 0 || slices.ContainsFunc(a.instrs, a.isCheck)
 
@@ -151,77 +150,41 @@ func (a *analysis) naturalLanes(t *target.Target) int {
 	return lanes
 }
 
-// elemSize returns the bytes per lane of the widest vector that v makes or takes, or 0 if it needs none.
-func (a *analysis) elemSize(v ir.Value) int {
-	f := a.f
-	switch op := f.Op(v); {
-	case op.IsStore():
-		return f.Accessed(v).Elem.Size()
-	case !a.shapes.Varies(v) || a.isCheck(v) || a.serial[v] || a.isSpine(v):
-		return 0
-	case op.IsCompare():
-		return choose(slices.ContainsFunc(f.Args(v), a.shapes.Varies), f.Type(f.Arg(v, 0)).Elem.Size(), 0)
-	}
-	return f.Type(v).Elem.Size()
-}
-
-// workOf estimates the instructions that one step of that many lanes runs. Inner loops weigh more.
-func (a *analysis) workOf(t *target.Target, lanes int) (work int) {
-	for _, v := range a.instrs {
-		if size := a.elemSize(v); size > 0 && !a.isAvoided(v) {
-			work += a.vectorCost(t, v, size, lanes) * choose(a.innerLoop(v) != ir.None, 8, 1)
-		}
-	}
-	return work
-}
-
-func (a *analysis) stepCost(t *target.Target, lanes int) (cost int) {
-	for _, v := range a.instrs {
-		if size := a.elemSize(v); size > 0 && !a.isAvoided(v) {
-			cost += a.vectorCost(t, v, size, lanes)
-		} else if a.f.Op(v).IsLoop() {
-			cost += loopCost
-		}
-	}
-	return cost + len(a.sums)
-}
-
-func (a *analysis) vectorCost(t *target.Target, v ir.Value, size, lanes int) int {
-	registers := max(1, size*lanes/t.VectorBytes)
-	switch op := a.f.Op(v); {
-	case op.IsMemory() && a.kindOf(v) == scattered:
-		return min(2*lanes, cmp.Or(a.tableCost(v), 2*lanes)*registers)
-	case op == ir.Narrow && size*lanes < t.VectorBytes:
-		return 3 // half-empty packs leave gaps to close
-	}
-	return a.cost(v, func(x ir.Value) bool { return x == v }) * registers
-}
-
-// isAvoided reports whether a step seldom or never computes v as a whole vector: it only steers a
-// cursor, is a version of a pick, or is a term that sums take in a shorter way.
-func (a *analysis) isAvoided(v ir.Value) bool {
-	f := a.f
-	if a.scalarWork != nil && a.scalarWork[v] {
-		return true
-	}
-	for _, s := range a.sums {
-		if _, _, isNarrow := a.narrowTerm(s); isNarrow && v == s.terms[0].x {
-			return true
-		}
-		_, _, counts := s.counts(f)
-		if _, _, isIndicator := indicator(f, v); s.op == ir.Add && (isIndicator || isResize(f.Op(v))) && slices.Contains(s.operands(), v) ||
-			counts && (s.has[v] || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return s.has[x] })) && !f.Op(v).IsMemory() {
-			return true
-		}
-	}
-	return slices.ContainsFunc(a.picks, func(p *pick) bool {
-		return p.has[v] || slices.ContainsFunc(p.companions, func(q *pick) bool { return q.has[v] })
-	})
-}
-
 // isRegular reports whether every access reaches whole vectors, with no mask.
 func (a *analysis) isRegular() bool {
 	return !slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
-		return a.f.Op(v).IsMemory() && (a.kindOf(v) > interleaved || !a.f.Is(a.f.Arg(v, ir.ArgMask), 1))
+		return a.f.Op(v).IsMemory() && (a.kindOf(v) > interleaved || !a.f.IsUnmasked(v))
 	})
+}
+
+// foldsTerms reports whether a sum does work for each step that more lanes would share.
+func (a *analysis) foldsTerms(t *target.Target) bool {
+	return !a.meets(a.serial) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) && slices.ContainsFunc(a.sums, func(s *sum) bool {
+		x := s.terms[0].x
+		_, _, _, isBit := a.bitTerm(x)
+		r, from := a.f.Range(x), a.f.Type(a.unresized(x, ir.I8)).Elem
+		return isBit && s.gathersBits() || s.op == ir.Add && !s.running && !t.Widens && a.f.Type(x) == i64 && a.shapes.Varies(x) &&
+			(from == ir.I16 || from == ir.I32) && max(r.Max, -r.Min) <= math.MaxInt32/maxLanes
+	})
+}
+
+// waitsOnSums reports whether the inner loops do little but add products to floats, as in a filter or
+// a matrix product, and keep too few registers of them to hide the latency of that.
+func (a *analysis) waitsOnSums(t *target.Target, lanes int) bool {
+	const chains, opsPerSum = 8, 4 // two units, four cycles; two loads, a product and a sum
+	f, bytes, ops, sums := a.f, 0, 0, 0
+	for _, v := range a.values {
+		switch op := f.Op(v); {
+		case !a.shapes.Varies(v) || a.innerLoop(v) == ir.None || op == ir.Result:
+		case op == ir.Param && f.Type(v).Elem.IsFloat():
+			if !f.HasLoop(f.Region(f.Target(v)).Body) {
+				bytes, sums = bytes+f.Type(v).Size(), sums+1
+			}
+		case op == ir.FAdd || op == ir.FSub || op == ir.FMul || op == ir.FMA || op == ir.Load && a.kindOf(v) == contiguous:
+			ops++
+		default:
+			return false
+		}
+	}
+	return ops <= opsPerSum*sums && 0 < bytes && 2*bytes*lanes <= chains*t.VectorBytes
 }

@@ -177,3 +177,8 @@ func (l *loop) expand(v ir.Value) (poly, bool) {
 	}
 	return nil, false
 }
+
+func isConst(p poly) bool {
+	_, ok := p.asConst()
+	return ok
+}

@@ -19,13 +19,13 @@ func (a *analysis) onlyCountsBits() bool {
 	return len(a.sums) == 1 && len(a.picks) == 0 && a.sums[0].op == ir.Add && !a.sums[0].running &&
 		!slices.ContainsFunc(a.sums[0].operands(), func(x ir.Value) bool { return countedIn(f, x) == ir.None }) &&
 		!slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
-			return a.isCheck(v) || f.Op(v).IsRegion() || f.Op(v).IsMemory() && (f.Op(v).IsStore() || a.kindOf(v) != contiguous || !f.Is(f.Arg(v, ir.ArgMask), 1))
+			return a.isCheck(v) || f.Op(v).IsRegion() || f.Op(v).IsMemory() && (f.Op(v).IsStore() || a.kindOf(v) != contiguous || !f.IsUnmasked(v))
 		})
 }
 
 // countedIn returns the value whose set bits v is the number of, or None.
 func countedIn(f *ir.Func, v ir.Value) ir.Value {
-	for isResize(f.Op(v)) {
+	for f.Op(v).IsResize() {
 		v = f.Arg(v, 0)
 	}
 	return choose(f.Op(v) == ir.PopCount, f.Arg(v, 0), ir.None)

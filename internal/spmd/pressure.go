@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/target"
 )
 
+// More lanes hide more latency, but only until values spill. This file estimates where that begins.
+
 func (a *analysis) innerLoopsFit(t *target.Target, lanes int) bool {
 	return !slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
-		return a.f.Op(v).IsLoop() && !opt.HasLoop(a.f, a.f.Region(v).Body) && !a.fits(t, v, lanes)
+		return a.f.Op(v).IsLoop() && !a.f.HasLoop(a.f.Region(v).Body) && !a.fits(t, v, lanes)
 	})
 }
 

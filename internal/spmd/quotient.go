@@ -74,7 +74,7 @@ func (s *step) endsBelow(q quotientIndex, below ir.Op, limit ir.Value) ir.Value 
 // repeatsOf returns the index of a load whose lanes share elements, and how many elements apart the different ones are.
 func (a *analysis) repeatsOf(v ir.Value) (q quotientIndex, apart int, ok bool) {
 	f, at := a.f, a.f.Address(v)
-	if f.Op(v) != ir.Load || !f.Is(f.Arg(v, ir.ArgMask), 1) {
+	if f.Op(v) != ir.Load || !f.IsUnmasked(v) {
 		return q, 0, false
 	}
 	q, ok = a.quotientOf(at.Index)
@@ -118,43 +118,4 @@ func (s *step) loadRepeated(v ir.Value) ir.Value {
 		b.End()
 		return []ir.Value{b.Load(e.Vector(s.lanes), ir.Address{Buffer: elements.Buffer}, ir.None)}
 	})[0]
-}
-
-// findScalarWork marks the varying values that whole steps do without: those that only make quotient
-// indexes, check them, or find a bit in a bitmap.
-func (a *analysis) findScalarWork() {
-	f := a.f
-	a.scalarWork = a.newSet()
-	setsBits := a.setsBitmap()
-	ignores := a.newSet()
-	for _, sum := range a.sums {
-		if _, _, _, ok := a.bitTerm(sum.terms[0].x); ok && sum.gathersBits() {
-			ignores[sum.terms[0].x], a.scalarWork[sum.terms[0].x] = true, true
-		}
-	}
-	for _, v := range a.instrs {
-		switch {
-		case f.Op(v) == ir.Load && a.kindOf(v) == scattered && a.tableCost(v) > 0:
-			// A table's index is used as it was before it was extended.
-			index := f.Arg(v, ir.ArgIndex)
-			a.scalarWork[index] = isResize(f.Op(index))
-		case f.Op(v) == ir.Load && a.kindOf(v) == repeated:
-			ignores[v] = true
-			if test, ok := a.ownBitOf(v); ok {
-				ignores[test], a.scalarWork[v], a.scalarWork[test] = true, true, true
-			}
-		case f.Op(v) == ir.Check:
-			_, ignores[v] = a.quotientOf(f.Arg(v, 1))
-		case a.serial[v]:
-			ignores[v] = setsBits
-		}
-	}
-	for _, v := range slices.Backward(choose(slices.Contains(ignores, true), a.instrs, nil)) {
-		needed := slices.ContainsFunc(a.flowsTo(v), func(r ir.Value) bool {
-			return !ignores[r] || (f.Op(r) == ir.Store || f.Op(r) == ir.Select) && f.Type(v).Elem == ir.Bool
-		})
-		if f.Op(v).IsPure() && !slices.Contains(a.next(), v) && len(a.flowsTo(v)) > 0 && !needed {
-			ignores[v], a.scalarWork[v] = true, true
-		}
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
+// This file says, in the terms of the user's source, why a loop cannot run in lanes.
+
 func (l *loop) nameOf(v ir.Value) string {
 	if name := l.f.Text(v); name != "" {
 		return name
@@ -105,4 +107,14 @@ func (l *loop) refuseVaryingPointer(v ir.Value) diag.Refusal {
 		Why:  "iterations run side by side, and must all reach memory through the same ones",
 		Fix:  "put the data in one slice and index that, or access each slice in a branch of its own",
 	}
+}
+
+// bufferName returns what the source calls the memory of an access.
+func (l *loop) bufferName(access ir.Value) string {
+	for _, v := range []ir.Value{l.f.Arg(access, ir.ArgBuffer), l.root(access)} {
+		if name := l.f.Text(v); name != "" && l.f.Op(v) != ir.Data {
+			return name
+		}
+	}
+	return "memory"
 }

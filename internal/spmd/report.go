@@ -93,7 +93,7 @@ func (w *widening) report() Report {
 		switch op := f.Op(v); {
 		case op.IsMemory():
 			kind := choose(isBitmap && w.serial[v], Bitmap, accessNames[w.kindOf(v)][choose(op.IsStore(), 1, 0)])
-			r.Accesses = append(r.Accesses, AccessReport{f.Place(v), w.bufferName(v), f.Accessed(v).Elem, op.IsStore(), !f.Is(f.Arg(v, ir.ArgMask), 1), kind})
+			r.Accesses = append(r.Accesses, AccessReport{f.Place(v), w.bufferName(v), f.Accessed(v).Elem, op.IsStore(), !f.IsUnmasked(v), kind})
 		case op == ir.Check:
 			r.Checks = append(r.Checks, f.Place(v))
 		case op == ir.Require && ComparesAddresses(f, f.Arg(v, 0)):

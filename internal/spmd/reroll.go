@@ -48,7 +48,7 @@ func (r *rolling) kind(v ir.Value) int {
 		for i, x := range r.operands(v) {
 			k.operands[i] = r.kind(x)
 		}
-		if ir.Shl <= op && op <= ir.ShrU || ir.DivS <= op && op <= ir.RemU {
+		if op.IsShift() || op.IsDivision() {
 			k.only = choose(r.shapes.IsUniform(f.Arg(v, 1)), f.Arg(v, 1), ir.None)
 		}
 	case isField:
@@ -247,15 +247,7 @@ func (s *step) joined(v ir.Value) ir.Value {
 		for part := range parts {
 			parts[part] = b.Bitcast(f.Type(v).Elem, s.woven(fields, part, b.Zero(e.Vector(s.lanes))))
 		}
-		return concat(b, parts)
+		return b.ConcatAll(parts)
 	}
 	return ir.None
-}
-
-// concat joins a power of two of equal parts.
-func concat(b *ir.Builder, parts []ir.Value) ir.Value {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return b.Concat(concat(b, parts[:len(parts)/2]), concat(b, parts[len(parts)/2:]))
 }

@@ -115,7 +115,7 @@ func (a *analysis) addRound(roots []ir.Value, blocked set, sums []*sum) {
 			if unguarded && a.isCheck(v) && !blocked[v] {
 				need(v)
 			}
-			unguarded = unguarded || r.runs[v] && (a.isPrivate(v) || a.f.Op(v) == ir.Load && !a.f.Is(a.f.Arg(v, ir.ArgSafe), 1))
+			unguarded = unguarded || r.runs[v] && (a.isPrivate(v) || a.f.Op(v) == ir.Load && !a.f.IsSafe(v))
 		}
 		for _, top := range a.body {
 			// What stores nothing may as well run whole, once.

@@ -26,7 +26,7 @@ func (s *step) runSerially(part []ir.Value) {
 		}
 		outside := func(user ir.Value) bool { return !s.serial[user] }
 		if f.Type(v).Elem != ir.Void && (slices.ContainsFunc(s.readers(v), outside) || slices.Contains(s.next(), v)) {
-			sp.outputs, sp.buffers = append(sp.outputs, v), append(sp.buffers, b.Local(s.lanes*inMemory(f.Type(v).Elem).Size()))
+			sp.outputs, sp.buffers = append(sp.outputs, v), append(sp.buffers, b.Local(s.lanes*f.Type(v).InMemory().Elem.Size()))
 		}
 	}
 	if s.count == ir.None && len(part) <= maxUnrolledSerial && !slices.ContainsFunc(part, func(v ir.Value) bool { return f.Op(v).IsRegion() }) {
@@ -39,15 +39,13 @@ func (s *step) runSerially(part []ir.Value) {
 		b.End()
 	}
 	for i, v := range sp.outputs {
-		x := b.Load(inMemory(f.Type(v).Elem).Vector(s.lanes), ir.Address{Buffer: sp.buffers[i]}, ir.None)
+		x := b.Load(f.Type(v).InMemory().Elem.Vector(s.lanes), ir.Address{Buffer: sp.buffers[i]}, ir.None)
 		if f.Type(v).Elem == ir.Bool {
 			x = b.DoConst(ir.Ne, x, 0)
 		}
 		s.c.Set(v, x)
 	}
 }
-
-func inMemory(e ir.Elem) ir.Elem { return choose(e == ir.Bool, ir.I8, e) }
 
 type serialPart struct {
 	*step
@@ -66,7 +64,7 @@ func (sp *serialPart) stage(v ir.Value) {
 	}
 	switch op := f.Op(v); {
 	case !sp.shapes.Varies(v):
-	case op == ir.ZExt || op == ir.SExt:
+	case op.IsExtension():
 		sp.stage(f.Arg(v, 0))
 	case f.Type(v).Elem == ir.Bool:
 		sp.inputs[v] = b.Do(ir.MaskBits, sp.vector(v))
@@ -100,7 +98,7 @@ func (sp *serialPart) runLane(k ir.Value) {
 		if !b.Reachable() {
 			return
 		}
-		x, e := c.Get(v), inMemory(f.Type(v).Elem)
+		x, e := c.Get(v), f.Type(v).InMemory().Elem
 		if f.Type(v).Elem == ir.Bool {
 			x = b.Do(ir.Select, x, b.Const(e.Scalar(), 1), b.Zero(e.Scalar()))
 		}

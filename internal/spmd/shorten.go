@@ -164,10 +164,7 @@ func (s *shortening) emit() {
 		b.BreakIf(b.Do(ir.Ne, to, limited), ir.Unlikely, all, slices.Concat(args[:1], args[2:])...)
 		c.Set(f.Args(loop)[1], limited) // no different, but its range is known
 	}
-	region, counter, carried := b.For(ir.Attempt, f.At(s.region).Flags, args[0], args[1], args[2:]...)
-	c.Set(s.region, region)
-	c.Set(s.counter, counter)
-	c.SetAll(s.carried, carried)
+	s.open(c, ir.Attempt, f.At(s.region).Flags, args[0], args[1], args[2:])
 	column := func(join, from ir.Value) ir.Value {
 		if s.short[join] {
 			return b.Convert(ir.Narrow, ir.I32, c.Get(from))

@@ -63,7 +63,7 @@ const (
 
 // isSmallSource reports whether v extends a byte or a 16-bit integer to an I32 or more.
 func isSmallSource(f *ir.Func, v ir.Value) bool {
-	return (f.Op(v) == ir.ZExt || f.Op(v) == ir.SExt) && f.Type(v).Elem >= ir.I32 && f.Type(f.Arg(v, 0)).Elem <= ir.I16
+	return f.Op(v).IsExtension() && f.Type(v).Elem >= ir.I32 && f.Type(f.Arg(v, 0)).Elem <= ir.I16
 }
 
 // findLimits returns the invariants whose size alone keeps arithmetic wide.

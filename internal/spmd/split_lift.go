@@ -187,7 +187,7 @@ func (lf *lifting) isInvariant(v ir.Value) bool { return !lf.holds(v) || lf.inva
 
 func (lf *lifting) hasFixedPlace(v ir.Value) bool {
 	f := lf.f
-	return f.Op(v).IsMemory() && lf.isInvariant(f.Arg(v, ir.ArgBuffer)) && lf.isInvariant(f.Arg(v, ir.ArgIndex)) && f.Is(f.Arg(v, ir.ArgMask), 1)
+	return f.Op(v).IsMemory() && lf.isInvariant(f.Arg(v, ir.ArgBuffer)) && lf.isInvariant(f.Arg(v, ir.ArgIndex)) && f.IsUnmasked(v)
 }
 
 func (lf *lifting) canLoadFirst(v ir.Value) bool {

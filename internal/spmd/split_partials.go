@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/shape"
 )
 
@@ -100,10 +99,7 @@ func (l *loop) asAttempt() *ir.Func {
 		}
 	}
 	b.Pos = f.At(l.region).Pos
-	region, counter, carried := b.For(ir.Attempt, ir.InLanes, b.I64(0), b.Param("", i64, 0), c.GetAll(l.first)...)
-	c.Set(l.region, region)
-	c.Set(l.counter, counter)
-	c.SetAll(l.carried, carried)
+	l.open(c, ir.Attempt, ir.InLanes, b.I64(0), b.Param("", i64, 0), c.GetAll(l.first))
 	// Pieces, unlike lanes, may each have pointers of their own. All that matters here is what those
 	// depend on, and storing their ingredients keeps that in view.
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {
@@ -191,7 +187,7 @@ func (p *partials) piece() *ir.Func {
 	f, c := p.f, p.derive(p.types())
 	b := c.B
 	// Without a trap no piece is stopped, and one pass over part of a slice soon ends anyway.
-	stoppable := slices.ContainsFunc(p.instrs, p.isCheck) && (opt.HasLoop(f, p.body) || f.Range(f.Args(p.region)[1]).Max > ir.MaxLength)
+	stoppable := slices.ContainsFunc(p.instrs, p.isCheck) && (f.HasLoop(p.body) || f.Range(f.Args(p.region)[1]).Max > ir.MaxLength)
 	from, to := b.Param("from", i64, 0), b.Param("to", i64, 0)
 	b.Param("stop", ir.Ptr.Scalar(), choose(stoppable, ir.Parallel, 0))
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {

@@ -1,7 +1,6 @@
 package spmd
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -175,94 +174,4 @@ func (s *step) column(join, from ir.Value) ir.Value {
 		return s.vector(from)
 	}
 	return s.c.Get(from)
-}
-
-func (s *step) lanewise(v ir.Value) ir.Value {
-	f, b, in := s.f, s.b, *s.f.At(v)
-	if class := s.classes[v]; class != nil && s.lanes >= lookupLanes {
-		return s.inClass(class)
-	}
-	if x := cmp.Or(s.fromRamp(v), s.between(v), s.testBit(v), s.joined(v), s.weigh(v)); x != ir.None {
-		return x
-	}
-	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {
-		return s.counterToFloat(x, in.Type.Elem)
-	}
-	in.Type = in.Type.Elem.Vector(s.lanes)
-	for i, a := range f.Args(v) {
-		in.Args[i] = s.vector(a)
-	}
-	return b.Emit(in)
-}
-
-// counterToFloat converts an affine I64 by way of I32 where all its lanes fit, as they nearly always do.
-func (s *step) counterToFloat(v ir.Value, to ir.Elem) ir.Value {
-	b, first, stride := s.b, s.c.Get(v), s.shapes.Of(v).Stride
-	fits := b.DoConst(ir.LtU, b.DoConst(ir.Add, first, 1<<30), choose[int64](-maxStride < stride && stride < maxStride, 1<<31, 0))
-	return b.IfElse(fits, ir.Likely, func() []ir.Value {
-		lanes := b.Do(ir.Add, b.Splat(b.Convert(ir.Narrow, ir.I32, first), s.lanes), b.Ramp(ir.I32.Vector(s.lanes), stride))
-		return []ir.Value{b.Convert(ir.IToF, to, lanes)}
-	}, func() []ir.Value {
-		floats := ir.Address{Buffer: b.Local(s.lanes * to.Size())}
-		_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), b.I64(int64(s.lanes)))
-		b.Store(ir.Address{Buffer: floats.Buffer, Index: k, Scale: int64(to.Size())}, b.Convert(ir.IToF, to, s.lane(v, k)), ir.None)
-		b.End()
-		return []ir.Value{b.Load(to.Vector(s.lanes), floats, ir.None)}
-	})[0]
-}
-
-// fromRamp computes an op on an affine and a uniform integer from scalars and the lanes' numbers,
-// where that needs less than the affine value's own vector would.
-func (s *step) fromRamp(v ir.Value) ir.Value {
-	f, b, op := s.f, s.b, s.f.Op(v)
-	x, y := f.Arg(v, 0), f.Arg(v, 1)
-	if op != ir.Mul && !(ir.Eq <= op && op <= ir.LeU) || s.shapes.Varies(x) || s.shapes.Varies(y) {
-		return ir.None
-	}
-	t, dx, dy := f.Type(x).Elem.Vector(s.lanes), s.shapes.Of(x).Stride, s.shapes.Of(y).Stride
-	if op == ir.Mul {
-		if dx != 0 && dy != 0 {
-			return ir.None
-		}
-		steps := b.Do(ir.Mul, b.Ramp(t, dx+dy), b.Splat(s.c.Get(choose(dx == 0, x, y)), s.lanes))
-		return b.Do(ir.Add, b.Splat(b.Do(ir.Mul, s.c.Get(x), s.c.Get(y)), s.lanes), steps)
-	}
-	// Where neither side can wrap, lane k compares k*(dx-dy) with y-x, which may be clamped.
-	lowest := choose[int64](op == ir.LtU || op == ir.LeU, 0, -1<<61)
-	modest := func(v ir.Value) bool { return f.Range(v).Min >= lowest && f.Range(v).Max < 1<<61 }
-	if t.Elem != ir.I64 || !modest(x) || !modest(y) || max(dx, -dx, dy, -dy) >= maxStride {
-		return ir.None
-	}
-	e, reach := s.laneElem(), max(dx-dy, dy-dx)*int64(s.lanes-1)+1
-	for reach >= int64(e.SignBit()) {
-		e++
-	}
-	gap := b.DoConst(ir.MaxS, b.DoConst(ir.MinS, b.Do(ir.Sub, s.c.Get(y), s.c.Get(x)), reach), -reach)
-	op = choose(op == ir.LtU, ir.LtS, choose(op == ir.LeU, ir.LeS, op))
-	return b.Do(op, b.Ramp(e.Vector(s.lanes), dx-dy), b.Splat(b.Convert(ir.Narrow, e, gap), s.lanes))
-}
-
-// between tests an integer against two uniform bounds, of which one at least is strict, by one comparison.
-func (s *step) between(v ir.Value) ir.Value {
-	f, b := s.f, s.b
-	if op := f.Op(v); f.Type(v).Elem != ir.Bool || op != ir.And {
-		return ir.None
-	}
-	above, below := f.At(f.Arg(v, 0)), f.At(f.Arg(v, 1))
-	if above.Args[1] != below.Args[0] || !s.shapes.Varies(above.Args[1]) {
-		above, below = below, above
-	}
-	lo, x, hi := above.Args[0], above.Args[1], below.Args[1]
-	less := min(above.Op, below.Op)
-	if less != ir.LtS && less != ir.LtU || max(above.Op, below.Op) > less+1 || x != below.Args[0] || !s.shapes.Varies(x) || !s.isInvariant(lo) || !s.isInvariant(hi) {
-		return ir.None
-	}
-	lo, hi = s.c.Get(lo), s.c.Get(hi)
-	t := b.Type(lo)
-	count := b.DoConst(ir.Sub, b.Do(ir.Sub, hi, lo), choose[int64](above.Op == below.Op, 1, 0))
-	count = b.Do(ir.Select, b.Do(less, lo, hi), count, b.Zero(t))
-	// Flipping both signs makes the unsigned comparison a signed one, which every target has.
-	sign := int64(t.Elem.SignBit())
-	first := b.DoConst(ir.Add, lo, sign+choose[int64](above.Op == less, 1, 0))
-	return b.Do(ir.LtS, b.Do(ir.Sub, s.vector(x), b.Splat(first, s.lanes)), b.Splat(b.DoConst(ir.Add, count, sign), s.lanes))
 }

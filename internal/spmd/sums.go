@@ -1,12 +1,9 @@
 package spmd
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/opt"
-	"github.com/weftsimd/weft/internal/target"
 )
 
 // A sum that nothing reads is spread over the lanes of an accumulator, which are combined when the
@@ -44,17 +41,6 @@ func (a *analysis) isTotalled(s *sum) bool {
 	})
 }
 
-// foldsTerms reports whether a sum does work for each step that more lanes would share.
-func (a *analysis) foldsTerms(t *target.Target) bool {
-	return !a.meets(a.serial) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) && slices.ContainsFunc(a.sums, func(s *sum) bool {
-		x := s.terms[0].x
-		_, _, _, isBit := a.bitTerm(x)
-		r, from := a.f.Range(x), a.f.Type(a.unresized(x, ir.I8)).Elem
-		return isBit && s.gathersBits() || s.op == ir.Add && !s.running && !t.Widens && a.f.Type(x) == i64 && a.shapes.Varies(x) &&
-			(from == ir.I16 || from == ir.I32) && max(r.Max, -r.Min) <= math.MaxInt32/maxLanes
-	})
-}
-
 // gathersBits reports whether terms of the sum that are single bits can be put together first.
 func (s *sum) gathersBits() bool {
 	return !s.running && len(s.terms) == 1 && (s.terms[0].op == ir.Or || s.terms[0].op == ir.Xor || s.terms[0].op == ir.Add)
@@ -65,12 +51,12 @@ func (s *sum) gathersBits() bool {
 func (a *analysis) narrowTerm(s *sum) (x ir.Value, op ir.Op, ok bool) {
 	f, term := a.f, s.terms[0]
 	x, op = f.Arg(term.x, 0), term.op
-	if ir.MinS <= op && op <= ir.MaxU {
+	if op.IsIntExtreme() {
 		op = choose(f.Op(term.x) == ir.ZExt, exactOps[op].unsigned, exactOps[op].signed)
 	} else if op != ir.And && op != ir.Or && op != ir.Xor {
 		return ir.None, s.op, false
 	}
-	ok = len(s.terms) == 1 && (f.Op(term.x) == ir.ZExt || f.Op(term.x) == ir.SExt) && a.parents[term.x] == a.region && !a.serial[term.x]
+	ok = len(s.terms) == 1 && f.Op(term.x).IsExtension() && a.parents[term.x] == a.region && !a.serial[term.x]
 	return x, choose(ok, op, s.op), ok
 }
 
@@ -195,185 +181,4 @@ func (s *step) addTerms(sum *sum, accumulator ir.Var) {
 		}
 		b.Set(accumulator, b.Emit(ir.Instr{Op: term.op, Flags: term.flags, Args: [ir.MaxArgs]ir.Value{b.Get(accumulator), part}}))
 	}
-}
-
-// sumsOfSum is partialSums for a term that is a version of another sum.
-func (s *step) sumsOfSum(term sumTerm, t ir.Type) (vector, scalar ir.Value) {
-	b, inner := s.b, term.totals
-	n, x := b.Convert(ir.Narrow, t.Elem, s.iterations()), s.vector(inner.terms[0].x)
-	weights := b.Do(ir.Add, b.Splat(b.DoConst(ir.Sub, n, choose[int64](term.inclusive, 0, 1)), s.lanes), b.Ramp(b.Type(x), -1))
-	weights = b.Do(ir.Select, s.active, weights, b.Zero(b.Type(x)))
-	if t.Elem >= ir.I32 && s.f.Range(inner.terms[0].x).FitsSigned(ir.I16) {
-		x = s.widenedSum(b.Do(ir.MulAddPairs, b.Convert(ir.Narrow, ir.I16, x), b.Convert(ir.Narrow, ir.I16, weights)), 2*maxLanes<<15, t)
-	} else {
-		x = s.fit(b.Do(ir.Mul, x, weights), t)
-	}
-	return b.Do(ir.Add, x, b.Do(ir.Mul, b.Get(inner.shared[0]), b.Splat(n, t.Lanes()))), b.Do(ir.Mul, b.Get(s.state[inner.slot]), n)
-}
-
-// widenedSum is fit for signed lanes that may be narrower than t's, and are no further than most from zero.
-// It adds what it can before it extends.
-func (s *step) widenedSum(x ir.Value, most int64, t ir.Type) ir.Value {
-	for from := s.b.Type(x); from.Elem < t.Elem && from.Lanes() > t.Lanes() && most < int64(from.Elem.SignBit()/2); from = s.b.Type(x) {
-		x, most = s.b.Reduce(ir.Add, x, from.Lanes()/2), 2*most
-	}
-	return s.fit(s.b.Convert(ir.SExt, t.Elem, x), t)
-}
-
-// partialSums returns a t and a scalar which, all added up, give the sum of v over the lanes of mask.
-func (s *step) partialSums(v, mask ir.Value, t ir.Type) (vector, scalar ir.Value) {
-	f, b := s.f, s.b
-	zero := b.Zero(t.Elem.Scalar())
-	// From here on only v's value counts, read as signed or unsigned as the extensions say.
-	signed, exact := true, false
-	for s.shapes.Varies(v) && !s.serial[v] && s.parents[v] == s.region {
-		op := f.Op(v)
-		if op == ir.ZExt || op == ir.SExt && signed {
-			v, signed, exact = f.Arg(v, 0), op == ir.SExt, true
-		} else if op == ir.Select && (f.Is(f.Arg(v, 2), 0) || f.Is(f.Arg(v, 1), 0)) {
-			keeps := f.Is(f.Arg(v, 2), 0)
-			mask, v = b.Do(choose(keeps, ir.And, ir.AndNot), mask, s.vector(f.Arg(v, 0))), f.Arg(v, choose(keeps, 1, 2))
-		} else {
-			break
-		}
-	}
-	extend, e := choose(signed, ir.SExt, ir.ZExt), f.Type(v).Elem
-	masked := func(x ir.Value) ir.Value { return b.Do(ir.Select, mask, x, b.Zero(b.Type(x))) }
-	switch {
-	case s.shapes.IsUniform(v) && !s.serial[v] && (t.Lanes() < s.lanes || t.Elem == ir.I64):
-		count := b.Resize(ir.ZExt, t.Elem, b.Do(ir.PopCount, b.Do(ir.MaskBits, mask)))
-		return b.Zero(t), b.Do(ir.Mul, count, b.Convert(extend, t.Elem, s.c.Get(v)))
-	case t.Elem > ir.I8 && s.countsWholeRegisters(v):
-		return s.fit(b.Bitcast(t.Elem, s.countBits(masked(s.vector(countedIn(f, v))))), t), zero
-	case e == ir.I8 && t.Elem > ir.I8 && s.lanes >= 16:
-		// A signed byte is an unsigned one less 128.
-		bias := choose[int64](signed && f.Range(v).Min < 0, 128, 0)
-		sums := b.Do(ir.SumBytes, b.DoConst(ir.Xor, masked(s.vector(v)), bias))
-		return s.fit(b.Bitcast(t.Elem, sums), t), b.Const(t.Elem.Scalar(), -bias*int64(s.lanes))
-	case t.Elem >= ir.I32 && s.isProductOfHalves(v, signed, exact):
-		x, y := f.Arg(v, 0), f.Arg(v, 1)
-		pairs, most := b.Do(ir.MulAddPairs, masked(s.asI16(x)), s.asI16(y)), 2*s.magnitude(x)*s.magnitude(y)
-		// Only twice the square of the least I16 is too much for an I32, and by one.
-		excess := choose[int64](t.Elem == ir.I64 && most > math.MaxInt32, 1, 0)
-		return s.widenedSum(b.DoConst(ir.Sub, pairs, excess), most, t), b.Const(t.Elem.Scalar(), excess*int64(s.lanes/2))
-	case t.Elem >= ir.I32 && e == ir.I16 && (signed || f.Range(v).Min >= 0 || !s.target.Widens):
-		bias := choose[int64](signed || f.Range(v).Min >= 0, 0, 1<<15)
-		x := b.DoConst(ir.Xor, masked(s.vector(v)), bias)
-		return s.widenedSum(b.Do(ir.MulAddPairs, x, b.Const(b.Type(x), 1)), 1<<16, t), b.Const(t.Elem.Scalar(), bias*int64(s.lanes))
-	case e < t.Elem && (signed || f.Range(v).Min >= 0) && !s.target.Widens:
-		return s.widenedSum(masked(s.vector(v)), s.magnitude(v), t), zero
-	}
-	return s.fit(b.Convert(extend, t.Elem, masked(s.vector(v))), t), zero
-}
-
-// magnitude returns the farthest from zero that v, which fits an I32, can be.
-func (s *step) magnitude(v ir.Value) int64 { return max(s.f.Range(v).Max, -s.f.Range(v).Min) }
-
-// isProductOfHalves reports whether v multiplies two values that fit a signed I16, so that
-// MulAddPairs gives what adding v to a sum would. If exact, v was extended.
-func (s *step) isProductOfHalves(v ir.Value, signed, exact bool) bool {
-	f := s.f
-	if f.Op(v) != ir.Mul || !s.shapes.Varies(v) || s.serial[v] || s.parents[v] != s.region || f.Type(v).Elem == ir.I8 {
-		return false
-	}
-	x, y := f.Range(f.Arg(v, 0)), f.Range(f.Arg(v, 1))
-	if !x.FitsSigned(ir.I16) || !y.FitsSigned(ir.I16) {
-		return false
-	}
-	lo := min(x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max)
-	hi := max(x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max)
-	product, e := ir.Range{Min: lo, Max: hi, UMax: uint64(hi)}, f.Type(v).Elem
-	return !exact || signed && product.FitsSigned(e) || !signed && lo >= 0 && product.FitsUnsigned(e)
-}
-
-func (s *step) asI16(v ir.Value) ir.Value { return s.b.Convert(ir.Narrow, ir.I16, s.vector(v)) }
-
-// fit folds or pads x to t's lanes, keeping its total.
-func (s *step) fit(x ir.Value, t ir.Type) ir.Value {
-	for s.b.Type(x).Lanes() < t.Lanes() {
-		x = s.b.Concat(x, s.b.Zero(s.b.Type(x)))
-	}
-	return s.b.Reduce(ir.Add, x, t.Lanes())
-}
-
-// scan gives each lane of a running sum the total of the iterations before it.
-func (s *step) scan(sum *sum) {
-	f, b := s.f, s.b
-	if !b.Reachable() {
-		return
-	}
-	b.Pos = f.At(s.next()[sum.slot]).Pos
-	e := f.Type(sum.param).Elem
-	own := b.Zero(e.Vector(s.lanes))
-	for _, term := range sum.terms {
-		own = b.Do(term.op, own, s.vector(term.x))
-	}
-	own = b.Do(ir.Select, s.active, own, b.Zero(b.Type(own)))
-	// Small terms are totalled in a narrower element.
-	narrow := s.laneElem()
-	for most := b.Range(own).UMax; narrow < e && most > narrow.Ones()/uint64(s.lanes); {
-		narrow++
-	}
-	own = b.Convert(ir.Narrow, min(narrow, e), own)
-	through := s.prefixSums(own)
-	start := b.Splat(b.Get(s.state[sum.slot]), s.lanes)
-	if sum.carriesLanes(f) {
-		start = b.Get(sum.shared[0])
-		start = b.Shuffle(start, start, s.lanes, func(k int) int { return k % b.Type(start).Lanes() })
-	}
-	s.c.Set(sum.param, b.Do(ir.Add, start, b.Convert(ir.ZExt, e, b.Do(ir.Sub, through, own))))
-	s.c.Set(s.next()[sum.slot], b.Do(ir.Add, start, b.Convert(ir.ZExt, e, through)))
-	s.done[s.next()[sum.slot]] = true
-
-	s.totals[sum] = b.Convert(ir.ZExt, e, b.Extract(through, s.lanes-1))
-	if cond, truth, ok := sum.counts(f); ok && !s.serial[cond] {
-		grows := b.Do(choose(truth, ir.And, ir.AndNot), s.active, s.vector(cond))
-		s.totals[sum] = b.Resize(ir.ZExt, e, b.Do(ir.PopCount, b.Do(ir.MaskBits, grows)))
-	}
-}
-
-// blockBytes is the part of a register within which moving lanes is cheap on every target.
-const blockBytes = 16
-
-// prefixSums adds to each lane those before it: first within its block, and then the totals of the blocks before.
-func (s *step) prefixSums(x ir.Value) ir.Value {
-	b, perBlock := s.b, blockBytes/s.b.Type(x).Elem.Size()
-	for reach := 1; reach < s.lanes; reach *= 2 {
-		x = b.Do(ir.Add, x, b.Shuffle(b.Zero(b.Type(x)), x, s.lanes, func(k int) int {
-			if reach < perBlock {
-				return choose(k%perBlock < reach, k, s.lanes+k-reach)
-			}
-			return choose(k&reach == 0, k, s.lanes+k&^(reach-1)-1)
-		}))
-	}
-	return x
-}
-
-// current returns a running sum as it was before the step.
-func (s *step) current(sum *sum) ir.Value {
-	if sum.carriesLanes(s.f) {
-		return s.b.Extract(s.b.Get(sum.shared[0]), 0)
-	}
-	return s.b.Get(s.state[sum.slot])
-}
-
-// waitsOnSums reports whether the inner loops do little but add products to floats, as in a filter or
-// a matrix product, and keep too few registers of them to hide the latency of that.
-func (a *analysis) waitsOnSums(t *target.Target, lanes int) bool {
-	const chains, opsPerSum = 8, 4 // two units, four cycles; two loads, a product and a sum
-	f, bytes, ops, sums := a.f, 0, 0, 0
-	for _, v := range a.values {
-		switch op := f.Op(v); {
-		case !a.shapes.Varies(v) || a.innerLoop(v) == ir.None || op == ir.Result:
-		case op == ir.Param && f.Type(v).Elem.IsFloat():
-			if !opt.HasLoop(f, f.Region(f.Target(v)).Body) {
-				bytes, sums = bytes+f.Type(v).Size(), sums+1
-			}
-		case op == ir.FAdd || op == ir.FSub || op == ir.FMul || op == ir.FMA || op == ir.Load && a.kindOf(v) == contiguous:
-			ops++
-		default:
-			return false
-		}
-	}
-	return ops <= opsPerSum*sums && 0 < bytes && 2*bytes*lanes <= chains*t.VectorBytes
 }

@@ -14,7 +14,7 @@ import (
 //
 // Bytes and words wrap on purpose, as indexes into tables, so they are only taken if they are stored through.
 func Unwrap(f *ir.Func) *ir.Func {
-	if !anyAttempted(f, func(v ir.Value) bool { return (f.Op(v) == ir.ZExt || f.Op(v) == ir.SExt) && f.Type(v) == i64 }) {
+	if !anyAttempted(f, func(v ir.Value) bool { return f.Op(v).IsExtension() && f.Type(v) == i64 }) {
 		return f
 	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
@@ -38,14 +38,11 @@ func Unwrap(f *ir.Func) *ir.Func {
 		if len(lines) > 0 {
 			bounds[1] = b.Do(ir.MinS, b.Do(ir.Add, from, count), bounds[1])
 		}
-		region, counter, carried := b.For(ir.Attempt, f.At(l.region).Flags, from, bounds[1], c.GetAll(l.first)...)
-		c.Set(l.region, region)
-		c.Set(l.counter, counter)
-		c.SetAll(l.carried, carried)
+		l.open(c, ir.Attempt, f.At(l.region).Flags, from, bounds[1], c.GetAll(l.first))
 		c.Hook = func(c *ir.Copier, v ir.Value) bool {
 			ln, ok := lines[v]
 			if ok {
-				c.Set(v, b.Do(ir.Add, ln.start, b.Do(ir.Mul, counter, ln.step)))
+				c.Set(v, b.Do(ir.Add, ln.start, b.Do(ir.Mul, c.Get(l.counter), ln.step)))
 			}
 			return ok
 		}
@@ -62,7 +59,7 @@ func (l *loop) narrowIndexes() (found []ir.Value) {
 			continue
 		}
 		for _, x := range l.poly(f.Arg(v, ir.ArgIndex)).atoms() {
-			extends := f.Op(x) == ir.ZExt || f.Op(x) == ir.SExt
+			extends := f.Op(x).IsExtension()
 			if extends && (f.Op(v).IsStore() || f.Type(f.Arg(x, 0)).Elem == ir.I32) && l.degree(f.Arg(x, 0), maxIndexDepth) == 1 && !slices.Contains(found, x) {
 				found = append(found, x)
 			}

@@ -2,7 +2,6 @@ package spmd
 
 import (
 	"github.com/weftsimd/weft/internal/ir"
-	"github.com/weftsimd/weft/internal/opt"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -21,7 +20,7 @@ func Commit(f *ir.Func) *ir.Func {
 		}
 		hoisted := l.newSet()
 		for _, v := range l.instrs {
-			hoisted[v] = f.Op(v).IsPure() || f.Op(v) == ir.Load && f.At(v).Flags&ir.Fixed != 0 && f.Is(f.Arg(v, ir.ArgSafe), 1)
+			hoisted[v] = f.Op(v).IsPure() || f.Op(v) == ir.Load && f.At(v).Flags&ir.Fixed != 0 && f.IsSafe(v)
 			for _, x := range f.Args(v) {
 				hoisted[v] = hoisted[v] && (hoisted[x] || !l.holds(x))
 			}
@@ -32,9 +31,7 @@ func Commit(f *ir.Func) *ir.Func {
 		}
 		b.Pos = in.Pos
 		bounds := c.GetAll(f.Args(l.region))
-		region, counter, _ := b.For(ir.Attempt, in.Flags, bounds[0], bounds[1])
-		c.Set(l.region, region)
-		c.Set(l.counter, counter)
+		l.open(c, ir.Attempt, in.Flags, bounds[0], bounds[1], nil)
 		c.Hook = func(_ *ir.Copier, v ir.Value) bool { return hoisted[v] }
 		c.Body(l.body)
 		b.Pos = in.Pos
@@ -76,7 +73,7 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 // There the overlap of two registers' chains is worth more than the spills that it causes.
 func (a *analysis) wholeLanes(t *target.Target) int {
 	lanes, private := min(t.VectorBytes/ir.F32.Size(), maxLanes), 0
-	if opt.HasLoop(a.f, a.body) && a.stepCost(t, lanes) < mostDoubledCost {
+	if a.f.HasLoop(a.body) && a.stepCost(t, lanes) < mostDoubledCost {
 		lanes = min(t.VectorRegs/8*lanes, 4*ir.PeerGroup)
 	}
 	for _, v := range a.those(func(v ir.Value) bool { return a.f.Op(v) == ir.Local }) {

@@ -64,11 +64,21 @@ func (s *step) commitPicks() {
 		}
 		for _, q := range append([]*pick{p}, p.companions...) {
 			value := s.next()[q.slot]
-			if len(q.sites) == 1 && !isLogic(s.f, q.sites[0].v) && s.parents[q.sites[0].v] == s.region && !s.serial[q.sites[0].v] && !slices.ContainsFunc(s.values, func(v ir.Value) bool { return q.has[v] && s.isJoin(v) }) {
+			if s.hasOnePlainSite(q) {
 				value = q.sites[0].value // the winner has assigned it, so no blend is needed
 			}
 			b.Set(s.state[q.slot], s.lane(value, winner))
 		}
 		b.End()
 	}
+}
+
+// hasOnePlainSite reports whether p is assigned in one place, by all lanes at once and outside any region.
+func (s *step) hasOnePlainSite(p *pick) bool {
+	if len(p.sites) != 1 {
+		return false
+	}
+	at := p.sites[0].v
+	return !isLogic(s.f, at) && s.parents[at] == s.region && !s.serial[at] &&
+		!slices.ContainsFunc(s.values, func(v ir.Value) bool { return p.has[v] && s.isJoin(v) })
 }

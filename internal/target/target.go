@@ -141,3 +141,15 @@ func (t *Target) PackedLanes(e ir.Elem) int {
 	}
 	return t.VectorBytes / max(e.Size(), ir.I32.Size())
 }
+
+// Native reports whether t has in, a lanewise op or conversion whose operands are values of f.
+func (t *Target) Native(f *ir.Func, in *ir.Instr) bool {
+	switch op := in.Op; {
+	case op.IsConversion():
+		return t.Converts(op, f.Type(in.Args[0]), in.Type.Elem)
+	case op.IsShift():
+		return t.Shifts(f, in)
+	default:
+		return t.Has(op, f.Type(in.Args[op.Arity()-1]))
+	}
+}

@@ -1,7 +1,6 @@
 package tgsi
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,72 +9,6 @@ import (
 	"github.com/weftsimd/weft/internal/gpu"
 	"github.com/weftsimd/weft/internal/ir"
 )
-
-// A fileKind is a kind of register.
-type fileKind uint8
-
-const (
-	inputs fileKind = iota
-	outputs
-	temporaries
-	addresses
-	systemValues
-	immediates
-	samplers
-	views
-	constants // last, as it is followed by a file for each buffer
-)
-
-var fileKinds = [...]struct {
-	name                string
-	limit               int
-	writable, indexable bool
-}{
-	inputs:       {"IN", gpu.MaxPortWords / channels, true, true},
-	outputs:      {"OUT", gpu.MaxPortWords / channels, true, true},
-	temporaries:  {"TEMP", 1 << 16, true, true},
-	addresses:    {"ADDR", 1 << 8, true, false},
-	systemValues: {"SV", 1 << 8, false, false},
-	immediates:   {"IMM", 1 << 16, false, true},
-	samplers:     {"SAMP", gpu.MaxTextures, false, false},
-	views:        {"SVIEW", 1 << 8, false, false},
-	constants:    {"CONST", gpu.MaxUniformWords / channels / maxBuffers, false, true},
-}
-
-// refusedFiles are for the images, buffers and atomics that weft does not have.
-var refusedFiles = []string{"IMAGE", "BUFFER", "MEMORY", "HWATOMIC", "CONSTBUF"}
-
-const channels = 4
-
-// A file is the registers of one kind, or of one buffer of constants.
-type file struct {
-	kind      fileKind
-	name      string
-	registers []*register // nil where none is declared
-	arrays    map[int]*bank
-	whole     *bank // set if the file is indexed without naming an array
-	word      int   // where a buffer starts among the uniforms
-}
-
-// A register is one that has been declared.
-type register struct {
-	semantic string
-	builtin  builtin
-	value    [channels]uint32 // of an immediate
-	port     int              // its number among the module's inputs, outputs or textures
-	array    *bank
-	slot     int // 1 + the first of its words among the translator's, once it has been used
-}
-
-// A bank is a range of registers that an address may reach.
-type bank struct {
-	file        *file
-	first, last int
-	indexed     place // where it first is, if it ever is
-	written     mask
-}
-
-func (b *bank) len() int { return b.last - b.first + 1 }
 
 // A builtin gives a channel of an input that the caller does not.
 type builtin func(e *gpu.Emitter, channel int) ir.Value
@@ -327,36 +260,4 @@ func parseBits(text string, elem ir.Elem) (ir.Bits, error) {
 		return ir.Bits(x) & elem.Ones(), err
 	}
 	return strconv.ParseUint(strings.TrimPrefix(text, "+"), 10, elem.Bits())
-}
-
-// describe lists what has been declared in the module.
-func (p *parser) describe() {
-	m := p.module
-	m.Colour, m.Emit, m.Size = -1, p.program.emit, 2*p.main.size
-	for i := range p.files {
-		f := &p.files[i]
-		if f.kind == constants {
-			if f.word = len(m.Memory); len(f.registers) > 0 {
-				m.Uniforms = append(m.Uniforms, gpu.Uniform{Name: f.name, Offsets: []int{f.word, f.word + 1, f.word + 2, f.word + 3}, Count: len(f.registers), Stride: channels})
-				m.Memory = append(m.Memory, make([]uint32, channels*len(f.registers))...)
-			}
-			continue
-		}
-		if f.kind != inputs && f.kind != outputs && f.kind != samplers {
-			continue
-		}
-		for index, r := range f.registers {
-			switch port := (gpu.Port{Name: fmt.Sprintf("%s[%d]", f.name, index), Len: channels}); {
-			case r == nil || r.builtin != nil:
-			case f.kind == inputs:
-				r.port, m.Inputs = len(m.Inputs), append(m.Inputs, port)
-			case f.kind == samplers:
-				r.port, m.Textures = len(m.Textures), append(m.Textures, port.Name)
-			default:
-				if r.port, m.Outputs = len(m.Outputs), append(m.Outputs, port); m.Colour < 0 && (r.semantic == "COLOR" || r.semantic == "") {
-					m.Colour = r.port
-				}
-			}
-		}
-	}
 }

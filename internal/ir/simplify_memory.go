@@ -1,0 +1,49 @@
+package ir
+
+// simplifyAccess moves constants from the index of a memory op to its scale and displacement.
+// Addresses wrap at 64 bits as the index does, so nothing needs proving.
+func (b *Builder) simplifyAccess(in *Instr) {
+	if b.Is(in.Args[ArgMask], -1) {
+		in.Args[ArgMask] = b.Bool(true)
+	}
+	for index := &in.Args[ArgIndex]; b.Type(*index).Elem == I64; {
+		scale := int64(in.Aux)
+		if c, ok := b.Int(*index); (ok || scale == 0) && !b.Type(*index).IsVector() {
+			*index, in.Aux, in.Imm = b.I64(0), 1, in.Imm+c*scale
+			return
+		}
+		def := *b.At(*index)
+		c, ok := b.Int(def.Args[1])
+		if def.Op == Shl && ok && 0 <= c && c < 31 {
+			def.Op, c = Mul, 1<<c
+		}
+		switch small := func(x int64) bool { return -1<<30 < x && x < 1<<30 }; {
+		case !ok || !small(c):
+			return
+		case def.Op == Add && small(in.Imm+c*scale):
+			in.Imm += c * scale
+		case def.Op == Mul && small(c*scale) && !b.Lowered:
+			in.Aux = int32(c * scale)
+		default:
+			return
+		}
+		*index = def.Args[0]
+	}
+}
+
+// foldLoad reads a scalar from a constant place in a Data.
+func (b *Builder) foldLoad(in *Instr) Value {
+	data := b.withoutSpan(in.Args[ArgBuffer])
+	if b.Op(data) != Data || in.Type.IsVector() || !b.Is(in.Args[ArgIndex], 0) || !b.Is(in.Args[ArgMask], 1) {
+		return None
+	}
+	bytes := b.Text(data)
+	if in.Imm < 0 || in.Imm > int64(len(bytes)-in.Type.Size()) {
+		return None
+	}
+	var x Bits
+	for i := range in.Type.Size() {
+		x |= Bits(bytes[int(in.Imm)+i]) << (8 * i)
+	}
+	return b.ConstBits(in.Type, x)
+}

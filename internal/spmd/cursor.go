@@ -1,0 +1,56 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
+
+// A cursor is an integer that is scale times a running sum which never shrinks, plus a uniform
+// rest, plus scale times the terms that the iteration has added so far.
+type cursor struct {
+	*sum
+	scale   int64
+	rest    poly
+	ahead   int64 // the most that those terms come to
+	maxStep int64 // the most that all the terms do
+}
+
+func (a *analysis) cursorOf(p poly) (c cursor, ok bool) {
+	for _, v := range p.atoms() {
+		if s := a.runningSum(v); s != nil {
+			c.sum = s
+		}
+	}
+	if c.sum == nil {
+		return c, false
+	}
+	slope, rest := p.along(c.param)
+	if c.scale, ok = slope.asConst(); !ok || c.scale <= 0 || c.scale >= maxStride {
+		return c, false
+	}
+	for _, t := range c.terms {
+		most := a.f.Range(t.x).UMax
+		if t.op != ir.Add || most >= maxStride {
+			return c, false
+		}
+		c.maxStep += int64(most)
+		if slope, others := rest.along(t.x); slices.Equal(slope, constant(c.scale)) {
+			rest, c.ahead = others, c.ahead+int64(most)
+		}
+	}
+	c.rest = rest
+	return c, rest.only(a.shapes.IsUniform)
+}
+
+// packs reports whether c steps by one exactly where cond holds.
+func (c cursor) packs(f *ir.Func, cond condition) bool {
+	grows, truth, ok := c.counts(f)
+	return ok && slices.Equal(when(f, grows, truth), cond)
+}
+
+// cursorStart returns where a cursor is before the step has added anything.
+func (s *step) cursorStart(c cursor) ir.Value {
+	b := s.b
+	return b.Do(ir.Add, b.DoConst(ir.Mul, s.current(c.sum), c.scale), c.rest.emit(s.c, i64))
+}
