@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var install = flag.Bool("install", false, "run TestInstall, which compiles weft twice and needs git and tar")
+var install = flag.Bool("install", false, "run TestInstall, which compiles weft four times and needs git and tar")
 
 const userKernel = `package main
 
