@@ -146,7 +146,7 @@ func newSubject(t *testing.T, text string) *subject {
 		t.Fatalf("%v\n%s", err, text)
 	}
 	for v := range after.All(after.Body...) {
-		if after.Op(v).IsLanewise() && !expand.Native(after, after.At(v), target.AVX2) {
+		if after.Op(v).IsLanewise() && !target.AVX2.Native(after, after.At(v)) {
 			t.Fatalf("%s\nleaves an op that is not native:\n%s", text, after.Explain(v))
 		}
 	}
