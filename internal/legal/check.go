@@ -31,7 +31,8 @@ func problemWith(f *ir.Func, t *target.Target, v ir.Value) string {
 		}
 	}
 	switch op := in.Op; {
-	case op.IsCounted(), op == ir.Span, op == ir.Require, op == ir.Pick, op == ir.StorePacked && f.Accessed(v).Lanes() > t.PackedLanes(f.Accessed(v).Elem):
+	case op.IsCounted(), op == ir.Span, op == ir.Require, op == ir.Pick,
+		op == ir.StorePacked && f.Accessed(v).Lanes() > t.PackedLanes(f.Accessed(v).Elem):
 		return fmt.Sprintf("%v has not been lowered", op)
 	case op.IsMemory():
 		return problemWithAccess(f, t, v)

@@ -18,7 +18,8 @@ import (
 // for memory and regions. Most moves between the blocks of a register then merge or cancel: fields
 // that are taken apart, computed on and interleaved again never leave their blocks.
 func split(f *ir.Func, t *target.Target) *ir.Func {
-	if !f.MayHave(ir.Span) && !f.MayHaveMasks() && !f.MayHaveVectorsOver(t.VectorBytes) && !f.Has(f.Body, func(v ir.Value) bool { return !isSplit(f, t, v) }) {
+	allFit := !f.MayHaveMasks() && !f.MayHaveVectorsOver(t.VectorBytes)
+	if allFit && !f.MayHave(ir.Span) && !f.Has(f.Body, func(v ir.Value) bool { return !isSplit(f, t, v) }) {
 		return f
 	}
 	c := ir.NewCopier(f.Sibling(), f)

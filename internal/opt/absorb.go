@@ -96,7 +96,8 @@ func (a *absorber) plan(branch ir.Value, after []ir.Value) {
 			left = f.Arg(v, 2)
 		}
 		along := []ir.Value{v}
-		if left != ir.None && f.Type(v).Elem != ir.Ptr && isThere(left) && !slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return !bring(x, &along) }) {
+		stays := func(x ir.Value) bool { return !bring(x, &along) }
+		if left != ir.None && f.Type(v).Elem != ir.Ptr && isThere(left) && !slices.ContainsFunc(f.Args(v), stays) {
 			isZero[v], all = isZero[left], append(all, along...)
 		}
 	}

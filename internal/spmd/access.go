@@ -151,7 +151,7 @@ func (s *step) gatherAddress(at ir.Address) ir.Address {
 	if sh := s.shapes.Of(index); !sh.Varying {
 		shared, at.Index = s.c.Get(index), b.Ramp(ir.I64.Vector(s.lanes), sh.Stride)
 	} else {
-		for f.Op(index) == ir.Add && s.parents[index] == s.region && !s.serial[index] && !s.done[index] && slices.ContainsFunc(f.Args(index), s.shapes.IsUniform) {
+		for f.Op(index) == ir.Add && s.isInLine(index) && !s.done[index] && slices.ContainsFunc(f.Args(index), s.shapes.IsUniform) {
 			i := slices.IndexFunc(f.Args(index), s.shapes.IsUniform)
 			shared, index = b.Do(ir.Add, shared, s.c.Get(f.Arg(index, i))), f.Arg(index, 1-i)
 		}

@@ -1,6 +1,9 @@
 package spmd
 
-import "github.com/weftsimd/weft/internal/shape"
+import (
+	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/shape"
+)
 
 // An analysis is what Widen learns about a predicated Attempt before it emits anything.
 type analysis struct {
@@ -18,3 +21,7 @@ type analysis struct {
 	accesses []*footprint
 	hazards  []hazard // what is left to test at run time
 }
+
+// isInLine reports whether all lanes compute v at once, in the loop's own body, so that a step may
+// work from its operands instead.
+func (a *analysis) isInLine(v ir.Value) bool { return a.parents[v] == a.region && !a.serial[v] }

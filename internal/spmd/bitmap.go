@@ -239,5 +239,5 @@ func (a *analysis) bitTerm(term ir.Value) (cond ir.Value, truth bool, j ir.Value
 		return ir.None, false, ir.None, false
 	}
 	sh := a.shapes.Of(j)
-	return cond, truth, j, !sh.Varying && sh.Stride == 1 && f.Range(j).Min >= 0 && a.parents[term] == a.region && !a.serial[term] && !a.serial[j] && !a.serial[cond]
+	return cond, truth, j, !sh.Varying && sh.Stride == 1 && f.Range(j).Min >= 0 && a.isInLine(term) && !a.serial[j] && !a.serial[cond]
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
+// A place at a fixed address, such as a field of a receiver, is loaded before the Attempt and stored after it.
+// That is sound if no other access meets it, which is tested before the loop.
+
 // A cell is a fixed place in memory that the loop keeps in a register.
 type cell struct {
 	*footprint

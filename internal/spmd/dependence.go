@@ -71,7 +71,8 @@ func (l *loop) exclusive(x, y ir.Value) bool {
 		return false
 	}
 	for r := l.parents[x]; r != l.region; r = l.parents[r] {
-		if otherwise := f.Region(r).Else; f.Op(r) == ir.If && l.within(y, r) && (l.order[x] < l.order[otherwise[0]]) != (l.order[y] < l.order[otherwise[0]]) {
+		inFirstArm := func(v ir.Value) bool { return l.order[v] < l.order[f.Region(r).Else[0]] }
+		if f.Op(r) == ir.If && l.within(y, r) && inFirstArm(x) != inFirstArm(y) {
 			return true
 		}
 	}

@@ -23,7 +23,8 @@ func Edges(f *ir.Func) *ir.Func {
 		p.from, p.to = p.poly(f.Args(v)[0]), p.poly(f.Args(v)[1])
 		p.walk(p.body)
 		trips, isConst := p.to.minus(p.from).asConst()
-		if peeled := p.head + p.tail; peeled > 0 && (!isConst || trips > 4*peeled) && !f.Has(p.body, func(v ir.Value) bool { return isMarked(f, v, ir.For) }) {
+		isMarkedLoop := func(v ir.Value) bool { return isMarked(f, v, ir.For) }
+		if peeled := p.head + p.tail; peeled > 0 && (!isConst || trips > 4*peeled) && !f.Has(p.body, isMarkedLoop) {
 			peelings[v] = p
 		}
 	}

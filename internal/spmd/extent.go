@@ -110,7 +110,8 @@ func (es *extents) clearOf(e *extent, root, start, bytes ir.Value) ir.Value {
 	// They meet if -bytes < distance < e.bytes.
 	shift := b.DoConst(ir.Sub, bytes, 1)
 	clear := b.Do(ir.LeU, b.Do(ir.Add, e.bytes, shift), b.Do(ir.Add, distance, shift))
-	if longest := b.Range(es.count).UMax; longest > ir.MaxLength || slices.ContainsFunc(es.all, func(e *extent) bool { return max(e.stride, -e.stride) > 32 }) {
+	stridesFar := func(e *extent) bool { return max(e.stride, -e.stride) > 32 }
+	if b.Range(es.count).UMax > ir.MaxLength || slices.ContainsFunc(es.all, stridesFar) {
 		return b.Do(ir.And, clear, b.DoConst(ir.LtU, es.count, maxCount))
 	}
 	return clear

@@ -49,7 +49,8 @@ func (l *loop) asQuotient(shapes *shape.Shapes, index ir.Value) (q quotientIndex
 	slope, rest := p.along(q.quotient)
 	scale, isConst := slope.asConst()
 	q.shift, q.scale, q.rest = bits.TrailingZeros64(uint64(d)), scale, rest
-	return q, ok && d == 1<<q.shift && q.shift <= maxQuotientShift && isConst && 0 < scale && scale < maxStride && shapes.Of(q.j) == shape.Shape{Stride: 1}
+	bySmallPower := ok && d == 1<<q.shift && q.shift <= maxQuotientShift
+	return q, bySmallPower && isConst && 0 < scale && scale < maxStride && shapes.Of(q.j) == shape.Shape{Stride: 1}
 }
 
 // rise returns how much the index grows when it does.

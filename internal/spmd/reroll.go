@@ -33,7 +33,7 @@ type valueKind struct {
 
 // isRolled reports whether v is computed for each field, rather than taken from vectors that the step has.
 func (r *rolling) isRolled(v ir.Value) bool {
-	return r.f.Op(v).IsLanewise() && r.shapes.Varies(v) && r.parents[v] == r.region && !r.serial[v] && !r.after[v]
+	return r.f.Op(v).IsLanewise() && r.shapes.Varies(v) && r.isInLine(v) && !r.after[v]
 }
 
 func (r *rolling) kind(v ir.Value) int {
@@ -227,7 +227,7 @@ func (s *step) joined(v ir.Value) ir.Value {
 		place = func(x ir.Value, first, end int) bool {
 			by, isConst := f.Int(f.Arg(x, 1))
 			switch end = min(end, first+f.Type(x).Size()/e.Size()); {
-			case s.parents[x] != s.region || s.serial[x] || !s.shapes.Varies(x):
+			case !s.isInLine(x) || !s.shapes.Varies(x):
 			case f.Op(x) == ir.Load && f.Type(x).Elem == e && first < end && fields[first] == ir.None:
 				fields[first] = x
 				return true

@@ -19,7 +19,8 @@ const maxRerunTests = 8
 // mayRerun returns whether iterations that are less than a step apart may run again.
 func (o *overlapTests) mayRerun() ir.Value {
 	b := o.b
-	if len(o.picks) > 0 || slices.Contains(o.serial, true) || slices.ContainsFunc(o.sums, func(s *sum) bool { return !slices.Contains(idempotentOps, s.op) }) {
+	countsRepeats := func(s *sum) bool { return !slices.Contains(idempotentOps, s.op) }
+	if len(o.picks) > 0 || slices.Contains(o.serial, true) || slices.ContainsFunc(o.sums, countsRepeats) {
 		return b.Bool(false)
 	}
 	var bands []*band

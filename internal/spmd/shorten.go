@@ -19,7 +19,8 @@ import (
 // and any other gives up when it has made too many. Narrow then shortens the arithmetic.
 func Shorten(f *ir.Func) *ir.Func {
 	if !anyAttempted(f, func(v ir.Value) bool {
-		return f.Op(v).IsLoop() && slices.ContainsFunc(f.Region(v).Params[choose(f.Op(v) == ir.For, 1, 0):], func(p ir.Value) bool { return f.Type(p) == i64 })
+		isI64 := func(p ir.Value) bool { return f.Type(p) == i64 }
+		return f.Op(v).IsLoop() && slices.ContainsFunc(f.Region(v).Params[choose(f.Op(v) == ir.For, 1, 0):], isI64)
 	}) {
 		return f
 	}
@@ -134,7 +135,8 @@ func (s *shortening) bound(web set) (loops []ir.Value, fits bool) {
 			largest = max(largest, min(magnitude(f.Range(v)), max(trips(owner), tripLimit)))
 		default:
 			most := magnitude(f.Range(v))
-			if i := slices.IndexFunc(s.instrs, func(w ir.Value) bool { return f.Op(w) == ir.For && f.Args(w)[1] == v && s.canLimit(w) }); i >= 0 && most > tripLimit {
+			endsThere := func(w ir.Value) bool { return f.Op(w) == ir.For && f.Args(w)[1] == v && s.canLimit(w) }
+			if i := slices.IndexFunc(s.instrs, endsThere); i >= 0 && most > tripLimit {
 				loops, most = append(loops, s.instrs[i]), tripLimit
 			}
 			largest = max(largest, most)

@@ -56,7 +56,7 @@ func (a *analysis) narrowTerm(s *sum) (x ir.Value, op ir.Op, ok bool) {
 	} else if op != ir.And && op != ir.Or && op != ir.Xor {
 		return ir.None, s.op, false
 	}
-	ok = len(s.terms) == 1 && f.Op(term.x).IsExtension() && a.parents[term.x] == a.region && !a.serial[term.x]
+	ok = len(s.terms) == 1 && f.Op(term.x).IsExtension() && a.isInLine(term.x)
 	return x, choose(ok, op, s.op), ok
 }
 

@@ -37,7 +37,7 @@ func (s *step) partialSums(v, mask ir.Value, t ir.Type) (vector, scalar ir.Value
 	zero := b.Zero(t.Elem.Scalar())
 	// From here on only v's value counts, read as signed or unsigned as the extensions say.
 	signed, exact := true, false
-	for s.shapes.Varies(v) && !s.serial[v] && s.parents[v] == s.region {
+	for s.shapes.Varies(v) && s.isInLine(v) {
 		op := f.Op(v)
 		if op == ir.ZExt || op == ir.SExt && signed {
 			v, signed, exact = f.Arg(v, 0), op == ir.SExt, true
@@ -84,7 +84,7 @@ func (s *step) magnitude(v ir.Value) int64 { return max(s.f.Range(v).Max, -s.f.R
 // MulAddPairs gives what adding v to a sum would. If exact, v was extended.
 func (s *step) isProductOfHalves(v ir.Value, signed, exact bool) bool {
 	f := s.f
-	if f.Op(v) != ir.Mul || !s.shapes.Varies(v) || s.serial[v] || s.parents[v] != s.region || f.Type(v).Elem == ir.I8 {
+	if f.Op(v) != ir.Mul || !s.shapes.Varies(v) || !s.isInLine(v) || f.Type(v).Elem == ir.I8 {
 		return false
 	}
 	x, y := f.Range(f.Arg(v, 0)), f.Range(f.Arg(v, 1))

@@ -29,7 +29,8 @@ func (p *predicator) openTallies(loop ir.Value) {
 		j := p.joins[exit{f.Target(v), ir.Break}]
 		for slot, x := range choose(j != nil, f.Args(v), nil) {
 			step, start := p.perTrip(loop, x)
-			if step == 0 || p.isVersion(f.Joins(v)[slot]) || slices.ContainsFunc(p.tallies[loop], func(t tally) bool { return t.join == j && t.slot == slot }) {
+			hasSlot := func(t tally) bool { return t.join == j && t.slot == slot }
+			if step == 0 || p.isVersion(f.Joins(v)[slot]) || slices.ContainsFunc(p.tallies[loop], hasSlot) {
 				continue
 			}
 			first := start()

@@ -59,8 +59,8 @@ func (l *loop) narrowIndexes() (found []ir.Value) {
 			continue
 		}
 		for _, x := range l.poly(f.Arg(v, ir.ArgIndex)).atoms() {
-			extends := f.Op(x).IsExtension()
-			if extends && (f.Op(v).IsStore() || f.Type(f.Arg(x, 0)).Elem == ir.I32) && l.degree(f.Arg(x, 0), maxIndexDepth) == 1 && !slices.Contains(found, x) {
+			isTaken := f.Op(x).IsExtension() && (f.Op(v).IsStore() || f.Type(f.Arg(x, 0)).Elem == ir.I32)
+			if isTaken && l.degree(f.Arg(x, 0), maxIndexDepth) == 1 && !slices.Contains(found, x) {
 				found = append(found, x)
 			}
 		}

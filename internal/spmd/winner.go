@@ -79,6 +79,6 @@ func (s *step) hasOnePlainSite(p *pick) bool {
 		return false
 	}
 	at := p.sites[0].v
-	return !isLogic(s.f, at) && s.parents[at] == s.region && !s.serial[at] &&
+	return !isLogic(s.f, at) && s.isInLine(at) &&
 		!slices.ContainsFunc(s.values, func(v ir.Value) bool { return p.has[v] && s.isJoin(v) })
 }
