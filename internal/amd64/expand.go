@@ -19,8 +19,21 @@ type expander struct {
 	copying  mach.Inst
 	copyArgs [2]mach.Operand
 
-	changed     mach.Inst
-	changedArgs [mach.MaxOperands]mach.Operand
+	// One instruction may become several, each of which may be moved to BP, so these two are kept apart.
+	changed, rebased draft
+}
+
+// A draft is room for an instruction that is being changed.
+type draft struct {
+	inst mach.Inst
+	args [mach.MaxOperands]mach.Operand
+}
+
+// of returns a copy of in, which lasts until the next call.
+func (d *draft) of(in *mach.Inst) *mach.Inst {
+	d.inst = *in
+	d.inst.Args = append(d.args[:0], in.Args...)
+	return &d.inst
 }
 
 // expand shows out the function's instructions: rows of the form table, labels and jumps, a Poll where
@@ -58,19 +71,12 @@ func (e *expander) Inst(in *mach.Inst) {
 		e.leave(mach.Return)
 	case e.copying.Op != 0 && e.addInThree(in):
 	case e.evex && in.Op >= mach.FirstOp:
-		own := e.own(in)
+		own := e.changed.of(in)
 		e.broadcastConstant(own)
 		e.inLowRegisters(own)
 	default:
 		e.put(in)
 	}
-}
-
-// own returns a copy of in that may be changed.
-func (e *expander) own(in *mach.Inst) *mach.Inst {
-	e.changed = *in
-	e.changed.Args = append(e.changedArgs[:0], in.Args...)
-	return &e.changed
 }
 
 // flagsAwaited reports whether the flags may be read by what comes next.

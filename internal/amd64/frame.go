@@ -53,7 +53,7 @@ func (e *expander) fromBase(in *mach.Inst) *mach.Inst {
 	if i < 0 || in.Args[i].Kind != mach.Local && in.Args[i].Kind != mach.Spill {
 		return in
 	}
-	in = e.own(in)
+	in = e.rebased.of(in)
 	o := &in.Args[i]
 	o.Kind, o.At, o.Disp = mach.Address, bp, o.Disp-baseBias
 	return in

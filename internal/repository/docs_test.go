@@ -148,8 +148,8 @@ import (
 
 func Test%d(t *testing.T) {
 	ctx, data := context.Background(), []float32{1, 16, 81}
-	source, _ := os.ReadFile("../rings.tgsi")
-	_, _, _, _, _, _ = ctx, data, source, image.Rect, weft.Fast, shader.Compile
+	module, _ := os.ReadFile("../module.spv")
+	_, _, _, _, _, _ = ctx, data, module, image.Rect, weft.Fast, shader.Compile
 	if err := func() error {
 %s
 		return err
@@ -179,6 +179,7 @@ func TestCode(t *testing.T) {
 	s.write("go.work", fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", root))
 	s.write("dot.go", dotFile)
 	s.write("pkg/dot.go", dotFile)
+	s.write("module.spv", s.in(root).read("examples/shaders/lake.spv"))
 	var commands [][]string
 	var n int
 	for _, p := range pages(t) {
@@ -190,11 +191,6 @@ func TestCode(t *testing.T) {
 				s.write(fmt.Sprintf("pkg/block%d_test.go", n), "package pkg\n\n"+code)
 			default:
 				s.write(fmt.Sprintf("pkg/block%d_test.go", n), fmt.Sprintf(fragmentFile, n, code))
-			}
-		}
-		for _, code := range p.blocks("") {
-			if strings.HasPrefix(code, "FRAG\n") {
-				s.write("rings.tgsi", code)
 			}
 		}
 		commands = append(commands, p.commands("weft")...)
