@@ -107,8 +107,12 @@ func (r *rendering) run() error {
 		ctx, cancel = context.WithTimeout(ctx, r.timeout)
 		defer cancel()
 	}
+	source, err := readSource(r.path)
+	if err != nil {
+		return err
+	}
 	start := time.Now()
-	s, err := r.compile(ctx)
+	s, err := r.compile(ctx, source)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("%s was still being compiled at the timeout of %v", r.path, r.timeout)
 	} else if err != nil {
@@ -124,8 +128,8 @@ func (r *rendering) run() error {
 }
 
 // compile returns the shader with all that the flags set, and with its code made.
-func (r *rendering) compile(ctx context.Context) (*shader.Shader, error) {
-	_, code, err := readShader(ctx, r.path)
+func (r *rendering) compile(ctx context.Context, source []byte) (*shader.Shader, error) {
+	code, err := compilable(ctx, r.path, source)
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,13 @@ func encode(text string, t gpu.Type) (uint64, error) {
 	if n, err := strconv.ParseUint(text, 10, 64); err == nil && t == gpu.Uint64 {
 		return n, nil
 	}
-	x, err := strconv.ParseFloat(strings.NewReplacer("true", "1", "false", "0").Replace(text), 64)
+	switch text {
+	case "true":
+		text = "1"
+	case "false":
+		text = "0"
+	}
+	x, err := strconv.ParseFloat(text, 64)
 	if err != nil && !math.IsInf(x, 0) {
 		return 0, fmt.Errorf("%q is not a number", text)
 	}

@@ -33,19 +33,29 @@ func oneShader(flags *flag.FlagSet, args []string) (string, error) {
 	return args[0], nil
 }
 
-// readShader returns what a file holds, and what to compile: the same, or the module made from GLSL.
+// readShader returns what a file holds, and what to compile.
 func readShader(ctx context.Context, path string) (source, code []byte, err error) {
+	if source, err = readSource(path); err == nil {
+		code, err = compilable(ctx, path, source)
+	}
+	return source, code, err
+}
+
+func readSource(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer f.Close()
-	// One byte too many is enough for a reader to refuse it.
-	if source, err = io.ReadAll(io.LimitReader(f, gpu.MaxSource+1)); err != nil || dialect.Of(path, source) != dialect.GLSL {
-		return source, source, err
+	return io.ReadAll(io.LimitReader(f, gpu.MaxSource+1)) // one byte too many is enough for a reader to refuse it
+}
+
+// compilable returns source itself, or the module that is made from GLSL.
+func compilable(ctx context.Context, path string, source []byte) ([]byte, error) {
+	if dialect.Of(path, source) != dialect.GLSL {
+		return source, nil
 	}
-	code, err = shader.FromGLSL(ctx, path, source)
-	return source, code, err
+	return shader.FromGLSL(ctx, path, source)
 }
 
 func explainShader(path string, tier *backend.Tier) (*explain.Explanation, error) {

@@ -34,8 +34,7 @@ type pass struct {
 // vectorising leaves vector IR, which takes from the target only its numbers of lanes.
 var vectorising = []pass{
 	{"clean", plain(func(f *ir.Func) *ir.Func { return f }), nil},
-	{"commit", plain(spmd.Commit), lacksLoops(ir.Whole, ir.Whole)},
-	{"maths", plain(vmath.Expand), lacks(slices.DeleteFunc(ir.Ops(), func(op ir.Op) bool { return !op.IsApproximate() })...)},
+	{"maths", plain(vmath.Expand), lacksOpenMaths},
 
 	{"scalarise", plain(opt.Scalarise), func(f *ir.Func) bool { return !f.MayHaveVectors() }},
 
@@ -46,7 +45,7 @@ var vectorising = []pass{
 	{"separate", plain(spmd.Separate), lacksOpenLanes},
 	{"converge", plain(spmd.Converge), lacksOpenLanes},
 	{"peel", plain(spmd.Peel), lacksOpenLanes},
-	{"uncount", plain(spmd.Uncount), lacksLanes},
+	{"uncount", plain(spmd.Uncount), lacks(ir.For)},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
 	{"specialise", plain(spmd.Specialise), lacksOpenLanes},
 	{"idioms", targeted(spmd.Idioms), lacksOpenLanes},
@@ -91,6 +90,13 @@ func lacksLoops(some, wanted ir.Flags) func(*ir.Func) bool {
 	return func(f *ir.Func) bool {
 		return !f.HasRegion(func(v ir.Value) bool { return f.At(v).Flags&some == wanted })
 	}
+}
+
+var approximate = slices.DeleteFunc(ir.Ops(), func(op ir.Op) bool { return !op.IsApproximate() })
+
+// Widen expands the maths of a loop marked Whole, and there is none outside such a loop.
+func lacksOpenMaths(f *ir.Func) bool {
+	return !f.MayHave(approximate...) || !lacksLoops(ir.Whole, ir.Whole)(f)
 }
 
 func lacksFastProducts(f *ir.Func) bool { return !f.MayHaveFast(ir.FMul) }

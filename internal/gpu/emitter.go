@@ -55,7 +55,7 @@ func (m *Module) Func(v Variant) (*ir.Func, error) {
 		e.textures = append(e.textures, e.argument(ir.Ptr, unsafe.Offsetof(a.textures)+uintptr(i)*unsafe.Sizeof(a.textures[0])))
 	}
 	count := b.DoConst(ir.MinU, e.argument(ir.I32, unsafe.Offsetof(a.count)), batchSize)
-	_, e.counter, _ = b.For(ir.For, ir.InLanes|ir.Independent|ir.Whole, b.I64(0), b.Convert(ir.ZExt, ir.I64, count))
+	_, e.counter, _ = b.For(ir.Attempt, ir.InLanes|ir.Independent|ir.Whole, b.I64(0), b.Convert(ir.ZExt, ir.I64, count))
 	pos := b.Pos
 	if m.Stage == Fragment {
 		e.beginFragment()

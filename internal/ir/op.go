@@ -228,8 +228,8 @@ const (
 	Rough                         // a function from Exp to Hypot need only be as accurate as a GPU's
 	Loose                         // a StorePacked may leave anything in the elements that its other lanes would have taken
 
-	// Whole is for an Independent loop in lanes that makes at least one trip, has bounds that are
-	// multiples of WholeTrips, carries nothing, and has neither exit nor check. It only runs in lanes.
+	// Whole is for an Independent Attempt that is all the work of its function, makes at least one trip, has
+	// bounds that are multiples of WholeTrips, carries nothing, and has neither exit nor check. It only runs in lanes.
 	Whole
 )
 

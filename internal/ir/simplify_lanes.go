@@ -92,11 +92,17 @@ func (b *Builder) simplifyShuffle(in *Instr) Value {
 // IsSliceOrConcat reports whether a shuffle takes consecutive lanes. Merging other shuffles
 // could turn two cheap ones into one that no instruction does.
 func (f *Func) IsSliceOrConcat(v Value) bool {
-	order := f.Order(v)
+	_, ok := f.FirstConsecutive(v)
+	return ok
+}
+
+// FirstConsecutive returns the first lane that a shuffle takes, and whether the others follow it.
+func (f *Func) FirstConsecutive(v Value) (first int, ok bool) {
+	order := f.Pool.tables[f.instrs[v].Aux]
 	for k, from := range order {
-		if from != order[0]+k {
-			return false
+		if int64(from) == DontCare || from != order[0]+Bits(k) {
+			return 0, false
 		}
 	}
-	return true
+	return int(order[0]), true
 }

@@ -10,11 +10,17 @@ import (
 
 func (s *splitter) reinterpret(x *vector, typ ir.Type) *vector {
 	if x.parts == nil || x.typ.Lanes() != typ.Lanes() {
+		if runs := s.runsOf(x); runs != nil && x.typ.Size() >= len(runs)*blockBytes {
+			out := s.newVector(typ, 0)
+			out.runs, out.anyOrder = runs, x.anyOrder
+			return out
+		}
 		return &vector{typ: typ, bytes: s.bytesOf(x), anyOrder: x.anyOrder}
 	}
-	out := &vector{typ: typ, order: x.order, isUniform: x.isUniform, anyOrder: x.anyOrder}
-	for _, part := range x.parts {
-		out.parts = append(out.parts, s.Bitcast(typ.Elem, part))
+	out := s.newVector(typ, len(x.parts))
+	out.order, out.isUniform, out.anyOrder = x.order, x.isUniform, x.anyOrder
+	for k, part := range x.parts {
+		out.parts[k] = s.Bitcast(typ.Elem, part)
 	}
 	return out
 }
@@ -118,7 +124,7 @@ func (s *splitter) liesInRuns(x *vector, lanes int) bool {
 	if x.parts != nil {
 		return false
 	}
-	for piece := range slices.Chunk(s.orderOf(x).arrange(x.bytes, x.typ.Elem.Size()), lanes*x.typ.Elem.Size()) {
+	for piece := range slices.Chunk(s.orderOf(x).arrange(s.bytesOf(x), x.typ.Elem.Size()), lanes*x.typ.Elem.Size()) {
 		if !isRun(piece) {
 			return false
 		}

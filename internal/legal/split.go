@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/reuse"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -59,9 +60,11 @@ type splitter struct {
 	unpacks   []bool
 	loadLanes []int32
 
-	spareVectors []vector
-	spareParts   []ir.Value
-	widths       []ir.Elem // of the data that each mask is cut like
+	widths []ir.Elem // of the data that each mask is cut like
+
+	made    reuse.Arena[vector]
+	parts   reuse.Arena[ir.Value]
+	origins reuse.Arena[origin]
 }
 
 func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
@@ -198,6 +201,9 @@ func (s *splitter) compute(v ir.Value) *vector {
 	case ir.Bitcast:
 		return s.reinterpret(x, typ)
 	case ir.Shuffle:
+		if out := s.inRuns(v, x, s.vector(in.Args[1])); out != nil {
+			return out
+		}
 		return s.shuffle(typ, x, s.vector(in.Args[1]), f.Order(v))
 	case ir.Narrow:
 		return s.resized(x, typ, 0, origin{})

@@ -51,6 +51,10 @@ func (s *splitter) extract(x *vector, k int) ir.Value {
 		return s.Extract(x.parts[place/n], place%n)
 	}
 	e := x.typ.Elem
+	if x.runs != nil {
+		n := x.typ.Lanes() / len(x.runs)
+		return s.Extract(s.Bitcast(e, x.runs[k/n].reg), x.runs[k/n].at/e.Size()+k%n)
+	}
 	lane := s.bytesOf(x)[k*e.Size():][:e.Size()]
 	reg, at := lane[0].reg, lane[0].at
 	if !isRun(lane) || at%e.Size() != 0 {

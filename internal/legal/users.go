@@ -158,6 +158,6 @@ func isAlignedSlice(f *ir.Func, v ir.Value) bool {
 	if f.Op(v) != ir.Shuffle || f.Arg(v, 0) != f.Arg(v, 1) {
 		return false
 	}
-	order := f.Order(v)
-	return f.IsSliceOrConcat(v) && order[0]%len(order) == 0
+	first, ok := f.FirstConsecutive(v)
+	return ok && first%f.Type(v).Lanes() == 0
 }

@@ -14,6 +14,7 @@ type vector struct {
 	parts []ir.Value // of one type, with typ's element; a register each, or less
 	order laneOrder  // of the lanes in parts, or the best one for them
 	bytes []origin   // in the order of the lanes
+	runs  []origin   // see runsOf
 
 	isOrdered bool // order has been found, though there are no parts
 	isUniform bool // its lanes are all equal
@@ -77,18 +78,12 @@ func (o laneOrder) arrange(bytes []origin, size int) []origin {
 	return out
 }
 
-// newVector returns a vector with room for its parts. Nearly every op makes one, so they come in batches.
+// newVector returns a vector with room for its parts, if it has any.
 func (s *splitter) newVector(typ ir.Type, parts int) *vector {
-	const batch = 16
-	if len(s.spareVectors) == 0 {
-		s.spareVectors = make([]vector, batch)
+	x := &s.made.Take(1)[0]
+	if *x = (vector{typ: typ}); parts > 0 {
+		x.parts = s.parts.Take(parts)
 	}
-	if len(s.spareParts) < parts {
-		s.spareParts = make([]ir.Value, 4*batch+parts)
-	}
-	x := &s.spareVectors[0]
-	x.typ, x.parts = typ, s.spareParts[:parts:parts]
-	s.spareVectors, s.spareParts = s.spareVectors[1:], s.spareParts[parts:]
 	return x
 }
 
@@ -102,7 +97,13 @@ func (s *splitter) uniform(typ ir.Type, part ir.Value) *vector {
 }
 
 func (s *splitter) bytesOf(x *vector) []origin {
-	if x.bytes == nil {
+	if x.bytes == nil && x.runs != nil {
+		x.bytes = make([]origin, x.typ.Size())
+		length := len(x.bytes) / len(x.runs)
+		for i := range x.bytes {
+			x.bytes[i] = origin{x.runs[i/length].reg, x.runs[i/length].at + i%length}
+		}
+	} else if x.bytes == nil {
 		size, n := x.typ.Elem.Size(), s.Type(x.parts[0]).Lanes()
 		x.bytes = make([]origin, x.typ.Size())
 		for place := range x.typ.Lanes() {
@@ -132,13 +133,17 @@ func (s *splitter) pieces(x *vector, order laneOrder, lanes int) (pieces []ir.Va
 	switch {
 	case isMask(x.typ):
 		return s.maskPieces(x, order, lanes)
-	case x.isUniform && len(x.parts) == 1 && s.Type(x.parts[0]).Lanes() == lanes:
+	case x.isUniform && s.Type(x.parts[0]).Lanes() == lanes:
 		return x.parts
 	case x.isUniform:
 		part, n := x.parts[0], s.Type(x.parts[0]).Lanes()
 		return slices.Repeat([]ir.Value{s.Shuffle(part, part, lanes, func(k int) int { return k % n })}, x.typ.Lanes()/lanes)
 	case x.parts != nil && slices.Equal(x.order, order) && s.Type(x.parts[0]).Lanes() == lanes:
 		return x.parts
+	case x.runs != nil && order == nil:
+		if pieces = s.piecesOfRuns(x, lanes); pieces != nil {
+			return pieces
+		}
 	}
 	for want := range slices.Chunk(order.arrange(s.bytesOf(x), e.Size()), lanes*e.Size()) {
 		pieces = append(pieces, s.Bitcast(e, s.assemble(want)))
@@ -165,7 +170,7 @@ func (s *splitter) commonOrder(operands ...*vector) (order laneOrder) {
 
 // orderOf returns the order in which x is cheapest to have.
 func (s *splitter) orderOf(x *vector) laneOrder {
-	if x.parts == nil && !x.isOrdered {
+	if x.parts == nil && !x.isOrdered && !s.isPlainlyCut(x) {
 		x.order, x.isOrdered = s.naturalOrder(x), true
 	}
 	return x.order
@@ -174,7 +179,7 @@ func (s *splitter) orderOf(x *vector) laneOrder {
 // naturalOrder is the order in which the lanes of x lie now, changed so that each stays in the same block of a register.
 func (s *splitter) naturalOrder(x *vector) laneOrder {
 	size := x.typ.Elem.Size()
-	starts, ok := laneStarts(x.bytes, size)
+	starts, ok := laneStarts(s.bytesOf(x), size)
 	if !ok {
 		return nil
 	}

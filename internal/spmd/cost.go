@@ -19,12 +19,16 @@ var opCosts = func() []uint8 {
 	} {
 		costs[op] = cost
 	}
+	for _, op := range ir.Ops() {
+		costs[op] = choose(op.IsApproximate(), mathsCost, costs[op])
+	}
 	return costs
 }()
 
 const (
 	laneByLaneCost    = 16 // of a gather or scatter
 	constDivisionCost = 3
+	mathsCost         = 20
 	loopCost          = 100
 )
 

@@ -7,7 +7,6 @@
 //
 // Each step is a pass from IR to IR that the interpreter can run:
 //
-//   - [Commit] makes an Attempt of a loop that has only whole vectors, and so needs no scalar copy.
 //   - [Counters] replaces variables that step evenly by functions of the loop's counter.
 //   - [Edges] peels off the first and last iterations of a stencil, where its neighbours are clamped.
 //   - [Speculate] splits a loop into an Attempt and the scalar loop that finishes it. It finds the

@@ -16,7 +16,7 @@ import (
 func Edges(f *ir.Func) *ir.Func {
 	peelings := map[ir.Value]*peeling{}
 	for v := range f.All(f.Body...) {
-		if !isMarked(f, v, ir.For) || f.At(v).Flags&ir.Whole != 0 || !f.Has(f.Region(v).Body, func(v ir.Value) bool { return isOrdering(f, v) }) {
+		if !isMarked(f, v, ir.For) || !f.Has(f.Region(v).Body, func(v ir.Value) bool { return isOrdering(f, v) }) {
 			continue
 		}
 		p := &peeling{loop: newLoop(f, v), signs: map[ir.Value]int64{}, arrivals: map[ir.Value][]ir.Value{}}

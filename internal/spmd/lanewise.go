@@ -9,7 +9,10 @@ import (
 // This file computes a varying value in all lanes: by the same op on vectors, unless there is a shorter way.
 
 func (s *step) lanewise(v ir.Value) ir.Value {
-	f, b, in := s.f, s.b, *s.f.At(v)
+	f, in := s.f, s.f.At(v)
+	if in.Type.Elem.IsFloat() && in.Op != ir.IToF {
+		return s.b.Emit(s.widened(v))
+	}
 	if class := s.classes[v]; class != nil && s.lanes >= lookupLanes {
 		return s.inClass(class)
 	}
@@ -19,11 +22,17 @@ func (s *step) lanewise(v ir.Value) ir.Value {
 	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {
 		return s.counterToFloat(x, in.Type.Elem)
 	}
+	return s.b.Emit(s.widened(v))
+}
+
+// widened returns v's instruction with vectors for its operands and result.
+func (s *step) widened(v ir.Value) ir.Instr {
+	in := *s.f.At(v)
 	in.Type = in.Type.Elem.Vector(s.lanes)
-	for i, a := range f.Args(v) {
+	for i, a := range in.Args[:in.Op.Arity()] {
 		in.Args[i] = s.vector(a)
 	}
-	return b.Emit(in)
+	return in
 }
 
 // counterToFloat converts an affine I64 by way of I32 where all its lanes fit, as they nearly always do.

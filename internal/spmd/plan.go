@@ -47,7 +47,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 	var between []stage
 	switch {
 	case nested:
-		for main.lanes < min(4*lanes, maxLanes) && cost < choose(a.is(ir.Whole), 1, 2)*nestedCost && a.innerLoopsFit(t, 2*main.lanes) {
+		for main.lanes < min(4*lanes, maxLanes) && cost < 2*nestedCost && a.innerLoopsFit(t, 2*main.lanes) {
 			main.lanes *= 2
 		}
 		if main.lanes == 4*lanes && 2*main.lanes <= maxLanes && a.waitsOnSums(t, main.lanes) {

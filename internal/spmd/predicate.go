@@ -19,7 +19,7 @@ import (
 // needs a blend, not even the parameters of a loop, since parked lanes never read them again.
 // Costly code is skipped when no lane is on, and a loop ends then.
 func Predicate(f *ir.Func) (*ir.Func, error) {
-	if !anyLoop(f, ir.Attempt, func(loop ir.Value) bool { return !isPlain(f, f.Region(loop)) }) {
+	if !anyLoop(f, ir.Attempt, func(loop ir.Value) bool { return !isPlain(f, loop) }) {
 		return f, nil
 	}
 	var refusals diag.Refusals
@@ -33,7 +33,10 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 			c.Copy(l.region)
 			return
 		}
-		p.joined = l.closure(l.flowsTo, slices.DeleteFunc(slices.Clone(l.values), func(v ir.Value) bool { return !l.isJoin(v) })...)
+		p.joined = l.newSet()
+		for _, v := range l.values {
+			p.joined[v] = l.isJoin(v) || p.joined.hasAny(l.inputs(v)...)
+		}
 		p.stores, p.loops = l.those(func(v ir.Value) bool { return f.Op(v).IsStore() }), l.those(func(v ir.Value) bool { return f.Op(v).IsLoop() })
 		p.scatters = slices.DeleteFunc(slices.Clone(p.stores), func(v ir.Value) bool {
 			return f.Op(v) != ir.Store || l.isPrivate(v) || !p.shapes.Varies(f.Arg(v, ir.ArgIndex))
@@ -49,9 +52,13 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 
 // isPlain reports whether a loop has nothing for Predicate: no branch, mask or Require, no pointer
 // that might vary, and no load that might read back a store.
-func isPlain(f *ir.Func, loop *ir.Region) bool {
-	isPointer, stored := func(v ir.Value) bool { return f.Type(v).Elem == ir.Ptr }, false
-	return !slices.ContainsFunc(loop.Params, isPointer) && !slices.ContainsFunc(loop.Body, func(v ir.Value) bool {
+func isPlain(f *ir.Func, loop ir.Value) bool {
+	r, stored := f.Region(loop), false
+	mayVary := func(x ir.Value) bool { return x > loop && !f.IsConst(x) }
+	isPointer := func(v ir.Value) bool {
+		return f.Type(v).Elem == ir.Ptr && (f.Op(v) != ir.Span || slices.ContainsFunc(f.Args(v), mayVary))
+	}
+	return !slices.ContainsFunc(r.Params, isPointer) && !slices.ContainsFunc(r.Body, func(v ir.Value) bool {
 		op := f.Op(v)
 		stored = stored || op.IsStore()
 		return op.IsRegion() || op == ir.Require || isPointer(v) || op.IsMemory() && !f.IsUnmasked(v) || op == ir.Load && stored

@@ -217,7 +217,7 @@ func (s *step) woven(fields []ir.Value, part int, fill ir.Value) ir.Value {
 // joined computes by shuffles an Or that only puts loaded elements side by side in a wider one.
 func (s *step) joined(v ir.Value) ir.Value {
 	f, b := s.f, s.b
-	if f.Op(v) != ir.Or || f.Type(v).Elem <= ir.I8 || slices.ContainsFunc(s.flowsTo(v), func(r ir.Value) bool { return f.Op(r) == ir.Or }) {
+	if f.Op(v) != ir.Or || f.Type(v).Elem <= ir.I8 {
 		return ir.None
 	}
 	for e := ir.I8; e < f.Type(v).Elem; e++ {
@@ -242,6 +242,9 @@ func (s *step) joined(v ir.Value) ir.Value {
 		}
 		if s.lanes < 2*n || !place(v, 0, n) {
 			continue
+		}
+		if slices.ContainsFunc(s.flowsTo(v), func(r ir.Value) bool { return f.Op(r) == ir.Or }) {
+			return ir.None
 		}
 		parts := make([]ir.Value, n)
 		for part := range parts {

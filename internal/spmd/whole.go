@@ -1,43 +1,18 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/target"
+	"github.com/weftsimd/weft/internal/vmath"
 )
 
-// Commit does for a loop marked Whole what Speculate does for the others. Nothing unusual can happen
-// in such a loop, so it becomes an Attempt that needs no scalar copy, and Widen emits its body once.
+// Nothing unusual can happen in a loop marked Whole, so it needs none of the passes that prepare the
+// others, and no scalar copy. It is compiled at run time, where each copy of the function counts, so
+// Widen also hoists its invariants and expands its functions of package math, straight into vectors.
 //
-//	for.lanes.whole i = 0, n { k = load.fixed p; S }  =>  k = load.fixed p; attempt.whole i = 0, n { S }
-//
-// It runs before the functions of package math are expanded, while an invariant one is still a single op.
-func Commit(f *ir.Func) *ir.Func {
-	return rewriteLoops(f, ir.For, func(c *ir.Copier, l *loop) {
-		b, in := c.B, f.At(l.region)
-		if !l.is(ir.Whole) {
-			c.Copy(l.region)
-			return
-		}
-		hoisted := l.newSet()
-		for _, v := range l.instrs {
-			hoisted[v] = f.Op(v).IsPure() || f.Op(v) == ir.Load && f.At(v).Flags&ir.Fixed != 0 && f.IsSafe(v)
-			for _, x := range f.Args(v) {
-				hoisted[v] = hoisted[v] && (hoisted[x] || !l.holds(x))
-			}
-			if hoisted[v] {
-				b.Pos = f.At(v).Pos
-				c.Copy(v)
-			}
-		}
-		b.Pos = in.Pos
-		bounds := c.GetAll(f.Args(l.region))
-		l.open(c, ir.Attempt, in.Flags, bounds[0], bounds[1], nil)
-		c.Hook = func(_ *ir.Copier, v ir.Value) bool { return hoisted[v] }
-		c.Body(l.body)
-		b.Pos = in.Pos
-		b.End()
-	})
-}
+//	attempt.whole i = 0, n { k = load.fixed p; S }  =>  k = load.fixed p; loop { S in lanes }
 
 // maxPrivateBytes is the most that the lanes' copies of local buffers should take together.
 const maxPrivateBytes = 1 << 19
@@ -47,11 +22,15 @@ const mostDoubledCost = 6000
 
 // widenWhole emits the one vector loop that a loop marked Whole needs. Its promises leave no hazard to look for.
 func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
-	a.collides, a.separate = a.newSet(), a.newSet()
-	a.arrange()
+	none := a.newSet()
+	a.schedule = schedule{collides: none, serial: none, after: none, verified: none, late: none, separate: none}
+	a.groupStores()
 	w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: []stage{{lanes: a.wholeLanes(t), unroll: 1}}}
 	b, r := w.b, a.f.Region(a.region)
 	w.end = c.Get(r.Args[1])
+	var maths vmath.Expander
+	hoisted := a.hoistInvariants(c, &maths)
+	b.Pos = a.f.At(a.region).Pos
 	done := b.Block()
 	w.position = b.NewVar("i", c.Get(r.Args[0]))
 	b.Loop()
@@ -59,13 +38,41 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 		b.Bound(b.Get(w.position), bounds.Min, bounds.Max)
 	}
 	s := w.newStep(w.stages[0].lanes, ir.None, done)
-	s.c.Hook = func(c *ir.Copier, v ir.Value) bool { return s.peer(v) || s.instr(c, v) }
+	s.c.Hook = func(c *ir.Copier, v ir.Value) bool {
+		return hoisted[v] || s.peer(v) || s.maths(&maths, v) || s.instr(c, v)
+	}
 	s.run(nil)
 	b.BreakIf(b.Do(ir.LeS, w.end, b.Get(w.position)), 0, done)
 	b.End()
 	b.End()
 	c.Set(r.Results[0], w.end)
 	return w
+}
+
+// hoistInvariants copies, and returns, what gives the same in every iteration and may run anywhere.
+func (a *analysis) hoistInvariants(c *ir.Copier, maths *vmath.Expander) set {
+	f, hoisted := a.f, a.newSet()
+	for _, v := range a.instrs {
+		in := f.At(v)
+		if !a.shapes.IsUniform(v) || !in.Op.IsPure() && (in.Op != ir.Load || in.Flags&ir.Fixed == 0 || !f.IsSafe(v)) {
+			continue
+		}
+		needsLanes := in.Op == ir.Any || in.Op == ir.Peer
+		hoisted[v] = !needsLanes && !slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return !hoisted[x] && a.holds(x) })
+		if c.B.Pos = in.Pos; hoisted[v] && !maths.Copy(c, v) {
+			c.Copy(v)
+		}
+	}
+	return hoisted
+}
+
+// maths emits v if it is a function of package math.
+func (s *step) maths(maths *vmath.Expander, v ir.Value) bool {
+	if !s.f.Op(v).IsApproximate() || !s.shapes.Varies(v) {
+		return maths.Copy(s.c, v)
+	}
+	s.c.Set(v, maths.Emit(s.b, s.widened(v)))
+	return true
 }
 
 // wholeLanes returns few enough lanes for the stack, and enough to hold every peer. Such a loop is

@@ -31,21 +31,33 @@ var (
 )
 
 // Expand returns a copy of f in which no op is approximate.
-func Expand(f *ir.Func) *ir.Func {
-	angles := map[value]angle{}
-	return ir.Rewrite(f, func(c *ir.Copier, v value) bool {
-		if !f.Op(v).IsApproximate() {
-			return false
-		}
-		in := c.Mapped(v)
-		e := newEmitter(c.B, in.Type, angles)
-		if in.Flags&ir.Rough != 0 && !e.wide() && rough[in.Op] != nil {
-			c.Set(v, rough[in.Op](e, in.Args[0], in.Args[1]))
-		} else if in.Op.Arity() == 1 {
-			c.Set(v, unary[in.Op](e, in.Args[0]))
-		} else {
-			c.Set(v, binary[in.Op](e, in.Args[0], in.Args[1]))
-		}
-		return true
-	})
+func Expand(f *ir.Func) *ir.Func { return ir.Rewrite(f, new(Expander).Copy) }
+
+// An Expander expands ops into one builder. The zero Expander is ready to use.
+type Expander struct {
+	angles map[value]angle // the reductions made so far, by argument
+}
+
+// Copy copies v if it is approximate, and reports whether it is.
+func (x *Expander) Copy(c *ir.Copier, v value) bool {
+	if !c.Src.Op(v).IsApproximate() {
+		return false
+	}
+	c.Set(v, x.Emit(c.B, c.Mapped(v)))
+	return true
+}
+
+// Emit emits what computes in, an approximate op.
+func (x *Expander) Emit(b *ir.Builder, in ir.Instr) value {
+	if x.angles == nil {
+		x.angles = map[value]angle{}
+	}
+	switch e := newEmitter(b, in.Type, x.angles); {
+	case in.Flags&ir.Rough != 0 && !e.wide() && rough[in.Op] != nil:
+		return rough[in.Op](e, in.Args[0], in.Args[1])
+	case in.Op.Arity() == 1:
+		return unary[in.Op](e, in.Args[0])
+	default:
+		return binary[in.Op](e, in.Args[0], in.Args[1])
+	}
 }
