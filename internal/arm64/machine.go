@@ -65,6 +65,9 @@ func shapes() []mach.Shape {
 		all[op] = mach.NewShape(roles)
 	}
 	// A blend can overwrite its mask or either choice.
-	all[VBSL].Alts = []mach.Alt{{Op: VBIT, From: [mach.MaxOperands]uint8{0, 3, 2, 1}}, {Op: VBIF, From: [mach.MaxOperands]uint8{0, 2, 3, 1}}}
+	all[VBSL].Alts = []mach.Alt{
+		{Op: VBIT, From: [mach.MaxOperands]uint8{0, 3, 2, 1}},
+		{Op: VBIF, From: [mach.MaxOperands]uint8{0, 2, 3, 1}},
+	}
 	return all
 }

@@ -167,7 +167,7 @@ const (
 	VADALP
 	VFCVTL
 
-	// Narrowing. Each is followed by the form that fills the upper half.
+	// Narrowing.
 
 	VSQXTN
 	VSQXTN2

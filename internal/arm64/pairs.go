@@ -51,5 +51,5 @@ func paired(f *mach.Func, low, high *mach.Inst) (mach.Inst, bool) {
 		return mach.Inst{}, false
 	}
 	f.Pos = low.Pos
-	return f.NewInst(FLDP+low.Op-FLDR, vectorBytes, low.Args[0], high.Args[0], at), true
+	return f.NewInst(inPairs[low.Op], vectorBytes, low.Args[0], high.Args[0], at), true
 }

@@ -33,7 +33,7 @@ func (s *selector) testZero(x operand, size int) mach.Cond {
 // compare sets the flags by v, an op that gives a Bool from other types.
 func (s *selector) compare(v ir.Value) mach.Cond {
 	op, x, y := s.f.Op(v), s.f.Arg(v, 0), s.f.Arg(v, 1)
-	size := s.f.Type(x).Size()
+	size, forEquality := s.f.Type(x).Size(), op == ir.Eq || op == ir.Ne
 	switch {
 	case op == ir.IsNil:
 		return s.testZero(s.reg(x), 8)
@@ -46,17 +46,17 @@ func (s *selector) compare(v ir.Value) mach.Cond {
 			s.F.Emit(CMP, 4, word, mach.R(s.Int(1<<(8*size)-1)))
 		}
 		return condEQ
-	case op >= ir.FEq:
+	case s.f.Type(x).Elem.IsFloat():
 		s.F.Emit(FCMP, size, s.reg(x), s.reg(y))
 		return conds[op][0]
 	case size < 4:
 		s.Reject(v)
 		return condEQ
 	case s.f.IsConst(x):
-		s.compareInts(y, x, size, op <= ir.Ne)
+		s.compareInts(y, x, size, forEquality)
 		return conds[op][1]
 	}
-	s.compareInts(x, y, size, op <= ir.Ne)
+	s.compareInts(x, y, size, forEquality)
 	return conds[op][0]
 }
 

@@ -41,7 +41,7 @@ func (s *selector) unpackByZipping() {
 		for i := range b.Insts {
 			if in := &b.Insts[i]; in.Op == VXTL && in.Cond&signed == 0 && b.Loop != nil {
 				s.F.Pos = in.Pos
-				*in = s.F.NewInst(VZIP1+mach.Op(in.Cond), int(in.Size), in.Args[0], in.Args[1], s.splatOf(1, 0))
+				*in = s.F.NewInst(zipping[in.Cond], int(in.Size), in.Args[0], in.Args[1], s.splatOf(1, 0))
 			}
 		}
 	}
@@ -55,7 +55,7 @@ func (s *selector) pack(n node) operand {
 	if size := s.f.Type(n.x).Size(); size < vectorBytes {
 		return s.def(op, n.size/2, s.def(VZIP1, size, x, y))
 	}
-	return s.def(op+1, n.size/2, s.def(op, n.size/2, x), y)
+	return s.def(intoUpperHalf[op], n.size/2, s.def(op, n.size/2, x), y)
 }
 
 func (s *selector) toFloatLanes(n node) operand {
@@ -103,7 +103,7 @@ func (s *selector) resizeFloats(n node) operand {
 // It takes in the shift or the sum that made both.
 func (s *selector) unzip(op mach.Op, size int, x, y operand) operand {
 	p, q := s.near(x), s.near(y)
-	narrow := func(op mach.Op) operand { return s.def(op+1, size, s.def(op, size, p.x, p.y), q.x, q.y) }
+	narrow := func(op mach.Op) operand { return s.def(intoUpperHalf[op], size, s.def(op, size, p.x, p.y), q.x, q.y) }
 	isShift := (p.op == VUSHR || p.op == VSSHR) && p.y == q.y
 	switch {
 	case p.size != 2*size || !q.is(p.op, p.size):
@@ -122,7 +122,7 @@ func (s *selector) unzip(op mach.Op, size int, x, y operand) operand {
 func (s *selector) joinHalves(x, y operand) operand {
 	switch r := s.near(y); r.op {
 	case VSQXTN, VSQXTUN, VFCVTN:
-		return s.def(r.op+1, r.size, x, r.x)
+		return s.def(intoUpperHalf[r.op], r.size, x, r.x)
 	}
 	return s.def(VZIP1, 8, x, y)
 }

@@ -95,7 +95,7 @@ func (s *selector) logic(n node) operand {
 		if op == AND {
 			return s.masked(s.reg(n.x), c, n.size)
 		}
-		return s.def(ORRi+op-ORR, n.size, s.reg(n.x), mach.Imm(int64(c)))
+		return s.def(withImmediate[op], n.size, s.reg(n.x), mach.Imm(int64(c)))
 	case op == BIC:
 		return s.def(BIC, n.size, s.reg(n.x), s.second(n.y, n.size))
 	}
@@ -121,7 +121,7 @@ func (s *selector) shift(n node) operand {
 	case c == 0:
 		return s.reg(n.x)
 	}
-	return s.def(LSLi+n.op-LSL, n.size, s.reg(n.x), mach.Imm(int64(c)))
+	return s.def(withImmediate[n.op], n.size, s.reg(n.x), mach.Imm(int64(c)))
 }
 
 // popCount has only a vector instruction. The count of a byte is quicker to look up.
@@ -142,10 +142,7 @@ func (s *selector) popCount(n node) operand {
 func (s *selector) trailingZeros(n node) operand { return s.def(CLZ, n.size, s.unary(n)) }
 
 func (s *selector) byteSwap(n node) operand {
-	if n.size == 4 {
-		return s.def(REVW, 4, s.reg(n.x))
-	}
-	return s.def(REV, 8, s.reg(n.x))
+	return s.def(reversingInteger[n.size], n.size, s.reg(n.x))
 }
 
 // zeroFrom returns the byte from which the integer x is known to be zero.
@@ -176,7 +173,7 @@ func (s *selector) signExtend(n node) operand {
 	case s.f.Range(n.x).Min >= 0:
 		return s.zeroExtend(n)
 	}
-	return s.def(SXTB+mach.Op(log2(from)), 8, s.reg(n.x))
+	return s.def(signExtending[from], 8, s.reg(n.x))
 }
 
 // negated returns x without its FNeg, if it has one of that size.
@@ -192,7 +189,7 @@ func (s *selector) factors(n node, neg mach.Op) (x, y operand, op mach.Op) {
 	x, xNegated := s.negated(s.reg(n.x), neg, n.size)
 	y, yNegated := s.negated(s.reg(n.y), neg, n.size)
 	if xNegated != yNegated {
-		return x, y, n.op + 1 // the form that subtracts follows the one that adds
+		return x, y, subtracting[n.op]
 	}
 	return x, y, n.op
 }
@@ -221,22 +218,22 @@ func (s *selector) lesser(n node) operand {
 }
 
 func (s *selector) toFloat(n node) operand {
-	op := SCVTFW
+	op := fromSigned[n.size]
 	if n.Op == ir.UToF {
-		op = UCVTFW
+		op = fromUnsigned[n.size]
 	}
-	return s.def(op+mach.Op(n.size/8), n.Type.Size(), s.reg(n.x))
+	return s.def(op, n.Type.Size(), s.reg(n.x))
 }
 
 // limitOf returns the least float of that size that is too large for the integer e.
 func limitOf(e ir.Elem, size int) ir.Bits {
-	return (ir.F32 + ir.Elem(size/8)).FromFloat(float64(e.SignBit()))
+	return [...]ir.Elem{4: ir.F32, 8: ir.F64}[size].FromFloat(float64(e.SignBit()))
 }
 
 // toInt mends what is too large or NaN. What is too small saturates to the least integer already.
 func (s *selector) toInt(n node) operand {
 	to := n.Type.Elem
-	x := s.def(FCVTZSW+mach.Op(to.Size()/8), n.size, s.reg(n.x))
+	x := s.def(toSigned[to.Size()], n.size, s.reg(n.x))
 	if n.Flags&ir.Fast != 0 {
 		return x
 	}
@@ -245,7 +242,7 @@ func (s *selector) toInt(n node) operand {
 }
 
 func (s *selector) resizeFloat(n node) operand {
-	return s.def(FCVTSD+mach.Op(n.size/8), n.size, s.reg(n.x))
+	return s.def(resizingFloat[n.size], n.size, s.reg(n.x))
 }
 
 func (s *selector) bitcast(n node) operand {

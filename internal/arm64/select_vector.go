@@ -40,7 +40,7 @@ func (s *selector) narrowed(v ir.Value, size int) (h half, ok bool) {
 	if !r.is(VADDL, size/2) && !r.is(VSUBL, size/2) || s.f.Type(v).Elem.Size() != size || !s.fitsHalf(v, r.cond) {
 		return s.halfOf(s.reg(v), size)
 	}
-	return half{s.def(VADD+r.op-VADDL, r.size, r.x, r.y), r.cond}, true
+	return half{s.def(unwidened[r.op], r.size, r.x, r.y), r.cond}, true
 }
 
 // fitsHalf reports whether v is what its lower half gives when extended in that way.
@@ -60,18 +60,16 @@ func (s *selector) constantHalf(v ir.Value, variant mach.Cond) (h half, ok bool)
 	return half{s.splatOf(s.f.Type(v).Elem.Size()/2, c), variant}, true
 }
 
-// accumulating gives, for some ops, the forms that add their result to a register and that subtract it.
-var accumulating = [numOps][2]mach.Op{
-	VMUL: {VMLA, VMLS}, VMULL: {VMLAL, VMLSL}, VADDLP: {VADALP}, VUSHR: {VUSRA}, VSSHR: {VSSRA},
-}
-
 // accumulate returns sum plus or minus term, if the instruction that makes term can do that too.
 func (s *selector) accumulate(n node, sum, term ir.Value) (operand, bool) {
 	r := s.sole(term)
 	if first := s.near(r.x); n.op == VADD && r.is(VADALP, n.size/2) && first.is(VADDLP, r.size) {
 		return s.defIf(r.cond, VADALP, r.size, s.defIf(first.cond, VADALP, r.size, s.reg(sum), first.x), r.y), true
 	}
-	op, size := accumulating[r.op][n.op-VADD], r.size
+	op, size := addedTo[r.op], r.size
+	if n.op == VSUB {
+		op = takenFrom[r.op]
+	}
 	if op == 0 {
 		return operand{}, false
 	}
@@ -152,7 +150,7 @@ func (s *selector) xorLanes(n node) operand {
 	}
 	switch r := s.near(s.reg(n.x)); r.op {
 	case VCMGT, VCMHI:
-		return s.def(r.op+1, r.size, r.y, r.x) // the form that allows equal lanes is next
+		return s.def(orEqual[r.op], r.size, r.y, r.x)
 	case VMVN:
 		return r.x
 	}
@@ -247,7 +245,7 @@ func (s *selector) popCountLanes(n node) operand {
 func (s *selector) trailingZerosLanes(n node) operand {
 	x := s.def(VRBIT, 1, s.reg(n.x))
 	if n.size > 1 {
-		x = s.def(VREV16+mach.Op(n.size/4), 1, x)
+		x = s.def(reversingWithin[n.size], 1, x)
 	}
 	return s.def(VCLZ, n.size, x)
 }
@@ -296,7 +294,7 @@ func (s *selector) fusedLanes(n node) operand {
 	x, y, op := s.factors(n, VFNEG)
 	x, y, ok := s.byLane(x, y, n.size)
 	if ok {
-		op += VFMLAlane - VFMLA
+		op = timesOneLane[op]
 	}
 	return s.def(op, n.size, s.reg(n.z), x, y)
 }

@@ -113,7 +113,7 @@ func (s *selector) shuffleOne(p pattern, x operand) operand {
 		}
 		for group := 2 * size; group <= 8; group *= 2 {
 			if p.matches(1, size, func(k int) int { return k ^ (group/size - 1) }) {
-				return s.def(VREV16+mach.Op(log2(group/2)), size, x)
+				return s.def(reversingWithin[group], size, x)
 			}
 		}
 	}
@@ -136,8 +136,8 @@ func (s *selector) shuffleWithZeros(p pattern, x operand) operand {
 		for _, half := range [...]mach.Cond{0, upper} {
 			extends := true
 			for i, at := range p {
-				isZero := i/size%2 != 0
-				extends = extends && (at == ir.DontCare || isZero && at >= vectorBytes || !isZero && at == 8*int(half)+i/(2*size)*size+i%size)
+				isZero, source := i/size%2 != 0, 8*int(half)+i/(2*size)*size+i%size
+				extends = extends && (at == ir.DontCare || isZero && at >= vectorBytes || !isZero && at == source)
 			}
 			if extends {
 				return s.defIf(half, VXTL, size, x)

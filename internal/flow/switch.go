@@ -50,8 +50,8 @@ func (t *tree) sparse(from, to int) {
 	case to-from == 1:
 		t.leaf(from, false)
 	case to-from >= minKeys && span < uint64(min(entriesPerKey*(to-from), maxEntries)):
-		index := b.DoConst(ir.Sub, t.x, first)
-		t.either(b.DoConst(ir.LtU, index, int64(span+1)), ir.Dense, func() { t.dense(index, first, from, to, int64(span+1)) }, func() { b.Break(t.miss) })
+		index, end := b.DoConst(ir.Sub, t.x, first), int64(span+1)
+		t.either(b.DoConst(ir.LtU, index, end), ir.Dense, func() { t.dense(index, first, from, to, end) }, func() { b.Break(t.miss) })
 	default:
 		t.either(b.DoConst(ir.LtS, t.x, t.keys[mid]), 0, func() { t.sparse(from, mid) }, func() { t.sparse(mid, to) })
 	}
@@ -65,7 +65,9 @@ func (t *tree) dense(index ir.Value, first int64, from, to int, end int64) {
 	}
 	mid := (from + to) / 2
 	split := t.keys[mid] - first
-	t.either(t.b.DoConst(ir.LtU, index, split), ir.Dense, func() { t.dense(index, first, from, mid, split) }, func() { t.dense(index, first, mid, to, end) })
+	t.either(t.b.DoConst(ir.LtU, index, split), ir.Dense,
+		func() { t.dense(index, first, from, mid, split) },
+		func() { t.dense(index, first, mid, to, end) })
 }
 
 func (t *tree) leaf(i int, certain bool) {

@@ -162,20 +162,3 @@ func runSafely(t *testing.T, module []byte) {
 		}
 	}
 }
-
-// BenchmarkScaling shows that the cost of compiling follows the size of a shader.
-func BenchmarkScaling(b *testing.B) {
-	const step = `%%h%[1]d = Label; %%x%[1]d = Load %%f %%out; %%y%[1]d = FMul %%f %%x%[1]d %%scale; Store %%out %%y%[1]d; %%c%[1]d = FOrdLessThan %%b %%scale %%y%[1]d
-		LoopMerge %%h%[2]d %%h%[1]d 0; BranchConditional %%c%[1]d %%h%[1]d %%h%[2]d`
-	for _, n := range []int{100, 1000, 10000} {
-		module := expand("Vertex", "Input %f %in\nOutput %f %out\nBegin; %scale = Load %f %in; Store %out %scale; Branch %h0\n"+
-			repeated(n, step)+fmt.Sprintf("%%h%d = Label; Return; FunctionEnd", n))
-		b.Run(fmt.Sprint(n, " loops"), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				_, err := shader.Compile("test.spv", module, nil)
-				check(b, err)
-			}
-		})
-	}
-}
