@@ -18,21 +18,40 @@ func repeated(n int, format string) string {
 	return text.String()
 }
 
+// doubling returns n declarations that each use the next twice, and the last.
+func doubling(n int, format, last string) string {
+	return repeated(n, format+"\n") + fmt.Sprintf(last, n)
+}
+
 // TestLimits gives weft gen more than it takes, with a cap on its memory where the system has one.
 func TestLimits(t *testing.T) {
+	const pair = "type p[T any] struct{ a, b T }"
+	const kernel = "package m\n//weft:kernel F\nfunc f(x []int32) {\nfor i, v := range x {\n%s\nx[i] = v\n}\n}\n%s\n"
 	for name, c := range map[string]struct{ body, rest, want string }{
 		"source":   {"", "//" + strings.Repeat(".", 64<<20), "at most 64 MiB"},
 		"brackets": {"v = " + strings.Repeat("(", 200_000) + "v" + strings.Repeat(")", 200_000), "", "exceeded max nesting depth"},
 		"branches": {repeated(1001, "if v > %d { x[i] = %d\n") + strings.Repeat("}", 1001), "", "nest more than 1000 deep"},
 		"loops":    {strings.Repeat("for range v {\n", 40) + "x[i]++" + strings.Repeat("}", 40), "", "loops nest more than 32 deep"},
-		"inlining": {"v = g0(v)", repeated(40, "func g%d(v int32) int32 { return g%d(v) * g%[2]d(v+1) }\n") + "func g40(v int32) int32 { return v }", "it is too large"},
-		"types":    {"var a t0\nb := a\n_ = b", repeated(18, "type t%d struct{ a, b t%d }\n") + "type t18 struct{ c byte }", "it is too large"},
-		"array":    {"var a [1 << 30]int32\nv = a[v]", "", "larger than 64 KiB"},
-		"arrays":   {repeated(17, "var a%d [1 << 14]int32\na%[1]d[v] = %d\nv = a%[1]d[i]\n"), "", "more than 1024 KiB together"},
+		"inlining": {
+			"v = g0(v)", doubling(40, "func g%d(v int32) int32 { return g%d(v) * g%[2]d(v+1) }", "func g%d(v int32) int32 { return v }"),
+			"it is too large",
+		},
+		"values":    {"var a t0\nb := a\n_ = b", doubling(16, "type t%d struct{ a, b t%d }", "type t%d byte"), "it is too large"},
+		"types":     {"", doubling(40, "type t%d struct{ a, b t%d }", "type t%d byte"), "t0 is too large"},
+		"aliases":   {"", doubling(40, "type t%d = [1]struct{ a, b t%d }", "type t%d = byte"), "t0 is too large"},
+		"instances": {"type t " + strings.Repeat("p[", 40) + "byte" + strings.Repeat("]", 40), pair, "t is too large"},
+		"strings":   {"v = int32(c0[v])", doubling(40, "const c%d = c%d + string(c%[2]d)", `const c%d = "x"`), "c0 is too large"},
+		"stores":    {"all[i] = t0{}", doubling(16, "type t%d struct{ a, b [1]t%d }", "type t%d [17]byte\nvar all []t0"), "it is too large"},
+		"generics": {
+			"g0(v)", doubling(40, "func g%d[T any](T) { g%d(two[T, T]{}) }", "func g%d[T any](T) {}\ntype two[A, B any] struct{}"),
+			"it is too large",
+		},
+		"array":  {"var a [1 << 30]int32\nv = a[v]", "", "larger than 64 KiB"},
+		"arrays": {repeated(17, "var a%d [1 << 14]int32\na%[1]d[v] = %d\nv = a%[1]d[i]\n"), "", "more than 1024 KiB together"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, files := t.TempDir(), moduleFiles(t)
-			files["p.go"] = fmt.Appendf(nil, "package m\n//weft:kernel F\nfunc f(x []int32) {\nfor i, v := range x {\n%s\nx[i] = v\n}\n}\n%s\n", c.body, c.rest)
+			files["p.go"] = fmt.Appendf(nil, kernel, c.body, c.rest)
 			if err := writeFiles(dir, files); err != nil {
 				t.Fatal(err)
 			}

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/perf/benchfmt"
+
+	"github.com/weftsimd/weft/internal/gogen"
 )
 
 // A suite is a package's two test binaries and what they have measured so far.
@@ -27,9 +29,6 @@ type benchmark struct {
 	seconds [numBuilds][]float64 // per operation, one value for each round
 }
 
-// plainTags are the build tags under which a kernel is its Go function.
-var plainTags = []string{"purego", "noasm", "race", "msan", "asan"}
-
 // buildTags returns the tags for each build. A -tags flag replaces the one in
 // GOFLAGS, so the user's own must be repeated.
 func buildTags(ctx context.Context) (tags [numBuilds][]string, err error) {
@@ -43,7 +42,7 @@ func buildTags(ctx context.Context) (tags [numBuilds][]string, err error) {
 	}
 	user, tool, _ := strings.Cut(string(out), ";")
 	for _, tag := range strings.Fields(user + " " + tool) {
-		if slices.Contains(plainTags, tag) {
+		if slices.Contains(gogen.PlainTags, tag) {
 			return tags, fmt.Errorf("nothing to compare: GOFLAGS selects %s, under which every kernel is plain Go; take it out", tag)
 		}
 	}

@@ -83,13 +83,17 @@ func (rs Refusals) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// Err returns the refusals in source order and without repeats, or nil if there are none.
+// Sorted returns the refusals in source order and without repeats.
+func (rs Refusals) Sorted() Refusals {
+	return slices.Compact(slices.SortedStableFunc(slices.Values(rs), func(a, b Refusal) int {
+		return cmp.Or(a.Pos.Compare(b.Pos), cmp.Compare(a.What, b.What))
+	}))
+}
+
+// Err returns the refusals sorted, or nil if there are none.
 func (rs Refusals) Err() error {
 	if len(rs) == 0 {
 		return nil
 	}
-	sorted := slices.SortedStableFunc(slices.Values(rs), func(a, b Refusal) int {
-		return cmp.Or(a.Pos.Compare(b.Pos), cmp.Compare(a.What, b.What))
-	})
-	return Refusals(slices.Compact(sorted))
+	return rs.Sorted()
 }

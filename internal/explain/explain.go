@@ -101,7 +101,7 @@ func Packages(pkgs []*gofront.Package, tier *backend.Tier, only string) (*Explan
 		}
 		e.Others = append(e.Others, others...)
 	}
-	e.Others = inOrder(e.Others)
+	e.Others = e.Others.Sorted()
 	switch {
 	case len(e.Kernels) > 0:
 		return e, nil
@@ -119,12 +119,7 @@ func (e *Explanation) Refusals() diag.Refusals {
 	for _, k := range e.Kernels {
 		all = append(all, k.Refusals...)
 	}
-	return inOrder(all)
-}
-
-func inOrder(refusals diag.Refusals) diag.Refusals {
-	sorted, _ := errors.AsType[diag.Refusals](refusals.Err())
-	return sorted
+	return all.Sorted()
 }
 
 func (k *Kernel) explain(source *gofront.Kernel) {
@@ -136,7 +131,12 @@ func (k *Kernel) explain(source *gofront.Kernel) {
 			k.refuse(gofront.InternalError(k.pkg.Position(u.Loop.Pos()), err.Error()))
 		}
 	}
-	k.Refusals = inOrder(k.Refusals)
+	for _, note := range k.pkg.Notes {
+		if start, _ := k.pkg.Function(note.Pos); start == k.Listings[0].Start && note.What == gofront.StaysInOrder {
+			k.hint(note.Pos, fmt.Sprintf(inOrderHint, note.Why))
+		}
+	}
+	k.Refusals = k.Refusals.Sorted()
 	slices.SortFunc(k.Listings[1:], func(x, y *Listing) int { return x.Start.Compare(y.Start) })
 	slices.SortStableFunc(k.Loops, func(x, y *Loop) int { return x.Pos.Compare(y.Pos) })
 	for _, h := range k.Hints {

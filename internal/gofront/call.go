@@ -11,7 +11,6 @@ import (
 // A callee is the function that a call runs.
 type callee struct {
 	fn       *types.Func
-	key      string // as in source.funcs
 	typeArgs []types.Type
 	receiver value
 }
@@ -37,7 +36,7 @@ func (t *translator) call(e *ast.CallExpr) (results value) {
 		args = t.arguments(e, rest)
 	}, func() {
 		t.at(e)
-		if emit := intrinsicFor(c); emit != nil {
+		if emit := intrinsicFor(c.fn); emit != nil {
 			results = emit(t, slices.Concat(args...))
 		} else {
 			results = t.inline(e, c, args)
@@ -65,6 +64,10 @@ func (t *translator) resolve(e *ast.CallExpr) (callee, []ast.Expr) {
 			t.hoist(append([]ast.Expr{dot.X}, e.Args...)...)
 			return t.method(dot.X, sel.Obj()), e.Args
 		case sel.Kind() == types.MethodExpr:
+			if _, isTuple := info.TypeOf(e.Args[0]).(*types.Tuple); isTuple {
+				t.at(e)
+				t.refuse("cannot take a receiver from among a call's results in a marked loop", "", "assign them to variables first")
+			}
 			t.hoist(e.Args...)
 			return t.method(e.Args[0], sel.Obj()), e.Args[1:]
 		}
@@ -73,7 +76,7 @@ func (t *translator) resolve(e *ast.CallExpr) (callee, []ast.Expr) {
 	if !ok {
 		t.requireUsable(e.Fun, t.typeOf(e.Fun))
 	}
-	return callee{fn: fn, key: fn.Name(), typeArgs: t.frame.substituteAll(info.Instances[id].TypeArgs)}, e.Args
+	return callee{fn: fn, typeArgs: t.frame.substituteAll(info.Instances[id].TypeArgs)}, e.Args
 }
 
 // method looks the method up again, since in generic code only now is the receiver's type known.
@@ -85,18 +88,15 @@ func (t *translator) method(x ast.Expr, declared types.Object) callee {
 	p = t.fields(p, path[:len(path)-1])
 	t.requireUsable(x, p.typ)
 	c := callee{fn: obj.(*types.Func)}
-	base := c.fn.Signature().Recv().Type()
-	switch wantsPointer := kindOf(base) == pointerKind; {
+	switch wantsPointer := kindOf(c.fn.Signature().Recv().Type()) == pointerKind; {
 	case !wantsPointer:
 		c.receiver = t.load(t.through(p))
 	case kindOf(p.typ) == pointerKind:
-		c.receiver, base = t.load(p), elemType(base)
+		c.receiver = t.load(p)
 	default:
-		c.receiver, base = t.addressOf(p), elemType(base)
+		c.receiver = t.addressOf(p)
 	}
-	c.key = types.Unalias(base).(*types.Named).Obj().Name() + "." + c.fn.Name()
-	actual := types.Unalias(choose(kindOf(p.typ) == pointerKind, elemType(p.typ), p.typ))
-	c.typeArgs = slices.Collect(actual.(*types.Named).TypeArgs().Types())
+	c.typeArgs = slices.Collect(types.Unalias(withoutPointer(p.typ)).(*types.Named).TypeArgs().Types())
 	return c
 }
 
@@ -129,7 +129,7 @@ func (t *translator) arguments(e *ast.CallExpr, args []ast.Expr) []value {
 
 // requireInlinable refuses a call that can never be inlined, before its arguments give a lesser reason.
 func (t *translator) requireInlinable(e *ast.CallExpr, c callee) {
-	if intrinsicFor(c) != nil {
+	if intrinsicFor(c.fn) != nil {
 		return
 	}
 	t.at(e)
@@ -156,7 +156,7 @@ func (t *translator) declOf(e *ast.CallExpr, c callee) (*source, *ast.FuncDecl) 
 	if err != nil {
 		t.refuse(what, "its source cannot be read: "+err.Error(), "")
 	}
-	decl := src.funcs[c.key]
+	decl := src.funcs[keyOf(c.fn)]
 	switch {
 	case decl == nil || decl.Body == nil || len(src.errors) > 0:
 		t.refuse(what, "it is not written in plain Go", "call it before or after the loop, or write it in Go")
@@ -175,6 +175,9 @@ func (t *translator) declOf(e *ast.CallExpr, c callee) (*source, *ast.FuncDecl) 
 
 func (t *translator) inline(e *ast.CallExpr, c callee, args []value) value {
 	t.spend(1)
+	for _, arg := range c.typeArgs {
+		t.spendOnType(arg)
+	}
 	f := newFrame(t.declOf(e, c))
 	f.caller, f.typeArgs, f.foreign = t.frame, c.typeArgs, t.frame.foreign || f.src != t.pkg.src
 	f.mutated = f.findMutated(f.decl.Body)

@@ -58,6 +58,7 @@ func (t *translator) expr(e ast.Expr) value {
 		delete(t.frame.ready, e)
 		return val
 	}
+	t.spend(0) // one expression can be too large
 	if c := t.info().Types[e].Value; c != nil {
 		t.at(e)
 		t.requirePortableConstants(t.info(), e)

@@ -14,14 +14,14 @@ import (
 // An intrinsic translates a call to a standard function, whose source is not used.
 type intrinsic func(t *translator, args value) value
 
-func intrinsicFor(c callee) intrinsic {
-	switch c.fn.Pkg().Path() {
+func intrinsicFor(fn *types.Func) intrinsic {
+	switch key := keyOf(fn); fn.Pkg().Path() {
 	case "math":
-		return mathFunctions[c.key]
+		return mathFunctions[key]
 	case "math/bits":
-		return bitsFunctions[strings.TrimRight(c.key, "0123456789")]
+		return bitsFunctions[strings.TrimRight(key, "0123456789")]
 	case "encoding/binary":
-		order, name, _ := strings.Cut(c.key, ".")
+		order, name, _ := strings.Cut(key, ".")
 		name, isPut := strings.CutPrefix(name, "Put")
 		bits, err := strconv.Atoi(strings.TrimPrefix(name, "Uint"))
 		if err == nil && (order == "littleEndian" || order == "bigEndian") {

@@ -2,6 +2,7 @@ package gofront
 
 import (
 	"fmt"
+	"go/types"
 	"os"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -24,6 +25,24 @@ const maxWork = 100_000
 func (t *translator) spend(work int) {
 	if t.spent += work; t.spent+t.b.NumValues() > maxWork {
 		t.refuseWhole("with its calls inlined it is too large")
+	}
+}
+
+// spendOnType counts the parts in the spelling of a type argument, which can double with each call.
+func (t *translator) spendOnType(typ types.Type) {
+	switch typ := types.Unalias(typ).(type) {
+	case *types.Named:
+		for arg := range typ.TypeArgs().Types() {
+			t.spend(1)
+			t.spendOnType(arg)
+		}
+	case *types.Struct:
+		for field := range typ.Fields() {
+			t.spend(1)
+			t.spendOnType(field.Type())
+		}
+	case interface{ Elem() types.Type }:
+		t.spendOnType(typ.Elem())
 	}
 }
 

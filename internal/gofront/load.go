@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/version"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,8 +61,11 @@ func Load(dir string, patterns ...string) ([]*Package, error) {
 }
 
 func (l *loader) findPackages(patterns []string) ([]*Package, error) {
-	if i := slices.IndexFunc(patterns, func(p string) bool { return strings.HasSuffix(p, ".go") }); i >= 0 {
-		return nil, fmt.Errorf("%s is a file, but weft works on whole packages; name its directory", patterns[i])
+	for _, pattern := range patterns {
+		path := choose(filepath.IsAbs(pattern), pattern, filepath.Join(l.dir, pattern))
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && filepath.Ext(path) == ".go" {
+			return nil, fmt.Errorf("%s is a file, but weft works on whole packages; name its directory", pattern)
+		}
 	}
 	listings, err := listRoots(l.dir, patterns)
 	if err != nil {

@@ -196,6 +196,7 @@ func (t *translator) storeLeaf(l leaf, r *ref, c cell) {
 // the current element in an array.
 func (t *translator) eachElement(array types.Type, body func(at func(*ref) place)) {
 	b, elem := t.b, elemType(array)
+	t.spend(1)
 	t.log.loops++
 	_, k, _ := b.For(ir.For, 0, b.I64(0), b.I64(arrayOf(array).Len()))
 	body(func(r *ref) place {
@@ -236,8 +237,4 @@ func (t *translator) borrow(site ast.Node, evaluate, use func()) {
 	if taken.borrows > 0 && all.stores > 0 && !t.planned(copyArrays, site.Pos()) {
 		t.revise(copyArrays, site.Pos())
 	}
-}
-
-func (t *translator) typeName(typ types.Type) string {
-	return types.TypeString(typ, func(p *types.Package) string { return choose(p.Path() == t.pkg.ImportPath, "", p.Name()) })
 }

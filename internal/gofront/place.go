@@ -160,6 +160,10 @@ func (t *translator) element(seq sequence, i index, text string) place {
 		return place{typ: seq.elem, mem: r}
 	}
 	p, n := place{typ: seq.elem, owner: seq.array.owner}, len(t.leaves(seq.elem))
+	if n == 0 { // there is nothing to choose between
+		p.choices = []choice{{}}
+		return p
+	}
 	for _, c := range seq.array.choices {
 		for k := range int(arrayOf(seq.array.typ).Len()) {
 			when := b.DoConst(ir.Eq, i.Value, int64(k))

@@ -151,90 +151,13 @@ func elemType(typ types.Type) types.Type {
 
 // arrayOf returns the array that typ is or points to, or nil.
 func arrayOf(typ types.Type) *types.Array {
-	if kindOf(typ) == pointerKind {
-		typ = elemType(typ)
-	}
-	a, _ := typ.Underlying().(*types.Array)
+	a, _ := withoutPointer(typ).Underlying().(*types.Array)
 	return a
 }
 
-// canName reports whether generated code may mention obj.
-func (t *translator) canName(obj types.Object) bool {
-	own := t.pkg.Types
-	switch {
-	case obj.Pkg() == nil || obj.Pkg().Path() == own.Path():
-		return true
-	case obj.Parent() == nil: // a field
-		return obj.Exported()
+func withoutPointer(typ types.Type) types.Type {
+	if kindOf(typ) == pointerKind {
+		return elemType(typ)
 	}
-	return obj.Exported() && obj.Parent() == obj.Pkg().Scope() &&
-		slices.ContainsFunc(own.Imports(), func(p *types.Package) bool { return p.Path() == obj.Pkg().Path() })
-}
-
-// canSpell reports whether generated code may write typ where the unit stands or, if atTop, anywhere.
-func (t *translator) canSpell(typ types.Type, atTop bool) bool {
-	switch typ := typ.(type) {
-	case *types.Basic:
-		return typ.Kind() != types.UnsafePointer
-	case interface {
-		Obj() *types.TypeName
-		TypeArgs() *types.TypeList
-	}:
-		obj := typ.Obj()
-		isLocal := obj.Pkg() != nil && obj.Parent() != obj.Pkg().Scope()
-		if !t.canName(obj) || isLocal && (atTop || !contains(t.kernel.Decl, obj.Pos()) || contains(t.unit.Loop, obj.Pos())) {
-			return false
-		}
-		return !slices.ContainsFunc(slices.Collect(typ.TypeArgs().Types()), func(arg types.Type) bool { return !t.canSpell(arg, atTop) })
-	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(typ.Fields()), func(f *types.Var) bool { return !t.canName(f) || !t.canSpell(f.Type(), atTop) })
-	case *types.Array, *types.Slice, *types.Pointer:
-		return t.canSpell(elemType(typ), atTop)
-	}
-	return false
-}
-
-// substitute replaces the type parameters of the function being inlined. Opaque types keep theirs.
-func (f *frame) substitute(typ types.Type) types.Type {
-	if len(f.typeArgs) == 0 {
-		return typ
-	}
-	if done, ok := f.substituted[typ]; ok {
-		return done
-	}
-	f.substituted[typ] = typ // for a local type that refers to itself
-	result := typ
-	switch typ := types.Unalias(typ).(type) {
-	case *types.TypeParam:
-		if typ.Index() >= 0 && typ.Index() < len(f.typeArgs) {
-			result = f.typeArgs[typ.Index()]
-		}
-	case *types.Pointer:
-		result = types.NewPointer(f.substitute(typ.Elem()))
-	case *types.Slice:
-		result = types.NewSlice(f.substitute(typ.Elem()))
-	case *types.Array:
-		result = types.NewArray(f.substitute(typ.Elem()), typ.Len())
-	case *types.Struct:
-		var fields []*types.Var
-		for field := range typ.Fields() {
-			fields = append(fields, types.NewField(field.Pos(), field.Pkg(), field.Name(), f.substitute(field.Type()), field.Embedded()))
-		}
-		result = types.NewStruct(fields, nil)
-	case *types.Named:
-		if contains(f.decl, typ.Obj().Pos()) {
-			result = f.substitute(typ.Underlying())
-		} else if typ.TypeArgs().Len() > 0 {
-			result, _ = types.Instantiate(nil, typ.Origin(), f.substituteAll(typ.TypeArgs()), false)
-		}
-	}
-	f.substituted[typ] = result
-	return result
-}
-
-func (f *frame) substituteAll(list *types.TypeList) (all []types.Type) {
-	for typ := range list.Types() {
-		all = append(all, f.substitute(typ))
-	}
-	return all
+	return typ
 }

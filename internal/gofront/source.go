@@ -35,7 +35,7 @@ type source struct {
 	checking bool
 	types    *types.Package
 	info     *types.Info
-	funcs    map[string]*ast.FuncDecl // by the same names; a kernel also by its generated one
+	funcs    map[string]*ast.FuncDecl // by keyOf; a kernel also by its generated one
 }
 
 type file struct {
@@ -201,65 +201,6 @@ func (s *source) cgoImport(builds gobuild.Set) token.Pos {
 		}
 	}
 	return token.NoPos
-}
-
-// Import makes a source the importer of its own imports.
-func (s *source) Import(path string) (*types.Package, error) {
-	if mapped, ok := s.ImportMap[path]; ok {
-		path = mapped
-	}
-	return s.loader.importPackage(path)
-}
-
-// check type-checks the package, once.
-func (s *source) check() {
-	if s.types != nil || len(s.errors) > 0 {
-		return
-	}
-	config := types.Config{Importer: s, Sizes: sizes, FakeImportC: true, IgnoreFuncBodies: s.outline, Error: s.typeError}
-	if s.Module != nil && s.Module.GoVersion != "" {
-		config.GoVersion = "go" + s.Module.GoVersion
-	}
-	s.info = &types.Info{
-		Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
-		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{},
-	}
-	s.checking = true
-	s.types, _ = config.Check(s.ImportPath, s.loader.fset, s.built(), s.info)
-	s.checking = false
-
-	s.funcs = map[string]*ast.FuncDecl{}
-	for _, f := range s.built() {
-		for _, d := range f.Decls {
-			if d, ok := d.(*ast.FuncDecl); ok {
-				s.funcs[funcKey(d, d.Name.Name)] = d
-			}
-		}
-	}
-	for _, k := range s.kernels {
-		if k.file.built {
-			s.funcs[funcKey(k.Decl, k.Name)] = k.Decl
-		}
-	}
-}
-
-func (s *source) typeError(err error) {
-	e, _ := errors.AsType[types.Error](err)
-	at := s.loader.position(e.Pos)
-	if at.File == stubFile {
-		// Only a clash of the generated name is news.
-		i := slices.IndexFunc(s.kernels, func(k *Kernel) bool {
-			return k.file.built && (strings.HasPrefix(e.Msg, k.Name+" already declared") || strings.HasSuffix(e.Msg, "same name "+k.Name))
-		})
-		if i < 0 {
-			return
-		}
-		at = s.loader.position(s.kernels[i].Decl.Pos())
-	}
-	if !strings.HasPrefix(e.Msg, "\t") { // which continues the error before
-		s.errors = append(s.errors, diag.Refusal{Pos: at, What: "type error", Why: strings.Join(strings.Fields(e.Msg), " ")})
-	}
 }
 
 // fileAt returns the file that holds pos.

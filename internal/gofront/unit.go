@@ -22,17 +22,33 @@ func (p *Package) findUnits(k *Kernel) {
 		}
 		loop := n.(ast.Stmt)
 		marked := k.marks[loop]&ir.InLanes != 0
-		if !marked && !k.mayLead(loop) {
-			return true
+		var u *Unit
+		var refusals diag.Refusals
+		if marked || k.mayLead(loop) {
+			u, refusals = p.translateUnit(k, loop, stack, marked)
 		}
-		u, refusals := p.translateUnit(k, loop, stack, marked)
-		if u != nil {
+		switch {
+		case u != nil:
 			k.Units = append(k.Units, u)
-		} else if marked {
+		case marked:
 			p.Refusals = append(p.Refusals, refusals...)
+		case k.marks[loop]&ir.Parallel != 0:
+			p.noteInOrder(loop, refusals)
 		}
 		return u == nil && !marked
 	})
+}
+
+// StaysInOrder begins the note on a parallel loop that is not split.
+const StaysInOrder = "the parallel loop stays on one goroutine"
+
+// noteInOrder is for a parallel loop that stays Go, because of the first refusal or for want of a condition.
+func (p *Package) noteInOrder(loop ast.Stmt, refusals diag.Refusals) {
+	note := diag.Refusal{Pos: p.Position(loop.Pos()), What: StaysInOrder, Why: "it does not count its iterations"}
+	if len(refusals) > 0 {
+		note.Pos, note.Why = refusals[0].Pos, "it must keep to what lanes can do, and weft "+refusals[0].What
+	}
+	p.Notes = append(p.Notes, note)
 }
 
 // checkRecover refuses the one thing that changes its meaning when another function calls the kernel.

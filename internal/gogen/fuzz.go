@@ -46,7 +46,7 @@ func (o *output) fuzzTests() *goFile {
 // harness prints the code that the fuzz tests of a directory share.
 func (f *goFile) harness() {
 	_, code, _ := strings.Cut(strings.ReplaceAll(harness, "\r\n", "\n"), "\n)\n")
-	f.body.WriteString(harnessName.ReplaceAllStringFunc(code, func(match string) string {
+	f.body.WriteString(harnessName.ReplaceAllStringFunc(f.verbatim(code), func(match string) string {
 		name, member, qualified := strings.Cut(match, ".")
 		if !qualified {
 			return f.names.own(name)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"go/scanner"
+	"go/token"
 	"go/types"
 	"maps"
 	"regexp"
@@ -82,9 +84,11 @@ var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
 // verbatim returns code of weft's own, in which the predeclared names must mean what they do in Go.
 func (f *goFile) verbatim(code string) string {
-	for _, w := range word.FindAllString(code, -1) {
-		if types.Universe.Lookup(w) != nil {
-			f.predeclared(w)
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(code)), []byte(code), nil, 0)
+	for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
+		if kind == token.IDENT && types.Universe.Lookup(text) != nil {
+			f.predeclared(text)
 		}
 	}
 	return code
@@ -169,11 +173,7 @@ func (f *goFile) gate(t *backend.Tier) string { return f.declared("weftHas" + su
 
 func (f *goFile) declare(r *routine) {
 	list := func(slots []mach.Slot) string {
-		var fields []string
-		for _, s := range slots {
-			fields = append(fields, s.Name+" "+f.slotType(s))
-		}
-		return strings.Join(fields, ", ")
+		return strings.Join(f.fields(slotNames(slots), slots), ", ")
 	}
 	l := r.layout
 	f.printf("\n//go:noescape\nfunc %s(%s) (%s)\n", r.name, list(slices.Concat(l.Params, l.Keeps)), list(slices.Concat(l.Results, l.Traps)))

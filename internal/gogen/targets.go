@@ -33,11 +33,14 @@ func architectures(tiers backend.List) (all []*architecture) {
 
 func suffix(t *backend.Tier) string { return strings.ToUpper(t.Name) }
 
-// assemblyAllowed is the builds that may use assembly at all. The race detector and the sanitisers
-// cannot see into it.
+// PlainTags are those under which a kernel is its Go function. The race detector and the sanitisers
+// cannot see into assembly.
+var PlainTags = []string{"purego", "noasm", "race", "msan", "asan"}
+
+// assemblyAllowed returns those of the builds that may use assembly at all.
 func assemblyAllowed(s gobuild.Set) gobuild.Set {
 	s = s.And(gobuild.Tag("gc"))
-	for _, tag := range []string{"purego", "noasm", "race", "msan", "asan"} {
+	for _, tag := range PlainTags {
 		s = s.And(gobuild.Tag(tag).Not())
 	}
 	return s

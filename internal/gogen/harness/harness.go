@@ -108,9 +108,9 @@ func (k weftFuzz) call(function interface{}, seed int64, size uint8, data []byte
 	if adjust := weftFuzzAdjust[k.name]; adjust != nil {
 		out.args = weftFuzzCall(reflect.ValueOf(adjust), out.args)
 	}
-	done := make(chan struct{})
+	done := make(chan bool, 1)
 	go func() {
-		defer close(done)
+		defer func() { done <- true }() // a package may have a close of its own
 		defer func() {
 			cause := recover()
 			if err, ok := cause.(runtime.Error); ok {
