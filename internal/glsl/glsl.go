@@ -54,7 +54,17 @@ func Compile(ctx context.Context, name string, source []byte) ([]byte, error) {
 	return nil, errNoCompiler
 }
 
-func (c compiler) compile(ctx context.Context, path string, u *unit) ([]byte, error) {
+// compile gives the module of the first version that takes the shader, or the complaints of the last.
+func (c compiler) compile(ctx context.Context, path string, u *unit) (module []byte, err error) {
+	for _, version := range u.versions() {
+		if module, err = c.run(ctx, path, u, version); err == nil {
+			break
+		}
+	}
+	return module, err
+}
+
+func (c compiler) run(ctx context.Context, path string, u *unit, version int) ([]byte, error) {
 	beside, err := filepath.Abs(filepath.Dir(u.name))
 	if err != nil {
 		return nil, err
@@ -68,7 +78,7 @@ func (c compiler) compile(ctx context.Context, path string, u *unit) ([]byte, er
 	if u.isVulkan() {
 		environment = c.vulkan
 	}
-	if err := os.WriteFile(filepath.Join(dir, in), []byte(u.whole()), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, in), []byte(u.whole(version)), 0o666); err != nil {
 		return nil, err
 	}
 	command := exec.CommandContext(ctx, path, append([]string{environment, "-I" + beside, in, "-o", out}, c.flags...)...)

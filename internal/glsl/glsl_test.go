@@ -75,6 +75,7 @@ func TestDialectsOfGLSL(t *testing.T) {
 		}{
 			{"uniform float iTime;\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(iTime) + iMouse; } // void main()", "iChannelResolution", true},
 			{"uniform B { float x; float iTime; };\nvoid mainImage(out vec4 c, vec2 p) { vec4 buffer = vec4(iTime); c = buffer; }", "B.iTime", true},
+			{"void mainImage(out vec4 c, vec2 p) { c = vec4(dFdxFine(p), mix(ivec2(1), ivec2(p), bvec2(p))); }", "iTime", true},
 			{"#version 450\nlayout(push_constant) uniform P { vec4 x; } p; out vec4 c; void main() { c = p.x; }", "p.x", false},
 		} {
 			module, err := glsl.Compile(t.Context(), "test", []byte(c.source))

@@ -131,18 +131,33 @@ var newKeywords = []string{"buffer", "shared", "sample", "patch"}
 // tailName is the file that the tail seems to be in.
 const tailName = "weft"
 
-// whole returns the text for the compiler.
-func (u *unit) whole() string {
-	var b strings.Builder
-	number, err := strconv.Atoi(append(u.version, "")[0])
-	// SPIR-V is only made from version 330 on. Whatever OpenGL ES accepts means the same on the desktop.
-	old := err != nil || number < 330
-	if old {
-		number = 450
+// ownVersion returns the version that the shader asks for, or 0 if there is none that can be kept.
+// SPIR-V is only made from version 330 on. Whatever OpenGL ES accepts means the same on the desktop.
+func (u *unit) ownVersion() int {
+	if number, err := strconv.Atoi(append(u.version, "")[0]); err == nil && number >= 330 {
+		return number
 	}
-	fmt.Fprintf(&b, "#version %d\n#extension GL_GOOGLE_include_directive : enable\n", number)
+	return 0
+}
+
+// versions returns those to try in turn. The compilers spend most of their time on declaring what is
+// built in, which takes twice as long from version 450 on, and few shaders need what that one added.
+func (u *unit) versions() []int {
+	switch own := u.ownVersion(); {
+	case own != 0:
+		return []int{own}
+	case u.isVulkan() || u.mentions("__VERSION__", "include", "extension"): // it may tell them apart
+		return []int{450}
+	}
+	return []int{440, 450}
+}
+
+// whole returns the text for the compiler.
+func (u *unit) whole(version int) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "#version %d\n#extension GL_GOOGLE_include_directive : enable\n", version)
 	if !u.isVulkan() {
-		u.writeOldForms(&b, old)
+		u.writeOldForms(&b, u.ownVersion() == 0)
 	}
 	for _, input := range shadertoyInputs {
 		name, _, _ := strings.Cut(strings.Fields(input)[1], "[")
