@@ -40,7 +40,7 @@ const maxIdleSweeps = 4
 type sweep struct {
 	f       *Func
 	regions []Value
-	joins   []Value // the parameters and results of the regions
+	joins   []Value // the parameters and results of the regions, inner ones first, since the outer depend on them
 	parents []Value // of regions and jumps only
 	same    []Value // what a parameter or result always equals
 	live    []bool
@@ -91,9 +91,10 @@ func (s *sweep) list(body []Value, parent Value) {
 		default:
 			r := s.f.Region(v)
 			s.live[v], s.parents[v] = op == Loop, parent
-			s.regions, s.joins = append(s.regions, v), append(append(s.joins, r.Params...), r.Results...)
+			s.regions = append(s.regions, v)
 			s.list(r.Body, v)
 			s.list(r.Else, v)
+			s.joins = append(append(s.joins, r.Params...), r.Results...)
 		}
 	}
 }
