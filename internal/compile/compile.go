@@ -55,19 +55,22 @@ var vectorising = []pass{
 
 	{"absorb", plain(opt.Absorb), lacks(ir.Any)},
 	{"contract", plain(opt.Contract), lacksFastProducts},
-	{"loops", plain(opt.LowerLoops), lacks(ir.Loop, ir.For, ir.Attempt, ir.Check)},
+	{"loops", plain(opt.LowerLoops), lacks(ir.For)},
 }
 
 // legalising goes on from there to legal IR.
 var legalising = []pass{
-	{"expand", targeted(expand.Run), nil},
+	{"expand", targeted(func(f *ir.Func, t *target.Target) *ir.Func { return expand.Run(f, t, opt.Polls(f)) }), nil},
 	{"legal", targeted(legal.Run), nil},
 	{"move", plain(opt.Move), lacks(ir.Block, ir.If, ir.Loop)},
 	{"schedule", targeted(opt.Schedule), nil},
 	{"interrupt", plain(spmd.Interrupt), func(f *ir.Func) bool { return spmd.StopFlag(f) == ir.None }},
 }
 
-var lowering = slices.Concat(vectorising, legalising)
+var (
+	lowering    = slices.Concat(vectorising, legalising)
+	handingOver = append(slices.Clip(vectorising), pass{"polls", plain(func(f *ir.Func) *ir.Func { return ir.Rewrite(f, opt.Polls(f)) }), nil})
+)
 
 func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
 	return func(f *ir.Func, _ *Options) (*ir.Func, error) { return run(f), nil }
@@ -118,7 +121,7 @@ func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 
 // Vectorise is the first part of Lower, for a back end that does its own legalising. The result has
 // vectors of any size, no function from Exp to Hypot, and no region but Block, If and Loop.
-func Vectorise(f *ir.Func, o Options) (*ir.Func, error) { return run(vectorising, f, o) }
+func Vectorise(f *ir.Func, o Options) (*ir.Func, error) { return run(handingOver, f, o) }
 
 func run(passes []pass, input *ir.Func, o Options) (*ir.Func, error) {
 	if o.Trace == nil {

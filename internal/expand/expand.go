@@ -22,7 +22,8 @@ import (
 )
 
 // Run returns f with only those lanewise ops that t has. Package vmath must have run first.
-func Run(f *ir.Func, t *target.Target) *ir.Func {
+// The ops that are not lanewise are offered to others, unless that is nil, which saves its pass a copy.
+func Run(f *ir.Func, t *target.Target, others func(*ir.Copier, ir.Value) bool) *ir.Func {
 	e := &expander{Builder: f.Sibling(), target: t, hasHighProducts: f.MayHave(ir.MulHiU), known: map[ir.Value]ir.Range{}}
 	e.Lowered = true
 	var uses []int32
@@ -31,23 +32,24 @@ func Run(f *ir.Func, t *target.Target) *ir.Func {
 	}
 	c := ir.NewCopier(e.Builder, f)
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {
-		if !f.Op(v).IsLanewise() {
-			return false
+		in := f.At(v)
+		if !in.Op.IsLanewise() {
+			return others != nil && others(c, v)
 		}
-		for _, a := range f.Args(v) {
-			if f.Type(a).Elem.IsInt() {
+		for _, a := range in.Args[:in.Op.Arity()] {
+			if f.Type(a).Elem.IsInt() && !c.IsFaithful(a) {
 				e.know(c.Get(a), f.Range(a))
 			}
 		}
-		if in := f.At(v); !guarded[in.Op] && !e.isUniform(c.Get(in.Args[0])) && t.Native(f, in) {
+		if !guarded[in.Op] && !e.isUniform(c.Get(in.Args[0])) && t.Native(f, in) {
 			return false
 		}
 		out := e.divisibility(c, v, uses)
 		if out == ir.None {
-			out = e.emit(c.Mapped(v))
+			out = e.replace(c.Mapped(v))
 		}
 		c.Set(v, out)
-		return true
+		return out != ir.None
 	}
 	return ir.Clean(c.Func())
 }
@@ -74,9 +76,17 @@ func (a operation) width() int64 { return int64(a.t.Elem.Bits()) }
 
 // emit adds a lanewise op, or what replaces it.
 func (e *expander) emit(in ir.Instr) ir.Value {
+	if v := e.replace(in); v != ir.None {
+		return v
+	}
+	return e.Emit(in)
+}
+
+// replace adds what replaces a lanewise op. It returns None if the op should stay.
+func (e *expander) replace(in ir.Instr) ir.Value {
 	t := e.Type(in.Args[0])
 	if e.allArgs(&in, e.IsConst) {
-		return e.Emit(in)
+		return ir.None
 	}
 	if e.allArgs(&in, e.isUniform) && in.Op < ir.MulWideU {
 		return e.Splat(e.onParts(in, 1, e.scalar), t.Lanes())
@@ -85,7 +95,7 @@ func (e *expander) emit(in ir.Instr) ir.Value {
 	// Rules read a vector as smaller lanes, of which there must not be too many.
 	if n := t.Lanes() / 2; t.Size() > ir.MaxLanes {
 		if native {
-			return e.Emit(in)
+			return ir.None
 		}
 		half := func(first int) ir.Value {
 			return e.onParts(in, n, func(v ir.Value) ir.Value { return e.Slice(v, first, n) })
@@ -105,7 +115,7 @@ func (e *expander) emit(in ir.Instr) ir.Value {
 	}
 	switch {
 	case native:
-		return e.Emit(in)
+		return ir.None
 	case t.IsVector():
 		return e.laneByLane(in)
 	}

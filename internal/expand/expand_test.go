@@ -141,7 +141,7 @@ func newSubject(t *testing.T, text string) *subject {
 	}
 	// A lowered builder turns the bitcasts of constants into constants, and leaves the op under test alone.
 	f.Lowered = true
-	after := expand.Run(ir.Clean(f), target.AVX2)
+	after := expand.Run(ir.Clean(f), target.AVX2, nil)
 	if err := ir.Verify(after); err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}

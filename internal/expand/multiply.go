@@ -2,6 +2,7 @@ package expand
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -42,6 +43,10 @@ func (e *expander) mulCost(a operation) int {
 func (e *expander) mulByShifts(a operation) ir.Value {
 	c, ok := e.Bits(a.y)
 	if !ok {
+		return ir.None
+	}
+	// Each change from one bit to the next is at least half a term, and each term but one costs an addition.
+	if changes := bits.OnesCount64((c ^ c<<1) & a.t.Elem.Ones()); changes > 2*(e.mulCost(a)+1) {
 		return ir.None
 	}
 	terms, cost := termsOf(make([]term, 0, 32), c, a.t.Elem), 0

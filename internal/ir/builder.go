@@ -54,7 +54,7 @@ func NewBuilder(name string) *Builder { return NewBuilderFor(name, 64) }
 
 // NewBuilderFor starts a function that is expected to have about that many values.
 func NewBuilderFor(name string, values int) *Builder {
-	return newBuilder(&Func{Name: name, Pool: newPool(), storage: new(storage)}, values, values/4, 4)
+	return newBuilder(&Func{Name: name, Pool: newPool(values / 2), storage: new(storage)}, values, values/4, 4)
 }
 
 // Sibling starts an empty function that shares f's pool and is as far lowered.

@@ -13,6 +13,12 @@ func faithful(v Value) copied { return ^copied(v) }
 
 func (x copied) value() Value { return Value(x ^ x>>31) }
 
+// IsFaithful reports whether the copy of v looks just as v does, and so has its range.
+func (c *Copier) IsFaithful(v Value) bool {
+	i := uint(v - c.first)
+	return i < uint(len(c.copies)) && c.copies[i] < 0
+}
+
 // copyPure is copyInstr, in one piece, for the commonest case: a pure instruction with faithful
 // operands that is the first to use the latest of them. It reports whether v is one.
 func (c *Copier) copyPure(v Value) bool {
@@ -69,12 +75,18 @@ func (c *Copier) copyInstr(v Value) {
 		}
 		x = b.share(&in)
 	} else {
-		// No rule looks behind these.
-		opaque := op == Load || op == Local || in.Type.Elem == F32 && FAdd <= op && op <= FMA
+		opaque := b.isOpaque(&in)
 		x = b.emit(&in)
 		looksSame = opaque && b.Op(x) == op && c.looksLike(v, x)
 	}
 	c.set(v, choose(x >= next && looksSame, faithful(x), copied(x)))
+}
+
+// isOpaque reports whether no rule looks behind in, at its operands.
+func (b *Builder) isOpaque(in *Instr) bool {
+	op := in.Op
+	return op == Load || op == Local || in.Type.Elem == F32 && FAdd <= op && op <= FMA ||
+		b.Lowered && in.Type.IsVector() && op.IsLanewise() && op != Xor
 }
 
 // setJoin is Set for what may be a parameter or result. No rule looks behind those, so a new one is faithful.

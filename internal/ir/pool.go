@@ -34,8 +34,8 @@ func (p place) hash() uint32 { return uint32(mix(pair(p.line, p.col), uint64(p.f
 // usualLanes is as many lanes as are worth room on the stack.
 const usualLanes = 32
 
-func newPool() *Pool {
-	return &Pool{places: make([]place, 1, 8), texts: make([]string, 1, 8), tables: [][]Bits{nil}, textIDs: map[string]int32{}}
+func newPool(places int) *Pool {
+	return &Pool{places: make([]place, 1, 1+places), texts: make([]string, 1, 8), tables: [][]Bits{nil}, textIDs: map[string]int32{}}
 }
 
 // PosOf returns the number of a place.

@@ -32,17 +32,20 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 	hoisted := a.hoistInvariants(c, &maths)
 	b.Pos = a.f.At(a.region).Pos
 	done := b.Block()
-	w.position = b.NewVar("i", c.Get(r.Args[0]))
-	b.Loop()
+	loop, first := b.Loop(c.Get(r.Args[0]))
 	if bounds := a.f.Range(a.counter); bounds.Min <= bounds.Max {
-		b.Bound(b.Get(w.position), bounds.Min, bounds.Max)
+		b.Bound(first[0], bounds.Min, bounds.Max)
 	}
 	s := w.newStep(w.stages[0].lanes, ir.None, done)
 	s.c.Hook = func(c *ir.Copier, v ir.Value) bool {
 		return hoisted[v] || s.peer(v) || s.maths(&maths, v) || s.instr(c, v)
 	}
-	s.run(nil)
-	b.BreakIf(b.Do(ir.LeS, w.end, b.Get(w.position)), 0, done)
+	s.c.Set(a.counter, first[0])
+	s.c.Body(a.withoutContinue())
+	b.Pos = a.f.At(a.region).Pos
+	next := b.Do(ir.Add, first[0], s.iterations())
+	b.BreakIf(b.Do(ir.LeS, w.end, next), 0, done)
+	b.Continue(loop, next)
 	b.End()
 	b.End()
 	c.Set(r.Results[0], w.end)

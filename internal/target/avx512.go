@@ -1,17 +1,13 @@
 package target
 
-import (
-	"maps"
-
-	"github.com/weftsimd/weft/internal/ir"
-)
+import "github.com/weftsimd/weft/internal/ir"
 
 // AVX512 is AVX2 with AVX-512 F, BW, CD, DQ and VL: what every CPU with AVX-512 since Skylake has.
 var AVX512 = &Target{
 	Name: "avx512", GOARCH: "amd64", VectorBytes: 64, VectorRegs: 32, MaskRegs: 7, PermutesPairs: true,
 
 	scalar: AVX2.scalar,
-	vector: AVX2.vector.with(nativeOps{
+	vector: AVX2.vector.with(map[ir.Op]elemSet{
 		ir.Mul: i16 | i32 | i64, ir.ShrS: i16 | i32 | i64, ir.LeadingZeros: i32 | i64,
 		ir.MinS: ints, ir.MinU: ints, ir.MaxS: ints, ir.MaxU: ints, ir.Abs: ints,
 
@@ -33,8 +29,9 @@ var AVX512 = &Target{
 	scatters: i32 | i64 | floats,
 }
 
-func (ops nativeOps) with(changes nativeOps) nativeOps {
-	ops = maps.Clone(ops)
-	maps.Copy(ops, changes)
+func (ops nativeOps) with(changes map[ir.Op]elemSet) nativeOps {
+	for op, elems := range changes {
+		ops[op] = elems
+	}
 	return ops
 }

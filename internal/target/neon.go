@@ -6,7 +6,7 @@ import "github.com/weftsimd/weft/internal/ir"
 var NEON = &Target{
 	Name: "neon", GOARCH: "arm64", VectorBytes: 16, VectorRegs: 32, Widens: true, RecordFields: 4,
 
-	scalar: AVX2.scalar.with(nativeOps{ir.FMin: floats, ir.FMax: floats, ir.UToF: i32 | i64}),
+	scalar: AVX2.scalar.with(map[ir.Op]elemSet{ir.FMin: floats, ir.FMax: floats, ir.UToF: i32 | i64}),
 	vector: nativeOps{
 		ir.Add: ints, ir.Sub: ints, ir.Mul: i8 | i16 | i32, ir.MulHiS: i8 | i16 | i32, ir.MulHiU: i8 | i16 | i32, ir.MulWideS: i64, ir.MulWideU: i64,
 		ir.And: ints | bools, ir.Or: ints | bools, ir.Xor: ints | bools, ir.AndNot: ints | bools,

@@ -28,7 +28,11 @@
 //   - A StorePacked has up to [Target.PackedLanes] lanes.
 package target
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"math"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
 
 // A Target is one tier of one architecture.
 type Target struct {
@@ -77,7 +81,7 @@ const (
 func (s elemSet) has(e ir.Elem) bool { return s>>e&1 != 0 }
 
 // nativeOps gives the elements on which each op is native: those of its last operand.
-type nativeOps map[ir.Op]elemSet
+type nativeOps [math.MaxUint8 + 1]elemSet
 
 type conversion struct {
 	op       ir.Op

@@ -54,7 +54,7 @@ var (
 // Is reports whether a text starts as TGSI does.
 func Is(text string) bool {
 	const enough = 16 // for the name of a stage
-	s := scanner{upper: text}
+	s := scanner{text: text}
 	s.skipSpace()
 	first := newScanner([]byte(text[s.end:min(s.end+enough, len(text))])).token
 	_, ok := stages[first]
@@ -95,9 +95,10 @@ func (p *parser) property() {
 	}
 }
 
+// fileKind returns the kind of register that the token names, and does not move on.
 func (p *parser) fileKind() fileKind {
 	for kind := range fileKinds {
-		if p.accept(fileKinds[kind].name) {
+		if p.token == fileKinds[kind].name {
 			return fileKind(kind)
 		}
 	}
@@ -133,7 +134,7 @@ func (p *parser) span() (first, last int) {
 func (p *parser) declaration() {
 	pos := p.pos
 	f := &p.files[p.fileKind()]
-	if f.kind == immediates {
+	if p.next(); f.kind == immediates {
 		refuse(pos, "an immediate is declared with its value, as in IMM[0] FLT32 {0, 0, 0, 1}")
 	}
 	first, last := p.span()
@@ -142,7 +143,7 @@ func (p *parser) declaration() {
 		first, last = p.span()
 	}
 	if p.accept(".") {
-		p.writeMask()
+		p.writeMask(p.letters())
 	}
 	var r register
 	for p.accept(",") {
@@ -156,7 +157,7 @@ func (p *parser) declaration() {
 
 func (f *file) declare(pos place, first, last int, r register) {
 	if limit := fileKinds[f.kind].limit; last >= limit {
-		refuse(pos, "%s[%d] is past the limit of %d such registers", f.name, last, limit)
+		refuse(pos, "%s[%d] is past the limit of %d such registers", f.name(), last, limit)
 	}
 	f.registers = append(f.registers, make([]*register, max(last+1-len(f.registers), 0))...)
 	all := slices.Repeat([]register{r}, last-first+1)
@@ -165,7 +166,7 @@ func (f *file) declare(pos place, first, last int, r register) {
 		case f.registers[first+i] == nil:
 			f.registers[first+i] = &all[i]
 		case f.kind != inputs && f.kind != outputs: // several variables may share one of those
-			refuse(pos, "%s[%d] is declared twice", f.name, first+i)
+			refuse(pos, "%s[%d] is declared twice", f.name(), first+i)
 		}
 	}
 }
@@ -190,7 +191,7 @@ func (p *parser) attribute(f *file, r *register, first, last int) {
 			p.number()
 		}
 	case r.semantic == "" && (f.kind == systemValues || isPort && slices.Contains(semantics, name)):
-		r.semantic, r.builtin = name, builtins[p.module.Stage][f.name+" "+name]
+		r.semantic, r.builtin = name, builtins[p.module.Stage][f.name()+" "+name]
 		if f.kind == systemValues && r.builtin == nil {
 			refuse(pos, "system value %s is not supported in this stage", name)
 		}
@@ -202,7 +203,7 @@ func (p *parser) attribute(f *file, r *register, first, last int) {
 	case f.kind == views && !isTarget && !slices.Contains(idleAttributes, name):
 		refuse(pos, "%s textures are not supported", name)
 	case f.kind != views && !slices.Contains(idleAttributes, name):
-		refuse(pos, "%s cannot have the attribute %s", f.name, name)
+		refuse(pos, "%s cannot have the attribute %s", f.name(), name)
 	}
 }
 

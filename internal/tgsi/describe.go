@@ -1,10 +1,6 @@
 package tgsi
 
-import (
-	"fmt"
-
-	"github.com/weftsimd/weft/internal/gpu"
-)
+import "github.com/weftsimd/weft/internal/gpu"
 
 // describe lists what has been declared in the module.
 func (p *parser) describe() {
@@ -14,7 +10,7 @@ func (p *parser) describe() {
 		f := &p.files[i]
 		if f.kind == constants {
 			if f.word = len(m.Memory); len(f.registers) > 0 {
-				m.Uniforms = append(m.Uniforms, gpu.Uniform{Name: f.name, Offsets: []int{f.word, f.word + 1, f.word + 2, f.word + 3}, Count: len(f.registers), Stride: channels})
+				m.Uniforms = append(m.Uniforms, gpu.Uniform{Name: f.name(), Offsets: []int{f.word, f.word + 1, f.word + 2, f.word + 3}, Count: len(f.registers), Stride: channels})
 				m.Memory = append(m.Memory, make([]uint32, channels*len(f.registers))...)
 			}
 			continue
@@ -23,7 +19,7 @@ func (p *parser) describe() {
 			continue
 		}
 		for index, r := range f.registers {
-			switch port := (gpu.Port{Name: fmt.Sprintf("%s[%d]", f.name, index), Len: channels}); {
+			switch port := (gpu.Port{Name: subscript(f.name(), index), Len: channels}); {
 			case r == nil || r.builtin != nil:
 			case f.kind == inputs:
 				r.port, m.Inputs = len(m.Inputs), append(m.Inputs, port)

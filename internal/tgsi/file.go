@@ -1,17 +1,21 @@
 package tgsi
 
-import "github.com/weftsimd/weft/internal/gpu"
+import (
+	"strconv"
+
+	"github.com/weftsimd/weft/internal/gpu"
+)
 
 // A fileKind is a kind of register.
 type fileKind uint8
 
 const (
-	inputs fileKind = iota
+	temporaries fileKind = iota // the commonest come first, as they are looked for in this order
+	immediates
+	inputs
 	outputs
-	temporaries
 	addresses
 	systemValues
-	immediates
 	samplers
 	views
 	constants // last, as it is followed by a file for each buffer
@@ -41,12 +45,21 @@ const channels = 4
 // A file is the registers of one kind, or of one buffer of constants.
 type file struct {
 	kind      fileKind
-	name      string
+	buffer    int         // which, if it holds constants
 	registers []*register // nil where none is declared
 	arrays    map[int]*bank
 	whole     *bank // set if the file is indexed without naming an array
 	word      int   // where a buffer starts among the uniforms
 }
+
+func (f *file) name() string {
+	if f.kind == constants {
+		return subscript(fileKinds[constants].name, f.buffer)
+	}
+	return fileKinds[f.kind].name
+}
+
+func subscript(name string, n int) string { return name + "[" + strconv.Itoa(n) + "]" }
 
 // A register is one that has been declared.
 type register struct {

@@ -78,7 +78,7 @@ func unpack(p gpu.Packing) formula {
 
 // bits returns an integer source, but as a Bool if it came from a comparison.
 func (a operands) bits(i int) ir.Value {
-	if o := &a.in.src[i]; !o.abs && !o.negate {
+	if o := a.in.src(i); !o.abs && !o.negate {
 		if word := a.read(o, int(o.swizzle[a.channel]), ir.I32); a.Type(word).Elem == ir.Bool {
 			return word
 		}

@@ -52,8 +52,6 @@ func (p *parser) nest(in *instruction) {
 		refuse(in.pos, "%s comes before the first CASE of its SWITCH", in.name)
 	case in.name == "DEFAULT" && slices.ContainsFunc(outer.body, func(other *instruction) bool { return other.name == in.name }):
 		refuse(in.pos, "this SWITCH has a DEFAULT already")
-	case in.name == "CASE" && in.src[0].file.kind != immediates:
-		refuse(in.src[0].pos, "a CASE takes an immediate")
 	case outer == p.main && p.ended && in.flow != subroutine && in.flow != end:
 		refuse(in.pos, "only subroutines may follow END")
 	case in.flow == subroutine:

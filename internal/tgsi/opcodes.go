@@ -10,6 +10,8 @@ import (
 
 // An opcode is all that is known about one.
 type opcode struct {
+	name string
+
 	// A letter for each operand: f and d are floats of 32 and 64 bits, i and l integers, b is a
 	// word that is zero or not (all ones in a result), w is any word, and s a sampler.
 	results, sources string
@@ -180,11 +182,17 @@ var refusedOpcodes = []struct{ purpose, names string }{
 	{"clocks", "CLOCK"},
 }
 
-func refuseOpcode(in *instruction) {
+func init() {
+	for name, op := range opcodes {
+		op.name = name
+	}
+}
+
+func refuseOpcode(pos place, name string) {
 	for _, group := range refusedOpcodes {
-		if slices.Contains(strings.Fields(group.names), in.name) {
-			refuse(in.pos, "%s is not supported: weft does not have %s", in.name, group.purpose)
+		if slices.Contains(strings.Fields(group.names), name) {
+			refuse(pos, "%s is not supported: weft does not have %s", name, group.purpose)
 		}
 	}
-	refuse(in.pos, "%.40s is not a TGSI opcode", in.name)
+	refuse(pos, "%.40s is not a TGSI opcode", name)
 }

@@ -29,7 +29,7 @@ func (a operands) source(i int) ir.Value {
 		return a.at(i, 0)
 	}
 	c, from, to := a.channel, a.in.sources[i], a.in.results[a.result]
-	switch written := uint8(a.in.dst[a.result].mask); {
+	switch written := uint8(a.in.operands[a.result].mask); {
 	case isWide(from) && (isWide(to) || to == 'b'):
 		c &^= 1
 	case isWide(to):
@@ -44,7 +44,7 @@ func (a operands) source(i int) ir.Value {
 
 // at returns source i from a channel on, in the type that the signature gives it.
 func (a operands) at(i, channel int) ir.Value {
-	return a.value(&a.in.src[i], channel, letters[a.in.sources[i]])
+	return a.value(a.in.src(i), channel, letters[a.in.sources[i]])
 }
 
 // first returns the first n channels of source i.

@@ -2,10 +2,10 @@ package tgsi
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/weftsimd/weft/internal/gpu"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A program is a shader that has been parsed.
@@ -17,24 +17,28 @@ type program struct {
 	slots int     // the words of the registers that are used
 }
 
+// A shader is mostly instructions and operands, and in a new process their memory costs as much as
+// parsing them does. So what few of them need is kept apart.
+
 // An instruction that opens a region holds the instructions in it.
 type instruction struct {
 	*opcode
-	name     string
+	*details // nil unless it steers or reads a texture
 	pos      place
-	dst, src []operand
+	operands []operand // the destinations, and then the sources
 	saturate bool
+}
 
+func (in *instruction) dst() []operand     { return in.operands[:len(in.results)] }
+func (in *instruction) src(i int) *operand { return &in.operands[len(in.results)+i] }
+
+type details struct {
 	target  gpu.Shape // of a texture
 	offsets *operand  // likewise
 
 	label  int // of a CAL
 	callee *instruction
 
-	*region // nil unless it opens one
-}
-
-type region struct {
 	body, otherwise []*instruction // the body of a SWITCH is its CASEs and DEFAULT, which hold the rest
 	summary
 }
@@ -48,21 +52,27 @@ func (m mask) has(channel int) bool { return m>>channel&1 != 0 }
 
 // An operand is a register, with the way in which it is read or written.
 type operand struct {
-	pos  place
-	file *file
-	index
-	array  *bank  // the one that it names, if it has an address
-	buffer *index // set if an address chooses the buffer of constants
+	file     *file
+	indirect *indirection // nil unless an address has a say in which register it is
+	number   int32
 
 	mask        mask
 	swizzle     [channels]uint8
 	negate, abs bool
 }
 
-// An index is a number, plus the first channel of another operand if there is an address.
-type index struct {
-	number  int
-	address *operand
+type indirection struct {
+	address *operand // whose first channel is added to the number, if any
+	array   *bank    // the one that the operand names
+	buffer  *operand // set if an address chooses the buffer of constants; it has only a number and that address
+}
+
+// address returns the operand that is added to o's number, or nil.
+func (o *operand) address() *operand {
+	if o.indirect == nil {
+		return nil
+	}
+	return o.indirect.address
 }
 
 type parser struct {
@@ -75,6 +85,9 @@ type parser struct {
 	labelled, counted map[int]*instruction
 	calls             []*instruction
 	ended             bool
+
+	instructions reuse.Arena[instruction]
+	operands     reuse.Arena[operand]
 }
 
 func newParser(name string, source []byte) *parser {
@@ -83,12 +96,13 @@ func newParser(name string, source []byte) *parser {
 	for i := range p.files {
 		f := &p.files[i]
 		f.kind = min(fileKind(i), constants)
-		if f.name = fileKinds[f.kind].name; f.kind == constants {
-			f.name += "[" + strconv.Itoa(i-int(constants)) + "]"
-		}
+		f.buffer = i - int(constants)
 	}
-	p.main = &instruction{opcode: opcodes["BGNSUB"], pos: p.pos, region: new(region)}
+	p.main = &instruction{opcode: opcodes["BGNSUB"], pos: p.pos, details: new(details)}
 	p.open = []*instruction{p.main}
+	lines := min(strings.Count(p.text, "\n")+1, maxInstructions)
+	p.instructions.Reset(lines)
+	p.operands.Reset(3 * lines)
 	return p
 }
 
@@ -140,40 +154,44 @@ func (p *parser) statement() {
 
 func (p *parser) instruction() *instruction {
 	p.after.line = p.pos.line // nothing is missing from the line before
-	in := new(instruction)
-	in.pos, in.name = p.word("an instruction")
-	for range 2 { // the suffixes come in either order
-		var saturate bool
-		in.name, saturate = strings.CutSuffix(strings.TrimSuffix(in.name, "_PRECISE"), "_SAT")
-		in.saturate = in.saturate || saturate
+	in := &p.instructions.Take(1)[0]
+	var name string
+	in.pos, name = p.word("an instruction")
+	if in.opcode = opcodes[name]; in.opcode == nil {
+		for range 2 { // the suffixes come in either order
+			var saturate bool
+			name, saturate = strings.CutSuffix(strings.TrimSuffix(name, "_PRECISE"), "_SAT")
+			in.saturate = in.saturate || saturate
+		}
+		in.opcode = opcodes[name]
 	}
-	switch in.opcode = opcodes[in.name]; {
+	switch {
 	case in.opcode == nil:
-		refuseOpcode(in)
+		refuseOpcode(in.pos, name)
 	case in.needs&fragments != 0 && p.module.Stage != gpu.Fragment:
 		refuse(in.pos, "%s is only for fragment shaders", in.name)
 	case in.saturate && (in.results == "" || !strings.Contains("fdw", in.results[:1])):
 		refuse(in.pos, "%s gives no float to saturate", in.name)
 	}
-	if in.closer != "" {
-		in.region = new(region)
+	if in.closer != "" || in.flow == call || in.texture != nil {
+		in.details = new(details)
 	}
 	p.module.Discards = p.module.Discards || in.needs&discarding != 0
 	p.module.Derivatives = p.module.Derivatives || in.needs&neighbours != 0
 
-	operands := make([]operand, len(in.results)+len(in.sources))
-	in.dst, in.src = operands[:len(in.results)], operands[len(in.results):]
+	operands := p.operands.Take(len(in.results) + len(in.sources))
+	in.operands = operands
 	for i := range operands {
 		if i > 0 && !p.accept(",") {
 			p.unexpected(fmt.Sprintf("a comma and operand %d of the %d that %s takes", i+1, len(operands), in.name))
 		}
-		if i < len(in.dst) {
+		if pos := p.pos; i < len(in.results) {
 			p.destination(&operands[i])
-		} else {
-			p.source(&operands[i], in.sources[i-len(in.dst)] == 's')
+		} else if p.source(&operands[i], in.sources[i-len(in.results)] == 's'); in.flow == option && operands[i].file.kind != immediates {
+			refuse(pos, "a CASE takes an immediate")
 		}
 	}
-	if strings.HasSuffix(in.sources, "s") {
+	if in.texture != nil {
 		p.textureOperands(in)
 	}
 	if p.token == "," {

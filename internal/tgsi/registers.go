@@ -20,11 +20,11 @@ func (t *translator) as(elem ir.Elem, word ir.Value) ir.Value {
 	return t.Bitcast(elem, word)
 }
 
-// number returns an index, less first, as an I32 that is at most last-first.
-func (t *translator) number(i index, first, last int) ir.Value {
-	n := t.I32(i.number - first)
-	if i.address != nil {
-		n = t.Do(ir.Add, t.as(ir.I32, t.read(i.address, int(i.address.swizzle[0]), ir.I32)), n)
+// number returns which register o is, less first, as an I32 that is at most last-first.
+func (t *translator) number(o *operand, first, last int) ir.Value {
+	n := t.I32(int(o.number) - first)
+	if a := o.address(); a != nil {
+		n = t.Do(ir.Add, t.as(ir.I32, t.read(a, int(a.swizzle[0]), ir.I32)), n)
 	}
 	return t.DoConst(ir.MinU, n, int64(last-first))
 }
@@ -34,10 +34,10 @@ func (t *translator) place(o *operand) gpu.Place {
 	switch b := o.bank(); {
 	case b == nil:
 		return gpu.Place{}
-	case o.address == nil:
-		return gpu.Place{Word: o.number - b.first}
+	case o.indirect == nil:
+		return gpu.Place{Word: int(o.number) - b.first}
 	default:
-		return gpu.Place{Index: t.number(o.index, b.first, b.last), Stride: 1}
+		return gpu.Place{Index: t.number(o, b.first, b.last), Stride: 1}
 	}
 }
 
@@ -71,15 +71,15 @@ func (t *translator) read(o *operand, channel int, hint ir.Elem) ir.Value {
 }
 
 func (t *translator) constant(o *operand, channel int, elem ir.Elem) ir.Value {
-	within := func(f *file) ir.Value { return t.number(o.index, 0, len(f.registers)-1) }
+	within := func(f *file) ir.Value { return t.number(o, 0, len(f.registers)-1) }
 	switch {
-	case o.buffer == nil && o.address == nil:
-		return t.Uniform(elem, gpu.Place{Word: o.file.word + o.number*channels + channel})
-	case o.buffer == nil:
+	case o.indirect == nil:
+		return t.Uniform(elem, gpu.Place{Word: o.file.word + int(o.number)*channels + channel})
+	case o.indirect.buffer == nil:
 		return t.Uniform(elem, gpu.Place{Word: o.file.word + channel, Index: within(o.file), Stride: channels})
 	}
 	// A buffer that is not declared reads as zero.
-	buffer, register, declared := t.number(*o.buffer, 0, maxBuffers), t.I32(0), t.Bool(false)
+	buffer, register, declared := t.number(o.indirect.buffer, 0, maxBuffers), t.I32(0), t.Bool(false)
 	for n := range maxBuffers {
 		if f := &t.files[int(constants)+n]; len(f.registers) > 0 {
 			chosen := t.DoConst(ir.Eq, buffer, int64(n))
@@ -95,7 +95,7 @@ func (t *translator) constant(o *operand, channel int, elem ir.Elem) ir.Value {
 
 func (t *translator) immediate(o *operand, channel int, elem ir.Elem) ir.Value {
 	registers := o.file.registers
-	if o.address == nil {
+	if o.indirect == nil {
 		return t.ConstBits(elem.Scalar(), ir.Bits(registers[o.number].value[channel]))
 	}
 	if t.table == "" {
@@ -108,5 +108,5 @@ func (t *translator) immediate(o *operand, channel int, elem ir.Elem) ir.Value {
 		t.table = string(table)
 	}
 	size := 4 * len(registers)
-	return t.Table(elem, t.table[channel*size:][:size], t.number(o.index, 0, len(registers)-1))
+	return t.Table(elem, t.table[channel*size:][:size], t.number(o, 0, len(registers)-1))
 }

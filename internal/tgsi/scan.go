@@ -1,11 +1,12 @@
 package tgsi
 
 import (
-	"slices"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/weftsimd/weft/internal/gpu"
 )
@@ -13,8 +14,7 @@ import (
 // A scanner splits text into tokens: words, which are runs of letters, digits and underscores, and
 // single other characters. Line ends are only white space, as they are to Mesa.
 type scanner struct {
-	text  []byte
-	upper string // the same, with its ASCII letters in upper case
+	text string // not a copy, so nothing that outlives the reading may be cut from it
 
 	token      string // in upper case; empty at the end
 	pos, after place  // where it starts, and where the one before it ended
@@ -27,91 +27,98 @@ func newScanner(source []byte) scanner {
 	if len(source) > gpu.MaxSource {
 		refuse(s.pos, "the shader has %d bytes, and the limit is %d", len(source), gpu.MaxSource)
 	}
-	s.text = gpu.UTF8(source)
-	var upper strings.Builder
-	var room [256]byte
-	upper.Grow(len(s.text))
-	for part := range slices.Chunk(s.text, len(room)) {
-		for i, c := range part {
-			room[uint8(i)] = capitals[c]
-		}
-		upper.Write(room[:len(part)])
-	}
-	s.upper = upper.String()
+	text := gpu.UTF8(source)
+	s.text = unsafe.String(unsafe.SliceData(text), len(text))
 	s.next()
 	return s
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// capitals gives each byte in upper case, and wordBytes marks those of those that words are made of.
-var capitals, wordBytes = func() (capitals [256]byte, wordBytes [256]bool) {
-	for i := range capitals {
-		c := byte(i)
-		if capitals[c] = c; 'a' <= c && c <= 'z' {
-			capitals[c] -= 'a' - 'A'
+// A class says what a byte may be part of.
+type class uint8
+
+const (
+	word class = 1 << iota
+	lowerCase
+)
+
+var classes = func() (classes [256]class) {
+	for i := range classes {
+		switch c := byte(i); {
+		case 'a' <= c && c <= 'z':
+			classes[c] = word | lowerCase
+		case isDigit(c) || 'A' <= c && c <= 'Z' || c == '_':
+			classes[c] = word
 		}
-		wordBytes[c] = isDigit(c) || 'A' <= c && c <= 'Z' || c == '_'
 	}
-	return capitals, wordBytes
+	return classes
 }()
 
-func inWord(c byte) bool { return wordBytes[c] }
+func inWord(c byte) bool { return classes[c] != 0 }
 
 // next moves on to the next token, and returns the one that it leaves.
 func (s *scanner) next() string {
-	left, text, start := s.token, s.upper, s.end
+	left, text, start := s.token, s.text, s.end
 	s.after = place{s.pos.line, int32(start - s.lineStart + 1)}
 	for start < len(text) && text[start] == ' ' {
 		start++
 	}
-	end := start
-	for end < len(text) && inWord(text[end]) {
-		end++
+	if start < len(text) && mayBeSpace(text[start]) {
+		s.skipSpace()
+		start = s.end
 	}
-	if end == start && end < len(text) {
-		if c := text[end]; c > '#' && c < utf8.RuneSelf && c != ';' && c != '/' {
-			end++
-		} else {
-			start, end = s.tokenAfterSpace()
-		}
+	end, seen := start, class(0)
+	for ; end < len(text) && inWord(text[end]); end++ {
+		seen |= classes[text[end]]
+	}
+	if end == start {
+		_, size := utf8.DecodeRuneInString(text[end:])
+		end += size
 	}
 	s.start, s.end, s.token, s.pos.col = start, end, text[start:end], int32(start-s.lineStart+1)
+	if seen&lowerCase != 0 {
+		s.token = strings.ToUpper(s.token)
+	}
 	return left
 }
 
-// tokenAfterSpace finds the next token, whatever comes before it.
-func (s *scanner) tokenAfterSpace() (start, end int) {
-	s.skipSpace()
-	for end = s.end; end < len(s.upper) && inWord(s.upper[end]); {
-		end++
+// mayBeSpace reports whether white space or a comment can start with c.
+func mayBeSpace(c byte) bool { return c <= '#' || c >= utf8.RuneSelf || c == ';' || c == '/' }
+
+// subscripted reads at once what follows the name of nearly every register: [N] or [N].LETTERS, with nothing
+// in between. That name must be the token. If anything else follows it, nothing is read.
+func (s *scanner) subscripted() (n int32, letters string, ok bool) {
+	const mostDigits = 9
+	rest, end := s.text[s.end:], 1
+	for ; end < min(len(rest), 1+mostDigits) && isDigit(rest[end]); end++ {
+		n = 10*n + int32(rest[end]-'0')
 	}
-	if end == s.end {
-		_, size := utf8.DecodeRuneInString(s.upper[end:])
-		end += size
+	if end == 1 || end+1 >= len(rest) || rest[0] != '[' || rest[end] != ']' {
+		return 0, "", false
 	}
-	return s.end, end
+	if end++; rest[end] == '.' {
+		first := end + 1
+		for end = first; end < len(rest) && isChannel(rest[end]); {
+			end++
+		}
+		if letters = rest[first:end]; letters == "" || len(letters) > channels || end < len(rest) && inWord(rest[end]) {
+			return 0, "", false
+		}
+	} else if rest[end] != ',' {
+		return 0, "", false
+	}
+	s.end += end
+	s.next()
+	return n, letters, true
 }
 
-// bracketed reads the three tokens of [N] at once, if they are there with nothing between them.
-func (s *scanner) bracketed() (n int, ok bool) {
-	const mostDigits = 9
-	text, end := s.upper, s.end
-	for ; end < min(len(text), s.end+mostDigits) && isDigit(text[end]); end++ {
-		n = 10*n + int(text[end]-'0')
-	}
-	if s.token != "[" || end == s.end || end == len(text) || text[end] != ']' {
-		return 0, false
-	}
-	s.end = end + 1
-	s.next()
-	return n, true
-}
+func isChannel(c byte) bool { return (c|('a'-'A'))-'w' < channels }
 
 // skipSpace also skips comments, which run from #, ; or // to the end of the line.
 func (s *scanner) skipSpace() {
-	for comment := false; s.end < len(s.upper); {
-		rest := s.upper[s.end:]
+	for comment := false; s.end < len(s.text); {
+		rest := s.text[s.end:]
 		r, size := utf8.DecodeRuneInString(rest)
 		switch {
 		case r == ' ':
@@ -164,12 +171,12 @@ func (s *scanner) atNumber() bool { return s.token != "" && isDigit(s.token[0]) 
 
 // number reads a whole number that is not negative.
 func (s *scanner) number() int {
-	n, err := strconv.ParseInt(s.token, 10, 32)
-	if err != nil {
+	n, err := strconv.Atoi(s.token)
+	if err != nil || n > math.MaxInt32 {
 		s.unexpected("a number below 2^31")
 	}
 	s.next()
-	return int(n)
+	return n
 }
 
 // literal reads a number of any kind, which may be several tokens with no space between them.

@@ -29,11 +29,14 @@ type surveyor struct {
 	log   []int     // the slots written in the regions that are open
 	seen  []*instruction
 	depth int
+
+	opened int32   // counts the regions that have been entered
+	logged []int32 // by slot: what that was when it was last logged, since once is enough until the next
 }
 
 func (p *parser) survey() {
 	p.settleBanks()
-	s := &surveyor{elems: slices.Repeat([]ir.Elem{ir.F32}, p.slots), seen: make([]*instruction, p.slots)}
+	s := &surveyor{elems: slices.Repeat([]ir.Elem{ir.F32}, p.slots), seen: make([]*instruction, p.slots), logged: make([]int32, p.slots)}
 	s.region(p.main)
 	words := 0
 	for _, b := range p.banks {
@@ -75,8 +78,8 @@ func (o *operand) bank() *bank {
 	switch {
 	case o.file.whole != nil || !fileKinds[o.file.kind].writable:
 		return o.file.whole
-	case o.address != nil:
-		return o.array
+	case o.indirect != nil:
+		return o.indirect.array
 	case o.file.kind == temporaries:
 		return o.file.registers[o.number].array
 	}
@@ -88,20 +91,12 @@ func (o *operand) slot(channel int) int { return o.file.registers[o.number].slot
 func (s *surveyor) region(r *instruction) {
 	start := len(s.log)
 	r.entered, r.jumps = true, 2
+	s.opened++
 	if s.depth++; s.depth > maxDepth {
 		refuse(r.pos, "control and calls are nested more deeply than the limit of %d", maxDepth)
 	}
-	for _, in := range slices.Concat(r.body, r.otherwise) {
-		inner := s.instruction(in)
-		r.size, r.depth, r.joined = r.size+1+inner.size, max(r.depth, 1+inner.depth), r.joined+inner.joined
-		r.jumps += max(inner.jumps-2, 0)
-		if in.flow == leave || in.flow == repeat || in.flow == back || in.flow == end {
-			r.jumps++
-		}
-		if r.size > maxInstructions || r.depth > maxDepth || r.joined > maxJoined {
-			refuse(in.pos, "with its calls inlined, the shader passes a limit: %d instructions, a depth of %d, or %d words that jumps hand on", maxInstructions, maxDepth, maxJoined)
-		}
-	}
+	s.list(r, r.body)
+	s.list(r, r.otherwise)
 	for _, slot := range s.log[start:] {
 		if s.seen[slot] != r {
 			s.seen[slot], s.log[start+len(r.writes)] = r, slot
@@ -113,37 +108,57 @@ func (s *surveyor) region(r *instruction) {
 	s.depth--
 }
 
+// list adds the instructions of a body to the summary of its region.
+func (s *surveyor) list(r *instruction, body []*instruction) {
+	for _, in := range body {
+		inner := s.instruction(in)
+		r.size, r.depth, r.joined = r.size+1+inner.size, max(r.depth, 1+inner.depth), r.joined+inner.joined
+		r.jumps += max(inner.jumps-2, 0)
+		if in.flow == leave || in.flow == repeat || in.flow == back || in.flow == end {
+			r.jumps++
+		}
+		if r.size > maxInstructions || r.depth > maxDepth || r.joined > maxJoined {
+			refuse(in.pos, "with its calls inlined, the shader passes a limit: %d instructions, a depth of %d, or %d words that jumps hand on", maxInstructions, maxDepth, maxJoined)
+		}
+	}
+}
+
+var holdsNothing summary
+
 // instruction returns the summary of what in holds or calls.
-func (s *surveyor) instruction(in *instruction) summary {
-	switch callee := in.callee; {
+func (s *surveyor) instruction(in *instruction) *summary {
+	switch {
 	case in.closer != "":
 		s.region(in)
-		return in.summary
-	case callee != nil && callee.met:
-		for _, w := range callee.writes {
+		return &in.summary
+	case in.flow != call:
+	case in.callee.met:
+		for _, w := range in.callee.writes {
 			s.log = append(s.log, w.slot)
 		}
-		return callee.summary
-	case callee != nil && callee.entered:
+		return &in.callee.summary
+	case in.callee.entered:
 		refuse(in.pos, "this CAL is recursive")
-	case callee != nil:
-		s.region(callee)
-		return callee.summary
+	default:
+		s.region(in.callee)
+		return &in.callee.summary
 	}
-	for i := range in.dst {
-		o := &in.dst[i]
+	for i := range in.dst() {
+		o := &in.operands[i]
 		if b := o.bank(); b != nil {
 			b.written |= o.mask
 			continue
 		}
 		for c := range channels {
 			if o.mask.has(c) {
-				s.log = append(s.log, o.slot(c))
-				s.guess(in, in.results[i], o.slot(c), c)
+				slot := o.slot(c)
+				if s.guess(in, in.results[i], slot, c); s.logged[slot] != s.opened {
+					s.log, s.logged[slot] = append(s.log, slot), s.opened
+				}
 			}
 		}
 	}
-	return summary{}
+	return &holdsNothing
 }
 
 func (s *surveyor) guess(in *instruction, letter byte, slot, channel int) {
@@ -153,8 +168,8 @@ func (s *surveyor) guess(in *instruction, letter byte, slot, channel int) {
 	case letter != 'w':
 		s.elems[slot] = ir.I32
 	}
-	for i := 0; letter == 'w' && i < len(in.src); i++ {
-		if o := &in.src[i]; in.sources[i] == 'w' && fileKinds[o.file.kind].writable && o.bank() == nil {
+	for i := 0; letter == 'w' && i < len(in.sources); i++ {
+		if o := in.src(i); in.sources[i] == 'w' && fileKinds[o.file.kind].writable && o.bank() == nil {
 			s.elems[slot] = s.elems[o.slot(int(o.swizzle[channel]))]
 		}
 	}

@@ -17,7 +17,7 @@ func (a operands) pair(i int) (xy [2]ir.Value) {
 func (a operands) fourth() ir.Value { return a.at(0, 3) }
 
 func (a operands) lookup() gpu.Lookup {
-	sampler := &a.in.src[len(a.in.src)-1]
+	sampler := a.in.src(len(a.in.sources) - 1)
 	l := gpu.Lookup{Texture: sampler.file.registers[sampler.number].port, Coord: a.pair(0), Texels: a.in.target.Texels}
 	for axis := 0; a.in.offsets != nil && axis < a.in.target.Axes; axis++ {
 		l.Offset[axis] = a.value(a.in.offsets, axis, ir.I32)

@@ -47,7 +47,7 @@ func (p *program) emit(e *gpu.Emitter) error {
 	})
 	// The rest of the words are not wanted once main ends.
 	main := *p.main
-	main.region = &region{body: p.main.body}
+	main.details = &details{body: p.main.body}
 	t.eachChannel(outputs, func(o *operand, _ *register, c int) {
 		if o.bank() == nil {
 			main.writes = append(main.writes, column{o.slot(c), ir.F32})
@@ -57,7 +57,7 @@ func (p *program) emit(e *gpu.Emitter) error {
 	for number, r := range p.files[outputs].registers {
 		for c := 0; r != nil && c < channels && e.Reachable(); c++ {
 			x := e.F32(0)
-			if o := (&operand{file: &p.files[outputs], index: index{number: number}}); r.slot != 0 || o.bank() != nil {
+			if o := (&operand{file: &p.files[outputs], number: int32(number)}); r.slot != 0 || o.bank() != nil {
 				x = t.as(ir.F32, t.read(o, c, ir.F32))
 			}
 			e.Output(r.port, c, x)
@@ -71,7 +71,7 @@ func (t *translator) eachChannel(kind fileKind, visit func(o *operand, r *regist
 	f := &t.files[kind]
 	for number, r := range f.registers {
 		for c := 0; r != nil && (r.slot != 0 || f.whole != nil) && c < channels; c++ {
-			visit(&operand{file: f, index: index{number: number}}, r, c)
+			visit(&operand{file: f, number: int32(number)}, r, c)
 		}
 	}
 }
@@ -179,7 +179,7 @@ func (t *translator) choose(in *instruction, selector ir.Value) {
 	s := t.enter(in, t.Block())
 	matches, none := make([]ir.Value, len(in.body)), t.Bool(true)
 	for i, option := range in.body {
-		if len(option.src) > 0 {
+		if len(option.operands) > 0 {
 			matches[i] = t.Do(ir.Eq, selector, operands{translator: t, in: option}.x())
 			none = t.Do(ir.AndNot, none, matches[i])
 		}
@@ -204,7 +204,8 @@ func (t *translator) choose(in *instruction, selector ir.Value) {
 
 // compute emits an instruction that does not steer. It reads all its sources before it writes.
 func (t *translator) compute(in *instruction) {
-	if len(in.dst) == 0 {
+	dst := in.dst()
+	if len(dst) == 0 {
 		in.emit(operands{translator: t, in: in})
 		return
 	}
@@ -213,9 +214,9 @@ func (t *translator) compute(in *instruction) {
 	if in.texture != nil {
 		whole = in.texture(operands{translator: t, in: in})
 	}
-	for i := range in.dst {
+	for i := range dst {
 		for c := range channels {
-			if !in.dst[i].mask.has(c) {
+			if !dst[i].mask.has(c) {
 				continue
 			}
 			x := whole[c]
@@ -236,13 +237,13 @@ func (t *translator) compute(in *instruction) {
 		}
 	}
 	var places [2]gpu.Place
-	for i := range in.dst {
-		places[i] = t.place(&in.dst[i])
+	for i := range dst {
+		places[i] = t.place(&dst[i])
 	}
-	for i := range in.dst {
+	for i := range dst {
 		for c, x := range results[i] {
 			if x != ir.None {
-				t.writeAt(&in.dst[i], places[i], c, x)
+				t.writeAt(&dst[i], places[i], c, x)
 			}
 		}
 	}
