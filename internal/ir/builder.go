@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/reuse"
@@ -75,7 +76,7 @@ func newBuilder(f *Func, values, ranges, regions int) *Builder {
 	w.frames, w.vars = w.frames[:0], w.vars[:0]
 	w.scopes = append(w.scopes[:0], closed)
 	w.shared.reset(values)
-	w.loads.reset(min(len(w.loads.entries), values/2)) // the last pass is the best guess
+	w.loads.reset(min(cmp.Or(len(w.loads.entries), values/8), values/2)) // the last pass is the best guess
 	w.facts.reset(2 * regions)
 	b := &Builder{Func: f, workspace: w}
 	b.push(None)

@@ -44,6 +44,9 @@ func isSplit(f *ir.Func, t *target.Target, v ir.Value) bool {
 		return !f.IsIrregular(v) && !isFieldAccess(f, t, v)
 	case op == ir.Bitcast:
 		return in.Type.Lanes() == f.Type(in.Args[0]).Lanes()
+	case op == ir.Shuffle: // of the words of one register, with no other to compose with
+		x := f.At(in.Args[0])
+		return in.Args[0] == in.Args[1] && x.Type == in.Type && in.Type.Elem.Size() >= wordBytes && x.Op.IsLanewise()
 	case op == ir.Splat || op == ir.AnySet || op == ir.AllSet:
 		return true
 	}
@@ -54,7 +57,8 @@ type splitter struct {
 	assembler
 	c         *ir.Copier
 	src       *ir.Func
-	vectors   []*vector // nil for one that has been copied as it is, until something asks
+	vectors   []*vector // nil for one that has been copied as it is or is in steps, until something asks
+	steps     steps
 	fields    []bool
 	lasting   []bool // once something has asked
 	unpacks   []bool
@@ -74,6 +78,8 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 	switch {
 	case s.staysWhole(v, in):
 		return false
+	case s.inStep(v, in):
+		return true
 	case isControl(in.Op):
 		recodeControl(c, s, v)
 	case in.Op == ir.Span: // lowerMemory has not run
@@ -167,7 +173,10 @@ func (s *splitter) take(slot ir.Value, values []ir.Value) int {
 func (s *splitter) vector(v ir.Value) *vector {
 	if s.vectors[v] == nil {
 		f, typ := s.src, s.src.Type(v)
-		if x, ok := f.Bits(v); ok {
+		if parts := s.steps.of(v, typ.Size()/s.t.VectorBytes); parts != nil && !f.IsConst(v) {
+			s.vectors[v] = s.newVector(typ, 0)
+			s.vectors[v].parts = parts
+		} else if x, ok := f.Bits(v); ok {
 			s.vectors[v] = s.uniform(typ, s.ConstBits(typ.Elem.Vector(registerLanes(s.t, typ)), x))
 		} else if f.IsConst(v) {
 			x := &vector{typ: typ, anyOrder: true}

@@ -15,6 +15,9 @@ import (
 // Each web of such masks first takes the best single width, since one mask of a cycle gains nothing
 // by changing alone; then single masks change for as long as that helps.
 func chooseWidths(f *ir.Func, t *target.Target) []ir.Elem {
+	if all := allWords(f, t); all != nil {
+		return all
+	}
 	w := &widths{f: f, t: t, of: ir.Table[ir.Elem](f), nodes: make([]*maskNode, f.NumValues())}
 	w.scan(f.Body, 1)
 	seen := ir.Table[bool](f)
@@ -30,6 +33,31 @@ func chooseWidths(f *ir.Func, t *target.Target) []ir.Elem {
 		}
 	}
 	return w.of
+}
+
+// allWords returns the widths if there is nothing to choose: all that is compared, selected or masked
+// is words, in so few registers that narrower logic would not repay its conversions. Otherwise it returns nil.
+func allWords(f *ir.Func, t *target.Target) []ir.Elem {
+	widths := ir.Table[ir.Elem](f)
+	for v := range ir.Value(f.NumValues()) {
+		in := f.At(v)
+		var data ir.Type
+		switch {
+		case in.Op.IsCompare():
+			data = f.Type(in.Args[0])
+		case in.Op == ir.Select && !isMask(in.Type):
+			data = in.Type
+		case in.Op.IsMemory() && isMask(f.Type(in.Args[ir.ArgMask])):
+			data = f.Accessed(v)
+		}
+		if data.IsVector() && (data.Elem.Size() != wordBytes || data.Size() > 2*t.VectorBytes) {
+			return nil
+		}
+		if isMask(in.Type) && in.Op != ir.Const && in.Op != ir.Splat {
+			widths[v] = ir.I32
+		}
+	}
+	return widths
 }
 
 type widths struct {

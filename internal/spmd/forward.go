@@ -50,7 +50,9 @@ func (p *predicator) access(v ir.Value) {
 		}
 		in.Args[ir.ArgMask], in.Args[ir.ArgSafe] = mask, b.Bool(anywhere)
 		p.c.Set(v, b.Emit(in))
-		p.memory = append([]known{{at, p.c.Get(v), mask, p.shapes.IsUniform(v), false}}, p.memory...)
+		if !anywhere || in.Flags&ir.Fixed == 0 { // or else the builder shares it
+			p.memory = slices.Insert(p.memory, 0, known{at, p.c.Get(v), mask, p.shapes.IsUniform(v), false})
+		}
 		return
 	}
 
