@@ -78,7 +78,8 @@ func record(s settings, base unsafe.Pointer, size uintptr, build func(*Builder))
 	}
 	f, stack := b.program.Link(s.depth, trapDepth)
 	if stack > maxStack {
-		return nil, fmt.Errorf("weft: calls need %d bytes of stack, and the limit is %d; lower MaxDepth, or use smaller arrays in functions", stack, maxStack)
+		return nil, fmt.Errorf("weft: calls need %d bytes of stack, and the limit is %d; lower MaxDepth, or use smaller arrays in functions",
+			stack, maxStack)
 	}
 	return f, nil
 }
@@ -145,7 +146,8 @@ func (b *Builder) imported(s *scope, v ir.Value) ir.Value {
 	case s.fn == b.ir:
 		return v
 	case s != b.top:
-		misused("a function can use only its parameters, and what was made outside every body before the first call; pass this as an argument")
+		misused("a function can use only its parameters, and what was made outside every body before the first call; " +
+			"pass this as an argument")
 	}
 	return b.ir.Import(v)
 }

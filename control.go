@@ -38,7 +38,8 @@ func Switch[T Integer](x Val[T], cases map[T]func(), otherwise func()) {
 			b.within(body)
 		}
 	}
-	flow.Switch(b.ir.Builder, b.ir.Convert(extension[T](), ir.I64, v), keys, func(i int) { arm(cases[order[i]]) }, func() { arm(otherwise) })
+	v = b.ir.Convert(extension[T](), ir.I64, v)
+	flow.Switch(b.ir.Builder, v, keys, func(i int) { arm(cases[order[i]]) }, func() { arm(otherwise) })
 }
 
 // Loop repeats body until something leaves it.

@@ -52,7 +52,7 @@ func firstOutside(pcs []uintptr) (at diag.Pos, ok bool) {
 // callers holds what callerPos has found for each chain of calls. A program has only so many.
 var callers sync.Map
 
-// knownCallerPos is callerPos for locate, which is called often, and seldom from far inside this package.
+// knownCallerPos is callerPos for functions that are called often, and seldom from far inside this package.
 func knownCallerPos() diag.Pos {
 	var pcs [3]uintptr
 	n := runtime.Callers(3, pcs[:])

@@ -134,7 +134,8 @@ func NewArray[V Value](b *Builder, n int) Slice[V] {
 	steps := (max(n, 1)*int(size) + step.Size() - 1) / step.Size()
 	m := newMemory(b.scope, f.Local(steps*step.Size()), 0, f.I64(int64(n)), size)
 	_, k, _ := f.For(ir.For, 0, f.I64(0), f.I64(int64(steps)))
-	f.Store(ir.Address{Buffer: f.Span(spanName, m.root, m.lo, f.I64(int64(steps*step.Size()))), Index: k, Scale: int64(step.Size())}, f.Zero(step), ir.None)
+	whole := f.Span(spanName, m.root, m.lo, f.I64(int64(steps*step.Size())))
+	f.Store(ir.Address{Buffer: whole, Index: k, Scale: int64(step.Size())}, f.Zero(step), ir.None)
 	f.End()
 	return Slice[V]{m: m}
 }

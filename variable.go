@@ -22,7 +22,7 @@ func NewVar[V Value](initial V) Var[V] {
 	b, v := initial.unwrap().open()
 	var name string
 	if !b.ir.Type(v).IsVector() { // then Lanes may have to say that it cannot carry it
-		name = fmt.Sprint("the Var of line ", callerPos().Line)
+		name = fmt.Sprint("the Var of line ", knownCallerPos().Line)
 	}
 	return Var[V]{scope: b.scope, local: b.ir.NewVar(name, v)}
 }

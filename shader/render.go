@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/color"
 	"image/draw"
 
 	"github.com/weftsimd/weft/internal/gpu"
@@ -15,7 +14,7 @@ import (
 //
 // An [image.NRGBA] or [image.RGBA] gets the colour as the shader gives it, clamped and rounded, with
 // no blending and no gamma. A [FloatImage] gets it exactly. Any other image is much slower, and
-// is given it as a [color.NRGBA64].
+// is given it as a [image/color.NRGBA64].
 //
 // Each input that is not built in is (s, t, 0, 1), where s and t run from 0 at the bottom left of the
 // picture to 1 at its top right.
@@ -27,8 +26,8 @@ func (s *Shader) Render(ctx context.Context, dst draw.Image) error {
 	if r.Empty() {
 		r = image.Rectangle{}
 	}
-	if max(r.Dx(), r.Dy()) > gpu.MaxSide {
-		return fmt.Errorf("a picture cannot be %dx%d: the limit for each side is %d", r.Dx(), r.Dy(), gpu.MaxSide)
+	if max(uint(r.Dx()), uint(r.Dy())) > gpu.MaxSide { // the sides of a vast rectangle overflow
+		return fmt.Errorf("a picture cannot be %dx%d: the limit for each side is %d", uint(r.Dx()), uint(r.Dy()), gpu.MaxSide)
 	}
 	pic := gpu.Picture{Width: r.Dx(), Height: r.Dy()}
 	switch dst := dst.(type) {
@@ -41,12 +40,18 @@ func (s *Shader) Render(ctx context.Context, dst draw.Image) error {
 	default:
 		return s.renderAny(ctx, dst, r)
 	}
+	// A fault in one of the goroutines that draw could not be recovered from.
+	row, size := 4*pic.Width, max(len(pic.Bytes), len(pic.Floats))
+	if !r.Empty() && (size < row || pic.Stride < row || (size-row)/pic.Stride < pic.Height-1) {
+		return fmt.Errorf("a Pix of %d with a Stride of %d cannot hold a picture of %dx%d", size, pic.Stride, pic.Width, pic.Height)
+	}
 	return p.Draw(ctx, pic)
 }
 
 func (s *Shader) renderAny(ctx context.Context, dst draw.Image, r image.Rectangle) error {
 	exact, kept := NewFloatImage(r), make([]bool, r.Dx()*r.Dy())
-	if err := s.program.Draw(ctx, gpu.Picture{Width: r.Dx(), Height: r.Dy(), Stride: exact.Stride, Floats: exact.Pix, Kept: kept}); err != nil {
+	pic := gpu.Picture{Width: r.Dx(), Height: r.Dy(), Stride: exact.Stride, Floats: exact.Pix, Kept: kept}
+	if err := s.program.Draw(ctx, pic); err != nil {
 		return err
 	}
 	for i := range kept {
@@ -55,55 +60,4 @@ func (s *Shader) renderAny(ctx context.Context, dst draw.Image, r image.Rectangl
 		}
 	}
 	return nil
-}
-
-// A FloatImage is an image whose channels are floats, for textures and pictures that need more range
-// or precision than bytes have. Alpha is not premultiplied.
-type FloatImage struct {
-	// Pix holds red, green, blue and alpha. The pixel at (x, y) starts at
-	// Pix[(y-Rect.Min.Y)*Stride + (x-Rect.Min.X)*4].
-	Pix    []float32
-	Stride int             // how many floats lie between the starts of two rows
-	Rect   image.Rectangle // the bounds
-}
-
-// NewFloatImage returns a FloatImage of zeros.
-func NewFloatImage(r image.Rectangle) *FloatImage {
-	return &FloatImage{make([]float32, 4*r.Dx()*r.Dy()), 4 * r.Dx(), r}
-}
-
-// Bounds returns m.Rect.
-func (m *FloatImage) Bounds() image.Rectangle { return m.Rect }
-
-// ColorModel returns [color.NRGBA64Model].
-func (m *FloatImage) ColorModel() color.Model { return color.NRGBA64Model }
-
-// At returns a pixel as a [color.NRGBA64], with each channel clamped to the range from 0 to 1.
-func (m *FloatImage) At(x, y int) color.Color {
-	var c [4]uint16
-	for i, v := range m.pixel(x, y) {
-		if v > 0 {
-			c[i] = uint16(min(v, 1)*0xffff + 0.5)
-		}
-	}
-	return color.NRGBA64{R: c[0], G: c[1], B: c[2], A: c[3]}
-}
-
-// Set sets a pixel.
-func (m *FloatImage) Set(x, y int, c color.Color) {
-	floats := floatsOf(c)
-	copy(m.pixel(x, y), floats[:])
-}
-
-// pixel returns the channels of a pixel, or nil outside the image.
-func (m *FloatImage) pixel(x, y int) []float32 {
-	if !image.Pt(x, y).In(m.Rect) {
-		return nil
-	}
-	return m.Pix[(y-m.Rect.Min.Y)*m.Stride+(x-m.Rect.Min.X)*4:][:4]
-}
-
-func floatsOf(c color.Color) [4]float32 {
-	n := color.NRGBA64Model.Convert(c).(color.NRGBA64)
-	return [4]float32{float32(n.R) / 0xffff, float32(n.G) / 0xffff, float32(n.B) / 0xffff, float32(n.A) / 0xffff}
 }

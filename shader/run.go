@@ -71,7 +71,8 @@ func (s *Shader) match(kind string, ports []gpu.Port, arrays map[string]Array, n
 		case a.typ != p.Type && (p.Type != gpu.Untyped && p.Type != gpu.Bool || a.typ.Words() != 1):
 			return nil, fmt.Errorf("%s %s is %v, but its array holds %v", kind, name, p.Type, a.typ)
 		case len(a.words)/p.Words() < n:
-			return nil, fmt.Errorf("%s %s needs %d components for each of %d vertices, but its array has %d in all", kind, name, p.Len, n, len(a.words)/a.typ.Words())
+			return nil, fmt.Errorf("%s %s needs %d components for each of %d vertices, but its array has %d in all",
+				kind, name, p.Len, n, len(a.words)/a.typ.Words())
 		}
 		words[i] = a.words
 	}

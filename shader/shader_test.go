@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -159,7 +160,12 @@ func TestMisuse(t *testing.T) {
 	_, endless := shader.NewTexture(image.Black, shader.Linear, shader.Repeat)
 	_, filter := shader.NewTexture(image.Black, 7, shader.Repeat)
 	_, options := shader.Compile("", []byte(numbered), &shader.Options{Threads: -1})
+	square, vast := image.Rect(0, 0, 8, 8), image.Rect(math.MinInt, 0, math.MaxInt, 1)
 	for want, err := range map[string]error{
+		"a Pix of 0 with a Stride of 0":              fragment.Render(t.Context(), &shader.FloatImage{Rect: square}),
+		"cannot hold a picture of 8x8":               fragment.Render(t.Context(), &image.RGBA{Pix: make([]byte, 255), Stride: 32, Rect: square}),
+		"the limit for each side":                    fragment.Render(t.Context(), &image.Gray{Rect: vast}),
+		"but its array has 0 in all":                 input("IN[0]", shader.Array{}),
 		`has no uniform "CONST[0]"`:                  vertex.Set("CONST[0]", 1),
 		"the last is CONST[2][3]":                    vertex.Set("CONST[2][4]", 1),
 		"room for 4 values, not 5":                   vertex.Set("CONST[2][3]", 1, 2, 3, 4, 5),

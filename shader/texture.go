@@ -44,11 +44,9 @@ func NewTexture(img image.Image, filter Filter, wrap Wrap) (*Texture, error) {
 		return nil, fmt.Errorf("shader: filter %d with wrap %d is not a way to sample", filter, wrap)
 	}
 	s, r := gpu.Sampler{Filter: gpu.Filter(filter), Wrap: gpu.Wrap(wrap)}, img.Bounds()
-	if _, paletted := img.ColorModel().(color.Palette); !paletted {
-		switch img.ColorModel() {
-		case color.NRGBA64Model, color.RGBA64Model, color.Gray16Model, color.Alpha16Model:
-			s.Float = true
-		}
+	switch img.ColorModel() {
+	case color.NRGBA64Model, color.RGBA64Model, color.Gray16Model, color.Alpha16Model:
+		s.Float = true
 	}
 	t, err := gpu.NewTexture(r.Dx(), r.Dy(), s, func(y int, row []uint32) {
 		for x := range r.Dx() {

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -13,7 +15,8 @@ import (
 )
 
 var benchCommand = &command{
-	name: "bench", args: "[-bench regexp] [-rounds n] [-targets list] [-time d] [packages]", summary: "measure how much faster the kernels make packages",
+	name: "bench", args: "[-bench regexp] [-rounds n] [-targets list] [-time d] [packages]",
+	summary: "measure how much faster the kernels make packages",
 	help: `Bench generates code as "weft gen" does, runs the packages' own Go benchmarks with and
 without it, taking turns, and prints the speed-ups. It passes over packages that
 have no kernels.`,
@@ -29,6 +32,9 @@ have no kernels.`,
 }
 
 func runBench(patterns []string, gen gogen.Options, opts bench.Options) error {
+	if err := opts.Check(); err != nil {
+		return usageError(err.Error())
+	}
 	pkgs, changes, err := generate(patterns, gen)
 	if err != nil {
 		return err
@@ -40,9 +46,27 @@ func runBench(patterns []string, gen gogen.Options, opts bench.Options) error {
 	}
 	var measured []bench.Package
 	for _, p := range pkgs {
-		if pkg := (bench.Package{ImportPath: p.ImportPath, Dir: p.Dir}); len(p.Kernels) > 0 && p.BuiltHere && !slices.Contains(measured, pkg) {
+		pkg := bench.Package{ImportPath: p.ImportPath, Dir: p.Dir}
+		if len(p.Kernels) > 0 && p.BuiltHere && !slices.Contains(measured, pkg) {
 			measured = append(measured, pkg)
 		}
 	}
-	return bench.Run(ctx, measured, opts, os.Stdout, os.Stderr)
+	line := newStatusLine(os.Stderr)
+	table, err := bench.Run(ctx, measured, opts, func(stage, detail string) {
+		switch {
+		case detail != "":
+			line.show(stage + ": " + detail)
+		case line.onTerminal:
+			line.show(stage)
+		default:
+			fmt.Fprintln(os.Stderr, stage)
+		}
+	})
+	if line.clear(); errors.Is(err, context.Canceled) {
+		return errors.New("interrupted")
+	} else if err != nil {
+		return err
+	}
+	_, err = os.Stdout.WriteString(table)
+	return err
 }

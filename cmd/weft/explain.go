@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/dialect"
@@ -28,9 +29,12 @@ Given the file of a shader, it does the same for that, and flags may also follow
 	define: func(flags *flag.FlagSet) func([]string) error {
 		var o explainOptions
 		flags.StringVar(&o.kernel, "kernel", "", "explain only the kernel, or Go function, with this `name`")
-		flags.StringVar(&o.target, "target", "", fmt.Sprintf("the `name` of the instruction set, one of %v (default: the best that this CPU has)", backend.Tiers))
-		flags.StringVar(&o.emit, "emit", "", "print code instead: `ir` for the compiler's own form, asm for Go assembly, llvm for LLVM IR, or spv for the SPIR-V module made from GLSL")
-		flags.StringVar(&o.pass, "pass", "", "with -emit ir, show it after the pass with this `name`, or after "+explain.AllPasses+" (default: the last)")
+		flags.StringVar(&o.target, "target", "",
+			fmt.Sprintf("the `name` of the instruction set, one of %v (default: the best that this CPU has)", backend.Tiers))
+		flags.StringVar(&o.emit, "emit", "", "print code in this `form` instead: ir for the compiler's own, asm for Go assembly,\n"+
+			"llvm for LLVM IR, or spv for the SPIR-V module made from GLSL")
+		flags.StringVar(&o.pass, "pass", "",
+			"with -emit ir, show it after the pass with this `name`, or after "+explain.AllPasses+" (default: the last)")
 		flags.StringVar(&o.html, "html", "", "write a web page to this `file` instead, with source, IR and assembly side by side")
 		return func(args []string) error {
 			if len(args) > 0 && isShader(args[0]) {
@@ -55,14 +59,16 @@ func (o *explainOptions) run(patterns []string) error {
 		return usageError(fmt.Sprintf("there is no target %q; choose from %v", o.target, backend.Tiers))
 	}
 	switch {
-	case o.emit == "spv" && o.html == "" && o.pass == "":
-		return emitModule(o.shader)
-	case o.emit != "" && o.emit != "spv" && o.emit != "ir" && o.emit != "asm" && o.emit != "llvm":
+	case !slices.Contains([]string{"", "ir", "asm", "llvm", "spv"}, o.emit):
 		return usageError(fmt.Sprintf("cannot emit %q; choose ir, asm, llvm or spv", o.emit))
 	case o.emit != "" && o.html != "":
 		return usageError("-emit and -html do not go together: the page has both IR and assembly")
 	case o.pass != "" && o.emit != "ir":
 		return usageError("-pass needs -emit ir")
+	case o.kernel != "" && o.shader != "":
+		return usageError("-kernel is for packages, not for a shader")
+	case o.emit == "spv":
+		return emitModule(o.shader)
 	}
 	e, err := o.explain(patterns, tier)
 	if err != nil {

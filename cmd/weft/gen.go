@@ -33,7 +33,8 @@ or on one goroutine, gets a note.`,
 	define: func(flags *flag.FlagSet) func([]string) error {
 		var opts gogen.Options
 		check := flags.Bool("check", false, "write nothing, and exit with status 1 if a generated file is not up to date")
-		flags.BoolVar(&opts.Test, "test", false, "also write weft_gen_test.go, with a fuzz test that compares each kernel with its\nGo function; later runs keep it up to date until it is deleted")
+		flags.BoolVar(&opts.Test, "test", false, "also write weft_gen_test.go, with a fuzz test that compares each kernel with its\n"+
+			"Go function; later runs keep it up to date until it is deleted")
 		targetsFlag(flags, &opts)
 		return func(patterns []string) error {
 			_, changes, err := generate(patterns, opts)

@@ -1,4 +1,4 @@
-// Weft compiles marked Go loops to SIMD assembly.
+// Weft compiles marked Go loops to SIMD assembly, and runs shaders on the CPU.
 //
 // Usage:
 //
@@ -99,7 +99,8 @@ func (c *command) usage() string {
 }
 
 func usage(w io.Writer) {
-	fmt.Fprint(w, "Weft compiles marked Go loops to SIMD assembly.\n\nUsage:\n\n\tweft <command> [arguments]\n\nThe commands are:\n\n")
+	fmt.Fprint(w, "Weft compiles marked Go loops to SIMD assembly, and runs shaders on the CPU.\n\n")
+	fmt.Fprint(w, "Usage:\n\n\tweft <command> [arguments]\n\nThe commands are:\n\n")
 	for _, c := range commands {
 		fmt.Fprintf(w, "\t%-10s%s\n", c.name, c.summary)
 	}

@@ -51,6 +51,7 @@ func writeFiles(dir string, files map[string][]byte) (err error) {
 
 // TestScripts runs each script in a module of its own.
 func TestScripts(t *testing.T) {
+	const isAMD64 = runtime.GOARCH == "amd64"
 	caches, module := goOutput(t, "env", "GOCACHE", "GOMODCACHE"), moduleFiles(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
@@ -58,11 +59,12 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Values[skipKey{}] = env.T()
 			// With -trimpath, a build in a new directory finds the last one's work in the cache.
-			env.Vars = append(env.Vars, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-trimpath")
+			env.Vars = append(env.Vars, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1],
+				"GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-trimpath")
 			return writeFiles(env.WorkDir, module)
 		},
 		Condition: func(name string) (bool, error) {
-			return name == "long" && *long || name == "simd" && runtime.GOARCH == "amd64" && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2, nil
+			return name == "long" && *long || name == "simd" && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2 && isAMD64, nil
 		},
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,7 +44,8 @@ uses, from 0. The bottom row of a texture is at t = 0.`,
 		flags.Float64Var(&r.time, "time", 0, "the `seconds` that iTime holds in the first frame")
 		flags.IntVar(&r.frames, "frames", 1, "draw this `number` of frames")
 		flags.Float64Var(&r.rate, "fps", 25, "the `number` of frames in a second")
-		flags.Func("texture", "give texture N, or the one of that name, a PNG, JPEG or GIF: `N=FILE[,nearest|linear|mipmap][,repeat|clamp|mirror]` (default linear, repeat)", r.parseTexture)
+		flags.Func("texture", "give texture N, or the one of that name, a PNG, JPEG or GIF:\n"+
+			"`N=FILE[,nearest|linear|mipmap][,repeat|clamp|mirror]` (default linear, repeat)", r.parseTexture)
 		flags.Func("const", "set TGSI's CONST[0][I]: `I=x,y,z,w`", r.parseConst)
 		flags.Func("uniform", "set a uniform, push constant or specialisation constant: `NAME=VALUE,...`", r.parseUniform)
 		flags.IntVar(&r.options.Threads, "threads", 0, "run in this `number` of threads (default: one for each core)")
@@ -61,9 +64,12 @@ uses, from 0. The bottom row of a texture is at t = 0.`,
 			case r.frames < 1 || r.frames > maxFrames:
 				return usageError(fmt.Sprintf("-frames must be from 1 to %d", maxFrames))
 			case !(r.rate >= animation.MinRate && r.rate <= animation.MaxRate):
-				return usageError(fmt.Sprintf("-fps must be from %v to %v, which is what a GIF can show", animation.MinRate, animation.MaxRate))
+				return usageError(fmt.Sprintf("-fps must be from %v to %v, as a GIF needs", animation.MinRate, animation.MaxRate))
 			case r.frames > 1 && !r.isGIF():
 				return usageError("several frames need a GIF: end the name after -o with .gif")
+			}
+			if slices.Contains(otherFormats, strings.ToLower(filepath.Ext(r.out))) {
+				warn("%s will hold a PNG, whatever its name says", r.out)
 			}
 			return r.run()
 		}
@@ -71,6 +77,9 @@ uses, from 0. The bottom row of a texture is at t = 0.`,
 }
 
 const maxFrames = 10_000
+
+// otherFormats are those that a user might hope for.
+var otherFormats = []string{".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".exr", ".mp4", ".webm"}
 
 // A rendering is what the flags of weft render ask for.
 type rendering struct {
@@ -83,6 +92,26 @@ type rendering struct {
 	options    shader.Options
 	timeout    time.Duration
 	bench      bool
+}
+
+var backends = map[string]shader.Backend{"native": shader.Native, "llvm": shader.LLVM, "interp": shader.Interpreter}
+
+func (r *rendering) parseBackend(text string) error {
+	var ok bool
+	if r.options.Backend, ok = backends[text]; !ok {
+		return errors.New("choose native, llvm or interp")
+	}
+	return nil
+}
+
+func (r *rendering) parseSize(text string) error {
+	w, h, _ := strings.Cut(strings.ToLower(text), "x")
+	r.size.X, _ = strconv.Atoi(w)
+	r.size.Y, _ = strconv.Atoi(h)
+	if err := checkSize(r.size.X, r.size.Y); err != nil {
+		return fmt.Errorf("want WxH: %w", err)
+	}
+	return nil
 }
 
 func (r *rendering) isGIF() bool { return strings.EqualFold(filepath.Ext(r.out), ".gif") }
@@ -158,34 +187,6 @@ func (r *rendering) compile(ctx context.Context, source []byte) (*shader.Shader,
 	}
 }
 
-// setStandard sets as much of one of Shadertoy's inputs as the shader has. One that cannot take the
-// values is something else of the same name.
-func setStandard(s *shader.Shader, name string, values ...float64) {
-	if v, err := s.Uniform(name); err == nil {
-		_ = s.Set(name, values[:min(len(values), v.Len*max(v.Count, 1))]...)
-	}
-}
-
-// setFrame sets the uniforms for a frame. The flags have the last word.
-func (r *rendering) setFrame(s *shader.Shader, frame int) error {
-	const sampleRate = 44100
-	seconds := r.time + float64(frame)/r.rate
-	setStandard(s, "iResolution", float64(r.size.X), float64(r.size.Y), 1)
-	setStandard(s, "iTime", seconds)
-	setStandard(s, "iTimeDelta", 1/r.rate)
-	setStandard(s, "iFrame", float64(frame))
-	setStandard(s, "iFrameRate", r.rate)
-	setStandard(s, "iSampleRate", sampleRate)
-	setStandard(s, "iChannelTime", seconds, seconds, seconds, seconds)
-	setStandard(s, "iDate", 2000, 0, 1, seconds) // not today, so that a picture can be made again
-	for _, u := range r.uniforms {
-		if err := u.set(s, frame == 0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // draw returns the contents of the file, if one is wanted.
 func (r *rendering) draw(ctx context.Context, s *shader.Shader, compiling time.Duration) ([]byte, error) {
 	picture := image.NewRGBA(image.Rectangle{Max: r.size})
@@ -213,14 +214,10 @@ func (r *rendering) draw(ctx context.Context, s *shader.Shader, compiling time.D
 }
 
 func (r *rendering) animate(ctx context.Context, s *shader.Shader, picture *image.RGBA) ([]byte, error) {
-	film, shown := animation.New(r.rate), r.frames > 1 && isTerminal(os.Stderr)
-	if shown {
-		defer fmt.Fprintf(os.Stderr, "\r%*s\r", len(progressBar(r.frames, r.frames)), "")
-	}
+	film, line := animation.New(r.rate), newStatusLine(os.Stderr)
+	defer line.clear()
 	for frame := range r.frames {
-		if shown {
-			fmt.Fprint(os.Stderr, "\r", progressBar(frame, r.frames))
-		}
+		line.show(progressBar(frame, r.frames))
 		if clear(picture.Pix); frame > 0 {
 			if err := r.setFrame(s, frame); err != nil {
 				return nil, err
@@ -234,11 +231,6 @@ func (r *rendering) animate(ctx context.Context, s *shader.Shader, picture *imag
 		}
 	}
 	return film.Bytes(), nil
-}
-
-func progressBar(done, total int) string {
-	const width = 30
-	return fmt.Sprintf("[%-*s] %d/%d frames", width, strings.Repeat("#", width*done/total), done, total)
 }
 
 // fastestFrame draws a few frames, and more while it has time.

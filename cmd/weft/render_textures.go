@@ -128,7 +128,8 @@ func (r *rendering) setTextures(s *shader.Shader) (err error) {
 			warn("-texture %s has no effect: the shader uses %s", t.key, gpu.List(used))
 			continue
 		}
-		err, unset = errors.Join(err, s.SetTexture(name, t.texture)), slices.DeleteFunc(unset, func(other string) bool { return other == name })
+		err = errors.Join(err, s.SetTexture(name, t.texture))
+		unset = slices.DeleteFunc(unset, func(other string) bool { return other == name })
 	}
 	for _, name := range unset {
 		if err == nil {

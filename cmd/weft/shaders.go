@@ -11,7 +11,6 @@ import (
 	"github.com/weftsimd/weft/internal/backend"
 	"github.com/weftsimd/weft/internal/dialect"
 	"github.com/weftsimd/weft/internal/explain"
-	"github.com/weftsimd/weft/internal/gogen"
 	"github.com/weftsimd/weft/internal/gpu"
 	"github.com/weftsimd/weft/internal/spirv"
 	"github.com/weftsimd/weft/shader"
@@ -89,20 +88,4 @@ func emitModule(path string) error {
 	}
 	_, err = os.Stdout.Write(code)
 	return err
-}
-
-// isTerminal takes any device for one, except the one that drops everything.
-func isTerminal(f *os.File) bool {
-	info, err := f.Stat()
-	null, _ := os.Stat(os.DevNull)
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
-}
-
-// writeFile replaces a file all at once.
-func writeFile(path string, content []byte) error {
-	// Replacing would put a plain file in the place of a link, or of a device such as /dev/stdout.
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, content, 0o666)
-	}
-	return gogen.Apply([]gogen.Change{{Path: path, Content: content}})
 }

@@ -8,11 +8,12 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"regexp"
 	"time"
 )
 
@@ -29,8 +30,11 @@ type Options struct {
 // Defaults returns options under which a benchmark takes a second or so in all.
 func Defaults() Options { return Options{Bench: ".", Rounds: 12, Time: 40 * time.Millisecond} }
 
-func (o Options) check() error {
-	switch {
+// Check says what is wrong with the options.
+func (o Options) Check() error {
+	switch _, err := regexp.Compile(o.Bench); {
+	case err != nil:
+		return err
 	case o.Bench == "":
 		return errors.New(`the benchmark pattern is empty; "." matches every benchmark`)
 	case o.Rounds < 1:
@@ -54,33 +58,26 @@ func (b build) String() string {
 	return [numBuilds]string{plain: "with -tags purego", vector: "with weft's code"}[b]
 }
 
-// Run benchmarks pkgs with and without weft's code and writes a table of
-// speed-ups to out. Meanwhile it reports to progress: on one updating line if
-// that is a terminal, and otherwise on a line for each package built and round run.
+// A Progress is told of each stage of the work as it begins, and then of each detail of that stage.
+type Progress func(stage, detail string)
+
+// Run benchmarks pkgs with and without weft's code, and returns a table of
+// speed-ups. The options must have passed their check.
 //
 // The go command runs in the current directory. Once ctx is done, Run stops
 // what it started, removes its files and returns ctx.Err().
-func Run(ctx context.Context, pkgs []Package, opts Options, out, progress io.Writer) error {
-	if err := opts.check(); err != nil {
-		return err
-	}
+func Run(ctx context.Context, pkgs []Package, opts Options, progress Progress) (string, error) {
 	if len(pkgs) == 0 {
-		return errors.New("nothing to measure: no package has a function marked //weft:kernel")
+		return "", errors.New("nothing to measure: no package has a function marked //weft:kernel")
 	}
-	status := newStatus(progress)
-	suites, err := measure(ctx, pkgs, opts, status)
-	status.clear()
-	if ctx.Err() != nil {
-		return ctx.Err()
+	suites, err := measure(ctx, pkgs, opts, progress)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return "", err
 	}
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(out, report(suites, opts))
-	return err
+	return report(suites, opts), nil
 }
 
-func measure(ctx context.Context, pkgs []Package, opts Options, status *status) ([]*suite, error) {
+func measure(ctx context.Context, pkgs []Package, opts Options, progress Progress) ([]*suite, error) {
 	work, err := os.MkdirTemp("", "weft-bench-")
 	if err != nil {
 		return nil, err
@@ -93,18 +90,19 @@ func measure(ctx context.Context, pkgs []Package, opts Options, status *status) 
 
 	suites := make([]*suite, len(pkgs))
 	for i, pkg := range pkgs {
-		status.begin("building %d/%d: %s", i+1, len(pkgs), pkg.ImportPath)
+		progress(fmt.Sprintf("building %d/%d: %s", i+1, len(pkgs), pkg.ImportPath), "")
 		if suites[i], err = compile(ctx, pkg, tags, work); err != nil {
 			return nil, err
 		}
 	}
 	for round := range opts.Rounds {
-		status.begin("round %d/%d", round+1, opts.Rounds)
+		stage := fmt.Sprintf("round %d/%d", round+1, opts.Rounds)
+		progress(stage, "")
 		for _, s := range suites {
 			if round > 0 && len(s.benchmarks) == 0 {
 				continue
 			}
-			status.detail(s.ImportPath)
+			progress(stage, s.ImportPath)
 			for turn := range numBuilds {
 				// Going first is worth something, so the builds share it.
 				if err := s.run(ctx, (turn+build(round))%numBuilds, opts); err != nil {

@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,6 +43,8 @@ func module(t *testing.T, goflags, benchmarks string) []Package {
 	return []Package{{"m/p", filepath.Join(dir, "p")}, {"m/bare", filepath.Join(dir, "bare")}}
 }
 
+func quiet(_, _ string) {}
+
 func TestRun(t *testing.T) {
 	pkgs := module(t, "-tags=mine", `
 func TestNotRun(t *testing.T) { t.Fail() }
@@ -56,8 +57,9 @@ func TestMain(m *testing.M) {
 }`)
 	opts := brief
 	opts.Bench = "Sum"
-	var out, progress strings.Builder
-	if err := Run(t.Context(), pkgs, opts, &out, &progress); err != nil {
+	var progress string
+	table, err := Run(t.Context(), pkgs, opts, func(stage, detail string) { progress += stage + " " + detail + "; " })
+	if err != nil {
 		t.Fatal(err)
 	}
 	turns, _ := os.ReadFile("p/turns")
@@ -65,10 +67,10 @@ func TestMain(m *testing.M) {
 		"package   benchmark   plain Go     weft   speed-up\n" +
 			"p         Sum          1.20 µs   150 ns      8.00x\n\n" +
 			"m/bare has no benchmark that matches \"Sum\"\n",
-		"building 1/2: m/p\nbuilding 2/2: m/bare\nround 1/2\nround 2/2\n",
+		"building 1/2: m/p ; building 2/2: m/bare ; round 1/2 ; round 1/2 m/p; round 1/2 m/bare; round 2/2 ; round 2/2 m/p; ",
 		"pvvp",
 	}
-	if diff := cmp.Diff(want, []string{out.String(), progress.String(), string(turns)}); diff != "" {
+	if diff := cmp.Diff(want, []string{table, progress, string(turns)}); diff != "" {
 		t.Errorf("table, progress and order of builds (-want +got):\n%s", diff)
 	}
 }
@@ -84,7 +86,7 @@ func TestRunErrors(t *testing.T) {
 		{"plain tag", "-tags=mine,noasm", "", []string{"GOFLAGS selects noasm"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			err := Run(t.Context(), module(t, test.goflags, test.benchmarks)[:1], brief, io.Discard, io.Discard)
+			_, err := Run(t.Context(), module(t, test.goflags, test.benchmarks)[:1], brief, quiet)
 			for _, want := range test.want {
 				if err == nil || !strings.Contains(err.Error(), want) {
 					t.Errorf("error is %v, want it to contain %q", err, want)
@@ -94,14 +96,14 @@ func TestRunErrors(t *testing.T) {
 	}
 }
 
-func TestRunChecksArguments(t *testing.T) {
+func TestCheck(t *testing.T) {
 	for want, opts := range map[string]Options{
-		"pattern is empty":   {"", 1, time.Second},
-		"number of rounds":   {".", 0, time.Second},
-		"time per round":     {".", 1, 0},
-		"nothing to measure": Defaults(),
+		"pattern is empty": {"", 1, time.Second},
+		"number of rounds": {".", 0, time.Second},
+		"time per round":   {".", 1, 0},
+		"missing closing":  {"(", 1, time.Second},
 	} {
-		if err := Run(t.Context(), nil, opts, io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if err := opts.Check(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: error is %v, want it to contain %q", opts, err, want)
 		}
 	}
@@ -118,7 +120,7 @@ func TestRunInterrupted(t *testing.T) {
 			}
 		}
 	}()
-	if err := Run(ctx, pkgs[:1], brief, io.Discard, io.Discard); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, pkgs[:1], brief, quiet); !errors.Is(err, context.Canceled) {
 		t.Errorf("error is %v, want %v", err, context.Canceled)
 	}
 }

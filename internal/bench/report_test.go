@@ -77,15 +77,3 @@ func TestFormatTime(t *testing.T) {
 		}
 	}
 }
-
-func TestStatusOnTerminal(t *testing.T) {
-	var screen strings.Builder
-	s := &status{w: &screen, terminal: true}
-	s.begin("round %d", 1)
-	s.detail("text")
-	s.begin("round %d", 2)
-	s.clear()
-	if got, want := screen.String(), "\rround 1\rround 1: text\rround 2      \r       \r"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

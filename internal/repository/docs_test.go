@@ -3,6 +3,7 @@ package repository
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -53,6 +54,15 @@ func (p page) commands(program string) (commands [][]string) {
 	return commands
 }
 
+// anchors returns the names by which links know the headings.
+func (p page) anchors() (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range p.find(`(?m)^#+ (.*)`) {
+		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-"))
+	}
+	return anchors
+}
+
 func TestLinks(t *testing.T) {
 	code := regexp.MustCompile("(?s)```.*?```|`[^`]*`")
 	for _, p := range pages(t) {
@@ -64,9 +74,7 @@ func TestLinks(t *testing.T) {
 			}
 			if _, err := os.Stat(filepath.Join(root, target)); err != nil {
 				t.Errorf("%s links to %s, which is missing", p.name, link)
-			} else if anchor != "" && !slices.ContainsFunc(page{text: shell{T: t, dir: root}.read(target)}.find(`(?m)^#+ (.*)`), func(heading string) bool {
-				return anchor == strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
-			}) {
+			} else if anchor != "" && !slices.Contains(page{text: shell{T: t, dir: root}.read(target)}.anchors(), anchor) {
 				t.Errorf("%s links to %s, but there is no such heading", p.name, link)
 			}
 		}
@@ -95,7 +103,7 @@ func TestGoCommands(t *testing.T) {
 				case !isFlag:
 				case !slices.Contains(goFlags, name) && !strings.Contains(source, `"`+name+`"`):
 					t.Errorf("%s: go %v: there is no flag %s", p.name, args, arg)
-				case kind != "" && args[0] == "test" && !slices.Contains([]string{"NONE", "xxx"}, args[i+1]):
+				case kind != "" && args[0] == "test" && args[i+1] != "NONE":
 					top, _, _ := strings.Cut(args[i+1], "/")
 					if !slices.ContainsFunc(page{text: source}.find(`(?m)^func (`+kind+`\w*)`), regexp.MustCompile(top).MatchString) {
 						t.Errorf("%s: go %v: no %s matches %s", p.name, args, kind, top)
@@ -193,20 +201,49 @@ func TestCode(t *testing.T) {
 				s.write(fmt.Sprintf("pkg/block%d_test.go", n), fmt.Sprintf(fragmentFile, n, code))
 			}
 		}
-		commands = append(commands, p.commands("weft")...)
+		for i, name := range p.find("Save this as `(.*)`") {
+			s.write(name, p.blocks("glsl")[i])
+		}
+		commands = slices.Concat(commands, p.commands("weft"), p.commands(`go run \./cmd/weft`))
 	}
+	placeholder := regexp.MustCompile(`\[|\b[A-Z]{3,}\b`)
 	for _, args := range commands {
 		switch line := strings.Join(args, " "); {
 		case !slices.Contains([]string{"gen", "explain", "render", "help", "version"}, args[0]): // prose, or a long measurement
-		case line == "render" || strings.Contains(line, "[") || regexp.MustCompile(`\b[A-Z]{3,}\b|\.(spv|frag|glsl)\b`).MatchString(line): // it needs the reader's own files
+		case line == "render" || placeholder.MatchString(line): // it needs the reader's own files
 			s.run(weft, "help", args[0])
 		default:
-			if slices.Contains(args, "-check") {
-				s.run(weft, "gen")
-			}
-			s.run(weft, args...)
+			t.Run(line, func(t *testing.T) { shell{t, s.dir, s.env}.runFromDocs(weft, args) })
 		}
 	}
 	s.run(weft, "gen", "-test", "./pkg")
 	s.run("go", "test", "./pkg")
+}
+
+// runFromDocs runs a weft command, with small pictures, and wants the file that it names as its output.
+func (s shell) runFromDocs(weft string, args []string) {
+	if _, err := exec.LookPath("glslangValidator"); err != nil && os.Getenv("CI") != "true" &&
+		slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".glsl") }) {
+		s.Skip(err)
+	}
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "examples/") {
+			args[i] = filepath.Join(root, arg)
+		}
+	}
+	switch redirect := slices.Index(args, ">"); {
+	case redirect >= 0:
+		args = args[:redirect]
+	case args[0] == "render":
+		args = append(args, "-size", "16x8")
+	case slices.Contains(args, "-check"):
+		s.run(weft, "gen")
+	}
+	printed := s.run(weft, args...)
+	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "-o" || arg == "-html" }); i >= 0 {
+		printed = s.read(args[i+1])
+	}
+	if printed == "" && args[0] != "gen" {
+		s.Error("it gives nothing")
+	}
 }

@@ -11,22 +11,30 @@ import (
 	"github.com/weftsimd/weft/shader"
 )
 
-var backends = map[string]shader.Backend{"native": shader.Native, "llvm": shader.LLVM, "interp": shader.Interpreter}
-
-func (r *rendering) parseBackend(text string) error {
-	var ok bool
-	if r.options.Backend, ok = backends[text]; !ok {
-		return errors.New("choose native, llvm or interp")
+// setStandard sets as much of one of Shadertoy's inputs as the shader has. One that cannot take the
+// values is something else of the same name.
+func setStandard(s *shader.Shader, name string, values ...float64) {
+	if v, err := s.Uniform(name); err == nil {
+		_ = s.Set(name, values[:min(len(values), v.Len*max(v.Count, 1))]...)
 	}
-	return nil
 }
 
-func (r *rendering) parseSize(text string) error {
-	w, h, _ := strings.Cut(strings.ToLower(text), "x")
-	r.size.X, _ = strconv.Atoi(w)
-	r.size.Y, _ = strconv.Atoi(h)
-	if err := checkSize(r.size.X, r.size.Y); err != nil {
-		return fmt.Errorf("want WxH: %w", err)
+// setFrame sets the uniforms for a frame. The flags have the last word.
+func (r *rendering) setFrame(s *shader.Shader, frame int) error {
+	const sampleRate = 44100
+	seconds := r.time + float64(frame)/r.rate
+	setStandard(s, "iResolution", float64(r.size.X), float64(r.size.Y), 1)
+	setStandard(s, "iTime", seconds)
+	setStandard(s, "iTimeDelta", 1/r.rate)
+	setStandard(s, "iFrame", float64(frame))
+	setStandard(s, "iFrameRate", r.rate)
+	setStandard(s, "iSampleRate", sampleRate)
+	setStandard(s, "iChannelTime", seconds, seconds, seconds, seconds)
+	setStandard(s, "iDate", 2000, 0, 1, seconds) // not today, so that a picture can be made again
+	for _, u := range r.uniforms {
+		if err := u.set(s, frame == 0); err != nil {
+			return err
+		}
 	}
 	return nil
 }
