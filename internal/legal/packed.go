@@ -1,6 +1,10 @@
 package legal
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
 
 // A packed store goes in groups of up to eight lanes. A group's mask bits choose a shuffle from a
 // table, which brings its lanes to the front, and it is stored whole where the last group ended:
@@ -9,6 +13,7 @@ import "github.com/weftsimd/weft/internal/ir"
 // Nothing would overwrite the excess of the last groups. So no store starts later than one group
 // before the end, and a final store repairs that stretch, from a Local that the groups were also
 // written to. This needs no branch but one, on there being a whole group's worth to store.
+// A lone group needs no Local: its shuffle makes two runs, which overlap in memory.
 
 const (
 	maxGroupLanes  = 8 // keeps a table of shuffles to 256 rows
@@ -32,6 +37,10 @@ func (m *memory) storePacked(a access) {
 	}
 	set := m.Do(ir.MaskBits, a.mask)
 	total := m.Do(ir.PopCount, set)
+	if n == a.typ.Lanes() {
+		m.storeEnds(m.elementsAt(a.at, e), m.rearrange(a.value, set, endLanes), total, n/2)
+		return
+	}
 	local := array{ir.Address{Buffer: m.Local(a.typ.Size())}, e}
 
 	m.If(m.DoConst(ir.LtS, total, int64(n)), 0)
@@ -44,20 +53,30 @@ func (m *memory) storePacked(a access) {
 		m.copyFew(m.elementsAt(a.at, e), local, total, n/2)
 	})
 	m.Else()
-	if n == a.typ.Lanes() {
-		m.native(a.unmasked())
-	} else {
-		// The Local is read back across several stores, which must reach the cache first. They go
-		// before the others, to give them time.
-		groups, places := m.packGroups(a.value, set, n, local.address(m.I64(0)))
-		to, last := m.elementsAt(a.at, e), m.DoConst(ir.Add, total, int64(-n))
-		for i, at := range places[:len(places)-1] {
-			if i > 0 {
-				at = m.Do(ir.Select, m.Do(ir.LtS, last, at), last, at)
-			}
-			m.Store(to.address(at), groups[i], ir.None)
+	// The Local is read back across several stores, which must reach the cache first. They go
+	// before the others, to give them time.
+	groups, places := m.packGroups(a.value, set, n, local.address(m.I64(0)))
+	to, last := m.elementsAt(a.at, e), m.DoConst(ir.Add, total, int64(-n))
+	for i, at := range places[:len(places)-1] {
+		if i > 0 {
+			at = m.Do(ir.Select, m.Do(ir.LtS, last, at), last, at)
 		}
-		m.Store(to.address(last), m.Load(e.Vector(n), local.address(last), ir.None), ir.None)
+		m.Store(to.address(at), groups[i], ir.None)
+	}
+	m.Store(to.address(last), m.Load(e.Vector(n), local.address(last), ir.None), ir.None)
+	m.End()
+}
+
+// storeEnds stores count elements, at most 2*run, from a group that endLanes has arranged.
+func (m *memory) storeEnds(to array, group, count ir.Value, run int) {
+	m.If(m.DoConst(ir.LtS, count, int64(run)), 0)
+	if run > 1 {
+		m.storeEnds(to, group, count, run/2)
+	}
+	m.Else()
+	m.Store(to.start, m.Slice(group, 0, run), ir.None)
+	if run > 1 || m.Type(group).Lanes() == 2 {
+		m.Store(to.address(m.DoConst(ir.Add, count, int64(-run))), m.Slice(group, run, run), ir.None)
 	}
 	m.End()
 }
@@ -109,7 +128,7 @@ func (m *memory) packGroups(x, set ir.Value, n int, to ir.Address) (groups, plac
 		if first+n < lanes {
 			bits = m.DoConst(ir.And, bits, lowBits(n))
 		}
-		group := m.toFront(m.Slice(x, first, n), bits)
+		group := m.rearrange(m.Slice(x, first, n), bits, frontLanes)
 		m.Store(to, group, ir.None)
 		groups, places = append(groups, group), append(places, to.Index)
 		to.Index = m.Do(ir.Add, to.Index, m.Do(ir.PopCount, bits))
@@ -117,15 +136,29 @@ func (m *memory) packGroups(x, set ir.Value, n int, to ir.Address) (groups, plac
 	return groups, places
 }
 
-// toFront returns group with the lanes that bits names moved to the front.
-func (m *memory) toFront(group, bits ir.Value) ir.Value {
+// An arrangement says which lanes of a group of n go to its front, given those that are on.
+type arrangement func(on []int, n int) []int
+
+func frontLanes(on []int, _ int) []int { return on }
+
+// endLanes takes a run from the start and one from the end, of a power of two that lets them cover all.
+func endLanes(on []int, n int) []int {
+	run := n / 2
+	for run > len(on) {
+		run /= 2
+	}
+	return slices.Concat(on[:run], on[len(on)-run:])
+}
+
+// rearrange returns group with the lanes that bits names arranged at its front.
+func (m *memory) rearrange(group, bits ir.Value, arrange arrangement) ir.Value {
 	typ, unit := m.Type(group), ir.I8
 	if m.permutes(typ.Elem) {
 		unit = ir.I32
 	}
 	units := typ.Size() / unit.Size()
 	order := m.native(access{op: ir.Load, typ: ir.I8.Vector(units), flags: ir.Fixed,
-		at: ir.Address{Buffer: m.Data(frontTable(typ.Lanes(), units/typ.Lanes())), Index: bits, Scale: int64(units)}})
+		at: ir.Address{Buffer: m.Data(shuffleTable(typ.Lanes(), units/typ.Lanes(), arrange)), Index: bits, Scale: int64(units)}})
 	if unit == ir.I8 {
 		return m.Bitcast(typ.Elem, m.Do(ir.Lookup, withLanes(m.Builder, m.Bitcast(ir.I8, group), blockBytes), order))
 	}
@@ -135,16 +168,20 @@ func (m *memory) toFront(group, bits ir.Value) ir.Value {
 	return m.Bitcast(typ.Elem, m.Do(ir.Permute, group, m.Convert(ir.ZExt, unit, order)))
 }
 
-// frontTable has a row for each set of lanes, which lists the units of those lanes and then zeros.
-func frontTable(lanes, unitsPerLane int) string {
+// shuffleTable has a row for each set of lanes, which lists the units of their arrangement and then zeros.
+func shuffleTable(lanes, unitsPerLane int, arrange arrangement) string {
 	units := lanes * unitsPerLane
-	table := make([]byte, units<<lanes)
+	table, on := make([]byte, units<<lanes), make([]int, 0, lanes)
 	for set := range 1 << lanes {
-		next := set * units
-		for unit := range units {
-			if set>>(unit/unitsPerLane)&1 != 0 {
-				table[next] = byte(unit)
-				next++
+		on = on[:0]
+		for k := range lanes {
+			if set>>k&1 != 0 {
+				on = append(on, k)
+			}
+		}
+		for i, k := range arrange(on, lanes) {
+			for unit := range unitsPerLane {
+				table[set*units+i*unitsPerLane+unit] = byte(k*unitsPerLane + unit)
 			}
 		}
 	}

@@ -28,6 +28,9 @@ type extents struct {
 // maxCount times maxStride does not wrap.
 const maxCount = 1 << 40
 
+// maxNearStride times any length does not wrap.
+const maxNearStride = 32
+
 func newExtents(c *ir.Copier, from, count ir.Value, accesses []*footprint) *extents {
 	es := &extents{c: c, from: from, count: count, of: map[*footprint]*extent{}, tested: map[[2]*extent]ir.Value{}}
 	for _, fp := range accesses {
@@ -110,7 +113,7 @@ func (es *extents) clearOf(e *extent, root, start, bytes ir.Value) ir.Value {
 	// They meet if -bytes < distance < e.bytes.
 	shift := b.DoConst(ir.Sub, bytes, 1)
 	clear := b.Do(ir.LeU, b.Do(ir.Add, e.bytes, shift), b.Do(ir.Add, distance, shift))
-	stridesFar := func(e *extent) bool { return max(e.stride, -e.stride) > 32 }
+	stridesFar := func(e *extent) bool { return max(e.stride, -e.stride) > maxNearStride }
 	if b.Range(es.count).UMax > ir.MaxLength || slices.ContainsFunc(es.all, stridesFar) {
 		return b.Do(ir.And, clear, b.DoConst(ir.LtU, es.count, maxCount))
 	}

@@ -80,7 +80,9 @@ func (o *overlapTests) emit() (tests []overlapTest) {
 		// Where the buffers are apart, as they usually are, one test settles all their hazards.
 		apart := o.b.Bool(false)
 		if h.canBeApart() {
-			apart = o.extents.apart(h.first, h.second)
+			if apart = o.clearsTrail(h); apart == ir.None {
+				apart = o.extents.apart(h.first, h.second)
+			}
 		}
 		i := slices.IndexFunc(tests, func(t overlapTest) bool { return t.apart == apart })
 		if i < 0 {
@@ -120,6 +122,24 @@ func (o *overlapTests) widenBand(bands []*band, h hazard, stride, nearest int64)
 		}
 	}
 	return append(bands, bd)
+}
+
+// clearsTrail returns whether a store that trails a load starts behind it, or else above all that it reads. The store only
+// moves up, so one comparison tells. It returns None for other hazards, and where several would share a test for being apart.
+func (o *overlapTests) clearsTrail(h hazard) ir.Value {
+	b, load, store := o.b, h.first, h.second
+	end, stride, trails := o.trailing(h)
+	shares := func(g hazard) bool { return g != h && g.first.root == load.root && g.second.root == store.root }
+	if !trails || stride > maxNearStride || b.Range(o.extents.count).UMax > ir.MaxLength || slices.ContainsFunc(o.hazards, shares) {
+		return ir.None
+	}
+	width := store.reach // from the least that its first address can be, to end
+	if c, ok := o.cursorOf(store.address); ok {
+		width = c.scale*c.ahead + store.size
+	}
+	gained := stride*h.nearest() + 1 // where the store must end, from the load's start, to have gained on it
+	ahead := b.Do(ir.Add, o.distance(load.root, store.root), end.minus(load.start(o.counter)).plus(constant(-gained)).emit(o.c, i64))
+	return b.Do(ir.LeU, b.DoConst(ir.Add, b.DoConst(ir.Mul, o.extents.count, stride), max(load.reach-stride+width-gained, 0)), ahead)
 }
 
 // harmless returns whether a hazard cannot happen even though its buffers overlap.
