@@ -45,6 +45,7 @@ var vectorising = []pass{
 	{"separate", plain(spmd.Separate), lacksOpenLanes},
 	{"converge", plain(spmd.Converge), lacksOpenLanes},
 	{"peel", plain(spmd.Peel), lacksOpenLanes},
+	{"confine", plain(spmd.Confine), lacksOpenLanes},
 	{"uncount", plain(spmd.Uncount), lacks(ir.For)},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
 	{"specialise", plain(spmd.Specialise), lacksOpenLanes},

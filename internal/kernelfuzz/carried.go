@@ -153,8 +153,10 @@ func (g *generator) pack() []*node {
 		"if $ {\n{Y}[{S}] = $\n{S} += 1\n}",
 		"if $ {\n{S} = {S} + 1\n{Y}[{S}-1] = $\n}",
 		"if $ {\ncontinue\n}\n{Y}[{S}] = $\n{S}++",
+		"if {K} := $; true {\n{Y}[{S}] = $\nif {K} {\n{S}++\n}\n}",
 		"if $ {\n{Y}[{S}], {Z}[{S}] = $, int32(i)\n{S}++\n}",
-	}, "S", g.variableFrom(tInt, "0"), "Y", out, "Z", g.newSlice("y", tInt32, linear(g.rows, 0)).Name), g.condition(), g.value(t)))
+	}, "S", g.variableFrom(tInt, "0"), "Y", out, "Z", g.newSlice("y", tInt32, linear(g.rows, 0)).Name, "K", g.newName("k")),
+		g.condition(), g.value(t)))
 }
 
 func (g *generator) histogram() []*node {

@@ -37,6 +37,7 @@ func (g *generator) ownIndexes() []index {
 		}},
 		{1, func() []index { return []index{indexf(linear(1, c), "%s+%d", g.i, c)} }},
 		{1, func() []index { return []index{indexf(linear(1, maxOffset), "offset+%s", g.i)} }},
+		{1, func() []index { return []index{indexf(linear(maxStride, 0), "%s*step", g.i)} }},
 		{2, func() []index { return []index{indexf(linear(1, 0), "n-1-%s", g.i)} }},
 		{when(g.rows > 1, 12), func() []index { return []index{indexf(linear(g.rows, 0), "row*n+%s", g.i)} }},
 	})
@@ -47,6 +48,7 @@ func (g *generator) anyIndex() index {
 	return weighted(g, []option[index]{
 		{12, func() index { return pick(g, g.ownIndexes()...) }},
 		{4, g.computedIndex},
+		{2, g.cyclicIndex},
 		{1, func() index { return indexf(linear(1, 0), "%s%s", g.i, pick(g, "/2", ">>2", "%3", "&^1", "&15")) }},
 		{1, func() index { return indexf(linear(maxStride, 1), "%s*stride", g.i) }},
 		{1, func() index { return indexf(linear(1, 0), pick(g, "max(%s-1, 0)", "min(%s+1, n-1)"), g.i) }},
@@ -60,10 +62,21 @@ func (g *generator) anyIndex() index {
 	})
 }
 
+// cyclicIndex returns an index that goes round, with a period that may be shorter or longer than a vector.
+func (g *generator) cyclicIndex() index {
+	form := pick(g, "%s%%(offset&7+1)", "(%s+offset)%%(stop&127+1)", "(%s+n-1)%%max(n, 1)", "2+(%s+3)%%37",
+		"(%s-stop)&(1<<(offset&7)-1)", "(%s+offset)&63", "%s&stop")
+	return indexf(linear(1, 128), form, g.i)
+}
+
 // computedIndex returns an index that depends on data.
 func (g *generator) computedIndex() index {
 	if g.oneIn(3) {
 		return g.loadedIndex()
+	}
+	if g.oneIn(6) {
+		t := g.typeOf(float)
+		return index{phrase(pick(g, "int(within($, 0, 60))", "int(within($, -9, 50))+9"), g.value(t)), linear(0, 64)}
 	}
 	form := pick(g, index{phrase("uint8($)"), linear(0, 256)}, index{phrase("?&3"), linear(0, 4)},
 		index{phrase("?&63"), linear(0, 64)}, index{phrase("uint($)%uint(n)"), linear(1, 0)})
@@ -151,7 +164,16 @@ func (g *generator) store() []*node {
 		return g.assignTo(pick(g, v.withParts()...))
 	}
 	var list []*node
-	for _, sibling := range slices.Clone(g.memory[before:]) {
+	siblings := slices.Clone(g.memory[before:])
+	if g.oneIn(3) { // some are left out, and some stored twice
+		t := pick(g, v.withParts()...).typ
+		siblings = slices.DeleteFunc(siblings, func(s value) bool { return s.typ != t })
+		for range 2 + g.IntN(3) {
+			list = append(list, g.overwrite(pick(g, siblings...))...)
+		}
+		return list
+	}
+	for _, sibling := range siblings {
 		if sibling.typ == v.typ {
 			list = append(list, g.overwrite(sibling)...)
 		}

@@ -33,6 +33,11 @@ func (g *generator) between() []*node {
 	return append(list, g.declare(tBool, text, g.uniform(t), g.uniform(t))...)
 }
 
+// coordinate divides the loop's index by a width.
+func (g *generator) coordinate() []*node {
+	return g.declare(tInt, "%s := "+pick(g, g.i, "("+g.i+"-offset)")+pick(g, " / ", " % ")+pick(g, "(stop&127 + 1)", "(offset | 1)", "40"))
+}
+
 // searchLoop is an inner loop whose outcome is a count or an index.
 func (g *generator) searchLoop() []*node {
 	x, list := g.declareValue(g.typeOf(integer))

@@ -15,6 +15,7 @@ const (
 	interleaved                   // whole vectors, and shuffles
 	sliding                       // the bytes of neighbouring lanes overlap
 	repeated                      // a shorter vector, each element of which goes to several lanes
+	cycling                       // consecutive, but for going back to the start now and then
 	packed
 	private
 	scattered // a gather or a scatter
@@ -46,7 +47,7 @@ func (a *analysis) vectorKind(v ir.Value) accessKind {
 		return broadcast
 	case affine && (stride == size || stride == -size):
 		return contiguous
-	case a.groups[v] != nil, isLoad && a.loadsWhole(v):
+	case a.groups[v] != nil && a.groups[v].complete, isLoad && a.loadsWhole(v):
 		return interleaved
 	}
 	if a.slides(v) {
@@ -55,8 +56,12 @@ func (a *analysis) vectorKind(v ir.Value) accessKind {
 	if _, _, ok := a.repeatsOf(v); ok {
 		return repeated
 	}
+	if slices.Contains(a.cyclic, v) {
+		return cycling
+	}
 	c, isCursor := a.cursorOf(a.poly(a.f.Address(v).Index))
-	if isCursor && !isLoad && c.scale*a.f.Address(v).Scale == size && c.packs(a.f, when(a.f, a.f.Arg(v, ir.ArgMask), true)) {
+	if isCursor && !isLoad && c.scale*a.f.Address(v).Scale == size &&
+		(c.packs(a.f, when(a.f, a.f.Arg(v, ir.ArgMask), true)) || a.overwrites(v, c)) {
 		return packed
 	}
 	return scattered
@@ -75,7 +80,7 @@ func (s *step) access(v ir.Value) {
 	case kind == private:
 		s.accessPrivate(v, mask)
 		return
-	case kind == interleaved && op == ir.Store:
+	case s.groups[v] != nil:
 		s.storeInterleaved(v, mask)
 		return
 	case kind == interleaved && s.count == ir.None:
@@ -86,6 +91,12 @@ func (s *step) access(v ir.Value) {
 		return
 	case kind == repeated && s.count == ir.None:
 		s.c.Set(v, s.loadRepeated(v))
+		return
+	case kind == cycling && s.count == ir.None:
+		s.accessCyclic(v)
+		return
+	case kind == scattered && s.count == ir.None && s.isStrided(v):
+		s.accessStrided(v)
 		return
 	case kind == contiguous:
 		at = s.firstLane(v)
@@ -99,6 +110,9 @@ func (s *step) access(v ir.Value) {
 	case kind == packed:
 		c, _ := s.cursorOf(s.poly(at.Index))
 		op, at.Index = ir.StorePacked, b.DoConst(ir.Add, s.cursorStart(c), c.scale*c.ahead)
+		if f.IsUnmasked(v) {
+			mask = s.survivors(c)
+		}
 	default:
 		if safe = op == ir.Load && f.IsSafe(v) && inBoundsByRange(f, f.Address(v), t.Elem.Size()); safe && s.count == ir.None {
 			mask = s.all(true)

@@ -17,6 +17,8 @@ type analysis struct {
 	scalarWork set // varying values that whole steps need no vector of
 	ragged     set // private buffers whose elements differ in size, or straddle each other
 
+	cyclic []ir.Value // accesses that go round a cycle
+
 	schedule
 	accesses []*footprint
 	hazards  []hazard // what is left to test at run time

@@ -91,6 +91,12 @@ func (s *step) staysBelow(index, limit ir.Value, strict bool, cond condition) (e
 	if q, ok := s.quotientOf(index); ok {
 		return s.endsBelow(q, below, limit), len(cond) == 0
 	}
+	if c, ok := s.cycleOf(index); ok {
+		return s.cycleBelow(c, below, limit), len(cond) == 0
+	}
+	if x, ok := s.stridedOf(index); ok {
+		return s.lineBelow(x, below, limit), len(cond) == 0
+	}
 	c, ok := s.cursorOf(s.poly(index))
 	if !ok || s.totals[c.sum] == ir.None {
 		return b.Bool(false), false

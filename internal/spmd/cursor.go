@@ -49,6 +49,21 @@ func (c cursor) packs(f *ir.Func, cond condition) bool {
 	return ok && slices.Equal(when(f, grows, truth), cond)
 }
 
+// overwrites reports whether every iteration makes the store v at c, and only then decides whether to step past it.
+// That is packing without a branch: "out[n] = v; if keep { n++ }".
+func (a *analysis) overwrites(v ir.Value, c cursor) bool {
+	grows, _, ok := c.counts(a.f)
+	return ok && c.ahead == 0 && a.f.IsUnmasked(v) && a.isInLine(v) && !a.serial[grows]
+}
+
+// survivors returns the lanes of such a store that no later lane overwrites: those that step, and the last.
+func (s *step) survivors(c cursor) ir.Value {
+	b, e := s.b, s.laneElem()
+	grows, truth, _ := c.counts(s.f)
+	last := b.Splat(b.Convert(ir.Narrow, e, b.DoConst(ir.Sub, s.iterations(), 1)), s.lanes)
+	return b.Do(ir.Or, b.Do(choose(truth, ir.And, ir.AndNot), s.active, s.vector(grows)), b.Do(ir.Eq, b.Ramp(e.Vector(s.lanes), 1), last))
+}
+
 // cursorStart returns where a cursor is before the step has added anything.
 func (s *step) cursorStart(c cursor) ir.Value {
 	b := s.b

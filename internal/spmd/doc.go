@@ -15,6 +15,7 @@
 //   - [Separate] brings reductions, however they are spelled, into one form.
 //   - [Converge] turns the branches that only choose a value, or what to store, into selects.
 //   - [Peel] copies out the first trip of an inner loop that the lanes all start alike.
+//   - [Confine] converts the floats that become indexes to 32 bits, after a test.
 //   - [Uncount] gives an inner loop whose trip count differs between lanes an ordinary exit.
 //   - [Predicate] replaces the branches that lanes take differently by masks, still on scalars.
 //   - [Specialise] adds a version of a loop for parameters that are smaller than their types.

@@ -149,15 +149,22 @@ func (m *matcher) wideComparison(v ir.Value) recipe {
 		return nil
 	}
 	fm, r := form{m.origin[x], f.Range(x).Min < 0}, f.Range(y)
-	if m.order[x] == 0 || fm.elem == ir.I64 || !m.suits(fm, x) || fm.spans(r.Min, r.Max) || fm.signed && op >= ir.LtU {
+	if m.order[x] == 0 || fm.elem == ir.I64 || !m.suits(fm, x) || fm.spans(r.Min, r.Max) {
 		return nil
+	}
+	compare := func(op ir.Op, x, y ir.Value) ir.Value {
+		return m.b.Do(op, choose(side == 0, x, y), choose(side == 0, y, x))
+	}
+	if fm.signed && op >= ir.LtU {
+		// As in a bounds check. A negative x is beyond y in either width, once y is cut down to the others.
+		most := int64(fm.elem.SignBit()) - choose[int64]((op == ir.LeU) == (side == 0), 1, 0)
+		return choose(r.Min < 0, nil, func() ir.Value {
+			return compare(op, m.low(fm.elem, x), m.b.Convert(ir.Narrow, fm.elem, m.b.DoConst(ir.MinU, m.c.Get(y), most)))
+		})
 	}
 	return func() ir.Value {
 		b, y := m.b, m.c.Get(y)
 		small := b.Convert(ir.Narrow, fm.elem, y)
-		compare := func(op ir.Op, x, y ir.Value) ir.Value {
-			return b.Do(op, choose(side == 0, x, y), choose(side == 0, y, x))
-		}
 		fits := b.Do(ir.Eq, m.extended(fm, small, x), y)
 		within := compare(choose(fm.signed, exactOps[op].signed, exactOps[op].unsigned), m.low(fm.elem, x), small)
 		switch op {

@@ -131,10 +131,12 @@ func shuffleMany(b *ir.Builder, parts []ir.Value, from func(k int) int) ir.Value
 	})
 }
 
-// A storeGroup is stores that between them write every field of a record. They wait for the last.
+// A storeGroup is stores to the fields of a record. They wait for the last, so that the loads of other fields
+// need not wait for them, and of those to one field only the latest is made.
 type storeGroup struct {
-	members []ir.Value // by offset
-	last    ir.Value
+	members  []ir.Value // one for each field that is stored, by offset
+	last     ir.Value
+	complete bool // every field is
 }
 
 func (a *analysis) groupStores() {
@@ -151,33 +153,70 @@ func (a *analysis) groupStores() {
 func (a *analysis) groupStoresIn(body []ir.Value) {
 	f := a.f
 	for i, v := range body {
-		if f.Op(v) != ir.Store || a.groups[v] != nil {
+		if f.Op(v) != ir.Store || a.groups[v] != nil || a.separate[v] {
 			continue
 		}
 		n, ok := a.fields(v)
-		g := &storeGroup{}
+		if !ok {
+			continue
+		}
+		stride, lo, hi := int64(n*f.Accessed(v).Size()), f.At(v).Imm, f.At(v).Imm
+		var all []ir.Value
 		for _, w := range body[i:] {
-			if !ok || len(g.members) == n || f.Op(w).IsRegion() && a.jumpsOut(w, always) {
+			if f.Op(w).IsRegion() && a.jumpsOut(w, always) {
 				break
 			}
-			if f.Op(w) == ir.Store && a.areSiblings(v, w) && !a.serial[w] && a.after[w] == a.after[v] {
-				g.members, g.last = append(g.members, w), w
+			if f.Op(w) != ir.Store || !a.areSiblings(v, w) || a.groups[w] != nil || a.serial[w] || a.separate[w] || a.after[w] != a.after[v] {
+				continue
+			}
+			if offset := f.At(w).Imm; hi-stride < offset && offset < lo+stride {
+				all, lo, hi = append(all, w), min(lo, offset), max(hi, offset)
 			}
 		}
-		slices.SortFunc(g.members, func(x, y ir.Value) int { return cmp.Compare(f.At(x).Imm, f.At(y).Imm) })
-		complete := ok && len(g.members) == n && !a.separate.hasAny(g.members...)
-		for k, w := range g.members {
-			complete = complete && a.groups[w] == nil && f.At(w).Imm == f.At(g.members[0]).Imm+int64(k*f.Accessed(w).Size())
+		if len(all) < 2 {
+			continue
 		}
-		for _, w := range choose(complete, g.members, nil) {
+		g := &storeGroup{last: all[len(all)-1]}
+		for _, w := range all {
 			a.groups[w] = g
 		}
+		slices.Reverse(all)
+		slices.SortStableFunc(all, func(x, y ir.Value) int { return cmp.Compare(f.At(x).Imm, f.At(y).Imm) })
+		g.members = slices.CompactFunc(all, func(x, y ir.Value) bool { return f.At(x).Imm == f.At(y).Imm })
+		g.complete = len(g.members) == n
+	}
+}
+
+// storeRuns stores a group that leaves gaps, which must not be written. Each lane stores for itself, but neighbouring fields at once.
+func (s *step) storeRuns(members []ir.Value, mask ir.Value) {
+	f, b, size := s.f, s.b, s.f.Accessed(members[0]).Size()
+	var join func(run []ir.Value) ir.Value
+	join = func(run []ir.Value) ir.Value {
+		if len(run) == 1 {
+			return s.vector(f.Arg(run[0], ir.ArgValue))
+		}
+		half := ir.Int(4 * size * len(run))
+		low, high := b.Bitcast(half, join(run[:len(run)/2])), b.Bitcast(half, join(run[len(run)/2:]))
+		return b.Bitcast(ir.Int(2*half.Bits()), b.Shuffle(low, high, 2*s.lanes, func(k int) int { return k/2 + k%2*s.lanes }))
+	}
+	for len(members) > 0 {
+		at, n := f.Address(members[0]), 1
+		for 2*n <= min(len(members), ir.I64.Size()/size) && f.At(members[2*n-1]).Imm == at.Offset+int64((2*n-1)*size) {
+			n *= 2
+		}
+		at.Buffer = s.c.Get(at.Buffer)
+		b.Store(s.gatherAddress(at), join(members[:n]), mask)
+		members = members[n:]
 	}
 }
 
 func (s *step) storeInterleaved(v, mask ir.Value) {
 	f, b, g := s.f, s.b, s.groups[v]
 	if v != g.last {
+		return
+	}
+	if !g.complete {
+		s.storeRuns(g.members, mask)
 		return
 	}
 	e, at, n := f.Accessed(v).Elem, s.firstLane(g.members[0]), len(g.members)

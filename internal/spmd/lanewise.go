@@ -16,7 +16,7 @@ func (s *step) lanewise(v ir.Value) ir.Value {
 	if class := s.classes[v]; class != nil && s.lanes >= lookupLanes {
 		return s.inClass(class)
 	}
-	if x := cmp.Or(s.fromRamp(v), s.between(v), s.testBit(v), s.joined(v), s.weigh(v)); x != ir.None {
+	if x := cmp.Or(s.fromRamp(v), s.between(v), s.testBit(v), s.joined(v), s.weigh(v), s.divideCounter(v)); x != ir.None {
 		return x
 	}
 	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {

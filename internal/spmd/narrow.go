@@ -47,8 +47,8 @@ type narrowing struct {
 	kept set
 }
 
-// findKept marks what Widen has to recognise: the updates of carried values, quotient indexes, and the
-// sums that make indexes into buffers that are written, whose terms tell it which iterations can collide.
+// findKept marks what Widen has to recognise: the updates of carried values, quotient and cyclic indexes, and
+// the sums that make indexes into buffers that are written, whose terms tell it which iterations can collide.
 func (n *narrowing) findKept() {
 	var indexes []ir.Value
 	stores := n.storesByRoot()
@@ -66,7 +66,8 @@ func (n *narrowing) findKept() {
 	}, indexes...)
 	n.kept.addAll(n.updates())
 	for _, index := range n.indexes() {
-		if _, ok := n.asQuotient(n.shapes, index); ok {
+		_, isCyclic := n.asCyclic(n.shapes, index)
+		if _, ok := n.asQuotient(n.shapes, index); ok || isCyclic {
 			n.kept.addAll(n.closure(n.inputs, index))
 			n.kept.add(slices.DeleteFunc(n.readers(index), func(r ir.Value) bool { return !n.f.Op(r).IsCompare() })...)
 		}

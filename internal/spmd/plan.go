@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
@@ -38,7 +39,8 @@ const (
 // plan chooses the stages of a loop. It starts from the fewest lanes that fill the registers, and
 // takes more where the loop would otherwise wait: on an inner loop's latency, or on a branch per step.
 func (a *analysis) plan(t *target.Target) []stage {
-	lanes := a.naturalLanes(t)
+	trips := a.mostTrips()
+	lanes := min(a.naturalLanes(t), 1<<bits.Len(uint(trips-1)))
 	cost, nested := a.stepCost(t, lanes), a.f.HasLoop(a.body)
 	packs := slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.f.Op(v) == ir.Store && a.kindOf(v) == packed })
 	branches := len(a.picks) > 0 || slices.ContainsFunc(a.instrs, a.isCheck)
@@ -80,6 +82,9 @@ func (a *analysis) plan(t *target.Target) []stage {
 		}
 	}
 
+	for main.lanes > max(lanes, trips) {
+		main.lanes, between = main.lanes/2, nil
+	}
 	heavy := cost >= heavyCost && lanes <= 16 && !packs
 	stages := append([]stage{main}, between...)
 	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes) {
@@ -99,6 +104,12 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	stages[0].aligns = cost < heavyCost && len(a.carried) == 0
 	return stages
+}
+
+// mostTrips returns how many iterations the loop has at most, as far as that bears on its lanes.
+func (a *analysis) mostTrips() int {
+	r := a.f.Range(a.counter)
+	return max(int(min(uint64(r.Max-r.Min), ir.MaxLanes))+1, minLanes)
 }
 
 // mostUnmaskedLanes is maxLanes for a step that never takes a mask's bits. Any of its vectors can still be read as bytes.

@@ -77,8 +77,9 @@ const (
 
 // accessNames names each kind as a load and as a store.
 var accessNames = [...][2]string{
-	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved}, sliding: {Interleaved}, repeated: {Repeated},
-	packed: {1: Packed}, private: {Private, Private}, scattered: {Gather, Scatter}, serially: {LaneByLane, LaneByLane},
+	broadcast: {Broadcast}, contiguous: {Contiguous, Contiguous}, interleaved: {Interleaved, Interleaved}, sliding: {Interleaved},
+	repeated: {Repeated}, cycling: {Contiguous, Contiguous}, packed: {1: Packed}, private: {Private, Private},
+	scattered: {Gather, Scatter}, serially: {LaneByLane, LaneByLane},
 }
 
 func (w *widening) report() Report {

@@ -86,6 +86,7 @@ func (w *widening) align(lanes int) {
 	ahead := b.DoConst(ir.DivU, b.DoConst(ir.And, b.Neg(address), size-1), fp.size)
 	b.BreakIf(b.DoConst(ir.Eq, ahead, 0), 0, skip)
 	b.If(w.reruns, 0)
+	w.openSeams(lanes)
 	w.newStep(lanes, ir.None, skip).run(nil)
 	b.Set(w.position, b.Do(ir.Add, from, ahead))
 	b.End()

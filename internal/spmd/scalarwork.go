@@ -6,8 +6,8 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 )
 
-// findScalarWork marks the varying values that whole steps do without: those that only make quotient
-// indexes, check them, or find a bit in a bitmap.
+// findScalarWork marks the varying values that whole steps do without: those that only make quotient or
+// cyclic indexes, check them, or find a bit in a bitmap.
 func (a *analysis) findScalarWork() {
 	f := a.f
 	a.scalarWork = a.newSet()
@@ -29,8 +29,12 @@ func (a *analysis) findScalarWork() {
 			if test, ok := a.ownBitOf(v); ok {
 				ignores[test], a.scalarWork[v], a.scalarWork[test] = true, true, true
 			}
+		case f.Op(v) == ir.Load && a.kindOf(v) == cycling:
+			ignores[v] = true
 		case f.Op(v) == ir.Check:
-			_, ignores[v] = a.quotientOf(f.Arg(v, 1))
+			_, isQuotient := a.quotientOf(f.Arg(v, 1))
+			_, isCyclic := a.cycleOf(f.Arg(v, 1))
+			ignores[v] = isQuotient || isCyclic
 		case a.serial[v]:
 			ignores[v] = setsBits
 		}

@@ -28,7 +28,10 @@ type staging struct {
 // stagedStores returns the packed stores that should go by way of a buffer.
 func (w *widening) stagedStores() []ir.Value {
 	return w.those(func(v ir.Value) bool {
-		if !w.isSharedStore(v) || w.kindOf(v) != packed || w.target.PackedLanes(w.f.Accessed(v).Elem) > 0 || w.parents[v] != w.region {
+		if !w.isSharedStore(v) || w.kindOf(v) != packed || w.f.IsUnmasked(v) {
+			return false
+		}
+		if w.target.PackedLanes(w.f.Accessed(v).Elem) > 0 || w.parents[v] != w.region {
 			return false
 		}
 		c, _ := w.cursorOf(w.poly(w.f.Address(v).Index))

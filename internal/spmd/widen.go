@@ -44,6 +44,7 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 			tell(func() Report { return Report{Pos: f.Place(l.region), Lanes: 1, Unroll: 1, Stuck: a.stuck} })
 			return
 		}
+		a.findCycles()
 		a.findScalarWork()
 		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t), classes: a.findClasses()}
 		if compact || l.is(ir.Unlikely) {
@@ -65,6 +66,7 @@ type widening struct {
 
 	classes  map[ir.Value]*byteClass // by condition
 	stagings map[ir.Value]*staging   // by store, within the stage that has them
+	seams    map[ir.Value]seam       // by cyclic load, within a stage
 	reruns   ir.Value                // whether steps may overlap
 
 	from     ir.Value
@@ -97,6 +99,7 @@ func (w *widening) emit() {
 		b.BreakIf(b.Not(test.harmless), 0, vectors)
 		b.End()
 	}
+	b.BreakIf(b.Not(w.cyclesAreRegular(first)), ir.Unlikely, vectors)
 	w.reruns = b.Bool(false)
 	if i := slices.IndexFunc(w.stages, func(st stage) bool { return st.overlaps }); i >= 0 {
 		tests.lanes = int64(w.stages[i].lanes)
@@ -130,6 +133,7 @@ func (w *widening) stage(st stage) {
 		b.BreakIf(tooFew, 0, block)
 	}
 	accumulators := w.newAccumulators(st.lanes)
+	w.openSeams(st.lanes)
 	if st.staged {
 		w.openStagings(st.lanes)
 	}
