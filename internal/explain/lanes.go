@@ -110,6 +110,12 @@ func (l *lanes) explain(whole *Routine) {
 	summary.add("tail", describeTail(r))
 	summary.add("checks before", once.String()+choose(slices.Contains(once, overlapTest), "; if memory overlaps badly, the loop runs without lanes", ""))
 	summary.add("checks per step", each.String())
+	for _, limit := range slices.Compact(whole.tripLimits()) {
+		if limit.Loop == at {
+			summary.add("limit", fmt.Sprintf("counts are kept in 32 bits, so if the loop at line %d makes more than %d trips, "+
+				"this one goes on without lanes", limit.Inner.Line, limit.Trips))
+		}
+	}
 	if whole.spills == 0 {
 		summary.add("spills", "none")
 		return

@@ -54,6 +54,14 @@ func (r *Routine) after(pass string) *ir.Func {
 	return nil
 }
 
+// tripLimits returns the lengths of inner loops that the routine's lanes rely on.
+func (r *Routine) tripLimits() []spmd.TripLimit {
+	if i := slices.IndexFunc(r.Stages, func(s Stage) bool { return s.Pass == "shorten" }); i > 0 {
+		return spmd.TripLimits(r.Stages[i-1].Func)
+	}
+	return nil
+}
+
 // compile returns as many stages as f got through, even with an error.
 func (k *Kernel) compile(name string, f *ir.Func) (*Routine, error) {
 	r := &Routine{Name: name, Stages: []Stage{{frontEnd, f}}}

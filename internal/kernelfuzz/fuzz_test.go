@@ -127,7 +127,7 @@ func TestFaultsArePinnedOnTheirKernels(t *testing.T) {
 
 func TestWrongAnswerIsFoundAndShrunk(t *testing.T) {
 	t.Parallel()
-	report := runStandIn(t, Config{Seed: 1, Kernels: 12, Shrink: 1}, " min(", " max(")
+	report := runStandIn(t, Config{Seed: 1, Kernels: 30, Shrink: 1}, " min(", " max(")
 	if len(report.Failures) == 0 {
 		t.Fatal("max in place of min went unnoticed")
 	}

@@ -39,7 +39,8 @@ func TestKernelsCoverTheContract(t *testing.T) {
 		`//weft:parallel`, `range n `, `i\+4 <= n`, `i -= step`, `range uint8\(n\)`, `for row`, `switch \{`, `fallthrough`,
 		`continue loop`, `break loop`, `panic\(`, `:= &y`, `\[:\d\]`, `\[offset&1\]\[`, ` string`, `\[keys\d+\[i\]\] =`, `\[n-1-i\]`,
 		`binary.BigEndian.Put`, `bits.Mul64`, `math.FMA`, `func helper`, `\.include\(`, `imag\(`, `within\(`,
-		`s\d+\.\w+ \+=`, `s\d+ = s\d+ &&`, `= e\d+, i\n`, `y\d+\[i\] = s\d`, `y\d+\[s\d+\] =`, `h\d+\[.*\]\+\+`, `\[i/8\] \|=`, `= max\(y\d+\[i\+1\]`,
+		`s\d+\.\w+ \+=`, `s\d+ = s\d+ &&`, `= e\d+, i\n`, `y\d+\[i\] = s\d`, `y\d+\[s\d+\] =`, `h\d+\[.*\]\+\+`, `\[i/8\] \|=`,
+		`= max\(y\d+\[i\+1\]`, `\[i\*step\] =`, `\[i%\(offset`, `\[int\(within\(`, `; true \{`, `i / \(stop`, `-= int\(x`,
 	}
 	for _, typ := range allTypes {
 		patterns = append(patterns, regexp.QuoteMeta("[]"+typ.name))

@@ -38,6 +38,17 @@ func (g *generator) coordinate() []*node {
 	return g.declare(tInt, "%s := "+pick(g, g.i, "("+g.i+"-offset)")+pick(g, " / ", " % ")+pick(g, "(stop&127 + 1)", "(offset | 1)", "40"))
 }
 
+// windowSum adds up bytes in an int, in one inner loop or two.
+func (g *generator) windowSum() []*node {
+	sum := g.declare(tInt, g.spell([]string{
+		"%s := 0\nfor {K} := range offset {\n{S} += int({X}[{I}+{K}])\n}",
+		"%s := 0\nfor {K} := -1; {K} <= stride; {K}++ {\n{S} -= int({X}[{I}+{K}+1])\n}",
+		"%s := 9\nfor {K} := range stride {\nfor range offset {\n{S} += int({X}[{I}+{K}]) - int({X}[{I}])\n}\n}",
+	}, "K", g.newName("k"), "X", g.input(tUint8, linear(1, maxOffset)), "I", g.i))
+	sum[0].text = strings.ReplaceAll(sum[0].text, "{S}", sum[0].declares[0])
+	return sum
+}
+
 // searchLoop is an inner loop whose outcome is a count or an index.
 func (g *generator) searchLoop() []*node {
 	x, list := g.declareValue(g.typeOf(integer))

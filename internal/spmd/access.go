@@ -105,7 +105,7 @@ func (s *step) access(v ir.Value) {
 			arrange = func(x ir.Value) ir.Value { return b.Shuffle(x, x, s.lanes, func(k int) int { return s.lanes - 1 - k }) }
 		}
 	case kind == packed && s.stagings[v] != nil:
-		s.stage(s.stagings[v], s.vector(f.Arg(v, ir.ArgValue)), mask)
+		s.stage(v, mask)
 		return
 	case kind == packed:
 		c, _ := s.cursorOf(s.poly(at.Index))

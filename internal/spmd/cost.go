@@ -114,6 +114,8 @@ func (a *analysis) stepCost(t *target.Target, lanes int) (cost int) {
 func (a *analysis) vectorCost(t *target.Target, v ir.Value, size, lanes int) int {
 	registers := max(1, size*lanes/t.VectorBytes)
 	switch op := a.f.Op(v); {
+	case op.IsMemory() && a.kindOf(v) == scattered && a.isStrided(v):
+		return lanes * 3 / 4
 	case op.IsMemory() && a.kindOf(v) == scattered:
 		return min(2*lanes, cmp.Or(a.tableCost(v), 2*lanes)*registers)
 	case op == ir.Narrow && size*lanes < t.VectorBytes:

@@ -56,12 +56,17 @@ func (a *analysis) overwrites(v ir.Value, c cursor) bool {
 	return ok && c.ahead == 0 && a.f.IsUnmasked(v) && a.isInLine(v) && !a.serial[grows]
 }
 
+// stepping returns the lanes that add one to a sum that counts.
+func (s *step) stepping(sum *sum) ir.Value {
+	cond, truth, _ := sum.counts(s.f)
+	return s.b.Do(choose(truth, ir.And, ir.AndNot), s.active, s.vector(cond))
+}
+
 // survivors returns the lanes of such a store that no later lane overwrites: those that step, and the last.
 func (s *step) survivors(c cursor) ir.Value {
 	b, e := s.b, s.laneElem()
-	grows, truth, _ := c.counts(s.f)
 	last := b.Splat(b.Convert(ir.Narrow, e, b.DoConst(ir.Sub, s.iterations(), 1)), s.lanes)
-	return b.Do(ir.Or, b.Do(choose(truth, ir.And, ir.AndNot), s.active, s.vector(grows)), b.Do(ir.Eq, b.Ramp(e.Vector(s.lanes), 1), last))
+	return b.Do(ir.Or, s.stepping(c.sum), b.Do(ir.Eq, b.Ramp(e.Vector(s.lanes), 1), last))
 }
 
 // cursorStart returns where a cursor is before the step has added anything.

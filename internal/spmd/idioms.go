@@ -55,6 +55,7 @@ var (
 	maskIdioms    = []idiom{(*matcher).smallField}
 	absIdioms     = []idiom{(*matcher).wideDistance, (*matcher).wideMagnitude}
 	selectIdioms  = []idiom{(*matcher).guardedDifference, (*matcher).guardedSum}
+	countIdioms   = []idiom{(*matcher).wideLength}
 	compareIdioms = []idiom{(*matcher).wideComparison}
 )
 
@@ -68,6 +69,8 @@ func idiomsOf(op ir.Op) []idiom {
 		return narrowIdioms
 	case ir.And:
 		return maskIdioms
+	case ir.LeadingZeros:
+		return countIdioms
 	case ir.Abs:
 		return absIdioms
 	case ir.Select:

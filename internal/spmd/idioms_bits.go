@@ -18,6 +18,14 @@ func (m *matcher) smallField(v ir.Value) recipe {
 	return nil
 }
 
+// wideLength matches the leading zeros of an I64 whose upper half has nothing else, as in bits.Len of a sample.
+func (m *matcher) wideLength(v ir.Value) recipe {
+	half, x := form{ir.I32, false}, m.f.Arg(v, 0)
+	return choose(!m.suits(half, x), nil, func() ir.Value {
+		return m.extended(half, m.b.DoConst(ir.Add, m.b.Do(ir.LeadingZeros, m.low(ir.I32, x)), 32), v)
+	})
+}
+
 // maxFieldOps bounds the search for the values that a piece overlaps.
 const maxFieldOps = 32
 

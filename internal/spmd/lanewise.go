@@ -19,8 +19,13 @@ func (s *step) lanewise(v ir.Value) ir.Value {
 	if x := cmp.Or(s.fromRamp(v), s.between(v), s.testBit(v), s.joined(v), s.weigh(v), s.divideCounter(v)); x != ir.None {
 		return x
 	}
-	if x := in.Args[0]; in.Op == ir.IToF && f.Type(x) == i64 && !s.shapes.Varies(x) && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), in.Type.Elem) {
-		return s.counterToFloat(x, in.Type.Elem)
+	if x, to := in.Args[0], in.Type.Elem; in.Op == ir.IToF && f.Type(x) == i64 && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), to) {
+		if !s.shapes.Varies(x) {
+			return s.counterToFloat(x, to)
+		}
+		if to == ir.F32 && !f.Range(x).FitsSigned(ir.I32) {
+			return s.wideToFloat(s.vector(x))
+		}
 	}
 	return s.b.Emit(s.widened(v))
 }
@@ -49,6 +54,16 @@ func (s *step) counterToFloat(v ir.Value, to ir.Elem) ir.Value {
 		b.End()
 		return []ir.Value{b.Load(to.Vector(s.lanes), floats, ir.None)}
 	})[0]
+}
+
+// wideToFloat does likewise for any vector of I64 that becomes F32, where rounding just once takes a dozen instructions.
+func (s *step) wideToFloat(x ir.Value) ir.Value {
+	b := s.b
+	convert := func(x ir.Value) []ir.Value { return []ir.Value{b.Convert(ir.IToF, ir.F32, x)} }
+	excess := b.DoConst(ir.ShrU, b.DoConst(ir.Add, x, 1<<31), 32)
+	return b.IfElse(s.anyLane(b.DoConst(ir.Ne, excess, 0)), ir.Unlikely,
+		func() []ir.Value { return convert(x) },
+		func() []ir.Value { return convert(b.Convert(ir.Narrow, ir.I32, x)) })[0]
 }
 
 // fromRamp computes an op on an affine and a uniform integer from scalars and the lanes' numbers,
@@ -85,7 +100,8 @@ func (s *step) fromRamp(v ir.Value) ir.Value {
 // between tests an integer against two uniform bounds, of which one at least is strict, by one comparison.
 func (s *step) between(v ir.Value) ir.Value {
 	f, b := s.f, s.b
-	if op := f.Op(v); f.Type(v).Elem != ir.Bool || op != ir.And {
+	// A narrower stage makes too few steps to pay for preparing the bounds.
+	if f.Type(v).Elem != ir.Bool || f.Op(v) != ir.And || s.lanes < s.stages[0].lanes {
 		return ir.None
 	}
 	above, below := f.At(f.Arg(v, 0)), f.At(f.Arg(v, 1))

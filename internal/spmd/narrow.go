@@ -114,7 +114,10 @@ func (n *narrowing) bits(v ir.Value) int { return n.f.Type(v).Elem.Bits() }
 // exactForm returns the op that does what v does in an element, or Invalid.
 func (n *narrowing) exactForm(v ir.Value, e ir.Elem) ir.Op {
 	forms, values := exactOps[n.f.Op(v)], n.f.Args(v)
-	if !n.f.Op(v).IsCompare() {
+	switch op := n.f.Op(v); {
+	case op.IsShift() && n.countFits(v, e):
+		values = []ir.Value{values[0], v}
+	case !op.IsCompare():
 		values = append(slices.Clone(values), v)
 	}
 	allFit := func(fits func(ir.Range, ir.Elem) bool) bool {
@@ -127,6 +130,12 @@ func (n *narrowing) exactForm(v ir.Value, e ir.Elem) ir.Op {
 		return forms.unsigned
 	}
 	return ir.Invalid
+}
+
+// countFits reports whether the count of a shift means the same in an element. A negative one is past the width in any.
+func (n *narrowing) countFits(v ir.Value, e ir.Elem) bool {
+	count := n.f.Range(n.f.Arg(v, 1))
+	return count.FitsUnsigned(e) || count.FitsSigned(e)
 }
 
 // shiftsWithin reports whether v shifts right, and all that is read of it comes from the bits of an element.
@@ -143,7 +152,7 @@ func (n *narrowing) canCompute(v ir.Value, e ir.Elem) bool {
 		return e == ir.I32 && n.read[v] <= 32 && f.At(v).Flags&ir.Fast != 0
 	case !carriesUpward(op):
 		return n.exactForm(v, e) != ir.Invalid || n.shiftsWithin(v, e)
-	case op == ir.Shl && !f.Range(f.Arg(v, 1)).FitsUnsigned(e):
+	case op == ir.Shl && !n.countFits(v, e):
 		return false
 	}
 	return n.read[v] <= e.Bits() || r.FitsSigned(e) || r.FitsUnsigned(e)

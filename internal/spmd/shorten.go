@@ -1,9 +1,11 @@
 package spmd
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/weftsimd/weft/internal/diag"
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/shape"
 )
@@ -25,41 +27,85 @@ func Shorten(f *ir.Func) *ir.Func {
 		return f
 	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
-		s := &shortening{loop: l, c: c, shapes: shape.OfLoop(f, l.region), short: l.newSet(), limited: l.newSet()}
-		if s.choose(); !s.meets(s.short) {
+		if s := newShortening(l); s.meets(s.short) {
+			s.emit(c)
+		} else {
 			c.Copy(l.region)
-			return
 		}
-		s.emit()
 	})
+}
+
+// A TripLimit says that a marked loop runs without lanes once a loop inside it makes more than so many trips.
+type TripLimit struct {
+	Loop, Inner diag.Pos
+	Trips       int64
+}
+
+// TripLimits returns those that Shorten would set in f.
+func TripLimits(f *ir.Func) (limits []TripLimit) {
+	for v := range f.All(f.Body...) {
+		if isMarked(f, v, ir.Attempt) && f.At(v).Flags&(ir.Whole|ir.Unlikely) == 0 {
+			s := newShortening(newLoop(f, v))
+			for _, inner := range s.those(s.isLimited) {
+				limits = append(limits, TripLimit{f.Place(v), f.Place(inner), s.limits[inner]})
+			}
+		}
+	}
+	return limits
 }
 
 // tripLimit bounds the counter of a limited loop, either way. Twice that still fits an I32.
 const tripLimit = 1_000_000_000
 
+// byteLimits are tried next for a sum of bytes or of their differences: over a run, and over a window.
+var byteLimits = [...]int64{1 << 22, 1 << 11}
+
 type shortening struct {
 	*loop
-	c       *ir.Copier
-	shapes  *shape.Shapes
-	short   set // joins
-	limited set // the loops whose trips they rely on
+	shapes *shape.Shapes
+	short  set                // joins
+	limits map[ir.Value]int64 // by loop whose trips they rely on
 }
 
-func (s *shortening) choose() {
-	f := s.f
+func (s *shortening) isLimited(loop ir.Value) bool { return s.limits[loop] != 0 }
+
+func newShortening(l *loop) *shortening {
+	f, s := l.f, &shortening{loop: l, shapes: shape.OfLoop(l.f, l.region), short: l.newSet(), limits: map[ir.Value]int64{}}
 	for _, v := range s.values {
 		if !s.isJoin(v) || f.Type(v) != i64 || !s.shapes.Varies(v) || s.short[v] {
 			continue
 		}
 		web := s.closure(s.sources, v)
-		loops, fits := s.bound(web)
-		if fits && slices.ContainsFunc(s.values, func(x ir.Value) bool {
-			return web[x] && f.Op(x) == ir.Param && s.shapes.Varies(x) && !s.hasWideMasks(f.Target(x))
-		}) {
-			s.limited.add(loops...)
-			s.short.add(slices.DeleteFunc(slices.Clone(s.values), func(x ir.Value) bool { return !web[x] || !s.isJoin(x) || !s.shapes.Varies(x) })...)
+		members := slices.DeleteFunc(slices.Clone(s.values), func(x ir.Value) bool { return !web[x] || !s.shapes.Varies(x) })
+		if !slices.ContainsFunc(members, func(x ir.Value) bool { return f.Op(x) == ir.Param && !s.hasWideMasks(f.Target(x)) }) {
+			continue
+		}
+		for _, limit := range append([]int64{tripLimit}, choose(s.addsBytes(members), byteLimits[:], nil)...) {
+			if loops, fits := s.bound(web, limit); fits {
+				for _, loop := range loops {
+					s.limits[loop] = min(cmp.Or(s.limits[loop], limit), limit)
+				}
+				s.short.add(slices.DeleteFunc(members, func(x ir.Value) bool { return !s.isJoin(x) })...)
+				break
+			}
 		}
 	}
+	return s
+}
+
+// addsBytes reports whether the values of a web add no more than a byte at a time, and some add whole bytes of data.
+// A mere count may well go on for longer than their limits.
+func (s *shortening) addsBytes(members []ir.Value) (adds bool) {
+	for _, v := range members {
+		if i := s.addend(v); i >= 0 && len(s.sources(v)) > 0 {
+			most := magnitude(s.f.Range(s.f.Arg(v, i)))
+			if most > math.MaxUint8 {
+				return false
+			}
+			adds = adds || s.shapes.Varies(s.f.Arg(v, i)) && most >= math.MaxInt8
+		}
+	}
+	return adds
 }
 
 // hasWideMasks reports whether a loop compares in 64-bit lanes whatever becomes of its counts.
@@ -100,22 +146,22 @@ func (s *shortening) sources(v ir.Value) []ir.Value {
 	return nil
 }
 
-// bound reports whether all the values of a web fit an I32 once the returned loops are limited.
-func (s *shortening) bound(web set) (loops []ir.Value, fits bool) {
-	f := s.f
+// bound reports whether all the values of a web fit an I32 once the returned loops are held to so many trips.
+func (s *shortening) bound(web set, mostTrips int64) (loops []ir.Value, fits bool) {
+	f, limit := s.f, float64(mostTrips)
 	var largest, growth float64
 	trips := func(loop ir.Value) float64 {
 		if f.Op(loop) == ir.For {
 			from, to := f.Range(f.Args(loop)[0]), f.Range(f.Args(loop)[1])
-			if max(magnitude(from), magnitude(to)) < tripLimit {
+			if max(magnitude(from), magnitude(to)) < limit {
 				return max(float64(to.Max-from.Min), 0)
 			}
 		}
-		if !s.canLimit(loop) {
+		if !s.canLimit(loop, mostTrips) {
 			return math.Inf(1)
 		}
 		loops = append(loops, loop)
-		return tripLimit
+		return limit
 	}
 	for v, has := range web {
 		v := ir.Value(v)
@@ -132,12 +178,12 @@ func (s *shortening) bound(web set) (loops []ir.Value, fits bool) {
 				growth += added
 			}
 		case s.isJoin(v) && f.Op(owner) == ir.For: // its counter
-			largest = max(largest, min(magnitude(f.Range(v)), max(trips(owner), tripLimit)))
+			largest = max(largest, min(magnitude(f.Range(v)), max(trips(owner), limit)))
 		default:
 			most := magnitude(f.Range(v))
-			endsThere := func(w ir.Value) bool { return f.Op(w) == ir.For && f.Args(w)[1] == v && s.canLimit(w) }
-			if i := slices.IndexFunc(s.instrs, endsThere); i >= 0 && most > tripLimit {
-				loops, most = append(loops, s.instrs[i]), tripLimit
+			endsThere := func(w ir.Value) bool { return f.Op(w) == ir.For && f.Args(w)[1] == v && s.canLimit(w, mostTrips) }
+			if i := slices.IndexFunc(s.instrs, endsThere); i >= 0 && most > limit {
+				loops, most = append(loops, s.instrs[i]), limit
 			}
 			largest = max(largest, most)
 		}
@@ -145,24 +191,24 @@ func (s *shortening) bound(web set) (loops []ir.Value, fits bool) {
 	return loops, largest+growth < math.MaxInt32
 }
 
-// canLimit reports whether a loop can be held to tripLimit. One that finds out as it goes must still be able to give up.
-func (s *shortening) canLimit(loop ir.Value) bool {
+// canLimit reports whether a loop can be held to a limit. One that finds out as it goes must still be able to give up.
+func (s *shortening) canLimit(loop ir.Value, limit int64) bool {
 	f := s.f
 	if f.Op(loop) == ir.For {
 		from, to := f.Args(loop)[0], f.Args(loop)[1]
-		return f.Range(from).Min >= 0 && f.Range(from).Max < tripLimit && !s.holds(to) && !f.IsConst(to)
+		return f.Range(from).Min >= 0 && f.Range(from).Max < limit && !s.holds(to) && !f.IsConst(to)
 	}
 	return !slices.ContainsFunc(s.instrs, func(v ir.Value) bool {
 		return f.Op(v).IsStore() && (s.order[v] < s.order[loop] || s.top(v) == s.top(loop)) || f.Op(v) == ir.Local
 	}) && !s.dependents(s.carried...)[loop]
 }
 
-func (s *shortening) emit() {
-	f, c, b, r := s.f, s.c.Fork(), s.c.B, s.f.Region(s.region)
+func (s *shortening) emit(outer *ir.Copier) {
+	f, c, b, r := s.f, outer.Fork(), outer.B, s.f.Region(s.region)
 	all, args := b.Block(), c.GetAll(r.Args)
-	for _, loop := range s.those(func(v ir.Value) bool { return s.limited[v] && f.Op(v) == ir.For }) {
+	for _, loop := range s.those(func(v ir.Value) bool { return s.isLimited(v) && f.Op(v) == ir.For }) {
 		to := c.Get(f.Args(loop)[1])
-		limited := b.DoConst(ir.MaxS, b.DoConst(ir.MinS, to, tripLimit), -tripLimit)
+		limited := b.DoConst(ir.MaxS, b.DoConst(ir.MinS, to, s.limits[loop]), -s.limits[loop])
 		b.BreakIf(b.Do(ir.Ne, to, limited), ir.Unlikely, all, slices.Concat(args[:1], args[2:])...)
 		c.Set(f.Args(loop)[1], limited) // no different, but its range is known
 	}
@@ -182,8 +228,8 @@ func (s *shortening) emit() {
 	patience := map[ir.Value]ir.Var{}
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {
 		switch op := f.Op(v); {
-		case op == ir.Loop && s.limited[v]:
-			patience[v] = b.NewVar("trips", b.I64(tripLimit))
+		case op == ir.Loop && s.isLimited(v):
+			patience[v] = b.NewVar("trips", b.I64(s.limits[v]))
 			c.Reshape(v, column, bind)
 		case op.IsRegion():
 			c.Reshape(v, column, bind)
@@ -201,5 +247,5 @@ func (s *shortening) emit() {
 	c.Body(s.body)
 	b.Pos = f.At(s.region).Pos
 	b.Break(all, b.End()...)
-	s.c.SetAll(r.Results, b.End())
+	outer.SetAll(r.Results, b.End())
 }

@@ -23,15 +23,14 @@ type staging struct {
 	waiting ir.Var     // the elements in it
 	to      ir.Address // where they go, but for the index
 	next    ir.Var     // that index, in elements
+	loose   ir.Var     // 1 if the last iteration has stored one more, and not stepped past it
 }
 
 // stagedStores returns the packed stores that should go by way of a buffer.
 func (w *widening) stagedStores() []ir.Value {
 	return w.those(func(v ir.Value) bool {
-		if !w.isSharedStore(v) || w.kindOf(v) != packed || w.f.IsUnmasked(v) {
-			return false
-		}
-		if w.target.PackedLanes(w.f.Accessed(v).Elem) > 0 || w.parents[v] != w.region {
+		if !w.isSharedStore(v) || w.kindOf(v) != packed ||
+			w.target.PackedLanes(w.f.Accessed(v).Elem) > 0 || w.parents[v] != w.region {
 			return false
 		}
 		c, _ := w.cursorOf(w.poly(w.f.Address(v).Index))
@@ -49,7 +48,10 @@ func (w *widening) openStagings(lanes int) {
 		c, _ := w.cursorOf(w.poly(to.Index))
 		start := b.Do(ir.Add, b.DoConst(ir.Mul, b.Get(w.state[c.slot]), c.scale), c.rest.plus(constant(c.scale*c.ahead)).emit(w.outer, i64))
 		to.Buffer, to.Scale = b.Do(ir.PtrAdd, w.outer.Get(to.Buffer), b.DoConst(ir.Mul, start, to.Scale)), int64(e.Size())
-		w.stagings[v] = &staging{c.sum, e, b.Local(stagedBytes + lanes*e.Size()), b.NewVar("waiting", b.I64(0)), to, b.NewVar("", b.I64(0))}
+		w.stagings[v] = &staging{
+			sum: c.sum, elem: e, buffer: b.Local(stagedBytes + lanes*e.Size()), to: to,
+			waiting: b.NewVar("waiting", b.I64(0)), next: b.NewVar("", b.I64(0)), loose: b.NewVar("", b.I64(0)),
+		}
 	}
 }
 
@@ -64,9 +66,13 @@ func (g *staging) copyOut(b *ir.Builder, index ir.Value, lanes int) {
 	b.Store(to, b.Load(g.elem.Vector(lanes), g.at(index), ir.None), ir.None)
 }
 
-// stage packs the lanes of x that are in mask into g.
-func (s *step) stage(g *staging, x, mask ir.Value) {
-	b, vector := s.b, s.target.VectorBytes/g.elem.Size()
+// stage packs the lanes of the store v that are in mask into its buffer.
+func (s *step) stage(v, mask ir.Value) {
+	b, g, x := s.b, s.stagings[v], s.vector(s.f.Arg(v, ir.ArgValue))
+	vector, overwrites := s.target.VectorBytes/g.elem.Size(), s.f.IsUnmasked(v)
+	if overwrites {
+		mask = s.stepping(g.sum)
+	}
 	lanes, before := choose(s.target.CheapMaskBits, min(s.lanes, vector), s.lanes), b.Get(g.waiting)
 	var bits []ir.Value // all come first, since every store's address waits for them
 	for first := 0; first < s.lanes; first += lanes {
@@ -77,6 +83,10 @@ func (s *step) stage(g *staging, x, mask ir.Value) {
 		in.Flags = ir.Loose
 		b.Emit(in)
 		b.Set(g.waiting, b.Do(ir.Add, b.Get(g.waiting), b.Do(ir.PopCount, set)))
+	}
+	if overwrites {
+		b.Store(g.at(b.Get(g.waiting)), b.Extract(x, s.lanes-1), ir.None)
+		b.Set(g.loose, b.DoConst(ir.Xor, b.DoConst(ir.ShrU, bits[len(bits)-1], int64(lanes-1)), 1))
 	}
 	s.totals[g.sum] = b.Resize(ir.ZExt, s.f.Type(g.sum.param).Elem, b.Do(ir.Sub, b.Get(g.waiting), before)) // the same count, for less
 
@@ -97,7 +107,7 @@ func (w *widening) closeStagings() {
 	b := w.b
 	for _, v := range w.stagedStores() {
 		g := w.stagings[v]
-		waiting, vector := b.Get(g.waiting), int64(w.target.VectorBytes/g.elem.Size())
+		waiting, vector := b.Do(ir.Add, b.Get(g.waiting), b.Get(g.loose)), int64(w.target.VectorBytes/g.elem.Size())
 		b.If(b.DoConst(ir.LtU, waiting, vector), 0)
 		_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), waiting)
 		g.copyOut(b, k, 1)

@@ -35,9 +35,8 @@ func (s *step) scan(sum *sum) {
 	s.done[s.next()[sum.slot]] = true
 
 	s.totals[sum] = b.Convert(ir.ZExt, e, b.Extract(through, s.lanes-1))
-	if cond, truth, ok := sum.counts(f); ok && !s.serial[cond] {
-		grows := b.Do(choose(truth, ir.And, ir.AndNot), s.active, s.vector(cond))
-		s.totals[sum] = b.Resize(ir.ZExt, e, b.Do(ir.PopCount, b.Do(ir.MaskBits, grows)))
+	if cond, _, ok := sum.counts(f); ok && !s.serial[cond] {
+		s.totals[sum] = b.Resize(ir.ZExt, e, b.Do(ir.PopCount, b.Do(ir.MaskBits, s.stepping(sum))))
 	}
 }
 
