@@ -62,6 +62,7 @@ func (m *memory) openToStore() (*Builder, memory) {
 	if here.readOnly {
 		misused("a Table cannot be stored to; use NewArray")
 	}
+	b.spend()
 	return b, here
 }
 

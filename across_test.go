@@ -32,7 +32,8 @@ func laneOps[T weft.Number, N weft.Width]() []operation {
 	shuffled := func(x, y []T) []T { return tabulate(n, func(k int) T { return pick(mixed[k] < n, x, y)[mixed[k]%n] }) }
 	return []operation{
 		across("Lane", func(x, _, _ V) weft.Value { return x.Lane(n - 1) }, func(x, _, _ []T) any { return x[n-1:] }),
-		across("Splat", func(x, _, _ V) weft.Value { return weft.Splat[N](x.Lane(n / 2)) }, func(x, _, _ []T) any { return tabulate(n, func(int) T { return x[n/2] }) }),
+		across("Splat", func(x, _, _ V) weft.Value { return weft.Splat[N](x.Lane(n / 2)) },
+			func(x, _, _ []T) any { return tabulate(n, func(int) T { return x[n/2] }) }),
 		across("WithLane", func(x, y, _ V) weft.Value { return x.WithLane(n/2, y.Lane(0)) },
 			func(x, y, _ []T) any { return tabulate(n, func(k int) T { return pick(k == n/2, y[0], x[k]) }) }),
 		across("Swizzle", func(x, _, _ V) weft.Value { return x.Swizzle(tabulate(n, func(k int) int { return n - 1 - k })...) },
@@ -42,11 +43,14 @@ func laneOps[T weft.Number, N weft.Width]() []operation {
 		across("Shuffle with DontCare", func(x, y, z V) weft.Value {
 			return weft.Shuffle[N](x, y, append([]int{weft.DontCare}, mixed[1:]...)...).WithLane(0, z.Lane(0))
 		}, func(x, y, z []T) any { return append(z[:1:1], shuffled(x, y)[1:]...) }),
-		across("Shuffle to one lane", func(x, y, _ V) weft.Value { return weft.Shuffle[weft.X1](x, y, 2*n-1) }, func(_, y, _ []T) any { return y[n-1:] }),
-		across("Sum", func(x, _, _ V) weft.Value { return x.Sum() }, func(x, _, _ []T) any { return fold(x, func(x, y T) T { return x + y }) }),
+		across("Shuffle to one lane", func(x, y, _ V) weft.Value { return weft.Shuffle[weft.X1](x, y, 2*n-1) },
+			func(_, y, _ []T) any { return y[n-1:] }),
+		across("Sum", func(x, _, _ V) weft.Value { return x.Sum() },
+			func(x, _, _ []T) any { return fold(x, func(x, y T) T { return x + y }) }),
 		across("Reduce by Sub", func(x, _, _ V) weft.Value { return weft.Reduce(x, V.Sub) },
 			func(x, _, _ []T) any { return fold(x, func(x, y T) T { return x - y }) }),
-		across("Reduce by Max", func(x, _, _ V) weft.Value { return weft.Reduce(x, V.Max) }, func(x, _, _ []T) any { return fold(x, func(x, y T) T { return max(x, y) }) }),
+		across("Reduce by Max", func(x, _, _ V) weft.Value { return weft.Reduce(x, V.Max) },
+			func(x, _, _ []T) any { return fold(x, func(x, y T) T { return max(x, y) }) }),
 		across("SignBits", func(x, _, _ V) weft.Value { return x.SignBits() }, func(x, _, _ []T) any {
 			return bitsWhere(n, func(k int) bool {
 				return pick(isFloat[T](), math.Signbit(float64(x[k])), uint64(x[k])>>(8*sizeOf[T]()-1)&1 != 0)

@@ -78,8 +78,8 @@ func record(s settings, base unsafe.Pointer, size uintptr, build func(*Builder))
 	}
 	f, stack := b.program.Link(s.depth, trapDepth)
 	if stack > maxStack {
-		return nil, fmt.Errorf("weft: calls need %d bytes of stack, and the limit is %d; lower MaxDepth, or use smaller arrays in functions",
-			stack, maxStack)
+		return nil, fmt.Errorf("weft: calls need %d bytes of stack, and the limit is %d; "+
+			"lower MaxDepth, or use smaller arrays in functions", stack, maxStack)
 	}
 	return f, nil
 }

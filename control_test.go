@@ -256,7 +256,8 @@ func TestFunctionsShareMemory(t *testing.T) {
 			weft.BoolField(b, &p.Sorted).Set(b.Bool(true))
 		}, backend)
 		a := args{Keys: tabulate(101, func(i int) int { return i * 37 % 101 })}
-		if err := f.Call(&a); err != nil || !a.Sorted || a.Swaps == 0 || !slices.Equal(a.Keys, tabulate(101, func(i int) int { return i })) {
+		err := f.Call(&a)
+		if err != nil || !a.Sorted || a.Swaps == 0 || !slices.Equal(a.Keys, tabulate(101, func(i int) int { return i })) {
 			t.Errorf("got %+v, %v", a, err)
 		}
 	})
@@ -265,7 +266,8 @@ func TestFunctionsShareMemory(t *testing.T) {
 func TestDepthLimit(t *testing.T) {
 	type args struct{ Depth, Reached int }
 	wefttest.Backends(t, func(t *testing.T, backend weft.Backend) {
-		for limit, options := range map[int][]weft.Option{1000: {backend}, 1: {backend, weft.MaxDepth(1)}, 20000: {backend, weft.MaxDepth(20000)}} {
+		limits := map[int][]weft.Option{1000: {backend}, 1: {backend, weft.MaxDepth(1)}, 20000: {backend, weft.MaxDepth(20000)}}
+		for limit, options := range limits {
 			f := compile(t, func(b *weft.Builder, p *args) {
 				var descend func(index) index
 				descend = weft.Define(b, func(n index) index {
@@ -382,7 +384,8 @@ func TestLanes(t *testing.T) {
 			}, backend)
 			for _, n := range []int{0, 1, 7, 33, 150} {
 				fresh := func() laneArgs {
-					return laneArgs{tabulate(n, func(i int) int32 { return int32(i * 37 % 151) }), make([]int32, n+8), tabulate(n, func(i int) bool { return i%3 != 1 }), 0}
+					return laneArgs{tabulate(n, func(i int) int32 { return int32(i * 37 % 151) }), make([]int32, n+8),
+						tabulate(n, func(i int) bool { return i%3 != 1 }), 0}
 				}
 				got, want := fresh(), fresh()
 				f.Call(&got)

@@ -88,7 +88,8 @@ func (p *player) iteration(i index) {
 func fuzzOp[N weft.Width](p *player, x, y weft.Vec[int32, N]) weft.Vec[int32, N] {
 	type v = weft.Vec[int32, N]
 	ops := []func(x, y v) v{
-		v.Add, v.Sub, v.Mul, v.Min, v.Max, v.Div, weft.Xor[int32, N], weft.And[int32, N], weft.Shr[int32, N], weft.AddSat[int32, N], weft.MulHigh[int32, N],
+		v.Add, v.Sub, v.Mul, v.Min, v.Max, v.Div, weft.Xor[int32, N], weft.And[int32, N], weft.Shr[int32, N], weft.AddSat[int32, N],
+		weft.MulHigh[int32, N],
 		func(x, y v) v { return weft.Select(x.Gt(y), x.Abs(), weft.OnesCount(y)) },
 		func(x, y v) v { return weft.Convert[int32](weft.ConvertSat[uint8](x).Add(weft.Convert[uint8](y))) },
 	}

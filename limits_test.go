@@ -21,6 +21,16 @@ func TestLimits(t *testing.T) {
 				n = n.Mul(n)
 			}
 		},
+		"operations; use a loop": func(b *weft.Builder, n index) {
+			for s := weft.NewArray[index](b, 1); ; {
+				s.Set(n, n)
+			}
+		},
+		"cannot make an array of 0 elements": func(b *weft.Builder, _ index) {
+			for {
+				weft.NewArray[index](b, 0)
+			}
+		},
 		"local arrays may take":  func(b *weft.Builder, _ index) { weft.NewArray[index](b, 1<<30) },
 		"a table may take up to": func(b *weft.Builder, _ index) { weft.Table(b, make([]byte, 64<<20+1)) },
 	} {

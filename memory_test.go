@@ -12,6 +12,7 @@ import (
 )
 
 func TestFields(t *testing.T) {
+	type row []float32
 	type samples []int16
 	type args struct {
 		Flag, Opposite bool
@@ -22,7 +23,7 @@ func TestFields(t *testing.T) {
 		}
 		Grid    [2][3]uint16
 		Samples samples
-		Rows    [][]float32
+		Rows    []row
 		Marks   []bool
 		Last    uint8
 	}
@@ -41,10 +42,11 @@ func TestFields(t *testing.T) {
 			marks.Set(b.Int(1), marks.At(b.Int(0)).Not())
 			weft.Field(b, &p.Last).Set(weft.Convert[uint8](marks.Len()))
 		}, backend)
-		a := args{Small: 5, Samples: samples{1, -2}, Rows: [][]float32{{1, 2}, nil, {4}}, Marks: []bool{0: true, 3: true, 8: true}}
+		a := args{Small: 5, Samples: samples{1, -2}, Rows: []row{{1, 2}, nil, {4}}, Marks: []bool{0: true, 3: true, 8: true}}
 		a.inner.name, a.inner.Ratio = "kept", 0.5
 		f.Call(&a)
-		const want = "{false true -5 {kept 7.5} [[0 0 0] [0 0 65534]] [1 -2] [[1 2] [] [4]] [true false false true false true true false true] 2}"
+		const want = "{false true -5 {kept 7.5} [[0 0 0] [0 0 65534]] [1 -2] [[1 2] [] [4]] " +
+			"[true false false true false true true false true] 2}"
 		if got := fmt.Sprint(a); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -96,7 +98,8 @@ func checkEdges[T weft.Number, N weft.Width](t *testing.T, backend weft.Backend)
 			},
 			2: func() {
 				offset := at.Mul(b.Int(size))
-				weft.StoreBytes(weft.View[weft.Val[byte]](to), offset, weft.LoadBytes[weft.Vec[T, N]](weft.View[weft.Val[byte]](from), offset))
+				weft.StoreBytes(weft.View[weft.Val[byte]](to), offset,
+					weft.LoadBytes[weft.Vec[T, N]](weft.View[weft.Val[byte]](from), offset))
 			},
 			3: func() { weft.Scatter(to, big, weft.Gather(from, small)) },
 			4: func() {
@@ -198,27 +201,34 @@ func TestPanicsAreGos(t *testing.T) {
 		inGo  func(s []int32, i, j int)
 	}{
 		{"At", func(_ *weft.Builder, _ *args, s slice, i, _ index) { s.At(i) }, func(s []int32, i, _ int) { _ = s[i] }},
-		{"Set", func(b *weft.Builder, _ *args, s slice, i, _ index) { s.Set(i, weft.Const[int32](b, 1)) }, func(s []int32, i, _ int) { s[i] = 1 }},
+		{"Set", func(b *weft.Builder, _ *args, s slice, i, _ index) { s.Set(i, weft.Const[int32](b, 1)) },
+			func(s []int32, i, _ int) { s[i] = 1 }},
 		{"Slice", func(_ *weft.Builder, _ *args, s slice, i, j index) { s.Slice(i, j).At(i) }, func(s []int32, i, j int) { _ = s[i:j][i] }},
-		{"a window", func(b *weft.Builder, _ *args, s slice, i, j index) { s.Slice(i, i.Add(b.Int(2))).At(j) }, func(s []int32, i, j int) { _ = s[i : i+2][j] }},
+		{"a window", func(b *weft.Builder, _ *args, s slice, i, j index) { s.Slice(i, i.Add(b.Int(2))).At(j) },
+			func(s []int32, i, j int) { _ = s[i : i+2][j] }},
 		{"rows", func(b *weft.Builder, p *args, _ slice, i, j index) { weft.SlicesField(b, &p.Rows).At(i).At(j) },
 			func(s []int32, i, j int) { _ = [][]int32{s, nil}[i][j] }},
-		{"an array", func(b *weft.Builder, _ *args, _ slice, i, _ index) { weft.NewArray[weft.Bool](b, 3).At(i) }, func(_ []int32, i, _ int) { _ = new([3]bool)[i] }},
-		{"Load", func(_ *weft.Builder, _ *args, s slice, i, _ index) { weft.Load[weft.X4](s, i) }, func(s []int32, i, _ int) { _, _ = s[i], s[i+3] }},
+		{"an array", func(b *weft.Builder, _ *args, _ slice, i, _ index) { weft.NewArray[weft.Bool](b, 3).At(i) },
+			func(_ []int32, i, _ int) { _ = new([3]bool)[i] }},
+		{"Load", func(_ *weft.Builder, _ *args, s slice, i, _ index) { weft.Load[weft.X4](s, i) },
+			func(s []int32, i, _ int) { _, _ = s[i], s[i+3] }},
 		{"View", func(_ *weft.Builder, _ *args, s slice, i, _ index) { weft.View[weft.Vec[int32, weft.X2]](s).At(i) },
 			func(s []int32, i, _ int) { _ = make([][2]int32, len(s)/2)[i] }},
 		{"LoadMasked", func(b *weft.Builder, _ *args, s slice, i, _ index) {
 			weft.LoadMasked(s, i, weft.MaskFromBits[weft.X4](weft.Const[uint32](b, 0b0110)))
 		}, func(s []int32, i, _ int) { _, _ = s[i+1], s[i+2] }},
-		{"Gather", func(_ *weft.Builder, _ *args, s slice, i, j index) { weft.Gather(s, pair(i, j)) }, func(s []int32, i, j int) { _, _ = s[i], s[j] }},
+		{"Gather", func(_ *weft.Builder, _ *args, s slice, i, j index) { weft.Gather(s, pair(i, j)) },
+			func(s []int32, i, j int) { _, _ = s[i], s[j] }},
 		{"Gather by int32", func(_ *weft.Builder, _ *args, s slice, i, j index) { weft.Gather(s, weft.Convert[int32](pair(i, j))) },
 			func(s []int32, i, j int) { _, _ = s[int32(i)], s[int32(j)] }},
 		{"Scatter by uint64", func(b *weft.Builder, _ *args, s slice, i, j index) {
 			weft.Scatter(s, weft.Convert[uint64](pair(i, j)), weft.Consts[weft.X2, int32](b, 1))
 		}, func(s []int32, i, j int) { s[uint64(i)], s[uint64(j)] = 1, 1 }},
-		{"Div", func(_ *weft.Builder, _ *args, _ slice, i, j index) { pair(i, i).Div(pair(i, j)) }, func(_ []int32, i, j int) { _, _ = 1/i, i/j }},
+		{"Div", func(_ *weft.Builder, _ *args, _ slice, i, j index) { pair(i, i).Div(pair(i, j)) },
+			func(_ []int32, i, j int) { _, _ = 1/i, i/j }},
 		{"Rem", func(_ *weft.Builder, _ *args, _ slice, i, j index) { weft.Rem(i, j) }, func(_ []int32, i, j int) { _ = i % j }},
-		{"Shl", func(_ *weft.Builder, _ *args, _ slice, i, j index) { weft.Shl(pair(i, i), pair(i, j)) }, func(_ []int32, i, j int) { _, _ = i<<i, i<<j }},
+		{"Shl", func(_ *weft.Builder, _ *args, _ slice, i, j index) { weft.Shl(pair(i, i), pair(i, j)) },
+			func(_ []int32, i, j int) { _, _ = i<<i, i<<j }},
 		{"Lanes", func(b *weft.Builder, _ *args, s slice, i, j index) {
 			b.Lanes(i, func(k index) { s.Set(k.Add(j), weft.Const[int32](b, 1)) })
 		}, func(s []int32, i, j int) {
@@ -244,7 +254,8 @@ func TestPanicsAreGos(t *testing.T) {
 			}
 		}
 		f := compile(t, saxpy, backend)
-		if got, want := panicOf(t, func() { f.Call(nil) }), "runtime error: invalid memory address or nil pointer dereference"; got != want {
+		const want = "runtime error: invalid memory address or nil pointer dereference"
+		if got := panicOf(t, func() { f.Call(nil) }); got != want {
 			t.Errorf("nil arguments: got %q", got)
 		}
 	})

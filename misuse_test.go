@@ -80,8 +80,12 @@ func TestMisuseNamesTheLine(t *testing.T) {
 		"but the function returns []":                   func() { here(); b.Return(n) },
 		"cannot use another's Var":                      func() { v := weft.NewVar(n); inFunction(func() { here(); v.Get() }) },
 		"pass this as an argument":                      func() { branch(func() { m := n.Neg(); inFunction(func() { here(); m.Neg() }) }) },
-		"before the first call":                         func() { inFunction(func() {}); m := n.Neg(); inFunction(func() { here(); m.Neg() }) },
-		"a vector cannot be used inside Lanes":          func() { b.Lanes(n, func(index) { here(); weft.Load[weft.X4](x, n) }) },
+		"before the first call": func() {
+			inFunction(func() {})
+			m := n.Neg()
+			inFunction(func() { here(); m.Neg() })
+		},
+		"a vector cannot be used inside Lanes": func() { b.Lanes(n, func(index) { here(); weft.Load[weft.X4](x, n) }) },
 		"a function can use only its parameters": func() {
 			v := weft.NewVar(n)
 			b.IfElse(n.Gt(b.Int(0)), func() { v.Set(n.Neg()) }, func() { inFunction(func() {}); b.Return() })

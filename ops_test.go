@@ -68,12 +68,14 @@ func test[T weft.Number, N weft.Width](name string, build func(x, y weft.Vec[T, 
 func samples[T weft.Number]() (x, y, z []T) {
 	var edges []T
 	if isFloat[T]() {
-		for _, f := range []float64{0, math.Copysign(0, -1), 1, -1, 0.5, -2.5, 3.5, 0.49999997, 200.75, -1e-40, 3e9, 1e19, 1e30, math.Inf(1), math.Inf(-1), math.NaN()} {
+		for _, f := range []float64{0, math.Copysign(0, -1), 1, -1, 0.5, -2.5, 3.5, 0.49999997, 200.75, -1e-40, 3e9, 1e19, 1e30,
+			math.Inf(1), math.Inf(-1), math.NaN()} {
 			edges = append(edges, T(f))
 		}
 	} else {
 		top := uint64(1) << (8*sizeOf[T]() - 1)
-		for _, n := range []uint64{0, 1, 2, 7, 31, 64, 127, 128, 255, 40000, 1 << 31, top, top - 1, top + 1, math.MaxUint64, math.MaxUint64 - 2} {
+		for _, n := range []uint64{0, 1, 2, 7, 31, 64, 127, 128, 255, 40000, 1 << 31, top, top - 1, top + 1, math.MaxUint64,
+			math.MaxUint64 - 2} {
 			edges = append(edges, T(n))
 		}
 	}
@@ -253,10 +255,14 @@ func nearest[T weft.Integer](n *big.Int) T {
 func saturations[T weft.Integer, N weft.Width]() []operation {
 	type V = weft.Vec[T, N]
 	return []operation{
-		lanewise("ConvertSat to int8", func(x, _, _ V) weft.Value { return weft.ConvertSat[int8](x) }, func(x, _, _ T) any { return nearest[int8](exact(x)) }),
-		lanewise("ConvertSat to uint16", func(x, _, _ V) weft.Value { return weft.ConvertSat[uint16](x) }, func(x, _, _ T) any { return nearest[uint16](exact(x)) }),
-		lanewise("ConvertSat to int32", func(x, _, _ V) weft.Value { return weft.ConvertSat[int32](x) }, func(x, _, _ T) any { return nearest[int32](exact(x)) }),
-		lanewise("ConvertSat to uint64", func(x, _, _ V) weft.Value { return weft.ConvertSat[uint64](x) }, func(x, _, _ T) any { return nearest[uint64](exact(x)) }),
+		lanewise("ConvertSat to int8", func(x, _, _ V) weft.Value { return weft.ConvertSat[int8](x) },
+			func(x, _, _ T) any { return nearest[int8](exact(x)) }),
+		lanewise("ConvertSat to uint16", func(x, _, _ V) weft.Value { return weft.ConvertSat[uint16](x) },
+			func(x, _, _ T) any { return nearest[uint16](exact(x)) }),
+		lanewise("ConvertSat to int32", func(x, _, _ V) weft.Value { return weft.ConvertSat[int32](x) },
+			func(x, _, _ T) any { return nearest[int32](exact(x)) }),
+		lanewise("ConvertSat to uint64", func(x, _, _ V) weft.Value { return weft.ConvertSat[uint64](x) },
+			func(x, _, _ T) any { return nearest[uint64](exact(x)) }),
 	}
 }
 

@@ -53,7 +53,8 @@ type generator struct{ *rand.Rand }
 func (g generator) expression(depth int) expression {
 	v, c := g.IntN(randomVars), g.IntN(9)
 	if depth == 0 {
-		return expression{func(r *recording) index { return r.vars[v].Get().Add(r.b.Int(c)) }, func(r *running) int { return r.vars[v] + c }}
+		return expression{func(r *recording) index { return r.vars[v].Get().Add(r.b.Int(c)) },
+			func(r *running) int { return r.vars[v] + c }}
 	}
 	x, y := g.expression(depth-1), g.expression(g.IntN(depth))
 	switch f := g.IntN(randomFuncs); g.IntN(5) {

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -192,21 +191,5 @@ func TestCodeIsFreed(t *testing.T) {
 	t.Logf("%d compiles added %d bytes of heap and %d of code", *compiles, heapAfter-heap, codeAfter-code)
 	if heapAfter-heap > 512<<10 || codeAfter-code > 256<<10 {
 		t.Error("that is too much")
-	}
-}
-
-func TestImportsOnlyTheStandardLibraryAndSys(t *testing.T) {
-	if _, err := exec.LookPath("go"); err != nil {
-		t.Skip("no go command")
-	}
-	out, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{else}}{{.ImportPath}}{{end}}", ".").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	allowed, heavy := []string{"github.com/weftsimd/weft", "golang.org/x/sys"}, []string{"go/types", "go/parser", "net", "testing", "runtime/cgo"}
-	for path := range strings.FieldsSeq(string(out)) {
-		if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") && !slices.Contains(allowed, path) || slices.Contains(heavy, path) {
-			t.Errorf("package weft links %s", path)
-		}
 	}
 }

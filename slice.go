@@ -110,7 +110,7 @@ type Slices[V Value] struct {
 }
 
 // SlicesField returns a slice of slices among the arguments, given its address as for [Field].
-func SlicesField[T Number](b *Builder, field *[][]T) Slices[Val[T]] {
+func SlicesField[S ~[]E, E ~[]T, T Number](b *Builder, field *S) Slices[Val[T]] {
 	return Slices[Val[T]]{headers: sliceAt(b.open().inArguments(unsafe.Pointer(field), 1, headerSize), b.Int(0), int64(headerSize))}
 }
 
@@ -124,14 +124,14 @@ func (s Slices[V]) At(i Val[int]) Slice[V] { return Slice[V]{m: sliceAt(s.header
 // The arrays of one function may take 1 MiB together.
 func NewArray[V Value](b *Builder, n int) Slice[V] {
 	size, f := sizeOf[V](), b.open().ir
-	if n < 0 || int64(n) > int64(maxStack-b.arrays)/size {
+	if n < 0 || int64(max(n, 1)) > int64(maxStack-b.arrays)/size {
 		misused("cannot make an array of %d elements: local arrays may take from 0 to %d bytes together", n, maxStack)
 	}
-	b.arrays += n * int(size)
 	// In Lanes the vectoriser lays the array out by its elements. Elsewhere it is cleared in bulk.
 	step := choose(b.inLanes, typeOf[V]().InMemory(), ir.I64.Vector(4))
 	b.allow(step)
 	steps := (max(n, 1)*int(size) + step.Size() - 1) / step.Size()
+	b.arrays += steps * step.Size()
 	m := newMemory(b.scope, f.Local(steps*step.Size()), 0, f.I64(int64(n)), size)
 	_, k, _ := f.For(ir.For, 0, f.I64(0), f.I64(int64(steps)))
 	whole := f.Span(spanName, m.root, m.lo, f.I64(int64(steps*step.Size())))

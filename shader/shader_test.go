@@ -94,7 +94,8 @@ BGNLOOP
   ENDIF
 ENDLOOP
 END`
-	s := compile(t, "FRAG\nPROPERTY FS_COORD_ORIGIN 1\nPROPERTY FS_COORD_PIXEL_CENTER 1\nDCL IN[0], POSITION"+fmt.Sprintf(countDown, "x"), nil)
+	const head = "FRAG\nPROPERTY FS_COORD_ORIGIN 1\nPROPERTY FS_COORD_PIXEL_CENTER 1\nDCL IN[0], POSITION"
+	s := compile(t, head+fmt.Sprintf(countDown, "x"), nil)
 	check(t, s.Render(t.Context(), image.NewRGBA(image.Rect(0, 0, 3, 5))))
 	s = compile(t, "VERT\nDCL IN[0]"+fmt.Sprintf(countDown, "y"), nil)
 	check(t, s.Run(t.Context(), 1, map[string]shader.Array{"IN[0]": shader.ArrayOf([]float32{0, 3, 0, 0})}, nil))
@@ -134,7 +135,8 @@ func TestRunManyVerticesAtOnce(t *testing.T) {
 	for range 3 {
 		group.Go(func() {
 			got := slices.Repeat([]int32{-1}, len(want))
-			err := s.Run(t.Context(), n, map[string]shader.Array{"IN[3]": shader.ArrayOf(in)}, map[string]shader.Array{"OUT[0]": shader.ArrayOf(got)})
+			err := s.Run(t.Context(), n, map[string]shader.Array{"IN[3]": shader.ArrayOf(in)},
+				map[string]shader.Array{"OUT[0]": shader.ArrayOf(got)})
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {
 				t.Error(err, diff)
 			}
@@ -145,7 +147,8 @@ func TestRunManyVerticesAtOnce(t *testing.T) {
 
 func TestListings(t *testing.T) {
 	s := compile(t, numbered, nil)
-	const want = "1 [{IN[0] untyped 4 0} {IN[3] untyped 4 0}] [{OUT[0] untyped 4 0} {OUT[1] untyped 4 0}] [{CONST[2] untyped 4 4}] [SAMP[5]]"
+	const want = "1 [{IN[0] untyped 4 0} {IN[3] untyped 4 0}] [{OUT[0] untyped 4 0} {OUT[1] untyped 4 0}] " +
+		"[{CONST[2] untyped 4 4}] [SAMP[5]]"
 	if got := fmt.Sprint(s.Stage(), s.Inputs(), s.Outputs(), s.Uniforms(), s.Textures()); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -161,9 +164,10 @@ func TestMisuse(t *testing.T) {
 	_, filter := shader.NewTexture(image.Black, 7, shader.Repeat)
 	_, options := shader.Compile("", []byte(numbered), &shader.Options{Threads: -1})
 	square, vast := image.Rect(0, 0, 8, 8), image.Rect(math.MinInt, 0, math.MaxInt, 1)
+	short := &image.RGBA{Pix: make([]byte, 255), Stride: 32, Rect: square}
 	for want, err := range map[string]error{
 		"a Pix of 0 with a Stride of 0":              fragment.Render(t.Context(), &shader.FloatImage{Rect: square}),
-		"cannot hold a picture of 8x8":               fragment.Render(t.Context(), &image.RGBA{Pix: make([]byte, 255), Stride: 32, Rect: square}),
+		"cannot hold a picture of 8x8":               fragment.Render(t.Context(), short),
 		"the limit for each side":                    fragment.Render(t.Context(), &image.Gray{Rect: vast}),
 		"but its array has 0 in all":                 input("IN[0]", shader.Array{}),
 		`has no uniform "CONST[0]"`:                  vertex.Set("CONST[0]", 1),

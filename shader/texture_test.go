@@ -17,7 +17,8 @@ func sample(img image.Image, filter shader.Filter, wrap shader.Wrap, u, v float6
 	r := img.Bounds()
 	wrapped := func(k float64, size int) int {
 		i := (int(k)%(2*size) + 2*size) % (2 * size)
-		return map[shader.Wrap]int{shader.Repeat: i % size, shader.Clamp: max(0, min(int(k), size-1)), shader.Mirror: min(i, 2*size-1-i)}[wrap]
+		return map[shader.Wrap]int{shader.Repeat: i % size, shader.Clamp: max(0, min(int(k), size-1)),
+			shader.Mirror: min(i, 2*size-1-i)}[wrap]
 	}
 	texel := func(x, y float64) float64 {
 		c := img.At(r.Min.X+wrapped(x, r.Dx()), r.Max.Y-1-wrapped(y, r.Dy()))
@@ -49,7 +50,8 @@ END`
 	in, out := make([]float32, 4*n), make([]float32, 4*n)
 	for i := range n {
 		// Eighths put samples exactly on the edges of texels. The last few may give anything, but no fault.
-		copy(in[4*i:], []float32{random.Float32()*6 - 3, random.Float32()*6 - 3, float32(random.IntN(400)-200) / 8, float32(random.IntN(40) - 20)})
+		copy(in[4*i:],
+			[]float32{random.Float32()*6 - 3, random.Float32()*6 - 3, float32(random.IntN(400)-200) / 8, float32(random.IntN(40) - 20)})
 	}
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	const wild = 3
@@ -64,7 +66,8 @@ END`
 				texture, err := shader.NewTexture(img, filter, wrap)
 				check(t, err)
 				check(t, s.SetTexture("SAMP[0]", texture))
-				check(t, s.Run(t.Context(), n, map[string]shader.Array{"IN[0]": shader.ArrayOf(in)}, map[string]shader.Array{"OUT[0]": shader.ArrayOf(out)}))
+				check(t, s.Run(t.Context(), n, map[string]shader.Array{"IN[0]": shader.ArrayOf(in)},
+					map[string]shader.Array{"OUT[0]": shader.ArrayOf(out)}))
 				for i := range n - wild {
 					u, v := float64(in[4*i])*float64(r.Dx()), float64(in[4*i+1])*float64(r.Dy())
 					for c, at := range [][2]float64{{u, v}, {u - 3, v + 2}, {float64(in[4*i+2]), float64(in[4*i+3])}} {

@@ -14,7 +14,8 @@ func TestEvaluatorsGiveGosAnswer(t *testing.T) {
 		inGo        func(price, qty, region, day int32) (bool, int32)
 	}{
 		{"price*qty > 100 && region == 3", "price*qty", func(p, q, r, _ int32) (bool, int32) { return p*q > 100 && r == 3, p * q }},
-		{"!(day <= 100 || qty != 2) || price >= 49", "-day + 1", func(p, q, _, d int32) (bool, int32) { return d > 100 && q == 2 || p >= 49, 1 - d }},
+		{"!(day <= 100 || qty != 2) || price >= 49", "-day + 1",
+			func(p, q, _, d int32) (bool, int32) { return d > 100 && q == 2 || p >= 49, 1 - d }},
 		{"price - qty < region", "day * 2000000000", func(p, q, r, d int32) (bool, int32) { return p-q < r, d * 2000000000 }},
 		{"1 < 2", "7", func(_, _, _, _ int32) (bool, int32) { return true, 7 }},
 	}

@@ -33,7 +33,8 @@ func TestKnownValues(t *testing.T) {
 	} {
 		hex := make([]byte, 2*len(test.s))
 		EncodeHex(hex, []byte(test.s))
-		if runes, index := CountRunes(test.s), IndexNonASCII(test.s); runes != test.runes || index != test.index || string(hex) != test.hex {
+		runes, index := CountRunes(test.s), IndexNonASCII(test.s)
+		if runes != test.runes || index != test.index || string(hex) != test.hex {
 			t.Errorf("got %d, %d, %s; want %+v", runes, index, hex, test)
 		}
 	}

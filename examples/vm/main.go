@@ -2,7 +2,7 @@
 //
 // Usage:
 //
-//	vm [-backend native|llvm|interp] FILE.asm FUNCTION [NUMBER [NUMBER]]
+//	vm [-backend native|llvm|interp] [-limit D] FILE.asm FUNCTION [NUMBER [NUMBER]]
 //
 // It calls the function twice, in an interpreter written in Go and compiled, and times both.
 // The file numbers.asm describes the bytecode.
@@ -38,7 +38,7 @@ func run(args []string, out io.Writer) error {
 		return err
 	}
 	if flags.NArg() < 2 || flags.NArg() > 4 {
-		return errors.New("usage: vm [-backend native|llvm|interp] FILE.asm FUNCTION [NUMBER [NUMBER]]")
+		return errors.New("usage: vm [-backend native|llvm|interp] [-limit D] FILE.asm FUNCTION [NUMBER [NUMBER]]")
 	}
 	text, err := os.ReadFile(flags.Arg(0))
 	if err != nil {

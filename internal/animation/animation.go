@@ -43,8 +43,8 @@ func (f *Film) Add(picture *image.RGBA) error {
 	// Delays are in whole hundredths of a second, so they vary to keep time.
 	shownAt := func(frame int) int { return int(math.Round(100 * float64(frame) / f.rate)) }
 	var alone bytes.Buffer
-	err := gif.EncodeAll(&alone, &gif.GIF{Image: []*image.Paletted{f.reduce(picture)}, Delay: []int{shownAt(f.frames+1) - shownAt(f.frames)}})
-	if err != nil {
+	frame := gif.GIF{Image: []*image.Paletted{f.reduce(picture)}, Delay: []int{shownAt(f.frames+1) - shownAt(f.frames)}}
+	if err := gif.EncodeAll(&alone, &frame); err != nil {
 		return err
 	}
 	if f.frames++; f.frames == 1 {

@@ -75,7 +75,7 @@ var (
 	masked     = term("masked", PerLane, "only the lanes that get here touch memory")
 
 	carriedTerms = map[string]*Term{
-		spmd.Reduction:  term("reduction", PerLane, "each lane keeps its own sum, minimum or the like, and they are combined after the loop"),
+		spmd.Reduction:  term("reduction", PerLane, "each lane keeps its own sum, minimum or the like, to be combined after the loop"),
 		spmd.RunningSum: term("running sum", PerLane, "each lane is given the total of the iterations before it"),
 		spmd.LastValue:  term("last value", PerLane, "the last lane that assigns it wins"),
 		spmd.BestValue:  term("best value", PerLane, "the lane with the least or greatest value wins"),
@@ -111,17 +111,18 @@ const (
 		"If you can, arrange the data so that iteration i reads element i, or compute the value instead of looking it up."
 	scatterHint = "Each lane stores its own element of %s, which is no faster than plain Go. " +
 		"If you can, loop over the destination, so that iteration i writes element i."
-	serialHint = "Two iterations may touch the same element of %s, so this runs for one lane after another, and only the rest of the loop is sped up. " +
-		`If they never do, say so with "//weft:lanes independent".`
-	wideHint = "This computes in 64 bits, though the data has at most %d, so a register holds fewer lanes and the work takes more instructions. " +
-		"Go's int has 64 bits: if the values fit, use int32 or float32."
+	serialHint = "Two iterations may touch the same element of %s, so this runs for one lane after another, " +
+		`and only the rest of the loop is sped up. If they never do, say so with "//weft:lanes independent".`
+	wideHint = "This computes in 64 bits, though the data has at most %d, so a register holds fewer lanes " +
+		"and the work takes more instructions. Go's int has 64 bits: if the values fit, use int32 or float32."
 	divideHint = "The CPU cannot divide integers in lanes, so this takes many instructions. " +
 		"Dividing by a constant is far cheaper, and so is a shift or a mask."
 	indexHint = "The index depends on the data or on a condition, so every step has to check it. " +
 		"An index that cannot be out of range needs no check: a uint8 into an array of 256, say, or k&63 into an array of 64."
-	checkHint   = "Every step has to make sure that no lane panics here. If you can, test the values before the loop, or rule the bad ones out with min or max."
-	overlapHint = "The slice that this reads is only known inside the loop, so every step tests that it does not overlap what the loop writes. " +
-		`Use one flat slice, or say "//weft:lanes independent" if they never overlap.`
+	checkHint = "Every step has to make sure that no lane panics here. " +
+		"If you can, test the values before the loop, or rule the bad ones out with min or max."
+	overlapHint = "The slice that this reads is only known inside the loop, so every step tests that it does not overlap " +
+		`what the loop writes. Use one flat slice, or say "//weft:lanes independent" if they never overlap.`
 	spillHint = "The loop needs more values at once than the CPU has registers, so some wait in memory. " +
 		"Try two simpler loops, or narrower types."
 	stuckHint   = "This loop runs one iteration at a time: %s."

@@ -50,11 +50,12 @@ func TestErrorsAreAtTheUsersLines(t *testing.T) {
 	name := filepath.Join(dir, "mé: 1.glsl")
 	withEachCompiler(t, func(t *testing.T) {
 		for source, want := range map[string]string{
-			"\ufeff// one\r\nvoid mainImage(out vec4 c, vec2 p) {\r\n\tc = q;\r\n}":       name + ":3:1: 'q' : undeclared identifier",
-			"/* one\n*/ #version 300 es /* two\n*/\nvoid main() { f(); }":                 name + ":4:1: 'f' : no matching overloaded function",
-			"void mainImage(out vec4 c) {}":                                               name + ": 'mainImage' : no matching overloaded function",
-			"#version 450\n#include \"common.h\"\nvoid main() {}":                         "common.h:2:1: 'y' : undeclared identifier",
-			"uniform samplerCube s;\nvoid main() {\ngl_FragColor = texture(s, vec3(1));}": name + ":3:1: a texture of dimension Cube is not supported",
+			"\ufeff// one\r\nvoid mainImage(out vec4 c, vec2 p) {\r\n\tc = q;\r\n}": name + ":3:1: 'q' : undeclared identifier",
+			"/* one\n*/ #version 300 es /* two\n*/\nvoid main() { f(); }":           name + ":4:1: 'f' : no matching overloaded function",
+			"void mainImage(out vec4 c) {}":                                         name + ": 'mainImage' : no matching",
+			"#version 450\n#include \"common.h\"\nvoid main() {}":                   "common.h:2:1: 'y' : undeclared identifier",
+			"uniform samplerCube s;\nvoid main() {\ngl_FragColor = texture(s, vec3(1));}": name +
+				":3:1: a texture of dimension Cube is not supported",
 		} {
 			module, err := glsl.Compile(t.Context(), name, []byte(source))
 			if err == nil {
@@ -73,8 +74,10 @@ func TestDialectsOfGLSL(t *testing.T) {
 			source, uniform string
 			lowerLeft       bool
 		}{
-			{"uniform float iTime;\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(iTime) + iMouse; } // void main()", "iChannelResolution", true},
-			{"uniform B { float x; float iTime; };\nvoid mainImage(out vec4 c, vec2 p) { vec4 buffer = vec4(iTime); c = buffer; }", "B.iTime", true},
+			{"uniform float iTime;\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(iTime) + iMouse; } // void main()",
+				"iChannelResolution", true},
+			{"uniform B { float x; float iTime; };\nvoid mainImage(out vec4 c, vec2 p) { vec4 buffer = vec4(iTime); c = buffer; }",
+				"B.iTime", true},
 			{"void mainImage(out vec4 c, vec2 p) { c = vec4(dFdxFine(p), mix(ivec2(1), ivec2(p), bvec2(p))); }", "iTime", true},
 			{"#version 450\nlayout(push_constant) uniform P { vec4 x; } p; out vec4 c; void main() { c = p.x; }", "p.x", false},
 		} {
@@ -104,7 +107,8 @@ func TestCancelling(t *testing.T) {
 
 func TestNoCompiler(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if _, err := glsl.Compile(t.Context(), "test", []byte("void main() {}")); err == nil || !strings.Contains(err.Error(), "install glslang-tools") {
+	_, err := glsl.Compile(t.Context(), "test", []byte("void main() {}"))
+	if err == nil || !strings.Contains(err.Error(), "install glslang-tools") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -103,10 +103,9 @@ func OfFile(name string, f *ast.File) Set {
 func ofName(name string) (s Set) {
 	stem, _, _ := strings.Cut(name, ".")
 	words := strings.Split(strings.TrimSuffix(stem, "_test"), "_")
+	open := func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
 	for needed := range len(words) {
-		nowhere := build.Context{GOOS: "none", GOARCH: "none", BuildTags: words[len(words)-needed:], OpenFile: func(string) (io.ReadCloser, error) {
-			return io.NopCloser(strings.NewReader("package p")), nil
-		}}
+		nowhere := build.Context{GOOS: "none", GOARCH: "none", BuildTags: words[len(words)-needed:], OpenFile: open}
 		if matches, _ := nowhere.MatchFile("", name); matches {
 			break
 		}

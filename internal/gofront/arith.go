@@ -77,7 +77,8 @@ func (t *translator) operate(site ast.Node, op token.Token, typ types.Type, left
 
 func (t *translator) refuseString(site ast.Node, verb string) {
 	t.at(site)
-	t.refuse("cannot "+verb+" strings in a marked loop", "only their bytes and lengths can be used there", "work on the bytes, one at a time")
+	t.refuse("cannot "+verb+" strings in a marked loop", "only their bytes and lengths can be used there",
+		"work on the bytes, one at a time")
 }
 
 // shiftCount evaluates a count for shifting an e, as an e.

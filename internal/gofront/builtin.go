@@ -35,7 +35,8 @@ func (t *translator) builtin(e *ast.CallExpr, name string) value {
 		return scalar(b.I64(sizes.Sizeof(t.typeOf(e.Args[0]))))
 	case "min", "max", "real", "imag", "complex":
 	case "append":
-		t.refuse("cannot append in a marked loop", "it may have to allocate", "make the slice long enough first, then write out[n] = v; n++")
+		t.refuse("cannot append in a marked loop", "it may have to allocate",
+			"make the slice long enough first, then write out[n] = v; n++")
 	case "copy", "clear":
 		t.refuse("cannot call "+name+" in a marked loop", "that needs the Go runtime", "write it as a loop over the elements")
 	case "make", "new":
@@ -111,7 +112,8 @@ func (t *translator) panicUnless(ok ir.Value, call *ast.CallExpr) {
 			"panic with a constant, or break out of the loop and panic after it")
 	}
 	if !t.canSpell(typ, true) {
-		t.refuse("cannot panic with a "+t.typeName(typ)+" in a marked loop", "generated code cannot name that type", "use a string, or a type that this package declares at its top level")
+		t.refuse("cannot panic with a "+t.typeName(typ)+" in a marked loop", "generated code cannot name that type",
+			"use a string, or a type that this package declares at its top level")
 	}
 	t.requirePortableConstants(t.info(), arg)
 	t.check(ok, Trap{Kind: TrapPanic, Type: typ, Value: c}, ir.None, ir.None)

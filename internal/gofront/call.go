@@ -144,7 +144,8 @@ func (t *translator) requireInlinable(e *ast.CallExpr, c callee) {
 			typ = elemType(typ)
 		}
 		if _, generic := types.Unalias(typ).(*types.TypeParam); !generic && kindOf(typ) == opaqueKind {
-			t.refuse(what, "it takes or returns a value of type "+t.typeName(typ)+", which only the Go runtime can handle", "call it before or after the loop")
+			t.refuse(what, "it takes or returns a value of type "+t.typeName(typ)+", which only the Go runtime can handle",
+				"call it before or after the loop")
 		}
 	}
 }
@@ -161,7 +162,8 @@ func (t *translator) declOf(e *ast.CallExpr, c callee) (*source, *ast.FuncDecl) 
 	case decl == nil || decl.Body == nil || len(src.errors) > 0:
 		t.refuse(what, "it is not written in plain Go", "call it before or after the loop, or write it in Go")
 	case !t.sharesFile(src.fileAt(decl.Pos())):
-		t.refuse(what, "its file is built only for some systems or tags, and one assembly file serves them all", "move it to a file that is built wherever the kernel is, or write a kernel for each build")
+		t.refuse(what, "its file is built only for some systems or tags, and one assembly file serves them all",
+			"move it to a file that is built wherever the kernel is, or write a kernel for each build")
 	case t.lanes == ir.None && decl.Name.Name != c.fn.Name():
 		t.refuse(what, "inlined into a loop's header, it would not run in lanes itself", "call it before the loop")
 	}

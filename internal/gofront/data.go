@@ -62,7 +62,8 @@ func (t *translator) constantTable(v *types.Var) *variable {
 			}
 		}
 	}
-	t.refuse("cannot use "+v.Pkg().Name()+"."+v.Name()+" in a marked loop", "generated code cannot name that variable, and it is not a constant array",
+	t.refuse("cannot use "+v.Pkg().Name()+"."+v.Name()+" in a marked loop",
+		"generated code cannot name that variable, and it is not a constant array",
 		"pass it to the function as an argument")
 	return nil
 }

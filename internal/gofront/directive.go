@@ -15,7 +15,8 @@ import (
 const directivePrefix = "//weft:"
 
 // directiveLike matches a comment that was surely meant as a directive.
-var directiveLike = regexp.MustCompile(`(?i)^/[/*]+\s*(?:weft:\pL|(?:go:)?weft\s*:\s*(?:kernel|lanes?|parallel)\b)|^//weft\s+(?:kernel|lanes?|parallel)\b`)
+var directiveLike = regexp.MustCompile(`(?i)^/[/*]+\s*(?:weft:\pL|(?:go:)?weft\s*:\s*(?:kernel|lanes?|parallel)\b)` +
+	`|^//weft\s+(?:kernel|lanes?|parallel)\b`)
 
 // A directiveReader reads the directives of one file.
 type directiveReader struct {
@@ -49,7 +50,8 @@ func (r *directiveReader) comment(group *ast.CommentGroup, c *ast.Comment) {
 	words := strings.Fields(rest)
 	if !exact || len(words) == 0 || !strings.HasPrefix(rest, words[0]) {
 		if exact || directiveLike.MatchString(c.Text) {
-			r.refuse(c.Pos(), "mistyped directive", "it would be read as a plain comment", `begin it with exactly "//weft:", in lower case and with no spaces`)
+			r.refuse(c.Pos(), "mistyped directive", "it would be read as a plain comment",
+				`begin it with exactly "//weft:", in lower case and with no spaces`)
 			r.excuse(group)
 		}
 		return
@@ -60,7 +62,8 @@ func (r *directiveReader) comment(group *ast.CommentGroup, c *ast.Comment) {
 	case "lanes", "parallel":
 		r.markLoop(c, words[0], words[1:])
 	default:
-		r.refuse(c.Pos(), "unknown directive "+directivePrefix+words[0], "", "the directives are //weft:kernel, //weft:lanes and //weft:parallel")
+		r.refuse(c.Pos(), "unknown directive "+directivePrefix+words[0], "",
+			"the directives are //weft:kernel, //weft:lanes and //weft:parallel")
 		r.excuse(group)
 	}
 }
@@ -88,7 +91,8 @@ func (r *directiveReader) kernel(group *ast.CommentGroup, c *ast.Comment, words 
 	r.excuse(group)
 	switch {
 	case fn == nil || fn.Body == nil:
-		r.refuse(c.Pos(), "misplaced //weft:kernel", "it marks a function with a body", "put it directly above the func line, with no blank line between")
+		r.refuse(c.Pos(), "misplaced //weft:kernel", "it marks a function with a body",
+			"put it directly above the func line, with no blank line between")
 		return
 	case repeated:
 		r.refuse(c.Pos(), fn.Name.Name+" has a second //weft:kernel", "", "keep one")

@@ -98,15 +98,20 @@ func (t *translator) requireUsable(e ast.Expr, typ types.Type) {
 	name := types.ExprString(e)
 	switch typ.Underlying().(type) {
 	case *types.Map:
-		t.refuse("cannot use the map "+name+" in a marked loop", "only the Go runtime can reach its elements", "use a slice or an array as the table")
+		t.refuse("cannot use the map "+name+" in a marked loop", "only the Go runtime can reach its elements",
+			"use a slice or an array as the table")
 	case *types.Chan:
-		t.refuse("cannot use the channel "+name+" in a marked loop", "only the Go runtime can operate it", "pass the values through a slice")
+		t.refuse("cannot use the channel "+name+" in a marked loop", "only the Go runtime can operate it",
+			"pass the values through a slice")
 	case *types.Signature:
-		t.refuse("cannot use "+name+" as a function value in a marked loop", "weft must see which function runs", "call a declared function by its name")
+		t.refuse("cannot use "+name+" as a function value in a marked loop", "weft must see which function runs",
+			"call a declared function by its name")
 	case *types.Interface:
-		t.refuse("cannot use "+name+" as an interface in a marked loop", "its type is not known until the program runs", "use the concrete type")
+		t.refuse("cannot use "+name+" as an interface in a marked loop", "its type is not known until the program runs",
+			"use the concrete type")
 	}
-	t.refuse("cannot use "+name+" in a marked loop", "weft cannot check accesses through an unsafe.Pointer", "make a slice from it before the loop")
+	t.refuse("cannot use "+name+" in a marked loop", "weft cannot check accesses through an unsafe.Pointer",
+		"make a slice from it before the loop")
 }
 
 // valueAs evaluates e for assignment to a typ.

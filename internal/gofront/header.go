@@ -84,7 +84,8 @@ func (t *translator) steppers(post ast.Stmt) (found []*header) {
 			if step, op, _ := t.offsetFrom(t.integerVariable(e), s.Rhs[i]); step != nil {
 				h := &header{step: step, stepOp: op}
 				if len(s.Lhs) > 1 {
-					h.others = &ast.AssignStmt{Tok: s.Tok, Lhs: slices.Concat(s.Lhs[:i], s.Lhs[i+1:]), Rhs: slices.Concat(s.Rhs[:i], s.Rhs[i+1:])}
+					rest := func(es []ast.Expr) []ast.Expr { return slices.Concat(es[:i], es[i+1:]) }
+					h.others = &ast.AssignStmt{Tok: s.Tok, Lhs: rest(s.Lhs), Rhs: rest(s.Rhs)}
 				}
 				if h.others == nil || !t.frame.findMutated(h.others)[t.integerVariable(e)] {
 					add(e, h)

@@ -68,7 +68,8 @@ func passedOver(dir string, patterns []string, matched []*listing) (dirs []strin
 			switch parent := filepath.Dir(path); {
 			case err != nil || path == top:
 			case e.IsDir():
-				if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil || isIgnored(e.Name()) || e.Name() == "testdata" || e.Name() == "vendor" {
+				_, err := os.Stat(filepath.Join(path, "go.mod"))
+				if err == nil || isIgnored(e.Name()) || e.Name() == "testdata" || e.Name() == "vendor" {
 					return filepath.SkipDir
 				}
 			case filepath.Ext(path) == ".go" && !isIgnored(e.Name()) && !seen[parent]:

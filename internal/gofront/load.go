@@ -155,10 +155,12 @@ func (p *Package) translate(src *source) {
 		}
 	}
 	if m := src.Module; m != nil && m.GoVersion != "" && version.Compare("go"+m.GoVersion, "go"+oldestGo) < 0 {
-		refuse(src.kernels[0].Decl.Pos(), "cannot generate code for Go "+m.GoVersion, "it uses unsafe.SliceData", "raise the module's version with: go get go@"+oldestGo)
+		refuse(src.kernels[0].Decl.Pos(), "cannot generate code for Go "+m.GoVersion, "it uses unsafe.SliceData",
+			"raise the module's version with: go get go@"+oldestGo)
 	}
 	if at := src.cgoImport(p.Builds); at.IsValid() {
-		refuse(at, "cannot generate code for a package that uses cgo", "Go allows no Go assembly there", "move the kernels to a package of their own")
+		refuse(at, "cannot generate code for a package that uses cgo", "Go allows no Go assembly there",
+			"move the kernels to a package of their own")
 		return
 	}
 	if p.Refusals = append(p.Refusals, src.errors...); len(src.errors) > 0 {

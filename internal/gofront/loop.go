@@ -63,7 +63,8 @@ func (t *translator) forLoop(l *loop, s *ast.ForStmt) {
 		return
 	}
 	if l.mark != 0 {
-		t.refuse("cannot run this loop in lanes", "it must count up or down to a bound by a step, and neither they nor the counter may change in its body",
+		t.refuse("cannot run this loop in lanes",
+			"it must count up or down to a bound by a step, and neither they nor the counter may change in its body",
 			`write it as "for i := a; i < b; i += c" or with range, or put //weft:lanes on another loop`)
 	}
 	t.log.loops++
@@ -151,7 +152,8 @@ func (t *translator) rangeLoop(l *loop, s *ast.RangeStmt) {
 		case arrayOf(typ) != nil:
 			trips = b.I64(arrayOf(typ).Len())
 		case isInteger(typ):
-			trips = t.tripCount(progression{typ: typ, from: b.Zero(elemOf(typ).Scalar()), to: subject[0].x, stride: b.I64(1), up: true, strict: true})
+			zero := b.Zero(elemOf(typ).Scalar())
+			trips = t.tripCount(progression{typ: typ, from: zero, to: subject[0].x, stride: b.I64(1), up: true, strict: true})
 		default:
 			trips = subject[0].ref.len
 		}

@@ -33,9 +33,11 @@ func (r *directiveReader) markLoop(c *ast.Comment, name string, options []string
 	k, isKernel := r.kernels[fn]
 	switch {
 	case loop == nil:
-		r.refuse(c.Pos(), "misplaced "+directivePrefix+name, "it marks a loop", "put it on a line of its own, directly above a for statement")
+		r.refuse(c.Pos(), "misplaced "+directivePrefix+name, "it marks a loop",
+			"put it on a line of its own, directly above a for statement")
 	case !isKernel:
-		r.refuse(c.Pos(), "misplaced "+directivePrefix+name, fn.Name.Name+" is not a kernel", `write "//weft:kernel Name" above that function`)
+		r.refuse(c.Pos(), "misplaced "+directivePrefix+name, fn.Name.Name+" is not a kernel",
+			`write "//weft:kernel Name" above that function`)
 	case k == nil:
 	case k.marks[loop]&m != 0:
 		r.refuse(c.Pos(), "the loop has a second "+directivePrefix+name, "", "keep one")
@@ -110,7 +112,8 @@ func (r *directiveReader) settleMarks(k *Kernel) {
 		})
 	}
 	if !slices.ContainsFunc(loops, inLanes) {
-		r.refuse(k.Decl.Pos(), "cannot generate "+k.Name, k.Decl.Name.Name+" has no loop", "put //weft:kernel on the function that holds the loop")
+		r.refuse(k.Decl.Pos(), "cannot generate "+k.Name, k.Decl.Name.Name+" has no loop",
+			"put //weft:kernel on the function that holds the loop")
 	}
 	for _, loop := range loops {
 		around := func(m mark) bool {
@@ -120,11 +123,13 @@ func (r *directiveReader) settleMarks(k *Kernel) {
 		case m == 0:
 			continue
 		case around(ir.InLanes):
-			r.refuse(r.at[loop], "cannot mark this loop", "a loop around it already runs in lanes", "put //weft:lanes on only one of them, and //weft:parallel on that one or further out")
+			r.refuse(r.at[loop], "cannot mark this loop", "a loop around it already runs in lanes",
+				"put //weft:lanes on only one of them, and //weft:parallel on that one or further out")
 		case m&ir.Parallel != 0 && around(ir.Parallel):
 			r.refuse(r.at[loop], "cannot mark this loop", "a loop around it is already parallel", "keep one //weft:parallel")
 		case !slices.ContainsFunc(loops, func(o ast.Stmt) bool { return contains(loop, o.Pos()) && inLanes(o) }):
-			r.refuse(r.at[loop], "misplaced //weft:parallel", "neither this loop nor one in it runs in lanes", "mark one of them //weft:lanes")
+			r.refuse(r.at[loop], "misplaced //weft:parallel", "neither this loop nor one in it runs in lanes",
+				"mark one of them //weft:lanes")
 		default:
 			continue
 		}

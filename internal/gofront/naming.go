@@ -34,7 +34,8 @@ func (t *translator) canSpell(typ types.Type, atTop bool) bool {
 		}
 		return !slices.ContainsFunc(slices.Collect(typ.TypeArgs().Types()), func(arg types.Type) bool { return !t.canSpell(arg, atTop) })
 	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(typ.Fields()), func(f *types.Var) bool { return !t.canName(f) || !t.canSpell(f.Type(), atTop) })
+		outOfReach := func(f *types.Var) bool { return !t.canName(f) || !t.canSpell(f.Type(), atTop) }
+		return !slices.ContainsFunc(slices.Collect(typ.Fields()), outOfReach)
 	case *types.Array, *types.Slice, *types.Pointer:
 		return t.canSpell(elemType(typ), atTop)
 	}

@@ -267,7 +267,8 @@ func (t *translator) branch(s *ast.BranchStmt) {
 	case token.FALLTHROUGH:
 		return
 	case token.GOTO:
-		t.refuse("cannot use goto within a marked loop", "lanes follow only if, switch and for", "use break or continue, with a label if need be")
+		t.refuse("cannot use goto within a marked loop", "lanes follow only if, switch and for",
+			"use break or continue, with a label if need be")
 	}
 	for _, to := range slices.Backward(t.frame.targets) {
 		block := choose(s.Tok == token.BREAK, to.stop, to.next)

@@ -33,7 +33,8 @@ func (p *kernelPrinter) call(u *gofront.Unit) string {
 	}
 	results, traps := p.dispatch(u, printf)
 	if traps != nil {
-		printf("if %s != 0 {\n%s(%s) // in the loop at %s\n}", traps[0].Name, p.panicFunc(), strings.Join(slotNames(traps), ", "), p.place(u.Loop.Pos()))
+		printf("if %s != 0 {\n%s(%s) // in the loop at %s\n}", traps[0].Name, p.panicFunc(), strings.Join(slotNames(traps), ", "),
+			p.place(u.Loop.Pos()))
 	}
 	for _, out := range u.Outputs {
 		printf("%s = %s", p.leaf(out.Leaf), p.result(out, results))

@@ -33,7 +33,8 @@ func changesFor(p *gofront.Package, files map[string][]byte) (changes []Change, 
 		case err != nil:
 			return nil, err
 		case !slices.Contains(p.Generated, name):
-			return nil, fmt.Errorf("will not overwrite %s: it does not begin with %q, so weft did not write it; rename or remove it", path, gofront.Header)
+			return nil, fmt.Errorf("will not overwrite %s: it does not begin with %q, so weft did not write it; rename or remove it",
+				path, gofront.Header)
 		case bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), files[name]): // a checkout may change line ends
 			continue
 		}

@@ -35,8 +35,8 @@ func (f *goFile) panics(codes []int64) {
 		return
 	}
 	trap, x, y := f.names.own("trap"), f.names.own("trapX"), f.names.own("trapY")
-	f.printf("\n// %s repeats an operation that failed its check in assembly, so that the panic is Go's own.\n//\n//go:noinline\n", f.panicFunc())
-	f.printf("func %s(%s, %s, %s %s) {\nswitch %[2]s {\n", f.panicFunc(), trap, x, y, f.predeclared("int64"))
+	f.printf("\n// %s repeats an operation that failed its check in assembly, so that the panic is Go's own.\n", f.panicFunc())
+	f.printf("//\n//go:noinline\nfunc %s(%s, %s, %s %s) {\nswitch %[2]s {\n", f.panicFunc(), trap, x, y, f.predeclared("int64"))
 	for _, code := range codes {
 		f.printf("case %d:\n%s\n", code, f.raiser(f.Traps[code-1], x, y))
 	}

@@ -138,7 +138,8 @@ func (f *goFile) define(r *routine) {
 		merged, later = append(merged, "all."+v), append(later, "parts[k]."+v)
 	}
 	if d.merge != nil {
-		f.printf("all := &parts[0]\nfor k := 1; k < pieces; k++ {\n%s\n}\n", f.invoke(d.merge, slices.Concat(merged, later), "", merged, "="))
+		f.printf("all := &parts[0]\nfor k := 1; k < pieces; k++ {\n%s\n}\n",
+			f.invoke(d.merge, slices.Concat(merged, later), "", merged, "="))
 	}
 	if d.finish != nil {
 		f.printf("%s\n", f.invoke(d.finish, slices.Concat(args, merged), "", results, "="))
@@ -186,6 +187,7 @@ func (f *goFile) drivers(routines []*routine) {
 	if len(routines) > 0 {
 		f.printf("\n// %s calls piece for each k below n, on up to GOMAXPROCS goroutines.\n", f.piecesFunc())
 		f.printf("// Once one has failed, those after it are skipped, or told to stop.\n")
-		f.printf(f.verbatim(runPieces), f.piecesFunc(), f.imported("sync", "sync"), f.imported("sync/atomic", "atomic"), f.imported("runtime", "runtime"))
+		f.printf(f.verbatim(runPieces), f.piecesFunc(), f.imported("sync", "sync"), f.imported("sync/atomic", "atomic"),
+			f.imported("runtime", "runtime"))
 	}
 }

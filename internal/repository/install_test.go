@@ -50,7 +50,8 @@ func TestInstall(t *testing.T) {
 	here.run("go", "mod", "download")
 	s := shell{t, repo, []string{
 		"GOPROXY=" + fileURL(filepath.Join(here.run("go", "env", "GOMODCACHE"), "cache", "download")), "GOMODCACHE=" + t.TempDir(),
-		"GOPRIVATE=" + module, "GONOPROXY=" + module, "GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOBIN=" + bin, "GOFLAGS=-modcacherw -trimpath",
+		"GOPRIVATE=" + module, "GONOPROXY=" + module, "GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOBIN=" + bin,
+		"GOFLAGS=-modcacherw -trimpath",
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url." + fileURL(repo) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
 	}}
@@ -92,6 +93,7 @@ func TestInstall(t *testing.T) {
 	t.Run("archive", func(t *testing.T) {
 		s := shell{t, t.TempDir(), s.env}
 		s.in(unpacked).run("go", "install", "./cmd/weft")
-		use(s, "(devel)", []string{"mod", "edit", "-replace", module + "=" + unpacked}, []string{"get", "-tool", module + "/cmd/weft@" + version})
+		use(s, "(devel)", []string{"mod", "edit", "-replace", module + "=" + unpacked},
+			[]string{"get", "-tool", module + "/cmd/weft@" + version})
 	})
 }

@@ -70,7 +70,7 @@ func TestLibrariesLinkLittle(t *testing.T) {
 		}
 		for _, dep := range p.Deps {
 			host, _, _ := strings.Cut(dep, "/")
-			if dep == "go/types" || dep == "runtime/cgo" || dep == "testing" ||
+			if slices.Contains([]string{"go/parser", "go/types", "net", "runtime/cgo", "testing"}, dep) ||
 				strings.Contains(host, ".") && !strings.HasPrefix(dep, module) && !strings.HasPrefix(dep, "golang.org/x/sys/") {
 				t.Errorf("%s links %s", p.ImportPath, dep)
 			}
