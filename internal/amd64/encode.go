@@ -106,7 +106,7 @@ func (e *encoder) inst(in *mach.Inst) {
 	)
 	if at.rm != 0 {
 		rm = &in.Args[at.rm-1]
-		if base, disp = e.address(rm); rm.Scale != 0 {
+		if base, disp = e.address(rm); scaleOf(rm) != 0 {
 			x = byte(rm.IndexAt.Num())
 		}
 	} else {
@@ -133,7 +133,7 @@ func (e *encoder) inst(in *mach.Inst) {
 	case !e.onlyVEX && usesEVEX(in):
 		// The fifth bits of register numbers go where the operands leave room.
 		wrxb |= base&16>>3 | byte(when(f.enc.evex.wSet, 8, 0))
-		last := in.Size>>5<<5 | ^(vvvv|x)&16>>1 | number(in, at.mask) | byte(when(rm.Broadcast, 0x10, 0)|when(f.props&zeroes != 0, 0x80, 0))
+		last := in.Size>>5<<5 | ^(vvvv|x)&16>>1 | number(in, at.mask) | byte(when(isBroadcast(*rm), 0x10, 0)|when(f.props&zeroes != 0, 0x80, 0))
 		b = append(b, 0x62, ^wrxb<<5|^reg&16|byte(f.enc.space), wrxb&8<<4|^vvvv&15<<3|4|byte(f.enc.prefix), last)
 		unit = f.displacementUnit(f.args[at.rm-1], rm, in.Size)
 	case f.enc.vex:
@@ -150,7 +150,7 @@ func (e *encoder) inst(in *mach.Inst) {
 		e.refs = append(e.refs, poolRef{field, field + 4 + int32(immSize), rm.ID})
 		b = binary.LittleEndian.AppendUint32(append(b, reg&7<<3|relative), uint32(disp))
 	default:
-		b = appendAddress(b, reg&7<<3, base&7, x&7, rm.Scale, disp, unit)
+		b = appendAddress(b, reg&7<<3, base&7, x&7, scaleOf(rm), disp, unit)
 	}
 	for i := range immSize {
 		b = append(b, byte(imm>>(8*i)))

@@ -50,6 +50,17 @@ func opmask(f Features, p prefix, s space, opcode byte) encoding {
 	return encoding{prefix: p, space: s, opcode: opcode, vex: true, needs: HasAVX512F | f}
 }
 
+// broadcastBit is set in the Scale of a memory operand that holds one lane, which stands for all.
+const broadcastBit = 0x80
+
+func isBroadcast(o mach.Operand) bool { return o.Scale&broadcastBit != 0 }
+func scaleOf(o *mach.Operand) uint8   { return o.Scale &^ broadcastBit }
+
+func broadcast(o mach.Operand) mach.Operand {
+	o.Scale |= broadcastBit
+	return o
+}
+
 // maskSize is the size of a mask register, and of every operation on them.
 const maskSize = 8
 
@@ -143,14 +154,14 @@ func (f *form) exists(size int, evex bool) bool {
 func usesEVEX(in *mach.Inst) bool {
 	enc := &forms[in.Op].enc
 	return enc.evex.needs != 0 && (!enc.vex || in.Size == 64 || slices.ContainsFunc(in.Args, func(o mach.Operand) bool {
-		return o.Broadcast || o.Kind == mach.Register && o.At.Num() >= 16
+		return isBroadcast(o) || o.Kind == mach.Register && o.At.Num() >= 16
 	}))
 }
 
 // displacementUnit returns what EVEX multiplies a one-byte displacement by: the bytes of each access that o makes.
 func (f *form) displacementUnit(a arg, o *mach.Operand, size uint8) int64 {
 	switch {
-	case o.Broadcast:
+	case isBroadcast(*o):
 		return int64(f.enc.evex.spread)
 	case a.field == inVSIB:
 		return int64(f.enc.evex.lane)

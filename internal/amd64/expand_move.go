@@ -94,8 +94,7 @@ func (e *expander) broadcastConstant(in *mach.Inst) {
 	f := &forms[in.Op]
 	for i, a := range f.args {
 		if short, ok := e.period(in.Args[i], int(f.enc.evex.spread), int(a.width.bytes(in.Size))); ok {
-			short.Broadcast = true
-			in.Args[i] = short
+			in.Args[i] = broadcast(short)
 		}
 	}
 }

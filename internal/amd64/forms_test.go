@@ -86,7 +86,9 @@ func randomInst(r *rand.Rand, op mach.Op, size uint8, evex bool) mach.Inst {
 			if a.field == inVSIB || r.IntN(2) == 0 {
 				o.IndexAt, o.Scale = reg(mach.Class(when(a.field == inVSIB, int(mach.Vector), int(mach.Scalar)))), pick[uint8](r, 1, 2, 4, 8)
 			}
-			o.Broadcast = evex && a.role&mach.OrMem != 0 && forms[op].enc.evex.spread != 0 && r.IntN(2) == 0
+			if evex && a.role&mach.OrMem != 0 && forms[op].enc.evex.spread != 0 && r.IntN(2) == 0 {
+				o = broadcast(o)
+			}
 		}
 		in.Args = append(in.Args, o)
 	}

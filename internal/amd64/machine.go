@@ -56,7 +56,7 @@ const maxWideConstants = 256
 var frugalMachine = mach.Machine{
 	Regs: avx2Machine.Regs, Width: avx2Machine.Width, Shapes: shapes,
 	Folds: func(op mach.Op, size uint8, i int, v *mach.Value) bool {
-		return (v.Home.Kind != mach.PoolEntry || v.Size < 32) && folds(op, size, i, v)
+		return (v.HomeKind != mach.PoolEntry || v.Size < 32) && folds(op, size, i, v)
 	},
 }
 
@@ -114,7 +114,7 @@ func fusedAlts(first mach.Op, given int) (alts []mach.Alt) {
 
 func folds(op mach.Op, size uint8, i int, v *mach.Value) bool {
 	n := forms[op].args[i].width.bytes(size)
-	if v.Home.Kind == mach.Arg {
+	if v.HomeKind == mach.Arg {
 		guess := vetSize(op, size)
 		return n == v.Size && (guess == 0 || guess == n)
 	}

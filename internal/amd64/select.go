@@ -177,9 +177,7 @@ func (s *selector) rm(v ir.Value, op mach.Op, size int) mach.Operand {
 		return s.reg(v)
 	}
 	if load, ok := s.pendingBroadcast(v, op); ok {
-		o := s.address(load)
-		o.Broadcast = true
-		return o
+		return broadcast(s.address(load))
 	}
 	return s.regOrMem(v, memSize(op, size))
 }

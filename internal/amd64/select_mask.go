@@ -232,7 +232,7 @@ func (s *selector) whereSet(mask, old mach.Reg, t ir.Type, compute func() mach.R
 // addMask makes in give old in the lanes that mask has off, and reports whether it could.
 func (s *selector) addMask(in *mach.Inst, mask, old mach.Reg) bool {
 	op, args := merging(in.Op), slices.Clone(in.Args)
-	switch home := s.F.Values[old].Home; {
+	switch home := s.F.Values[old].Home(); {
 	case home == mach.Imm(0):
 		op = masked(in.Op)
 	case forms[in.Op].args[0].role&mach.Tied == 0:

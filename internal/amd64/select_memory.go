@@ -15,7 +15,7 @@ func (s *selector) base(p ir.Value, disp int64, indexed bool) mach.Operand {
 	if disp < -reach || disp > reach {
 		return mach.Mem(s.def(LEA, 8, mach.Mem(r, 0).Indexed(s.Int(disp), 1)), 0)
 	}
-	if o := s.F.Values[r].Home; s.F.Values[r].AddressOf && disp >= 0 {
+	if o := s.F.Values[r].Home(); s.F.Values[r].AddressOf && disp >= 0 {
 		o.Disp += disp
 		if o.Kind == mach.Local && o.Disp < int64(s.F.Frame) ||
 			o.Kind == mach.PoolEntry && !indexed && o.Disp < int64(len(s.F.Pool.Entry(o.ID))) {
@@ -176,13 +176,13 @@ func (s *selector) addInMemory(store, sum ir.Value) bool {
 // Store implements isel.Target.
 func (s *selector) Store(to mach.Operand, x mach.Reg, size int) {
 	v := &s.F.Values[x]
-	c := ir.Int(8 * min(size, 8)).Signed(uint64(v.Home.Disp))
+	c := ir.Int(8 * min(size, 8)).Signed(uint64(v.Home().Disp))
 	switch {
 	case v.Class == mach.Vector && size == 2:
 		s.F.Emit(VPEXTRWst, 16, to, mach.R(x), mach.Imm(0))
 	case v.Class == mach.Vector:
 		s.F.Emit(vectorStores[size], max(size, 16), to, mach.R(x))
-	case v.Home.Kind == mach.Immediate && fits32(c):
+	case v.HomeKind == mach.Immediate && fits32(c):
 		s.F.Emit(MOVsti, size, to, mach.Imm(c))
 	default:
 		s.F.Emit(MOVst, size, to, mach.R(x))

@@ -50,7 +50,7 @@ func mnemonic(in *mach.Inst) string {
 		name = form.enc.evex.name
 	}
 	name = strings.Replace(strings.Replace(name, "#", suffixes[in.Size], 1), "?", condNames[in.Cond], 1)
-	if slices.ContainsFunc(in.Args, func(o mach.Operand) bool { return o.Broadcast }) {
+	if slices.ContainsFunc(in.Args, isBroadcast) {
 		name += ".BCST"
 	}
 	if form.props&zeroes != 0 {
@@ -107,8 +107,8 @@ func (f *File) operand(fn *mach.Func, o mach.Operand, a arg, size uint8) string 
 	if o.Disp != 0 {
 		text = fmt.Sprint(o.Disp, text)
 	}
-	if o.Scale != 0 {
-		text += fmt.Sprintf("(%s*%d)", regName(o.IndexAt, a.width, size), o.Scale)
+	if scale := scaleOf(&o); scale != 0 {
+		text += fmt.Sprintf("(%s*%d)", regName(o.IndexAt, a.width, size), scale)
 	}
 	return text
 }

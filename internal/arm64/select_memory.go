@@ -36,7 +36,7 @@ func (s *selector) address(v ir.Value) operand {
 	base := s.reg(at.Buffer)
 	if c, ok := s.f.Int(at.Index); ok {
 		at.Offset += c * at.Scale
-		if home := s.F.Values[base.Reg].Home; home.Kind == mach.Local && 0 <= at.Offset && at.Offset < int64(s.F.Frame) {
+		if home := s.F.Values[base.Reg].Home(); home.Kind == mach.Local && 0 <= at.Offset && at.Offset < int64(s.F.Frame) {
 			home.Disp += at.Offset
 			return home
 		}
@@ -125,7 +125,7 @@ func (s *selector) Store(to operand, x mach.Reg, size int) {
 	switch v := &s.F.Values[x]; {
 	case v.Class == mach.Vector:
 		s.F.Emit(FSTR, size, mach.R(x), to)
-	case v.Home == mach.Imm(0):
+	case v.Home() == mach.Imm(0):
 		s.F.Emit(STR, size, mach.P(zr), to)
 	default:
 		s.F.Emit(STR, size, mach.R(x), to)

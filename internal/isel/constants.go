@@ -16,7 +16,7 @@ func (s *Selector) inPool(c mach.Class, data []byte) mach.Reg {
 	}
 	r := &s.pooled[home.ID]
 	if *r == 0 || s.F.Values[*r].Class != c {
-		*r = s.F.NewValue(mach.Value{Class: c, Size: uint8(len(data)), Home: home})
+		*r = s.F.NewValue(mach.Value{Class: c, Size: uint8(len(data))}.At(home))
 	}
 	return *r
 }
@@ -28,7 +28,7 @@ func (s *Selector) immediate(c mach.Class, size int, n int64) mach.Reg {
 	}
 	r := &s.filled[c][-n][size/minVector]
 	if *r == 0 {
-		*r = s.F.NewValue(mach.Value{Class: c, Size: uint8(size), Home: mach.Imm(n)})
+		*r = s.F.NewValue(mach.Value{Class: c, Size: uint8(size)}.At(mach.Imm(n)))
 	}
 	return *r
 }
@@ -37,7 +37,7 @@ func (s *Selector) immediate(c mach.Class, size int, n int64) mach.Reg {
 func (s *Selector) Int(n int64) mach.Reg {
 	r, ok := s.ints[n]
 	if !ok {
-		r = s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8, Home: mach.Imm(n)})
+		r = s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8}.At(mach.Imm(n)))
 		s.ints[n] = r
 	}
 	return r

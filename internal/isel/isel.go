@@ -64,11 +64,10 @@ var spareSelectors reuse.Pool[Selector]
 
 // New prepares to translate f for a target whose vectors have up to maxBytes.
 func New(f *ir.Func, maxBytes int) *Selector {
-	s, n := spareSelectors.Get(), f.NumValues()
+	s, n, heap := spareSelectors.Get(), f.NumValues(), f.Idle()
 	*s = Selector{
-		IR: f, F: mach.NewFunc(n+n/4+16, 3*f.NumRegions()+8), maxBytes: maxBytes,
-		values: reuse.Zeroed(s.values, n), regions: reuse.Zeroed(s.regions, f.NumRegions()),
-		ints: cleared(s.ints), names: cleared(s.names), pooled: s.pooled[:0],
+		IR: f, maxBytes: maxBytes, values: reuse.Zeros[value](heap, n), regions: reuse.Zeroed(s.regions, f.NumRegions()),
+		F: mach.NewFunc(heap, n+n/4+16, 3*f.NumRegions()+8), ints: cleared(s.ints), names: cleared(s.names),
 	}
 	return s
 }
@@ -83,7 +82,8 @@ func cleared[K int64 | string, V mach.Reg | bool](m map[K]V) map[K]V {
 
 // Discard gives the memory of s, but not that of the machine function, to a later Selector.
 func (s *Selector) Discard() {
-	s.IR, s.F, s.target, s.SeesThrough = nil, nil, nil, nil
+	reuse.Give(s.F.Heap, s.values)
+	*s = Selector{regions: s.regions, ints: s.ints, names: s.names}
 	spareSelectors.Put(s)
 }
 

@@ -21,7 +21,7 @@ func (s *Selector) declare() {
 	for _, p := range f.Params {
 		s.checkType(p)
 		t := f.Type(p)
-		s.values[p].reg = s.F.NewValue(mach.Value{Class: Class(t), Size: uint8(slotSize(t)), Home: s.newSlot(mach.Param, f.Text(p), t)})
+		s.values[p].reg = s.F.NewValue(mach.Value{Class: Class(t), Size: uint8(slotSize(t))}.At(s.newSlot(mach.Param, f.Text(p), t)))
 	}
 	for i, t := range f.Results {
 		if t.Elem == ir.Ptr {
@@ -67,7 +67,7 @@ func (s *Selector) slotName(name string) string {
 }
 
 func (s *Selector) addressOf(home mach.Operand) mach.Reg {
-	return s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8, Home: home, AddressOf: true})
+	return s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8, AddressOf: true}.At(home))
 }
 
 // root ties the pointer v, just selected, to one that survives a moving stack. A
@@ -78,7 +78,7 @@ func (s *Selector) root(v ir.Value) {
 	case s.F.Values[r].HasHome() || s.F.Values[r].Root != 0:
 	case s.IR.Op(v) == ir.PtrAdd:
 		base := s.Reg(s.IR.Root(v))
-		if home := s.F.Values[base].Home.Kind; home == mach.Arg || home == mach.Local {
+		if home := s.F.Values[base].HomeKind; home == mach.Arg || home == mach.Local {
 			s.F.Values[r].Root = base
 		} else {
 			s.F.Values[r].Root = s.F.Values[base].Root
@@ -87,7 +87,7 @@ func (s *Selector) root(v ir.Value) {
 		slot := s.newSlot(mach.Keep, "keep"+strconv.Itoa(s.keeps), ir.Ptr.Scalar())
 		s.keeps++
 		s.target.Store(slot, r, 8)
-		keep := s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8, Home: slot})
+		keep := s.F.NewValue(mach.Value{Class: mach.Scalar, Size: 8}.At(slot))
 		s.F.Values[r].Root = keep
 	}
 }

@@ -136,7 +136,7 @@ func (m *module) define(source *ir.Func) error {
 
 // layOut returns the argument block of f, in which parameters, results and traps are as in native code.
 func layOut(f *ir.Func, keeps int, checks bool) mach.Layout {
-	block := mach.NewFunc(0, 0)
+	block := mach.NewFunc(nil, 0, 0)
 	add := func(kind mach.SlotKind, types ...ir.Type) {
 		for _, t := range types {
 			block.NewSlot(mach.Slot{Kind: kind, Size: t.InMemory().Size(), Pointer: t.Elem == ir.Ptr})

@@ -16,6 +16,7 @@ package mach
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/weftsimd/weft/internal/reuse"
 )
@@ -36,21 +37,36 @@ type Reg int32
 
 // A Value describes a virtual register.
 type Value struct {
-	// Home is where a constant or an argument can always be found: an Immediate,
-	// a Pool entry or an Arg slot. Such a value has no defining instruction and is
-	// never spilled. Outside the Scalar class, an Immediate is 0 or -1 in every lane.
-	Home Operand
+	home int64 // its ID if the kind has one, and else its Disp
 	// Root is set on a pointer that a moving stack could invalidate. It is a
 	// value with a home that stays right, and that points into the same object.
 	Root Reg
-	// AddressOf says that the value is the address of Home, a Pool entry or a Local.
+	// HomeKind is not None for a constant or an argument: see At.
+	HomeKind Kind
+	// AddressOf says that the value is the address of its home, a PoolEntry or a Local.
 	AddressOf bool
 	Class     Class
 	Size      uint8 // the bytes that a move must keep
 }
 
+// At returns v with a home, where it can always be found: an Immediate, a whole PoolEntry or an Arg.
+// Such a value has no defining instruction and is never spilled. Outside the Scalar class, an
+// Immediate is 0 or -1 in every lane.
+func (v Value) At(home Operand) Value {
+	v.HomeKind, v.home = home.Kind, home.Disp+int64(home.ID)
+	return v
+}
+
+// Home returns the home of v, or the zero Operand.
+func (v *Value) Home() Operand {
+	if v.HomeKind == PoolEntry || v.HomeKind == Arg {
+		return Operand{Kind: v.HomeKind, ID: int32(v.home)}
+	}
+	return Operand{Kind: v.HomeKind, Disp: v.home}
+}
+
 // HasHome reports whether v is a constant or an argument.
-func (v *Value) HasHome() bool { return v.Home.Kind != None }
+func (v *Value) HasHome() bool { return v.HomeKind != None }
 
 // A Block is straight-line code. It ends by returning if it has no successor, by
 // jumping with Args if it has one, and otherwise by going to the first if Cond holds.
@@ -92,39 +108,44 @@ type Func struct {
 	// WidestInFrame is the size of the widest access to the frame on the hot path of a loop.
 	WidestInFrame uint8
 
+	// Heap has the memory for whatever lasts no longer than the function, and holds no pointers.
+	Heap *reuse.Heap
+
+	current  *Block // its Insts have room to grow
 	tables   []*Table
 	byID     []*Block
 	runs     []run
 	order    []*Block
 	blocks   reuse.Arena[Block]
-	insts    reuse.Arena[Inst]
-	operands reuse.Arena[Operand]
-	regs     reuse.Arena[Reg]
-	moves    reuse.Arena[Move]
+	insts    []Inst // the memory that those of the blocks start in
+	operands reuse.Stock[Operand]
+	regs     reuse.Stock[Reg]
+	moves    reuse.Stock[Move]
 }
 
 var spareFuncs reuse.Pool[Func]
 
 // NewFunc returns a function with its entry block placed, and with room for about so many
-// instructions and blocks.
-func NewFunc(insts, blocks int) *Func {
+// instructions and blocks. It owns heap, which may be nil.
+func NewFunc(heap *reuse.Heap, insts, blocks int) *Func {
 	f := spareFuncs.Get()
-	f.Values = append(reuse.Emptied(f.Values, insts), Value{})
-	f.Blocks, f.byID = reuse.Emptied(f.Blocks, blocks), reuse.Emptied(f.byID, blocks)
-	f.Loops, f.Slots, f.Yields, f.tables, f.Frame, f.Pos = f.Loops[:0], f.Slots[:0], f.Yields[:0], nil, 0, 0
-	f.WidestInFrame = 0
-	f.Pool.reset()
+	*f = Func{
+		Heap: heap, Values: append(reuse.Room[Value](heap, insts), Value{}),
+		Blocks: reuse.Emptied(f.Blocks, blocks), byID: reuse.Emptied(f.byID, blocks), insts: reuse.Emptied(f.insts, insts),
+		Loops: f.Loops[:0], Slots: f.Slots[:0], Yields: f.Yields[:0], runs: f.runs, order: f.order, blocks: f.blocks,
+	}
+	f.Pool.heap, f.operands.Heap, f.regs.Heap, f.moves.Heap = heap, heap, heap, heap
 	f.blocks.Reset(blocks)
-	f.insts.Reset(insts)
-	f.operands.Reset(3 * insts)
-	f.regs.Reset(blocks)
-	f.moves.Reset(insts / 4)
-	f.Place(f.NewBlock())
+	f.current = f.NewBlock()
+	f.current.Insts, f.Blocks = f.insts, append(f.Blocks, f.current)
 	return f
 }
 
 // Discard gives f's memory to a later function. Nothing of f may be used again.
-func (f *Func) Discard() { spareFuncs.Put(f) }
+func (f *Func) Discard() {
+	f.Heap.Close()
+	spareFuncs.Put(f)
+}
 
 // NewReg returns a new virtual register.
 func (f *Func) NewReg(c Class, size int) Reg {
@@ -160,12 +181,19 @@ func (f *Func) numLabels() int32 { return int32(len(f.byID)) }
 
 // Place puts b after the blocks placed so far, and directs Emit to it.
 func (f *Func) Place(b *Block) {
-	b.Index = int32(len(f.Blocks))
+	const minRoom = 8
+	done := f.current.Insts
+	f.current.Insts, b.Insts = slices.Clip(done), done[len(done):]
+	if cap(b.Insts) < minRoom {
+		f.insts = make([]Inst, 0, cap(f.insts)+minRoom)
+		b.Insts = f.insts
+	}
+	b.Index, f.current = int32(len(f.Blocks)), b
 	f.Blocks = append(f.Blocks, b)
 }
 
 // Current returns the block being filled.
-func (f *Func) Current() *Block { return f.Blocks[len(f.Blocks)-1] }
+func (f *Func) Current() *Block { return f.current }
 
 // Emit appends an instruction to the current block. The result is valid until the next Emit.
 func (f *Func) Emit(op Op, size int, args ...Operand) *Inst {
@@ -175,17 +203,25 @@ func (f *Func) Emit(op Op, size int, args ...Operand) *Inst {
 // Define is Emit for an instruction whose first operand is the register result.
 func (f *Func) Define(result Reg, op Op, size int, inputs ...Operand) *Inst {
 	args := f.operands.Take(1 + len(inputs))
-	args[0] = R(result)
+	args[0] = Operand{Kind: Register, Reg: result}
 	copy(args[1:], inputs)
 	return f.add(op, size, args)
 }
 
+// Compute is Define for an instruction whose inputs are all registers, as those of most are.
+func (f *Func) Compute(result Reg, op Op, size int, inputs ...Reg) {
+	args := f.operands.Take(1 + len(inputs))
+	args[0] = Operand{Kind: Register, Reg: result}
+	for i, r := range inputs {
+		args[1+i] = Operand{Kind: Register, Reg: r}
+	}
+	f.add(op, size, args)
+}
+
 func (f *Func) add(op Op, size int, args []Operand) *Inst {
-	b := f.Current()
-	b.Insts = f.insts.Extend(b.Insts)
-	in := &b.Insts[len(b.Insts)-1]
-	*in = Inst{Op: op, Size: uint8(size), Pos: f.Pos, Args: args}
-	return in
+	b := f.current
+	b.Insts = append(b.Insts, Inst{Op: op, Size: uint8(size), Pos: f.Pos, Args: args})
+	return &b.Insts[len(b.Insts)-1]
 }
 
 // NewInst returns an instruction that is in no block.

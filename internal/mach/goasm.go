@@ -115,7 +115,8 @@ func Symbol(entry int32, offset int64) string {
 // AppendData appends the pool as file-local read-only data in Go assembly, for a
 // little-endian target. The linker aligns each entry by its size.
 func (p *Pool) AppendData(b []byte) []byte {
-	for id, data := range p.entries {
+	for id := range int32(p.Len()) {
+		data := p.Entry(id)
 		b = append(b, '\n')
 		for at := 0; at < len(data); {
 			n := 1 << (bits.Len(uint(min(len(data)-at, 8))) - 1)
@@ -123,10 +124,10 @@ func (p *Pool) AppendData(b []byte) []byte {
 			for i := range n {
 				word |= uint64(data[at+i]) << (8 * i)
 			}
-			b = fmt.Appendf(b, "DATA %s/%d, $0x%0*x\n", Symbol(int32(id), int64(at)), n, 2*n, word)
+			b = fmt.Appendf(b, "DATA %s/%d, $0x%0*x\n", Symbol(id, int64(at)), n, 2*n, word)
 			at += n
 		}
-		b = fmt.Appendf(b, "GLOBL %s, RODATA|NOPTR, $%d\n", Symbol(int32(id), 0), max(len(data), 1))
+		b = fmt.Appendf(b, "GLOBL %s, RODATA|NOPTR, $%d\n", Symbol(id, 0), max(len(data), 1))
 	}
 	return b
 }

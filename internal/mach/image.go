@@ -17,7 +17,7 @@ type Image struct {
 
 // Reset prepares m for f, whose pool must be complete.
 func (m *Image) Reset(f *Func) {
-	*m = Image{Labels: reuse.Zeroed(m.Labels, int(f.numAllLabels())), Entries: reuse.Zeroed(m.Entries, f.Pool.Len()), f: f}
+	*m = Image{Labels: reuse.Zeros[int32](f.Heap, int(f.numAllLabels())), Entries: reuse.Zeros[int32](f.Heap, f.Pool.Len()), f: f}
 }
 
 // Include gives an entry of the pool an address, unless it has one. It is aligned by its size, up to a cache line.
@@ -35,7 +35,7 @@ func (m *Image) Finish(code []byte) []byte {
 	code = code[:m.Size]
 	for id, at := range m.Entries {
 		if at != 0 {
-			copy(code[at:], m.f.Pool.entries[id])
+			copy(code[at:], m.f.Pool.Entry(int32(id)))
 		}
 	}
 	for _, t := range m.f.tables {

@@ -74,9 +74,8 @@ type Operand struct {
 	Reg, Index  Reg
 	ID          int32
 	Kind        Kind
-	Scale       uint8
+	Scale       uint8 // a target may give it more meanings
 	At, IndexAt PReg
-	Broadcast   bool // the memory holds one lane, which stands for all
 }
 
 // R returns a register operand.

@@ -7,7 +7,7 @@ import (
 )
 
 func TestLayoutFollowsABI0(t *testing.T) {
-	f := NewFunc(0, 0)
+	f := NewFunc(nil, 0, 0)
 	for _, s := range []Slot{
 		{Name: "r", Type: "bool", Size: 1, Kind: Result},
 		{Name: "a", Type: "int8", Size: 1},
@@ -54,7 +54,7 @@ func TestLinearizeRotatesLoops(t *testing.T) {
 		{3, "jump:1 3@16 body branch:4 1 test test test branch:3 after return 4 rare jump:1"},
 	} {
 		const test, body, rare, after = FirstOp, FirstOp + 1, FirstOp + 2, FirstOp + 3
-		f := NewFunc(0, 0)
+		f := NewFunc(nil, 0, 0)
 		header, exit, stay, cold, hot := f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock()
 		cold.Cold = true
 		f.Jump(header)
@@ -98,7 +98,7 @@ func TestLinearizeRotatesLoops(t *testing.T) {
 
 func TestALoopWithOnlyColdLoopsInsideIsAligned(t *testing.T) {
 	for _, cold := range []bool{false, true} {
-		f := NewFunc(0, 0)
+		f := NewFunc(nil, 0, 0)
 		outer, enter, inner, again, leave, skip := f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock()
 		enter.Cold, inner.Cold, again.Cold, leave.Cold = cold, cold, cold, cold
 		f.Jump(outer)

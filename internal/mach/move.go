@@ -42,7 +42,7 @@ func (f *Func) Operand(v Reg, p Place) Operand {
 	case p.IsSlot():
 		return Operand{Kind: Spill, Reg: v, ID: int32(p - AtHome), Disp: int64(f.Spills[p-AtHome])}
 	}
-	home := f.Values[v].Home
+	home := f.Values[v].Home()
 	home.Reg = v
 	return home
 }

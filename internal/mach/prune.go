@@ -1,12 +1,16 @@
 package mach
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/weftsimd/weft/internal/reuse"
+)
 
 // Prune removes, before allocation, the instructions that have results and whose
 // results nothing reads. So selection may look through an instruction that it
 // has emitted, and leave it behind.
 func (f *Func) Prune(m *Machine) {
-	read := make([]bool, len(f.Values))
+	read := reuse.Zeros[bool](f.Heap, len(f.Values))
 	// A value is read only after its definition in the order of placing.
 	for _, b := range slices.Backward(f.Blocks) {
 		for _, r := range b.Args {

@@ -15,7 +15,7 @@ const TableEntrySize = 4
 // table. Each of succs is among the targets, and there are more than two.
 func (f *Func) NewTable(succs, targets []*Block) *Table {
 	// It is not shared with constants that happen to have the same bytes.
-	t := &Table{f.Pool.addUnshared(make([]byte, TableEntrySize*len(targets))), targets}
+	t := &Table{f.Pool.addUnshared(TableEntrySize * len(targets)), targets}
 	b := f.Current()
 	b.Pos, b.Succs, b.Table = f.Pos, succs, t
 	for _, s := range succs {

@@ -99,7 +99,7 @@ func (c *checker) read(o mach.Operand) []mach.Reg {
 		return c.facts[c.cellOf(o)]
 	}
 	v := o.Reg
-	if o.Reg = 0; o != c.f.Values[v].Home {
+	if o.Reg = 0; o != c.f.Values[v].Home() {
 		return nil
 	}
 	return []mach.Reg{v}

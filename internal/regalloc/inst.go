@@ -170,7 +170,7 @@ func (a *allocator) canFold(in *mach.Inst, shape *mach.Shape, op mach.Op, o *mac
 }
 
 func (a *allocator) folds(in *mach.Inst, shape *mach.Shape, op mach.Op, v *mach.Value) bool {
-	return shape.Any&mach.OrMem != 0 && v.Home.Kind != mach.Immediate && !v.AddressOf && a.m.Folds(op, in.Size, int(shape.Foldable), v)
+	return shape.Any&mach.OrMem != 0 && v.HomeKind != mach.Immediate && !v.AddressOf && a.m.Folds(op, in.Size, int(shape.Foldable), v)
 }
 
 // placeInputs locks the inputs that are in registers, and loads or folds the

@@ -63,11 +63,10 @@ type generator struct {
 var kinds = []mach.Value{{Class: mach.Scalar, Size: 8}, {Class: mach.Vector, Size: 16}, {Class: mach.Vector, Size: 32}, {Class: mach.Mask, Size: 8}}
 
 func randomFunc(seed uint64, size int) *mach.Func {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), f: mach.NewFunc(0, 0), budget: size}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), f: mach.NewFunc(nil, 0, 0), budget: size}
 	for i := range 12 {
-		v := kinds[i%len(kinds)]
-		v.Home = []mach.Operand{g.f.NewSlot(mach.Slot{Size: 8}), mach.Imm(0), g.f.Pool.Add([]byte{byte(i)})}[i/len(kinds)]
-		g.scope = append(g.scope, g.f.NewValue(v))
+		home := []mach.Operand{g.f.NewSlot(mach.Slot{Size: 8}), mach.Imm(0), g.f.Pool.Add([]byte{byte(i)})}[i/len(kinds)]
+		g.scope = append(g.scope, g.f.NewValue(kinds[i%len(kinds)].At(home)))
 	}
 	g.root = g.scope[0]
 	for g.budget > 0 && g.sequence(0) {
@@ -223,7 +222,7 @@ func TestCheckerNoticesALostMove(t *testing.T) {
 // vectorLoop builds a loop that adds each of n constants to each of two sums,
 // between code that needs all the registers. rare adds such code on a cold path.
 func vectorLoop(n int, rare bool) *mach.Func {
-	f := mach.NewFunc(0, 0)
+	f := mach.NewFunc(nil, 0, 0)
 	def := func(op mach.Op, args ...mach.Reg) mach.Reg {
 		v := f.NewReg(mach.Vector, 32)
 		operands := []mach.Operand{mach.R(v)}
@@ -248,7 +247,7 @@ func vectorLoop(n int, rare bool) *mach.Func {
 	f.Jump(header, def(opDef), def(opDef))
 	f.Place(header)
 	for i := range n {
-		c := f.NewValue(mach.Value{Class: mach.Vector, Size: 32, Home: f.Pool.Add([]byte{byte(i)})})
+		c := f.NewValue(mach.Value{Class: mach.Vector, Size: 32}.At(f.Pool.Add([]byte{byte(i)})))
 		x, y = def(opTwo, c, x), def(opThree, c, y)
 	}
 	if rare {
@@ -309,7 +308,7 @@ func TestHotLoopsHaveNoMoves(t *testing.T) {
 }
 
 func TestSlotsAreReused(t *testing.T) {
-	f := mach.NewFunc(0, 0)
+	f := mach.NewFunc(nil, 0, 0)
 	for range 50 {
 		var all []mach.Reg
 		for range 5 {

@@ -111,7 +111,7 @@ func (a *allocator) addInput(b *block, v mach.Reg, cost int32) {
 const operandCost, loadCost = 1, 3
 
 func (a *allocator) costInMemory(in *mach.Inst, o *mach.Operand, role mach.Role) int32 {
-	if (role&mach.OrMem != 0 || len(a.m.Shapes[in.Op].Alts) > 0) && !hasMemory(in) && a.f.Values[o.Reg].Home.Kind != mach.Immediate {
+	if (role&mach.OrMem != 0 || len(a.m.Shapes[in.Op].Alts) > 0) && !hasMemory(in) && a.f.Values[o.Reg].HomeKind != mach.Immediate {
 		return operandCost
 	}
 	return loadCost
