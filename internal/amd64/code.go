@@ -20,8 +20,6 @@ type coder struct {
 	image mach.Image
 }
 
-var spareCoders reuse.Pool[coder]
-
 func (c *coder) add(in *mach.Inst) {
 	switch in.Op {
 	case mach.Label, mach.Jump, mach.Branch:
@@ -36,12 +34,13 @@ func (c *coder) add(in *mach.Inst) {
 }
 
 func (p *Program) encode() []byte {
-	c := spareCoders.Get()
-	defer spareCoders.Put(c)
-	c.encoder = encoder{buf: reuse.Emptied(c.buf, 8*len(p.f.Values)), refs: reuse.Emptied(c.refs, 2*p.f.Pool.Len()), slots: p.f.Slots, onlyVEX: !p.evex}
-	c.marks = reuse.Emptied(c.marks, len(p.f.Blocks)+4*len(p.f.Yields))
+	const usualLength = 6 // in bytes for each value
+	f, h := p.f, p.f.Heap
+	c := &coder{marks: reuse.Room[mark](h, len(f.Blocks)+4*len(f.Yields))}
+	c.buf, c.refs = reuse.Room[byte](h, 64+usualLength*(len(f.Values)+p.Spills+p.Reloads)), reuse.Room[poolRef](h, 16+len(f.Values)/3)
+	c.slots, c.aligned, c.onlyVEX = f.Slots, alignsFrame(f), !p.evex
 	p.expand(c.add)
-	c.image.Reset(p.f)
+	c.image.Reset(f)
 	return c.link()
 }
 

@@ -16,6 +16,7 @@ type encoder struct {
 	buf     []byte
 	slots   []mach.Slot
 	refs    []poolRef
+	aligned bool // see alignsFrame
 	onlyVEX bool // no instruction can need EVEX
 }
 
@@ -57,37 +58,61 @@ func number(in *mach.Inst, operand uint8) byte {
 	return byte(in.Args[operand-1].At.Num())
 }
 
-// address returns the base and the displacement of o, a register or a memory operand.
-func (e *encoder) address(o *mach.Operand) (base byte, disp int64) {
+// A place is what ModRM.rm stands for: a register, or an address.
+type place struct {
+	base, index byte
+	disp        int64
+}
+
+func (e *encoder) place(o *mach.Operand) place {
+	p := place{base: byte(o.At.Num()), disp: o.Disp}
+	if scaleOf(o) != 0 {
+		p.index = byte(o.IndexAt.Num())
+	}
 	switch o.Kind {
 	case mach.Local, mach.Spill:
-		return byte(sp), o.Disp + frameBias
+		base, disp := inFrame(o, e.aligned)
+		p.base, p.disp = byte(base), disp+int64(when(base == sp, frameBias, 0))
 	case mach.Arg:
-		return byte(regArgs), o.Disp + int64(e.slots[o.ID].Offset)
+		p.base, p.disp = byte(regArgs), o.Disp+int64(e.slots[o.ID].Offset)
 	case mach.PoolEntry:
-		return 0, o.Disp
+		p.base = 0
 	}
-	return byte(o.At.Num()), o.Disp
+	return p
+}
+
+// highBits returns the four bits that every kind of prefix has, in the order of REX.
+func (enc *encoding) highBits(size, reg byte, rm place) (wrxb byte) {
+	if enc.w == wSet || enc.w == wBySize && size == 8 {
+		wrxb = 8
+	}
+	return wrxb | reg&8>>1 | rm.index&8>>2 | rm.base&8>>3
+}
+
+type immediate struct {
+	value int64
+	size  uint8
 }
 
 // trailer returns the immediate that ends in.
-func trailer(in *mach.Inst, operand uint8) (imm int64, size uint8) {
+func trailer(in *mach.Inst, operand uint8) immediate {
 	switch o := &in.Args[operand-1]; forms[in.Op].args[operand-1].field {
 	case inIs4:
-		return int64(o.At.Num() << 4), 1
+		return immediate{int64(o.At.Num() << 4), 1}
 	case inImm8:
-		return o.Disp, 1
+		return immediate{o.Disp, 1}
 	case inImm:
-		return o.Disp, min(in.Size, 4)
+		return immediate{o.Disp, min(in.Size, 4)}
 	default:
-		return o.Disp, in.Size
+		return immediate{o.Disp, in.Size}
 	}
 }
 
 // needsREX reports whether in names one of the byte registers 4 to 7, which would else be AH to BH.
 func needsREX(in *mach.Inst) bool {
 	for i, a := range forms[in.Op].args {
-		if o := &in.Args[i]; o.Kind == mach.Register && o.At.Num() >= 4 && a.field <= inRM && (a.width == gpr8 || a.width == gpr && in.Size == 1) {
+		isByte := a.width == gpr8 || a.width == gpr && in.Size == 1
+		if o := &in.Args[i]; isByte && o.Kind == mach.Register && o.At.Num() >= 4 && a.field <= inRM {
 			return true
 		}
 	}
@@ -96,99 +121,101 @@ func needsREX(in *mach.Inst) bool {
 
 // inst appends the machine code of in, a row of the form table.
 func (e *encoder) inst(in *mach.Inst) {
-	f, at := &forms[in.Op], &fieldsOf[in.Op]
-	opcode, reg, vvvv := f.enc.opcode, f.enc.digit|number(in, at.reg), number(in, at.vvvv)
-	var (
-		rm        *mach.Operand
-		x, base   byte
-		disp, imm int64
-		immSize   uint8
-	)
+	enc, at := &forms[in.Op].enc, &fieldsOf[in.Op]
+	reg, rm := enc.digit|number(in, at.reg), place{base: number(in, at.opcode)}
+	var o *mach.Operand
 	if at.rm != 0 {
-		rm = &in.Args[at.rm-1]
-		if base, disp = e.address(rm); scaleOf(rm) != 0 {
-			x = byte(rm.IndexAt.Num())
+		if o = &in.Args[at.rm-1]; o.Kind == mach.Register {
+			rm.base = byte(o.At.Num())
+		} else {
+			rm = e.place(o)
 		}
-	} else {
-		base = number(in, at.opcode)
-		opcode += base & 7
 	}
+	var imm immediate
 	if at.trailing != 0 {
-		imm, immSize = trailer(in, at.trailing)
+		imm = trailer(in, at.trailing)
 	}
+	wrxb, unit := enc.highBits(in.Size, reg, rm), int64(1) // of a one-byte displacement
+	switch {
+	case !e.onlyVEX && usesEVEX(in):
+		e.evex(in, wrxb, reg, rm)
+		unit = forms[in.Op].displacementUnit(forms[in.Op].args[at.rm-1], o, in.Size)
+	case enc.vex:
+		e.vex(enc, in.Size, wrxb, number(in, at.vvvv))
+	default:
+		imm = e.legacy(in, wrxb, imm)
+	}
+	switch middle := reg & 7 << 3; {
+	case o == nil:
+	case o.Kind == mach.Register:
+		e.buf = append(e.buf, 0xC0|middle|rm.base&7)
+	case o.Kind == mach.PoolEntry:
+		field := int32(len(e.buf) + 1)
+		e.refs = append(e.refs, poolRef{field, field + 4 + int32(imm.size), o.ID})
+		e.buf = binary.LittleEndian.AppendUint32(append(e.buf, middle|relative), uint32(rm.disp))
+	default:
+		e.buf = appendAddress(e.buf, middle, rm.base&7, rm.index&7, scaleOf(o), rm.disp, unit)
+	}
+	for i := range imm.size {
+		e.buf = append(e.buf, byte(imm.value>>(8*i)))
+	}
+}
+
+// evex appends that prefix and the opcode. The fifth bits of register numbers go where the operands leave room.
+func (e *encoder) evex(in *mach.Inst, wrxb, reg byte, rm place) {
+	f, at := &forms[in.Op], &fieldsOf[in.Op]
+	vvvv := number(in, at.vvvv)
+	wrxb |= rm.base&16>>3 | byte(when(f.enc.evex.wSet, 8, 0))
+	last := in.Size>>5<<5 | ^(vvvv|rm.index)&16>>1 | number(in, at.mask)
+	last |= byte(when(isBroadcast(in.Args[at.rm-1]), 0x10, 0) | when(f.props&zeroes != 0, 0x80, 0))
+	e.buf = append(e.buf, 0x62, ^wrxb<<5|^reg&16|byte(f.enc.space), wrxb&8<<4|^vvvv&15<<3|4|byte(f.enc.prefix), last, f.enc.opcode)
+}
+
+// legacy appends the prefixes and the opcode of an integer instruction, and returns imm as that takes it.
+func (e *encoder) legacy(in *mach.Inst, wrxb byte, imm immediate) immediate {
+	f, at := &forms[in.Op], &fieldsOf[in.Op]
+	opcode := f.enc.opcode + number(in, at.opcode)&7
 	switch {
 	case f.props&conditional != 0:
 		opcode += byte(in.Cond)
 	case in.Size == 1:
 		opcode &^= 1
-	case f.props&shortImm != 0 && fits8(imm):
-		opcode, immSize = opcode|2, 1
+	case f.props&shortImm != 0 && fits8(imm.value):
+		opcode, imm.size = opcode|2, 1
 	}
-	wrxb := reg&8>>1 | x&8>>2 | base&8>>3
-	if f.enc.w == wSet || f.enc.w == wBySize && in.Size == 8 {
-		wrxb |= 8
+	if in.Size == 2 {
+		e.buf = append(e.buf, 0x66)
 	}
-	b, unit := e.buf, int64(1) // of a one-byte displacement
-	switch {
-	case !e.onlyVEX && usesEVEX(in):
-		// The fifth bits of register numbers go where the operands leave room.
-		wrxb |= base&16>>3 | byte(when(f.enc.evex.wSet, 8, 0))
-		last := in.Size>>5<<5 | ^(vvvv|x)&16>>1 | number(in, at.mask) | byte(when(isBroadcast(*rm), 0x10, 0)|when(f.props&zeroes != 0, 0x80, 0))
-		b = append(b, 0x62, ^wrxb<<5|^reg&16|byte(f.enc.space), wrxb&8<<4|^vvvv&15<<3|4|byte(f.enc.prefix), last)
-		unit = f.displacementUnit(f.args[at.rm-1], rm, in.Size)
-	case f.enc.vex:
-		b = f.enc.appendVEX(b, in.Size, wrxb, vvvv)
-	default:
-		b = f.enc.appendLegacy(b, in.Size, wrxb, (at.hasBytes || in.Size == 1) && needsREX(in))
+	if f.enc.prefix != plain {
+		e.buf = append(e.buf, prefixBytes[f.enc.prefix])
 	}
-	switch b = append(b, opcode); {
-	case rm == nil:
-	case rm.Kind == mach.Register:
-		b = append(b, 0xC0|reg&7<<3|base&7)
-	case rm.Kind == mach.PoolEntry:
-		field := int32(len(b) + 1)
-		e.refs = append(e.refs, poolRef{field, field + 4 + int32(immSize), rm.ID})
-		b = binary.LittleEndian.AppendUint32(append(b, reg&7<<3|relative), uint32(disp))
-	default:
-		b = appendAddress(b, reg&7<<3, base&7, x&7, scaleOf(rm), disp, unit)
+	if wrxb != 0 || (at.hasBytes || in.Size == 1) && needsREX(in) {
+		e.buf = append(e.buf, 0x40|wrxb)
 	}
-	for i := range immSize {
-		b = append(b, byte(imm>>(8*i)))
+	if f.enc.space != oneByte {
+		e.buf = append(e.buf, spaceBytes[f.enc.space]...)
 	}
-	e.buf = b
+	e.buf = append(e.buf, opcode)
+	return imm
 }
 
-func (enc *encoding) appendVEX(b []byte, size, wrxb, vvvv byte) []byte {
+// vex appends that prefix and the opcode.
+func (e *encoder) vex(enc *encoding, size, wrxb, vvvv byte) {
 	last := ^vvvv&15<<3 | byte(enc.prefix)
 	if size == 32 || enc.long {
 		last |= 4
 	}
 	if enc.space == map0F && wrxb&^4 == 0 {
-		return append(b, 0xC5, ^wrxb&4<<5|last)
+		e.buf = append(e.buf, 0xC5, ^wrxb&4<<5|last, enc.opcode)
+	} else {
+		e.buf = append(e.buf, 0xC4, ^wrxb<<5|byte(enc.space), wrxb&8<<4|last, enc.opcode)
 	}
-	return append(b, 0xC4, ^wrxb<<5|byte(enc.space), wrxb&8<<4|last)
 }
 
 var (
 	prefixBytes = [...]byte{p66: 0x66, pF3: 0xF3, pF2: 0xF2}
 	spaceBytes  = [...]string{map0F: "\x0F", map0F38: "\x0F\x38", map0F3A: "\x0F\x3A"}
 )
-
-func (enc *encoding) appendLegacy(b []byte, size, wrxb byte, needsREX bool) []byte {
-	if size == 2 {
-		b = append(b, 0x66)
-	}
-	if enc.prefix != plain {
-		b = append(b, prefixBytes[enc.prefix])
-	}
-	if wrxb != 0 || needsREX {
-		b = append(b, 0x40|wrxb)
-	}
-	if enc.space != oneByte {
-		b = append(b, spaceBytes[enc.space]...)
-	}
-	return b
-}
 
 // The register numbers that mean something else in an address.
 const (

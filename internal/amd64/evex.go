@@ -104,6 +104,12 @@ func merging(op mach.Op) mach.Op { return op + 2*numOps }
 
 func isMerging(op mach.Op) bool { return op >= 2*numOps }
 
+// rowOf returns op without its mask, if it has one.
+func rowOf(op mach.Op) mach.Op { return op % numOps }
+
+// maskedLike returns row with the kind of mask that model has.
+func maskedLike(model, row mach.Op) mach.Op { return model - rowOf(model) + row }
+
 // takesMask reports whether f has a masked variant.
 func (f *form) takesMask() bool {
 	return f.enc.evex.lane != 0 && !slices.ContainsFunc(f.args, func(a arg) bool { return a.field == inMask })

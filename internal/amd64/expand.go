@@ -19,8 +19,7 @@ type expander struct {
 	copying  mach.Inst
 	copyArgs [2]mach.Operand
 
-	// One instruction may become several, each of which may be moved to BP, so these two are kept apart.
-	changed, rebased draft
+	changed draft
 }
 
 // A draft is room for an instruction that is being changed.
@@ -39,9 +38,9 @@ func (d *draft) of(in *mach.Inst) *mach.Inst {
 // expand shows out the function's instructions: rows of the form table, labels and jumps, a Poll where
 // the runtime is called, and Return. Each is valid only during the call.
 func (p *Program) expand(out func(*mach.Inst)) {
-	e := &expander{Cursor: p.f.Start(), out: out, evex: p.evex}
+	e := &expander{Cursor: p.f.Start(), out: out, evex: p.evex, aligned: alignsFrame(p.f)}
 	e.wide = slices.ContainsFunc(p.f.Values, func(v mach.Value) bool { return v.Size >= 32 })
-	if p.alignsFrame() {
+	if e.aligned {
 		e.alignFrame()
 	}
 	e.Walk(e)
@@ -59,14 +58,13 @@ func (e *expander) put(in *mach.Inst) {
 		e.copying.Args = e.copyArgs[:]
 		return
 	}
-	if e.aligned {
-		in = e.fromBase(in)
-	}
 	e.out(in)
 }
 
 func (e *expander) Inst(in *mach.Inst) {
 	switch {
+	case in.Op >= mach.FirstOp && in.Op != MOV && !e.evex && e.copying.Op == 0: // most need nothing
+		e.out(in)
 	case in.Op == mach.Return:
 		e.leave(mach.Return)
 	case e.copying.Op != 0 && e.addInThree(in):
@@ -87,20 +85,18 @@ func (e *expander) flagsAwaited() bool {
 
 // leave emits op, which goes to Go code. That needs its own BP, and dirty upper halves would slow it.
 func (e *expander) leave(op mach.Op) {
-	aligned := e.aligned
-	if aligned && op == mach.Poll {
+	if e.aligned && op == mach.Poll {
 		e.saveBase(ownBase)
 	}
-	if aligned {
+	if e.aligned {
 		e.loadBase(callersBase)
 	}
 	if e.wide {
 		e.emit(VZEROUPPER, 16)
 	}
-	if e.emit(op, 0); aligned && op == mach.Poll {
+	if e.emit(op, 0); e.aligned && op == mach.Poll {
 		e.loadBase(ownBase)
 	}
-	e.aligned = aligned
 }
 
 // addInThree turns the waiting copy and an addition to it into one LEA.

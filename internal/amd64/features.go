@@ -1,6 +1,10 @@
 package amd64
 
-import "github.com/weftsimd/weft/internal/mach"
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
 
 // Features is a set of instruction set extensions.
 type Features uint16
@@ -22,14 +26,34 @@ const (
 	TierAVX512 = TierAVX2 | HasAVX512F | HasAVX512BW | HasAVX512CD | HasAVX512DQ | HasAVX512VL
 )
 
-var featureNames = [...]string{"AVX2", "FMA", "BMI1", "BMI2", "POPCNT", "AVX512F", "AVX512BW", "AVX512CD", "AVX512DQ", "AVX512VL"}
+// flags is in the order of the features' bits.
+var flags = [...]mach.Feature{
+	{Name: "X86.HasAVX2", Here: cpu.X86.HasAVX2},
+	{Name: "X86.HasFMA", Here: cpu.X86.HasFMA},
+	{Name: "X86.HasBMI1", Here: cpu.X86.HasBMI1},
+	{Name: "X86.HasBMI2", Here: cpu.X86.HasBMI2},
+	{Name: "X86.HasPOPCNT", Here: cpu.X86.HasPOPCNT},
+	{Name: "X86.HasAVX512F", Here: cpu.X86.HasAVX512F},
+	{Name: "X86.HasAVX512BW", Here: cpu.X86.HasAVX512BW},
+	{Name: "X86.HasAVX512CD", Here: cpu.X86.HasAVX512CD},
+	{Name: "X86.HasAVX512DQ", Here: cpu.X86.HasAVX512DQ},
+	{Name: "X86.HasAVX512VL", Here: cpu.X86.HasAVX512VL},
+}
 
-// Names returns the fields of golang.org/x/sys/cpu that say whether a CPU has these features.
-func (fs Features) Names() (names []string) {
-	for i, name := range featureNames {
+// Flags returns what says whether a CPU has these features.
+func (fs Features) Flags() (some []mach.Feature) {
+	for i, flag := range flags {
 		if fs>>i&1 != 0 {
-			names = append(names, "X86.Has"+name)
+			some = append(some, flag)
 		}
+	}
+	return some
+}
+
+// Names returns the names of the flags.
+func (fs Features) Names() (names []string) {
+	for _, flag := range fs.Flags() {
+		names = append(names, flag.Name)
 	}
 	return names
 }

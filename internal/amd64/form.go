@@ -21,10 +21,7 @@ const (
 	conditional                   // reads the flags; the condition is added to the opcode
 	inOrder                       // Go assembly does not reverse the operands
 	shortImm                      // opcode bit 1 selects a one-byte immediate
-	order132
-	order213
-	order231
-	zeroes // the lanes that its mask has off are cleared
+	zeroes                        // the lanes that its mask has off are cleared
 )
 
 // An encoding holds the bits of an instruction that its operands do not decide.

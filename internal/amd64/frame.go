@@ -15,46 +15,42 @@ const (
 	alignRoom  = baseRoom + frameAlign - 8
 )
 
+// fromSP is the ID of a Local that is reached through SP in any case.
+const fromSP = 1
+
 // The places of those offsets.
 var (
-	callersBase = mach.Operand{Kind: mach.Local}
-	ownBase     = mach.Operand{Kind: mach.Local, Disp: 8}
+	callersBase = mach.Operand{Kind: mach.Local, ID: fromSP}
+	ownBase     = mach.Operand{Kind: mach.Local, ID: fromSP, Disp: 8}
 )
 
-// alignsFrame reports whether the function reaches its frame through BP.
-func (p *Program) alignsFrame() bool { return p.f.WidestInFrame >= 32 }
+// alignsFrame reports whether f reaches its frame through BP.
+func alignsFrame(f *mach.Func) bool { return f.WidestInFrame >= 32 }
 
 // Frame returns the bytes of stack that the function needs for buffers and spills.
-func (p *Program) Frame() int { return int(p.f.Frame) + when(p.alignsFrame(), alignRoom, 0) }
+func (p *Program) Frame() int { return int(p.f.Frame) + when(alignsFrame(p.f), alignRoom, 0) }
 
 func (e *expander) alignFrame() {
 	e.saveBase(callersBase)
-	e.emit(LEA, 8, mach.P(bp), mach.Operand{Kind: mach.Local, Disp: baseRoom + frameAlign - 1})
+	e.emit(LEA, 8, mach.P(bp), mach.Operand{Kind: mach.Local, ID: fromSP, Disp: baseRoom + frameAlign - 1})
 	e.emit(ANDi, 8, mach.P(bp), mach.P(bp), mach.Imm(-frameAlign))
 	e.emit(SUBi, 8, mach.P(bp), mach.P(bp), mach.Imm(-baseBias))
-	e.aligned = true
 }
 
 func (e *expander) saveBase(to mach.Operand) {
-	e.aligned = false
 	e.emit(SUB, 8, mach.P(bp), mach.P(bp), mach.P(sp))
 	e.emit(MOVst, 8, to, mach.P(bp))
 }
 
 func (e *expander) loadBase(from mach.Operand) {
-	e.aligned = false
 	e.emit(MOV, 8, mach.P(bp), from)
 	e.emit(ADD, 8, mach.P(bp), mach.P(bp), mach.P(sp))
 }
 
-// fromBase returns in, with its operand in the frame, if it has one, made an address from BP.
-func (e *expander) fromBase(in *mach.Inst) *mach.Inst {
-	i := int(fieldsOf[in.Op].rm) - 1
-	if i < 0 || in.Args[i].Kind != mach.Local && in.Args[i].Kind != mach.Spill {
-		return in
+// inFrame returns the register and the offset of o, a Local or a Spill. One from SP is as Go assembly has it.
+func inFrame(o *mach.Operand, aligned bool) (base mach.PReg, disp int64) {
+	if aligned && (o.Kind == mach.Spill || o.ID != fromSP) {
+		return bp, o.Disp - baseBias
 	}
-	in = e.rebased.of(in)
-	o := &in.Args[i]
-	o.Kind, o.At, o.Disp = mach.Address, bp, o.Disp-baseBias
-	return in
+	return sp, o.Disp
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/regalloc"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected assembly in testdata")
@@ -35,7 +36,7 @@ func innerLoop(text string) string {
 func TestInnerLoops(t *testing.T) {
 	ar := readLoops(t)
 	for i := 0; i < len(ar.Files); i += 2 {
-		p, err := Compile(parse(t, string(ar.Files[i].Data)), Options{Check: true})
+		p, err := CompileAVX2(parse(t, string(ar.Files[i].Data)), regalloc.Options{Check: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -135,17 +136,17 @@ func TestIllegalIRIsAnError(t *testing.T) {
 		{"i8x16", "y = popcount x", "cannot select popcount"},
 		{"ptr", "y = local 8", "returns a pointer"},
 	} {
-		_, err := Compile(parse(t, fmt.Sprintf("func f(x i8x16) %s {\n%s\nreturn y\n}", c.result, c.body)), Options{})
+		_, err := CompileAVX2(parse(t, fmt.Sprintf("func f(x i8x16) %s {\n%s\nreturn y\n}", c.result, c.body)), regalloc.Options{})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.body, err, c.want)
 		}
 	}
 }
 
-func benchmarkCompile(b *testing.B, f *ir.Func) {
+func benchmarkCompileAVX2(b *testing.B, f *ir.Func) {
 	b.ReportAllocs()
 	for b.Loop() {
-		p, err := Compile(f, Options{})
+		p, err := CompileAVX2(f, regalloc.Options{})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -154,12 +155,12 @@ func benchmarkCompile(b *testing.B, f *ir.Func) {
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*f.NumValues()), "ns/value")
 }
 
-func BenchmarkCompile(b *testing.B) {
-	b.Run("saxpy", func(b *testing.B) { benchmarkCompile(b, parse(b, string(readLoops(b).Files[0].Data))) })
+func BenchmarkCompileAVX2(b *testing.B) {
+	b.Run("saxpy", func(b *testing.B) { benchmarkCompileAVX2(b, parse(b, string(readLoops(b).Files[0].Data))) })
 	for _, statements := range []int{200, 800, 3200} {
 		m, results := randomNest(rand.New(rand.NewPCG(1, 1)), statements)
 		m.Return(results...)
 		f := ir.Clean(m.Finish())
-		b.Run(fmt.Sprint(f.NumValues(), "values"), func(b *testing.B) { benchmarkCompile(b, f) })
+		b.Run(fmt.Sprint(f.NumValues(), "values"), func(b *testing.B) { benchmarkCompileAVX2(b, f) })
 	}
 }

@@ -9,7 +9,6 @@
 package amd64
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -80,36 +79,14 @@ func findShapes() []mach.Shape {
 		for i, a := range f.args {
 			roles[i] = a.role
 		}
-		*s = mach.NewShape(roles)
+		*s = mach.NewShape(roles, fusedAlts(op)...)
 		if f.props&commutes != 0 {
 			alt, x := mach.Alt{Op: op, From: sameOrder, Negate: f.props&conditional != 0}, uint8(when(isMerging(op), 2, 1))
 			alt.From[x], alt.From[x+1] = x+1, x
 			s.Alts = []mach.Alt{alt}
 		}
-		for i, order := range [...]props{order132, order213, order231} {
-			if f.props&order != 0 {
-				// What is merged into has to stay first.
-				s.Alts = slices.DeleteFunc(fusedAlts(op-mach.Op(i), i), func(alt mach.Alt) bool { return isMerging(op) && alt.From[1] != 1 })
-			}
-		}
 	}
 	return all
-}
-
-// fusedAlts lists the six ways to write a multiply-add that is given in the order
-// numbered given. The three orders are the ops from first on.
-func fusedAlts(first mach.Op, given int) (alts []mach.Alt) {
-	// The digits of an order name the two factors and the addend.
-	orders := [...][3]uint8{{1, 3, 2}, {2, 1, 3}, {2, 3, 1}}
-	for i, order := range orders {
-		for swap := range 2 {
-			alt := mach.Alt{Op: first + mach.Op(i), From: sameOrder}
-			alt.From[order[0]], alt.From[order[1]] = orders[given][swap], orders[given][1-swap]
-			alt.From[order[2]] = orders[given][2]
-			alts = append(alts, alt)
-		}
-	}
-	return alts
 }
 
 func folds(op mach.Op, size uint8, i int, v *mach.Value) bool {

@@ -7,13 +7,6 @@ import (
 	"github.com/weftsimd/weft/internal/regalloc"
 )
 
-// Options adjust a compilation. The zero value compiles for AVX2.
-type Options struct {
-	AVX512 bool // the function is legal for target.AVX512, and is to use TierAVX512
-	Regs   int  // if not zero, use only this many registers of each class, and at least regalloc.MinRegs
-	Check  bool // verify the register allocation, and that every instruction is in the tier
-}
-
 // A Program is a compiled function.
 type Program struct {
 	regalloc.Stats
@@ -25,29 +18,29 @@ type Program struct {
 // loopAlign is the alignment of a hot loop's first instruction.
 const loopAlign = 32
 
-// assemble allocates registers for the finished function f and lays it out.
-func assemble(f *mach.Func, opt Options) (*Program, error) {
+// assemble allocates registers for the finished function f and lays it out. A Check also verifies that every
+// instruction is in the tier.
+func assemble(f *mach.Func, evex bool, opt regalloc.Options) (*Program, error) {
 	m, tier := &avx2Machine, TierAVX2
-	if opt.AVX512 {
+	if evex {
 		m, tier = avx512For(f), TierAVX512
 		if opt.Regs != 0 {
 			m.Regs[mach.Vector] &^= 0xffff // so that tests meet EVEX at every size
 		}
-	}
-	if !opt.AVX512 && f.Pool.Len() > maxWideConstants {
+	} else if f.Pool.Len() > maxWideConstants {
 		m = &frugalMachine
 	}
 	if opt.Check {
-		if err := checkForms(f, opt.AVX512); err != nil {
+		if err := checkForms(f, evex); err != nil {
 			return nil, err
 		}
 	}
-	stats, err := regalloc.Run(f, m, regalloc.Options{Regs: opt.Regs, Check: opt.Check})
+	stats, err := regalloc.Run(f, m, opt)
 	if err != nil {
 		return nil, err
 	}
 	f.Linearize(loopAlign)
-	p := &Program{Stats: stats, f: f, evex: opt.AVX512}
+	p := &Program{Stats: stats, f: f, evex: evex}
 	p.code = p.encode()
 	if opt.Check && p.Needs()&^tier != 0 {
 		return nil, fmt.Errorf("amd64: the code needs %v, which its tier does not promise", (p.Needs() &^ tier).Names())

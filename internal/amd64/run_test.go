@@ -15,6 +15,7 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/jit"
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/regalloc"
 	"github.com/weftsimd/weft/internal/target"
 )
 
@@ -79,7 +80,7 @@ func compileAndLoad(t testing.TB, f *ir.Func, regs int) loaded {
 
 func (on tier) compileAndLoad(t testing.TB, f *ir.Func, regs int) loaded {
 	t.Helper()
-	p, err := Compile(f, Options{AVX512: on.hasMasks(), Regs: regs, Check: true})
+	p, err := compile(f, on.hasMasks(), regalloc.Options{Regs: regs, Check: true})
 	if err != nil {
 		t.Fatalf("%v\n%v", err, f)
 	}

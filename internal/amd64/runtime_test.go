@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/regalloc"
 )
 
 var buildModes = flag.Bool("buildmodes", false, "also run assembly as a PIE and as a plugin, which rebuilds the runtime")
@@ -99,11 +100,11 @@ var hostile = []string{"x := 1\nRET", "+build ignore", "//go:build ignore", `a \
 
 // writeModule writes testdata/spin.go with its kernel, among other functions that
 // are only there to be vetted and assembled.
-func writeModule(t *testing.T, opt Options, others []*ir.Func) (dir string) {
+func writeModule(t *testing.T, evex bool, regs int, others []*ir.Func) (dir string) {
 	var file File
 	decls := "package main\n\nimport \"unsafe\"\n"
 	for i, f := range append(others, parse(t, readFile(t, "testdata/spin.ir"))) {
-		p, err := Compile(f, opt)
+		p, err := compile(f, evex, regalloc.Options{Regs: regs})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -150,7 +151,7 @@ func testAssemblyIsCleanUnderVet(t *testing.T, on tier) {
 		}
 		funcs = append(funcs, ir.Clean(m.Finish()))
 	}
-	dir := writeModule(t, Options{AVX512: on.hasMasks(), Regs: 3}, funcs)
+	dir := writeModule(t, on.hasMasks(), 3, funcs)
 	if out := goTool(t, dir, false, "vet", "."); out != "" {
 		t.Error(out)
 	}
@@ -176,7 +177,7 @@ func main() {
 func TestAssemblySurvivesAMovingStack(t *testing.T) {
 	needJIT(t)
 	for _, regs := range []int{0, 3} {
-		dir := writeModule(t, Options{Regs: regs}, nil)
+		dir := writeModule(t, false, regs, nil)
 		runs := [][]string{{"run", "."}}
 		if *buildModes {
 			goTool(t, dir, true, "build", "-buildmode=plugin", "-o", "spin.so", ".")

@@ -6,32 +6,37 @@ import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/isel"
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/regalloc"
 	"github.com/weftsimd/weft/internal/reuse"
 )
 
-var spareSelectors reuse.Pool[selector]
+// CompileAVX2 translates f, which must be legal for target.AVX2, to code that needs TierAVX2.
+func CompileAVX2(f *ir.Func, opt regalloc.Options) (*Program, error) { return compile(f, false, opt) }
 
-// Compile translates f, which must be legal for target.AVX2, or for target.AVX512 if opt says so.
-func Compile(f *ir.Func, opt Options) (*Program, error) {
-	s := spareSelectors.Get()
-	*s = selector{Selector: isel.New(f, when(opt.AVX512, 64, 32)), f: f, evex: opt.AVX512, regs: s.regs[:0], tables: map[ir.Value]int{}, counts: map[ir.Value]mach.Reg{}}
-	s.HasMasks, s.SeesThrough = s.evex, s.seesThrough
+// CompileAVX512 translates f, which must be legal for target.AVX512, to code that needs TierAVX512.
+func CompileAVX512(f *ir.Func, opt regalloc.Options) (*Program, error) { return compile(f, true, opt) }
+
+func compile(f *ir.Func, evex bool, opt regalloc.Options) (*Program, error) {
+	s := &selector{Selector: isel.New(f, when(evex, 64, 32)), f: f, evex: evex, vectorRules: &vectorRules}
+	if evex {
+		s.vectorRules = &evexRules
+	}
+	s.HasMasks, s.SeesThrough = evex, s.seesThrough
 	s.findPrepared()
 	m, err := s.Run(s)
-	s.Discard()
-	spareSelectors.Put(s)
-	if err != nil {
+	if s.Discard(); err != nil {
 		return nil, err
 	}
-	return assemble(m, opt)
+	return assemble(m, evex, opt)
 }
 
 // A selector chooses instructions. In a register, the bits above a narrow integer,
 // a short vector or the lanes of a mask are undefined, and a Bool is 0 or 1 in the low byte.
 type selector struct {
 	*isel.Selector
-	f    *ir.Func
-	evex bool // the tier has AVX-512
+	f           *ir.Func
+	evex        bool // the tier has AVX-512
+	vectorRules *[256]rule
 
 	regs    []regFacts               // by register, as far as anything is known
 	tables  map[ir.Value]int         // the tables of lookups wider than a block, and the widest of each
@@ -47,7 +52,9 @@ type regFacts struct {
 
 func (s *selector) facts(r mach.Reg) *regFacts {
 	if int(r) >= len(s.regs) {
-		s.regs = append(s.regs, make([]regFacts, cap(s.F.Values)-len(s.regs))...)
+		old := s.regs
+		s.regs = reuse.Zeros[regFacts](s.F.Heap, cap(s.F.Values))
+		copy(s.regs, old)
 	}
 	return &s.regs[r]
 }
@@ -64,32 +71,22 @@ type node struct {
 // Select implements isel.Target.
 func (s *selector) Select(v ir.Value) mach.Reg {
 	in := s.f.At(v)
-	n := node{Instr: in, v: v, x: in.Args[0], y: in.Args[1], z: in.Args[2]}
-	t := s.Subject(in)
-	r := &scalarRules[in.Op]
-	switch {
-	case isel.Class(t) == mach.Mask:
-		r = &maskRules[in.Op]
-	case t.IsVector() && s.evex:
-		r = &evexRules[in.Op]
-	case t.IsVector():
-		r = &vectorRules[in.Op]
+	t, rules := s.Subject(in), s.vectorRules
+	if !t.IsVector() {
+		rules = &scalarRules
+	} else if t.Elem == ir.Bool {
+		rules = &maskRules
 	}
-	n.op, n.size = r.forms[t.Elem], opSize(t)
-	if r.emit == nil || n.op == 0 && r.forms != (byElem{}) {
+	r := &rules[in.Op]
+	op := r.forms[t.Elem]
+	if r.emit == nil || op == 0 && r.forms != (byElem{}) {
 		return s.Reject(v)
 	}
-	result := r.emit(s, n)
-	if len(s.counts)+len(s.tables) == 0 {
+	result := r.emit(s, node{in, v, in.Args[0], in.Args[1], in.Args[2], op, opSize(t)})
+	if s.counts == nil {
 		return result
 	}
-	if _, ok := s.counts[v]; ok {
-		s.counts[v] = s.def(VPSRLQi, 16, mach.R(result), mach.Imm(48))
-	}
-	if size := s.tables[v]; size != 0 {
-		return s.repeatBlock(result, size)
-	}
-	return result
+	return s.prepare(v, result)
 }
 
 // opSize returns the size of the operations that work on a t.
@@ -102,17 +99,28 @@ func opSize(t ir.Type) int {
 
 // def emits an instruction with one result, and returns that.
 func (s *selector) def(op mach.Op, size int, inputs ...mach.Operand) mach.Reg {
-	var r mach.Reg
-	switch w := forms[op].args[0].width; w.class() {
-	case mach.Vector:
-		r = s.F.NewReg(mach.Vector, int(max(w.bytes(uint8(size)), 16)))
-	case mach.Mask:
-		r = s.F.NewReg(mach.Mask, maskSize)
-	default:
-		r = s.F.NewReg(mach.Scalar, 8)
-		s.facts(r).zeroFrom = zeroFrom(op, w, size)
-	}
+	r := s.newResult(op, size)
 	s.F.Define(r, op, size, inputs...)
+	return r
+}
+
+// compute is def for an instruction whose inputs are all registers.
+func (s *selector) compute(op mach.Op, size int, inputs ...mach.Reg) mach.Reg {
+	r := s.newResult(op, size)
+	s.F.Compute(r, op, size, inputs...)
+	return r
+}
+
+func (s *selector) newResult(op mach.Op, size int) mach.Reg {
+	w := forms[op].args[0].width
+	switch w.class() {
+	case mach.Vector:
+		return s.F.NewReg(mach.Vector, int(max(w.bytes(uint8(size)), 16)))
+	case mach.Mask:
+		return s.F.NewReg(mach.Mask, maskSize)
+	}
+	r := s.F.NewReg(mach.Scalar, 8)
+	s.facts(r).zeroFrom = zeroFrom(op, w, size)
 	return r
 }
 
@@ -201,10 +209,16 @@ func (s *selector) folds(v ir.Value, op mach.Op, size int) bool {
 }
 
 func (s *selector) apply1(op mach.Op, size int, x ir.Value) mach.Reg {
+	if s.Pending(x) == ir.Invalid {
+		return s.compute(op, size, s.Reg(x))
+	}
 	return s.def(op, size, s.rm(x, op, size))
 }
 
 func (s *selector) apply2(op mach.Op, size int, x, y ir.Value) mach.Reg {
+	if s.Pending(x) == ir.Invalid && s.Pending(y) == ir.Invalid {
+		return s.compute(op, size, s.Reg(x), s.Reg(y))
+	}
 	if forms[op].props&commutes != 0 && s.folds(x, op, size) && !s.folds(y, op, size) {
 		x, y = y, x
 	}

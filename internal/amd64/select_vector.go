@@ -45,17 +45,20 @@ func (s *selector) fma(n node) mach.Reg {
 		n.x, n.y = n.y, n.x
 	}
 	if s.Pending(n.x) == ir.FNeg {
-		n.x, n.op = s.f.Arg(n.x, 0), n.op+VFNMADD231PS-VFMADD231PS
+		n.x, n.op = s.f.Arg(n.x, 0), fusedLike[n.op].otherProduct
 	}
 	if s.Pending(n.z) == ir.FNeg {
-		n.z, n.op = s.f.Arg(n.z, 0), n.op+VFMSUB231PS-VFMADD231PS
+		n.z, n.op = s.f.Arg(n.z, 0), fusedLike[n.op].otherAddend
 	}
 	if !s.folds(n.y, n.op, n.size) {
 		if s.folds(n.x, n.op, n.size) {
 			n.x, n.y = n.y, n.x
 		} else if s.folds(n.z, n.op, n.size) {
-			return s.def(n.op+VFMADD213PS-VFMADD231PS, n.size, s.reg(n.x), s.reg(n.y), s.rm(n.z, n.op, n.size))
+			return s.def(fusedLike[n.op].orders[in213], n.size, s.reg(n.x), s.reg(n.y), s.rm(n.z, n.op, n.size))
 		}
+	}
+	if s.Pending(n.y) == ir.Invalid {
+		return s.compute(n.op, n.size, s.Reg(n.z), s.Reg(n.x), s.Reg(n.y))
 	}
 	return s.def(n.op, n.size, s.reg(n.z), s.reg(n.x), s.rm(n.y, n.op, n.size))
 }
@@ -160,12 +163,31 @@ func (s *selector) sumBytes(n node) mach.Reg {
 // findPrepared notes the tables that VPSHUFB needs in every block of a register, and the counts that
 // VPSLLW and its like need alone in one. Each is prepared where it is defined, outside the loop that uses it.
 func (s *selector) findPrepared() {
+	if !s.f.MayHave(ir.Lookup, ir.Shl, ir.ShrS, ir.ShrU) {
+		return
+	}
 	for v := range ir.Value(s.f.NumValues()) {
-		switch in := s.f.At(v); {
-		case in.Op == ir.Lookup && in.Type.Size() > 16:
+		in := s.f.At(v)
+		isTable := in.Op == ir.Lookup && in.Type.Size() > 16
+		isCount := in.Op.IsShift() && in.Type.Elem == ir.I16 && s.f.Op(in.Args[1]) == ir.Splat && !s.evex
+		if (isTable || isCount) && s.counts == nil {
+			s.tables, s.counts = map[ir.Value]int{}, map[ir.Value]mach.Reg{}
+		}
+		if isTable {
 			s.tables[in.Args[0]] = max(s.tables[in.Args[0]], in.Type.Size())
-		case in.Op.IsShift() && in.Type.Elem == ir.I16 && s.f.Op(in.Args[1]) == ir.Splat && !s.evex:
+		} else if isCount {
 			s.counts[in.Args[1]] = 0
 		}
 	}
+}
+
+// prepare returns the register of v, which has just been selected into r.
+func (s *selector) prepare(v ir.Value, r mach.Reg) mach.Reg {
+	if _, ok := s.counts[v]; ok {
+		s.counts[v] = s.def(VPSRLQi, 16, mach.R(r), mach.Imm(48))
+	}
+	if size := s.tables[v]; size != 0 {
+		return s.repeatBlock(r, size)
+	}
+	return r
 }

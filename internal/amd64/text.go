@@ -101,7 +101,7 @@ func (f *File) operand(fn *mach.Func, o mach.Operand, a arg, size uint8) string 
 	case mach.PoolEntry:
 		return f.Symbol(fn, o)
 	case mach.Local, mach.Spill:
-		o.At = sp
+		o.At, o.Disp = inFrame(&o, alignsFrame(fn))
 	}
 	text := "(" + gprNames[o.At] + ")"
 	if o.Disp != 0 {

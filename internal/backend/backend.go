@@ -17,18 +17,12 @@ import (
 // A Tier is a target, with its back end and its run-time gate.
 type Tier struct {
 	*target.Target
-	Gate []Feature // the CPU must have them all
+	Gate []mach.Feature // the CPU must have them all
 
 	// Compile translates a function that is legal for the target. It is safe for concurrent use.
 	Compile func(*ir.Func, regalloc.Options) (Program, error)
 	// NewFile returns an empty file, which takes the programs of every tier of this GOARCH.
 	NewFile func() File
-}
-
-// A Feature is a field of package golang.org/x/sys/cpu, and its value on this machine.
-type Feature struct {
-	Name string
-	Here bool
 }
 
 // A Program is a compiled function.
@@ -50,7 +44,7 @@ type File interface {
 
 // Runs reports whether package jit can run the tier's code on this machine.
 func (t *Tier) Runs() bool {
-	return t.GOARCH == runtime.GOARCH && jit.Available() && !slices.ContainsFunc(t.Gate, func(f Feature) bool { return !f.Here })
+	return t.GOARCH == runtime.GOARCH && jit.Available() && !slices.ContainsFunc(t.Gate, func(f mach.Feature) bool { return !f.Here })
 }
 
 // Assembly returns a file that holds p alone.

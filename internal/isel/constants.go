@@ -3,6 +3,7 @@ package isel
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/mach"
@@ -67,6 +68,12 @@ func (s *Selector) Vector(e ir.Elem, size int, lanes ...ir.Bits) mach.Reg {
 		binary.LittleEndian.PutUint64(room[n:], x)
 		n += step
 	}
+	if n == step { // one lane, as in most
+		word := lanes[0] & e.Ones() * (math.MaxUint64 / e.Ones())
+		for n = 0; n < size; n += 8 {
+			binary.LittleEndian.PutUint64(room[n:], word)
+		}
+	}
 	for n < size {
 		n += copy(room[n:size], room[:n])
 	}
@@ -74,10 +81,10 @@ func (s *Selector) Vector(e ir.Elem, size int, lanes ...ir.Bits) mach.Reg {
 }
 
 func (s *Selector) constant(v ir.Value) mach.Reg {
-	if s.checkType(v); s.err != nil {
+	t := s.IR.Type(v)
+	if s.checkType(v, t); s.err != nil {
 		return s.Int(0)
 	}
-	t := s.IR.Type(v)
 	bits, same := s.IR.Bits(v)
 	switch {
 	case Class(t) == mach.Scalar:

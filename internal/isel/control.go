@@ -13,6 +13,11 @@ func (s *Selector) body(body []ir.Value, tail ir.Value) {
 		in, val := f.At(v), &s.values[v]
 		s.F.Pos = int32(in.Pos)
 		switch {
+		case val.deferred:
+		case in.Op.IsLanewise() && in.Type.Elem != ir.Ptr: // most are, and need nothing but their rule
+			if val.uses > 0 {
+				val.reg = s.target.Select(v)
+			}
 		case in.Op.IsRegion():
 			s.region(v)
 		case in.Op == ir.Return:
@@ -21,7 +26,7 @@ func (s *Selector) body(body []ir.Value, tail ir.Value) {
 			s.jump(s.regionOf(f.Target(v)).header, f.Args(v))
 		case in.Op == ir.Break && f.Target(v) != tail:
 			s.jump(s.after(f.Target(v)), f.Args(v))
-		case in.Op.HasEffect() || val.uses > 0 && !val.deferred:
+		case in.Op.HasEffect() || val.uses > 0:
 			s.emit(v)
 		}
 	}

@@ -47,6 +47,7 @@ type Selector struct {
 
 	target   Target
 	maxBytes int
+	maxLanes [ir.Ptr + 1]uint8 // by element
 	values   []value
 	regions  []region
 	ints     map[int64]mach.Reg
@@ -90,8 +91,15 @@ func (s *Selector) Discard() {
 // Run returns the finished machine function, or an error if the IR is not legal.
 func (s *Selector) Run(t Target) (*mach.Func, error) {
 	s.target = t
-	(&planner{Selector: s}).body(s.IR.Body, ir.None)
-	if s.err == nil {
+	for e := range s.maxLanes {
+		s.maxLanes[e] = 1
+		if e := ir.Elem(e); e > ir.Bool {
+			s.maxLanes[e] = uint8(s.maxBytes / e.Size())
+		} else if e == ir.Bool && s.HasMasks {
+			s.maxLanes[e] = 64
+		}
+	}
+	if s.plan(); s.err == nil {
 		s.declare()
 		s.body(s.IR.Body, ir.None)
 	}
@@ -134,9 +142,15 @@ func (s *Selector) NewReg(t ir.Type) mach.Reg {
 
 // Reg returns the register that holds v, selecting v if it is pending.
 func (s *Selector) Reg(v ir.Value) mach.Reg {
+	if r := s.values[v].reg; r != 0 {
+		return r
+	}
+	return s.firstReg(v)
+}
+
+func (s *Selector) firstReg(v ir.Value) mach.Reg {
 	val := &s.values[v]
 	switch {
-	case val.reg != 0:
 	case s.IR.IsConst(v):
 		val.reg = s.constant(v)
 	case val.uses > 1: // a condition that each user repeats
@@ -181,7 +195,8 @@ func (s *Selector) OnlyUser(v ir.Value) ir.Value {
 // emit selects v, which is neither a region nor a jump.
 func (s *Selector) emit(v ir.Value) {
 	f, val := s.IR, &s.values[v]
-	switch in := f.At(v); {
+	in := f.At(v)
+	switch {
 	case in.Op == ir.Check:
 		s.check(in)
 	case in.Op == ir.Poll:
@@ -195,7 +210,7 @@ func (s *Selector) emit(v ir.Value) {
 	default:
 		val.reg = s.target.Select(v)
 	}
-	if f.Type(v).Elem == ir.Ptr {
+	if in.Type.Elem == ir.Ptr {
 		s.root(v)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A value is what the selector knows about an IR value.
@@ -33,38 +34,62 @@ func (s *Selector) regionOf(v ir.Value) *region { return &s.regions[s.IR.At(v).A
 // each of them is selected, by the time it decides where the value is.
 type planner struct {
 	*Selector
-	line, epoch int32
+	line, epoch              int32
+	constants, constantBytes int // those that may go in the pool
+}
+
+// plan decides where each value is selected.
+func (s *Selector) plan() {
+	p := planner{Selector: s}
+	p.body(s.IR.Body, ir.None)
+	// A target may add to each constant a shorter one that it repeats.
+	s.F.Pool.Reserve(2*p.constants, p.constantBytes+4*p.constants)
+	s.pooled = reuse.Room[mach.Reg](s.F.Heap, 2*p.constants)
 }
 
 // body plans the instructions of a body in loop, and reports whether it polls.
 func (p *planner) body(body []ir.Value, loop ir.Value) (polls bool) {
-	f := p.IR
 	p.line++
 	p.epoch++
 	for _, v := range slices.Backward(body) {
-		op, val := f.Op(v), &p.values[v]
-		if op.IsRegion() {
-			polls = p.region(v, loop, polls) || polls
-		} else if op.IsStore() || op == ir.Poll {
-			p.epoch++
-		} else if val.uses == 0 && !op.HasEffect() && !op.IsJump() {
+		in, val := p.IR.At(v), &p.values[v]
+		if !in.Op.IsPure() && in.Op != ir.Load {
+			polls = p.effect(v, loop, polls)
+		} else if val.uses == 0 {
 			continue
 		}
-		p.checkType(v)
-		if op.IsMemory() && loop != ir.None && f.Op(f.Root(f.Address(v).Buffer)) == ir.Local {
-			p.F.WidestInFrame = max(p.F.WidestInFrame, uint8(f.Accessed(v).Size()))
+		if p.checkType(v, in.Type); in.Op.IsMemory() && loop != ir.None {
+			p.noteAccess(v)
 		}
-		p.checks = p.checks || op == ir.Check
 		val.line, val.epoch, val.loop, val.polled = p.line, p.epoch, loop, polls
-		polls = polls || op == ir.Poll
-		if val.deferred = val.uses > 0 && p.defers(v); val.deferred && val.uses == 1 {
+		polls = polls || in.Op == ir.Poll
+		if val.deferred = val.uses > 0 && p.defers(v, in, val); val.deferred && val.uses == 1 {
 			val.line, val.epoch = p.values[val.user].line, p.values[val.user].epoch
 		} else if val.deferred {
 			val.line, val.epoch = -1, -1
 		}
-		p.countUses(v)
+		p.countUses(v, in.Op, val)
 	}
 	return polls
+}
+
+// effect notes what v, which is neither pure nor a load, means for those before it.
+func (p *planner) effect(v, loop ir.Value, pollsAfter bool) (polls bool) {
+	switch op := p.IR.Op(v); {
+	case op.IsRegion():
+		return p.region(v, loop, pollsAfter) || pollsAfter
+	case op.IsStore() || op == ir.Poll:
+		p.epoch++
+	case op == ir.Check:
+		p.checks = true
+	}
+	return pollsAfter
+}
+
+func (p *planner) noteAccess(v ir.Value) {
+	if f := p.IR; f.Op(f.Root(f.Address(v).Buffer)) == ir.Local {
+		p.F.WidestInFrame = max(p.F.WidestInFrame, uint8(f.Accessed(v).Size()))
+	}
 }
 
 func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
@@ -77,11 +102,11 @@ func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
 	polls = p.body(r.Else, loop)
 	polls = p.body(r.Body, loop) || polls
 	for _, x := range r.Params {
-		p.checkType(x)
+		p.checkType(x, p.IR.Type(x))
 		p.values[x].polled = polls
 	}
 	for _, x := range r.Results {
-		p.checkType(x)
+		p.checkType(x, p.IR.Type(x))
 		p.values[x].polled = pollsAfter
 	}
 	p.line++
@@ -89,26 +114,34 @@ func (p *planner) region(v, loop ir.Value, pollsAfter bool) (polls bool) {
 	return polls
 }
 
-func (s *Selector) checkType(v ir.Value) {
-	if t := s.IR.Type(v); t.IsVector() && (t.Size() > s.maxBytes || t.Elem == ir.Bool && (!s.HasMasks || t.Lanes() > 64)) {
+// checkType rejects v if its type t fits no register.
+func (s *Selector) checkType(v ir.Value, t ir.Type) {
+	if t.Lanes() > int(s.maxLanes[t.Elem]) {
 		s.Reject(v)
 	}
 }
 
-func (p *planner) countUses(v ir.Value) {
-	op, args, user := p.IR.Op(v), p.IR.Args(v), &p.values[v]
+func (p *planner) countUses(v ir.Value, op ir.Op, user *value) {
+	args := p.IR.Args(v)
 	if op == ir.Shuffle && args[0] == args[1] {
 		args = args[:1]
 	}
 	for i, a := range args {
-		arg := &p.values[a]
-		if p.IR.Type(a) == ir.Bool.Scalar() {
+		in, arg := p.IR.At(a), &p.values[a]
+		switch {
+		case arg.asValue:
+		case arg.uses > 0 && p.values[arg.user].loop != user.loop:
+			arg.asValue = true
+		case in.Type == ir.Bool.Scalar():
 			tests := i == 0 && (op == ir.If || op == ir.Check || op == ir.Select) || op.IsBitwise() && user.deferred
-			arg.asValue = arg.asValue || !tests
-		} else if arg.uses > 0 && !arg.asValue {
+			arg.asValue = !tests
+		case in.Op == ir.Const:
+			if arg.asValue = true; Class(in.Type) != mach.Scalar {
+				p.constants, p.constantBytes = p.constants+1, p.constantBytes+max(in.Type.Size(), minVector)
+			}
+		case arg.uses > 0:
 			arg.asValue = !p.seesThrough(v, a) || !p.seesThrough(arg.user, a)
 		}
-		arg.asValue = arg.asValue || arg.uses > 0 && p.values[arg.user].loop != user.loop
 		arg.uses++
 		arg.user = v
 	}
@@ -119,9 +152,8 @@ func (p *planner) seesThrough(user, v ir.Value) bool {
 }
 
 // defers decides whether v waits for its user.
-func (p *planner) defers(v ir.Value) bool {
-	f, in, val := p.IR, p.IR.At(v), &p.values[v]
-	user := &p.values[val.user]
+func (p *planner) defers(v ir.Value, in *ir.Instr, val *value) bool {
+	f, user := p.IR, &p.values[val.user]
 	switch {
 	case user.loop != val.loop || !in.Op.IsPure() && in.Op != ir.Load:
 		return false

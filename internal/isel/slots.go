@@ -19,8 +19,8 @@ func (s *Selector) declare() {
 		}
 	}
 	for _, p := range f.Params {
-		s.checkType(p)
 		t := f.Type(p)
+		s.checkType(p, t)
 		s.values[p].reg = s.F.NewValue(mach.Value{Class: Class(t), Size: uint8(slotSize(t))}.At(s.newSlot(mach.Param, f.Text(p), t)))
 	}
 	for i, t := range f.Results {

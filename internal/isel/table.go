@@ -63,8 +63,11 @@ func (s *Selector) leaf(v, x ir.Value, k ir.Bits) (body []ir.Value) {
 // table selects the If v as a jump table if it can, and reports whether it did.
 func (s *Selector) table(v ir.Value) bool {
 	f, x := s.IR, s.tested(v)
+	if x == ir.None {
+		return false
+	}
 	jumper, ok := s.target.(TableJumper)
-	if x == ir.None || !ok {
+	if !ok {
 		return false
 	}
 	entries := min(f.Range(x).UMax, maxEntries) + 1

@@ -34,11 +34,27 @@ type Alt struct {
 	Negate bool // the condition is reversed too
 }
 
+// Reorder puts the operands of an instruction in the order of alt.
+func (alt *Alt) Reorder(args []Operand) {
+	for i := range args {
+		// What belongs here may have been swapped away already.
+		from := alt.From[i]
+		for int(from) < i {
+			from = alt.From[from]
+		}
+		if int(from) != i {
+			args[i], args[from] = args[from], args[i]
+		}
+	}
+}
+
 // A Shape is what the allocator knows about an op. Make it with NewShape.
 type Shape struct {
 	Roles []Role
 	Alts  []Alt // their ops have the same roles
 	Any   Role  // the union of the roles
+	// A bit for each operand that is a Def, for each that is not, and for each of those that may be in any register.
+	Results, Inputs, Unpinned uint8
 	// The operands that a result overwrites and that may be in memory, if Any says that there are such.
 	Overwritten, Foldable uint8
 }
@@ -47,6 +63,14 @@ type Shape struct {
 func NewShape(roles []Role, alts ...Alt) Shape {
 	s := Shape{Roles: roles, Alts: alts}
 	for i, role := range roles {
+		switch bit := uint8(1) << i; {
+		case role&Def != 0:
+			s.Results |= bit
+		case role&Pinned != 0:
+			s.Inputs |= bit
+		default:
+			s.Inputs, s.Unpinned = s.Inputs|bit, s.Unpinned|bit
+		}
 		if s.Any |= role; role&Tied != 0 {
 			s.Overwritten = uint8(i + 1)
 		} else if role&OrMem != 0 {
@@ -54,6 +78,12 @@ func NewShape(roles []Role, alts ...Alt) Shape {
 		}
 	}
 	return s
+}
+
+// A Feature is a field of package golang.org/x/sys/cpu, and its value on this machine.
+type Feature struct {
+	Name string
+	Here bool
 }
 
 // A Machine describes a target to the allocator.

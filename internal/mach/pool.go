@@ -21,6 +21,9 @@ type entry struct {
 	hash       uint32
 }
 
+// fewEntries is the least that a full pool grows by.
+const fewEntries = 16
+
 var poolSeed = maphash.MakeSeed()
 
 // Len bounds the IDs of the entries.
@@ -50,7 +53,7 @@ func (p *Pool) Reserve(entries, size int) {
 // Add returns the operand that reads data.
 func (p *Pool) Add(data []byte) Operand {
 	if len(p.entries) == cap(p.entries) {
-		p.Reserve(1, len(data))
+		p.Reserve(fewEntries, len(data))
 	}
 	hash := uint32(maphash.Bytes(poolSeed, data))
 	id := p.find(data, hash)

@@ -1,16 +1,24 @@
 package regalloc
 
-import "github.com/weftsimd/weft/internal/mach"
+import (
+	"math/bits"
+
+	"github.com/weftsimd/weft/internal/mach"
+)
 
 // An instruction whose inputs are all in registers, and whose results may go anywhere, takes a short path.
 // For any other the spelling is chosen first, and then the operands are placed, the most constrained first.
 
 // reads lists the values that the current instruction reads.
 type reads struct {
-	values [2 * mach.MaxOperands]mach.Reg
+	values [maxReads]mach.Reg
 	n      int
-	absent int // how many of them were in no register
+	absent int    // how many of them were in no register
+	last   uint16 // a bit for each that the block does not read again
 }
+
+// maxReads has room for a base and an index in each operand, and is a power of two to spare a bounds check.
+const maxReads = 16
 
 // count returns how many operands read v.
 func (r *reads) count(v mach.Reg) (n int) {
@@ -25,25 +33,29 @@ func (r *reads) count(v mach.Reg) (n int) {
 // allocateInst gives registers to the operands of in, and emits the moves that
 // must come before it.
 func (a *allocator) allocateInst(in *mach.Inst) {
-	shape := &a.m.Shapes[in.Op]
-	a.passReads(in, shape.Roles)
+	shape, values := &a.m.Shapes[in.Op], a.values
+	a.passReads(in.Args, shape)
 	if a.reads.absent > 0 || shape.Any&constrained != 0 {
 		a.arrange(in, shape)
 	}
-	for _, v := range a.reads.values[:a.reads.n] {
-		if s := &a.values[v]; s.next.pos > a.end && s.at != mach.NoPReg && a.isDone(s) {
-			a.release(s.at)
+	for set := a.reads.last; set != 0; set &= set - 1 {
+		if s := &values[a.reads.values[bits.TrailingZeros16(set)%maxReads]]; s.at != mach.NoPReg && a.isDone(s) {
+			a.holds[s.at] = 0
+			a.used.remove(s.at)
+			s.at = mach.NoPReg
 		}
 	}
-	for i, role := range shape.Roles {
-		if role&mach.Def == 0 {
-			continue
-		}
+	for set := shape.Results; set != 0; set &= set - 1 {
+		i := bits.TrailingZeros8(set)
 		o := &in.Args[i]
-		s := &a.values[o.Reg]
-		if role&constrained == 0 {
-			o.At = a.takeReg(s)
-			a.locked.add(o.At)
+		s := &values[o.Reg]
+		if shape.Roles[i]&constrained == 0 {
+			if o.At = a.freeReg(s); o.At == mach.NoPReg {
+				o.At = a.vacate(s.class)
+			}
+			if set&(set-1) != 0 {
+				a.locked.add(o.At)
+			}
 		}
 		if a.isLive(s) {
 			a.bind(o.Reg, o.At, true)
@@ -53,28 +65,30 @@ func (a *allocator) allocateInst(in *mach.Inst) {
 	a.locked = regSet{}
 }
 
-// passReads moves the walk over the inputs of in, and tells them where their values are now.
-func (a *allocator) passReads(in *mach.Inst, roles []mach.Role) {
-	n, absent := 0, 0
+// passReads moves the walk over the inputs of an instruction, and tells them where their values are now.
+func (a *allocator) passReads(args []mach.Operand, shape *mach.Shape) {
+	r := &a.reads
+	r.n, r.absent, r.last = 0, 0, 0
 	read := func(v mach.Reg) mach.PReg {
-		s := &a.values[v]
+		s, n := &a.values[v], uint(r.n)%maxReads
 		a.pass(s)
-		a.reads.values[n] = v
-		if n++; s.at == mach.NoPReg {
-			absent++
+		if r.values[n], r.n = v, int(n)+1; s.next.pos > a.end {
+			r.last |= 1 << n
+		}
+		if s.at == mach.NoPReg {
+			r.absent++
 		}
 		return s.at
 	}
-	for i, role := range roles {
-		o := &in.Args[i]
-		if o.Reg != 0 && role&mach.Def == 0 {
+	for set := shape.Inputs; set != 0; set &= set - 1 {
+		o := &args[bits.TrailingZeros8(set)]
+		if o.Reg != 0 {
 			o.At = read(o.Reg)
 		}
 		if o.Index != 0 {
 			o.IndexAt = read(o.Index)
 		}
 	}
-	a.reads.n, a.reads.absent = n, absent
 }
 
 // arrange places the inputs of in, and those results that cannot go just anywhere, which it leaves locked.
@@ -88,8 +102,9 @@ func (a *allocator) arrange(in *mach.Inst, shape *mach.Shape) {
 	}
 	a.placeInputs(in, shape)
 	// Placed while the inputs are still locked, these overlap none of them.
-	for i, role := range shape.Roles {
-		o := &in.Args[i]
+	for set := shape.Results; set != 0 && shape.Any&constrained != 0; set &= set - 1 {
+		i := bits.TrailingZeros8(set)
+		o, role := &in.Args[i], shape.Roles[i]
 		if role&mach.Tied != 0 {
 			o.At = a.placeTied(in, shape.Roles, i)
 		} else if role&(mach.Early|mach.Pinned) == mach.Early {
@@ -126,11 +141,7 @@ func (a *allocator) chooseAlt(in *mach.Inst, shape *mach.Shape) {
 	if best == nil {
 		return
 	}
-	var old [mach.MaxOperands]mach.Operand
-	copy(old[:], in.Args)
-	for i := range in.Args {
-		in.Args[i] = old[best.From[i]]
-	}
+	best.Reorder(in.Args)
 	if in.Op = best.Op; best.Negate {
 		in.Cond = in.Cond.Not()
 	}
@@ -140,7 +151,7 @@ func (a *allocator) chooseAlt(in *mach.Inst, shape *mach.Shape) {
 func (a *allocator) cost(in *mach.Inst, shape *mach.Shape, op mach.Op, overwritten, foldable uint8) int {
 	const missedHint, move = 1, 2 // a missed hint is perhaps a move later
 	cost := move * a.reads.absent
-	if a.canFold(in, shape, op, &in.Args[foldable]) {
+	if o := &in.Args[foldable]; o.At == mach.NoPReg && a.canFold(in, shape, op, o) {
 		cost -= move
 	}
 	if o := &in.Args[overwritten]; shape.Any&mach.Tied != 0 && o.At != mach.NoPReg {
@@ -166,40 +177,56 @@ func hasMemory(in *mach.Inst) bool {
 
 // canFold reports whether o is in no register, and op can read it from memory.
 func (a *allocator) canFold(in *mach.Inst, shape *mach.Shape, op mach.Op, o *mach.Operand) bool {
-	return o.Kind == mach.Register && a.values[o.Reg].at == mach.NoPReg && a.folds(in, shape, op, &a.f.Values[o.Reg])
-}
-
-func (a *allocator) folds(in *mach.Inst, shape *mach.Shape, op mach.Op, v *mach.Value) bool {
-	return shape.Any&mach.OrMem != 0 && v.HomeKind != mach.Immediate && !v.AddressOf && a.m.Folds(op, in.Size, int(shape.Foldable), v)
+	if o.Kind != mach.Register || a.values[o.Reg].at != mach.NoPReg || shape.Any&mach.OrMem == 0 {
+		return false
+	}
+	v := &a.f.Values[o.Reg]
+	return v.HomeKind != mach.Immediate && !v.AddressOf && a.m.Folds(op, in.Size, int(shape.Foldable), v)
 }
 
 // placeInputs locks the inputs that are in registers, and loads or folds the
 // others. Tied inputs that are in memory are left to placeTied.
 func (a *allocator) placeInputs(in *mach.Inst, shape *mach.Shape) {
-	roles := shape.Roles
-	for i, role := range roles {
-		if o := &in.Args[i]; role&(mach.Def|mach.Pinned) == 0 {
-			a.locked.add(a.values[o.Reg].at)
-			a.locked.add(a.values[o.Index].at)
+	if shape.Any&mach.Pinned != 0 {
+		a.findInputs(in, shape)
+	}
+	for set := shape.Unpinned; set != 0; set &= set - 1 {
+		o := &in.Args[bits.TrailingZeros8(set)]
+		if o.Reg != 0 {
+			a.locked.add(o.At)
+		}
+		if o.Index != 0 {
+			a.locked.add(o.IndexAt)
 		}
 	}
 	if a.reads.absent == 0 && shape.Any&mach.Pinned == 0 {
 		return
 	}
-	for i, role := range roles {
+	for set := shape.Unpinned; set != 0; set &= set - 1 {
+		i := bits.TrailingZeros8(set)
 		o := &in.Args[i]
-		if role&(mach.Def|mach.Pinned) != 0 || isTiedInput(roles, i) {
-			continue
+		if o.Reg != 0 && o.At == mach.NoPReg && !isTiedInput(shape.Roles, i) {
+			if shape.Roles[i]&mach.OrMem != 0 && a.canFold(in, shape, in.Op, o) && a.reads.count(o.Reg) == 1 {
+				a.fold(o)
+			} else {
+				o.At = a.load(o.Reg)
+			}
 		}
-		if role&mach.OrMem != 0 && a.canFold(in, shape, in.Op, o) && a.reads.count(o.Reg) == 1 {
-			a.fold(o)
-			continue
+		if o.Index != 0 && o.IndexAt == mach.NoPReg {
+			o.IndexAt = a.load(o.Index)
 		}
+	}
+}
+
+// findInputs tells the inputs again where their values are, since placeFixed may have moved them.
+func (a *allocator) findInputs(in *mach.Inst, shape *mach.Shape) {
+	for set := shape.Unpinned; set != 0; set &= set - 1 {
+		o := &in.Args[bits.TrailingZeros8(set)]
 		if o.Reg != 0 {
-			o.At = a.load(o.Reg)
+			o.At = a.values[o.Reg].at
 		}
 		if o.Index != 0 {
-			o.IndexAt = a.load(o.Index)
+			o.IndexAt = a.values[o.Index].at
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (a *allocator) placeFixed(in *mach.Inst, roles []mach.Role) (fixed regSet) 
 
 // relocate moves the value in from to the empty register to.
 func (a *allocator) relocate(from, to mach.PReg) {
-	v, dirty := a.holds[from], a.dirty.has(from)
+	v, dirty := a.holds[from], a.isDirty(from)
 	a.move(v, to.Place(), from.Place())
 	a.release(from)
 	a.bind(v, to, dirty)

@@ -37,7 +37,8 @@ func (a *allocator) enter(b *mach.Block) {
 	}
 	// A parameter would best stay where its argument was, unless that is still there or only a constant.
 	for i, r := range places {
-		if p := &a.values[b.Params[i]]; r != mach.NoPReg && (isHeader || p.prefers == mach.NoPReg || !a.used.has(r) && a.values[main.Args[i]].def >= 0) {
+		p, isVacated := &a.values[b.Params[i]], !a.used.has(r) && a.values[main.Args[i]].def >= 0
+		if r != mach.NoPReg && (isHeader || p.prefers == mach.NoPReg || isVacated) {
 			p.prefers = r
 		}
 	}
@@ -55,9 +56,6 @@ func (a *allocator) enter(b *mach.Block) {
 	a.markDirty(preds, main)
 	for _, p := range b.Params {
 		a.notePointer(p)
-		if r := a.values[p].at; r != mach.NoPReg {
-			a.dirty.add(r)
-		}
 	}
 	a.blocks[b.Index].entry = a.snapshot()
 }
@@ -84,7 +82,7 @@ func (a *allocator) dropUnshared(preds []*mach.Block, main *mach.Block) {
 			}
 		}
 		for r := range a.used.all {
-			if !shared.has(r) && !a.dirty.has(r) && !a.values[a.holds[r]].isResident(a.block.Loop) {
+			if !shared.has(r) && !a.isDirty(r) && !a.values[a.holds[r]].isResident(a.block.Loop) {
 				a.release(r)
 			}
 		}
@@ -98,8 +96,8 @@ func (a *allocator) markDirty(preds []*mach.Block, main *mach.Block) {
 			continue
 		}
 		for _, s := range a.blocks[p.Index].exit {
-			if r := a.values[s.v].at; s.dirty && r != mach.NoPReg {
-				a.dirty.add(r)
+			if s.dirty {
+				a.values[s.v].dirty = true
 			}
 		}
 	}

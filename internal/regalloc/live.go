@@ -17,7 +17,7 @@ type liveness struct {
 	// The set in hand, and which of its words are not zero. During a walk it is what is live out of the block.
 	dense   []uint64
 	touched []int32
-	arena   reuse.Arena[word]
+	words   reuse.Stock[word]
 }
 
 // A liveSet is the words of a bit set that are not zero, in order. So its cost
@@ -52,10 +52,10 @@ func (l *liveness) keep(n int32) (set liveSet) {
 	if len(l.touched) > 1 {
 		slices.Sort(l.touched)
 	}
+	set = l.words.Take(len(l.touched))[:0]
 	for _, i := range l.touched {
 		if kept := (word{i, l.dense[i]}).below(n); kept != 0 {
-			set = l.arena.Extend(set)
-			set[len(set)-1] = word{i, kept}
+			set = append(set, word{i, kept})
 		}
 	}
 	return set
@@ -128,8 +128,8 @@ func (a *allocator) eachPointerIn(b *mach.Block, visit func(mach.Reg)) {
 // edges, and what is live into a header is live wherever the loop can go round.
 func (a *allocator) findLiveness() {
 	words := (len(a.globals) + 63) / 64
-	a.kinds, a.dense, a.touched = reuse.Zeroed(a.kinds, words), reuse.Zeroed(a.dense, words), a.touched[:0]
-	a.arena.Reset(2 * len(a.blocks))
+	h := a.f.Heap
+	a.kinds, a.dense, a.touched = reuse.Zeros[wordKinds](h, words), reuse.Zeros[uint64](h, words), reuse.Room[int32](h, words)
 	slices.Sort(a.globals)
 	for g, k := range a.globals {
 		s := &a.values[k.value()]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // A loop records what its back edges must restore.
@@ -99,18 +100,19 @@ func (a *allocator) settle(b *mach.Block) {
 // rankCandidates puts first those that cost most to leave in memory, and last those that the loop does
 // not use, by how soon they are used after it.
 func (a *allocator) rankCandidates() {
-	a.ranks = a.ranks[:0]
-	for _, v := range a.candidates {
+	ranks := reuse.Take[key](a.f.Heap, len(a.candidates))
+	for i, v := range a.candidates {
 		if s := &a.values[v]; s.scratch > 0 {
-			a.ranks = append(a.ranks, keyOf(-s.scratch, v))
+			ranks[i] = keyOf(-s.scratch, v)
 		} else {
-			a.ranks = append(a.ranks, keyOf(s.next.hot, v))
+			ranks[i] = keyOf(s.next.hot, v)
 		}
 	}
-	slices.Sort(a.ranks)
-	for i, k := range a.ranks {
+	slices.Sort(ranks)
+	for i, k := range ranks {
 		a.candidates[i] = k.value()
 	}
+	reuse.Give(a.f.Heap, ranks)
 }
 
 // forgetPreviousLoop clears the residents of the last loop as deep as l.
@@ -209,8 +211,8 @@ func (a *allocator) shareSlots(l *mach.Loop) {
 	latch := header.Preds[len(header.Preds)-1]
 	for i, p := range header.Params {
 		v := latch.Args[i]
-		s := &a.values[v]
-		if s.slot == v && s.def > a.values[p].def && a.f.Values[v].Size == a.f.Values[p].Size && a.blocks[a.blockAt(s.def).Index].start != s.def {
+		s, fits := &a.values[v], a.f.Values[v].Size == a.f.Values[p].Size
+		if fits && s.slot == v && s.def > a.values[p].def && a.blocks[a.blockAt(s.def).Index].start != s.def {
 			s.slot, a.sharers = p, append(a.sharers, v)
 		}
 	}

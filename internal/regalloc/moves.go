@@ -86,8 +86,6 @@ type parallelMove struct {
 
 const scratchSlots = 2 * int(mach.NumClasses)
 
-func (m *parallelMove) reset() { *m = parallelMove{moves: m.moves, places: m.places} }
-
 // A place is all zero between parallel moves.
 type place struct {
 	readers int32 // transfers that have yet to read it
@@ -98,7 +96,9 @@ type place struct {
 // read its destination; what remains then is cycles.
 func (a *allocator) sequence() {
 	m := &a.parallelMove
-	m.places = reuse.Sized(m.places, int(mach.AtHome)+cap(a.values))
+	if m.places == nil {
+		m.places = reuse.Zeros[place](a.f.Heap, int(mach.AtHome)+cap(a.values))
+	}
 	for i, t := range m.moves {
 		m.places[t.From].readers++
 		m.places[t.To].writer = int32(i + 1)

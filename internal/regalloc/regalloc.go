@@ -45,16 +45,14 @@ var spareAllocators reuse.Pool[allocator]
 // Allocate assigns registers to the finished function f, in place.
 func Allocate(f *mach.Func, m *mach.Machine) Stats {
 	a := spareAllocators.Get()
-	a.f, a.m, a.stats = f, m, Stats{}
-	a.globals, a.spilled, a.sharers, a.folded = a.globals[:0], a.spilled[:0], a.sharers[:0], a.folded[:0]
-	a.parallelMove.reset()
-	a.saved.Reset(8 * len(f.Blocks))
-	a.moves = reuse.Emptied(a.moves, len(f.Values)/4)
+	defer spareAllocators.Put(a)
+	a.reset(f, m)
 	a.analyze()
 	for _, b := range f.Blocks {
 		a.allocateBlock(b)
 	}
 	a.restore(nil)
+	reuse.Give(f.Heap, a.uses)
 	// Backward, since an edge in a loop can hand a store to the loop's entry.
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) == 1 {
@@ -62,9 +60,22 @@ func Allocate(f *mach.Func, m *mach.Machine) Stats {
 		}
 	}
 	a.assignSlots()
-	stats := a.stats
-	spareAllocators.Put(a)
-	return stats
+	reuse.Give(f.Heap, a.values)
+	return a.stats
+}
+
+// reset prepares a for f. The lists whose lengths cannot be told yet get room for the usual.
+func (a *allocator) reset(f *mach.Func, m *mach.Machine) {
+	const few = 32
+	h, n := f.Heap, len(f.Values)
+	*a = allocator{
+		f: f, m: m, values: reuse.Take[value](h, n+scratchSlots)[:n], inputs: reuse.Room[input](h, n/2),
+		blocks: reuse.Zeroed(a.blocks, len(f.Blocks)), loops: reuse.Zeros[loop](h, len(f.Loops)),
+		moves: reuse.Room[mach.Move](h, few+n/8), pointers: reuse.Room[mach.Reg](h, few),
+		candidates: reuse.Room[mach.Reg](h, few+n/8), folded: reuse.Emptied(a.folded, n/8),
+	}
+	a.globals, a.spilled, a.sharers = reuse.Room[key](h, few+n/8), reuse.Room[mach.Reg](h, few+n/8), reuse.Room[mach.Reg](h, few)
+	a.parallelMove.moves, a.saved.Heap, a.words.Heap = reuse.Room[mach.Move](h, few), h, h
 }
 
 type allocator struct {
@@ -89,16 +100,16 @@ type allocator struct {
 	live, peak         pressure
 
 	// The state there.
-	holds       [math.MaxUint8 + 1]mach.Reg
-	used, dirty regSet
-	locked      regSet     // registers that the current instruction depends on
-	pointers    []mach.Reg // rooted values defined so far in this block
-	moves       []mach.Move
-	reads       reads
+	holds    [math.MaxUint8 + 1]mach.Reg
+	used     regSet
+	locked   regSet     // registers that the current instruction depends on
+	pointers []mach.Reg // rooted values defined so far in this block
+	moves    []mach.Move
+	reads    reads
 
-	saved        reuse.Arena[binding]
+	saved        reuse.Stock[binding]
 	candidates   []mach.Reg
-	ranks        []key
+	folded       []*mach.Operand // the operands that read a spill slot
 	parallelMove parallelMove
 }
 
@@ -115,6 +126,7 @@ type value struct {
 	class        mach.Class
 	at, prefers  mach.PReg
 	wanted       mach.PReg // where the jump being resolved must leave it
+	dirty        bool      // if it is in a register: its slot is still unwritten
 	spilled, hot bool      // its slot is used; flowsTo comes from a back edge
 }
 

@@ -17,29 +17,26 @@ func (k key) value() mach.Reg         { return mach.Reg(k) }
 
 // slots holds what packing the spill slots needs.
 type slots struct {
-	spilled      []mach.Reg      // the values that name a slot in use
-	sharers      []mach.Reg      // those that may use another's
-	folded       []*mach.Operand // the operands that read one
-	starts, ends []key           // the positions outside which each is not touched
-	vacant       [8][]int32      // offsets, by the logarithm of the size
+	spilled      []mach.Reg // the values that name a slot in use
+	sharers      []mach.Reg // those that may use another's
+	starts, ends []key      // the positions outside which each is not touched
 }
 
 // assignSlots gives each spill slot an offset, reusing those of its size whose lifetimes are over.
 func (a *allocator) assignSlots() {
 	a.findLifetimes()
 	sizeClass := func(v mach.Reg) int { return bits.Len8(max(a.f.Values[v].Size, 8) - 1) }
-	offsets, ends := reuse.Sized(a.f.Spills, len(a.f.Values)), a.ends
-	for k := range a.vacant {
-		a.vacant[k] = a.vacant[k][:0]
-	}
+	offsets, ends := reuse.Take[int32](a.f.Heap, len(a.f.Values)), a.ends
+	var vacant [8]mach.Reg // by the logarithm of the size: the latest slot that is over. Its scratch is the one before.
 	for _, start := range a.starts {
 		for ; ends[0].pos() < start.pos(); ends = ends[1:] {
-			k := sizeClass(ends[0].value())
-			a.vacant[k] = append(a.vacant[k], offsets[ends[0].value()])
+			v := ends[0].value()
+			k := sizeClass(v)
+			vacant[k], a.values[v].scratch = v, int32(vacant[k])
 		}
 		k := sizeClass(start.value())
-		if n := len(a.vacant[k]); n > 0 {
-			offsets[start.value()], a.vacant[k] = a.vacant[k][n-1], a.vacant[k][:n-1]
+		if over := vacant[k]; over != 0 {
+			offsets[start.value()], vacant[k] = offsets[over], mach.Reg(a.values[over].scratch)
 		} else {
 			offsets[start.value()] = int32(a.f.NewLocal(1<<k, 1<<k).Disp)
 		}
@@ -57,7 +54,7 @@ func (a *allocator) findLifetimes() {
 			slot.scratch = max(slot.scratch, a.lastNeed(s))
 		}
 	}
-	a.starts, a.ends = reuse.Emptied(a.starts, len(a.spilled)), reuse.Emptied(a.ends, len(a.spilled))
+	a.starts, a.ends = reuse.Room[key](a.f.Heap, len(a.spilled)), reuse.Room[key](a.f.Heap, len(a.spilled))
 	for _, v := range a.spilled {
 		s := &a.values[v]
 		start, end := s.def, max(s.scratch, a.lastNeed(s))

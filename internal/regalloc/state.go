@@ -40,7 +40,7 @@ type binding struct {
 func (a *allocator) snapshot() []binding {
 	state, i := a.saved.Take(a.used.count()), 0
 	for r := range a.used.all {
-		state[i] = binding{a.holds[r], r, a.dirty.has(r)}
+		state[i] = binding{a.holds[r], r, a.isDirty(r)}
 		i++
 	}
 	return state
@@ -51,30 +51,29 @@ func (a *allocator) restore(state []binding) {
 	for r := range a.used.all {
 		a.values[a.holds[r]].at, a.holds[r] = mach.NoPReg, 0
 	}
-	a.used, a.dirty = regSet{}, regSet{}
+	a.used = regSet{}
 	for _, s := range state {
 		a.bind(s.v, s.at, s.dirty)
 	}
 }
 
 func (a *allocator) bind(v mach.Reg, r mach.PReg, dirty bool) {
-	a.holds[r], a.values[v].at = v, r
+	s := &a.values[v]
+	a.holds[r], s.at, s.dirty = v, r, dirty
 	a.used.add(r)
-	if dirty {
-		a.dirty.add(r)
-	}
 }
+
+func (a *allocator) isDirty(r mach.PReg) bool { return a.values[a.holds[r]].dirty }
 
 // release forgets what r holds, if anything.
 func (a *allocator) release(r mach.PReg) {
 	a.values[a.holds[r]].at, a.holds[r] = mach.NoPReg, 0
 	a.used.remove(r)
-	a.dirty.remove(r)
 }
 
 // evict empties r, storing its value if that would otherwise be lost.
 func (a *allocator) evict(r mach.PReg) {
-	if v := a.holds[r]; a.dirty.has(r) && !a.storeBeforeLoop(v, a.block, a.block.Loop) {
+	if v := a.holds[r]; a.isDirty(r) && !a.storeBeforeLoop(v, a.block, a.block.Loop) {
 		a.move(v, a.inMemory(v), r.Place())
 	}
 	a.release(r)
@@ -118,19 +117,27 @@ func (a *allocator) victim(c mach.Class) mach.PReg {
 	best, farthest := mach.NoPReg, int64(-1)
 	for set := a.used[c] &^ a.locked[c]; set != 0; set &= set - 1 {
 		r := lowest(c, set)
-		if d := a.evictionScore(r); d > farthest {
+		s := &a.values[a.holds[r]]
+		d := int64(s.next.pos - a.pos)
+		if s.next.pos > a.end {
+			d = a.distanceBeyond(s)
+		}
+		if d = a.weighDistance(s, d); d > farthest {
 			best, farthest = r, d
 		}
 	}
 	return best
 }
 
-// evictionScore is the distance to the next use of r's value, doubled if
-// evicting it needs no store.
+// evictionScore says how good a victim r is.
 func (a *allocator) evictionScore(r mach.PReg) int64 {
 	s := &a.values[a.holds[r]]
-	d := a.distance(s)
-	if d < far && (s.def < a.loopStart || !a.dirty.has(r)) {
+	return a.weighDistance(s, a.distance(s))
+}
+
+// weighDistance doubles the distance to the next use of a value if evicting it needs no store.
+func (a *allocator) weighDistance(s *value, d int64) int64 {
+	if d < far && (s.def < a.loopStart || !s.dirty) {
 		return min(2*d, far-1)
 	}
 	return d
@@ -138,13 +145,19 @@ func (a *allocator) evictionScore(r mach.PReg) int64 {
 
 // takeReg returns an empty, unlocked register for a value, evicting another if it must.
 func (a *allocator) takeReg(s *value) mach.PReg {
-	r := a.freeReg(s)
-	if r == mach.NoPReg {
-		if r = a.victim(s.class); r == mach.NoPReg {
-			panic("regalloc: an instruction needs more registers than there are")
-		}
-		a.evict(r)
+	if r := a.freeReg(s); r != mach.NoPReg {
+		return r
 	}
+	return a.vacate(s.class)
+}
+
+// vacate empties a register of class c.
+func (a *allocator) vacate(c mach.Class) mach.PReg {
+	r := a.victim(c)
+	if r == mach.NoPReg {
+		panic("regalloc: an instruction needs more registers than there are")
+	}
+	a.evict(r)
 	return r
 }
 

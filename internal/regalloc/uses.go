@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -28,14 +29,12 @@ type input struct {
 
 // analyze finds uses, liveness, pressure and hints, in one walk forward and one backward.
 func (a *allocator) analyze() {
-	a.values = reuse.Emptied(a.values, len(a.f.Values)+scratchSlots)[:len(a.f.Values)]
-	a.blocks = reuse.Zeroed(a.blocks, len(a.f.Blocks))
-	a.loops = reuse.Zeroed(a.loops, len(a.f.Loops))
-	for v := range a.values {
-		a.values[v] = value{
-			def: -1, next: use{never, never}, global: -1, slot: mach.Reg(v),
-			at: mach.NoPReg, wanted: mach.NoPReg, prefers: mach.NoPReg, class: a.f.Values[v].Class,
-		}
+	blank := value{def: -1, next: use{never, never}, global: -1, at: mach.NoPReg, wanted: mach.NoPReg, prefers: mach.NoPReg}
+	values, described := a.values, a.f.Values[:len(a.values)]
+	for v := range values {
+		s := &values[v]
+		*s = blank
+		s.slot, s.class = mach.Reg(v), described[v].Class
 	}
 	a.number()
 	a.findLiveness()
@@ -51,36 +50,18 @@ func (a *allocator) analyze() {
 func (a *allocator) number() {
 	var pos, reads int32
 	values := a.values
-	a.inputs = reuse.Emptied(a.inputs, len(values)/2)
 	for _, b := range a.f.Blocks {
-		info, start := &a.blocks[b.Index], pos
-		info.start, info.firstInput = start, int32(len(a.inputs))
+		info := &a.blocks[b.Index]
+		info.start, info.firstInput = pos, int32(len(a.inputs))
 		for _, p := range b.Params {
-			values[p].def = start
+			values[p].def = pos
 		}
 		for i := range b.Insts {
-			in := &b.Insts[i]
 			pos++
-			for j, role := range a.m.Roles(in) {
-				o := &in.Args[j]
-				if role&mach.Def != 0 {
-					values[o.Reg].def = pos
-					continue
-				}
-				if o.Reg != 0 {
-					if reads++; values[o.Reg].def <= start {
-						a.addInput(info, o.Reg, a.costInMemory(in, o, role))
-					}
-				}
-				if o.Index != 0 {
-					if reads++; values[o.Index].def <= start {
-						a.addInput(info, o.Index, loadCost)
-					}
-				}
-			}
+			reads += a.numberInst(info, &b.Insts[i], pos)
 		}
 		for _, v := range b.Args {
-			if reads++; values[v].def <= start {
+			if reads++; values[v].def <= info.start {
 				a.addInput(info, v, 0)
 			}
 		}
@@ -90,7 +71,30 @@ func (a *allocator) number() {
 			values[in.v].scratch = 0
 		}
 	}
-	a.uses, a.passed = reuse.Sized(a.uses, int(reads)), reads
+	a.uses, a.passed = reuse.Take[use](a.f.Heap, int(reads)), reads
+}
+
+// numberInst returns how many values in reads.
+func (a *allocator) numberInst(b *block, in *mach.Inst, pos int32) (reads int32) {
+	shape := &a.m.Shapes[in.Op]
+	for set := shape.Results; set != 0; set &= set - 1 {
+		a.values[in.Args[bits.TrailingZeros8(set)].Reg].def = pos
+	}
+	for set := shape.Inputs; set != 0; set &= set - 1 {
+		i := bits.TrailingZeros8(set)
+		o := &in.Args[i]
+		if o.Reg != 0 {
+			if reads++; a.values[o.Reg].def <= b.start {
+				a.addInput(b, o.Reg, a.costInMemory(in, shape, i))
+			}
+		}
+		if o.Index != 0 {
+			if reads++; a.values[o.Index].def <= b.start {
+				a.addInput(b, o.Index, loadCost)
+			}
+		}
+	}
+	return reads
 }
 
 func (a *allocator) inputsOf(b *block) []input { return a.inputs[b.firstInput:b.endInput] }
@@ -110,8 +114,9 @@ func (a *allocator) addInput(b *block, v mach.Reg, cost int32) {
 // A memory operand costs less than an instruction that loads.
 const operandCost, loadCost = 1, 3
 
-func (a *allocator) costInMemory(in *mach.Inst, o *mach.Operand, role mach.Role) int32 {
-	if (role&mach.OrMem != 0 || len(a.m.Shapes[in.Op].Alts) > 0) && !hasMemory(in) && a.f.Values[o.Reg].HomeKind != mach.Immediate {
+func (a *allocator) costInMemory(in *mach.Inst, shape *mach.Shape, i int) int32 {
+	mayFold := shape.Roles[i]&mach.OrMem != 0 || len(shape.Alts) > 0
+	if mayFold && !hasMemory(in) && a.f.Values[in.Args[i].Reg].HomeKind != mach.Immediate {
 		return operandCost
 	}
 	return loadCost
@@ -133,45 +138,48 @@ func (a *allocator) scanBackward(b *mach.Block) {
 		a.read(v)
 	}
 	for i := len(b.Insts) - 1; i >= 0; i-- {
-		in := &b.Insts[i]
-		shape := &a.m.Shapes[in.Op]
 		a.pos--
-		var extra pressure // results that cannot reuse an input's register
-		crowded := shape.Any&constrained != 0
-		if crowded {
-			a.constrain(info, in, shape, &extra)
-		}
-		for j, role := range shape.Roles {
-			if role&mach.Def == 0 {
-				continue
-			}
-			v := in.Args[j].Reg
-			s := &a.values[v]
-			if a.isLive(s) {
-				a.live[s.class]--
-			} else if role&constrained == 0 {
-				extra[s.class], crowded = extra[s.class]+1, true
-			}
-			if s.slot != v && a.isLive(&a.values[s.slot]) {
-				s.slot = v
-			}
-		}
-		for j := len(shape.Roles) - 1; j >= 0; j-- {
-			o := &in.Args[j]
-			if o.Index != 0 {
-				a.read(o.Index)
-			}
-			if o.Reg != 0 && shape.Roles[j]&mach.Def == 0 {
-				a.read(o.Reg)
-			}
-		}
-		if crowded {
-			for c := range extra {
-				a.peak[c] = max(a.peak[c], a.live[c]+extra[c])
-			}
-		}
+		a.scanInst(info, &b.Insts[i])
 	}
 	info.peak = a.peak
+}
+
+func (a *allocator) scanInst(b *block, in *mach.Inst) {
+	shape := &a.m.Shapes[in.Op]
+	var extra pressure // results that cannot reuse an input's register
+	crowded := shape.Any&constrained != 0
+	if crowded {
+		a.constrain(b, in, shape, &extra)
+	}
+	for set := shape.Results; set != 0; set &= set - 1 {
+		i := bits.TrailingZeros8(set)
+		v := in.Args[i].Reg
+		s := &a.values[v]
+		if a.isLive(s) {
+			a.live[s.class]--
+		} else if shape.Roles[i]&constrained == 0 {
+			extra[s.class], crowded = extra[s.class]+1, true
+		}
+		if s.slot != v && a.isLive(&a.values[s.slot]) {
+			s.slot = v
+		}
+	}
+	for set := shape.Inputs; set != 0; {
+		i := bits.Len8(set) - 1
+		set &^= 1 << (i & 7)
+		o := &in.Args[i]
+		if o.Index != 0 {
+			a.read(o.Index)
+		}
+		if o.Reg != 0 {
+			a.read(o.Reg)
+		}
+	}
+	if crowded {
+		for c := range extra {
+			a.peak[c] = max(a.peak[c], a.live[c]+extra[c])
+		}
+	}
 }
 
 // constrained are the roles that limit the choice of a register.
@@ -205,11 +213,13 @@ func (a *allocator) constrain(info *block, in *mach.Inst, shape *mach.Shape, ext
 // read moves the backward walk over a use of v, leaving behind which use comes after it.
 func (a *allocator) read(v mach.Reg) {
 	s := &a.values[v]
-	if s.def >= 0 && !a.isLive(s) {
-		a.live[s.class]++
-		a.peak[s.class] = max(a.peak[s.class], a.live[s.class])
+	if s.next.pos > a.end { // it is the last in the block
+		s.last = max(s.last, a.pos)
+		if c := s.class; s.def >= 0 && !a.isLiveOut(s) {
+			a.live[c]++
+			a.peak[c] = max(a.peak[c], a.live[c])
+		}
 	}
-	s.last = max(s.last, a.pos)
 	a.passed--
 	a.uses[a.passed] = s.next
 	if s.next.pos = a.pos; !a.aside {
