@@ -70,8 +70,8 @@ func TestMachineCodeSurvivesAMovingStack(t *testing.T) {
 		if size := l.p.Layout().Size; size != int(unsafe.Sizeof(spinArgs{})) {
 			t.Fatalf("the layout has %d bytes: %s", size, l.p.Layout().Signature())
 		}
-		if l.p.alignsFrame() != (regs == 3) {
-			t.Errorf("with %d registers, aligning the frame is %v", regs, l.p.alignsFrame())
+		if alignsFrame(l.p.f) != (regs == 3) {
+			t.Errorf("with %d registers, aligning the frame is %v", regs, alignsFrame(l.p.f))
 		}
 		for moves, tries := 0, 0; moves < 5; tries++ {
 			if tries == 1000 {

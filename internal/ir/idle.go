@@ -31,3 +31,12 @@ func (f *Func) Idle() *reuse.Heap {
 	}
 	return h
 }
+
+// Consumed is Reorderable for a pass that will not look at f again. Between Recycle and its stop nobody
+// else will either, so no copy is needed.
+func (f *Func) Consumed() *Func {
+	if s := f.Pool.scratch; s != nil && f.storage != s.input.storage {
+		return f
+	}
+	return f.Reorderable()
+}

@@ -51,7 +51,8 @@ type step struct {
 // interleave writes to run the nodes of s.steps, in their new order.
 func (s *scheduler) interleave(run []ir.Value) {
 	nodes, steps := s.nodes, s.steps
-	s.free = reuse.Zeroed(s.free, len(run)/64+1)
+	s.free = reuse.Retake(s.heap, s.free, len(run)/64+1)
+	clear(s.free)
 	for i := range run {
 		n := &nodes[steps[i].node]
 		if n.rank, n.waits, steps[i].due = int32(i), n.followers, 0; n.waits == 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weftsimd/weft/internal/ir"
+	"github.com/weftsimd/weft/internal/reuse"
 )
 
 // Move puts each pure instruction where it runs least often. It sinks into the branch or block
@@ -11,13 +12,16 @@ import (
 // it rises out of the loops in which its operands do not change, unless it is on a rare path there:
 // its result would take a register from the code that does run.
 func Move(f *ir.Func) *ir.Func {
-	f = ir.Clean(f).Reorderable()
+	f = ir.Clean(f).Consumed()
+	heap, n := f.Idle(), f.NumValues()
 	// The first home is nowhere, where parameters and constants are.
-	m := &mover{f: f, values: make([]moved, f.NumValues()), homes: append(make([]home, 1, 2+2*f.NumRegions()), home{body: &f.Body})}
+	m := &mover{f: f, values: reuse.Zeros[moved](heap, n), stack: reuse.Room[ir.Value](heap, n)}
+	m.homes = append(make([]home, 1, 2+2*f.NumRegions()), home{body: &f.Body})
 	const top = 1
 	m.survey(top)
 	m.sink(top)
 	m.hoist(top)
+	heap.Close()
 	if f.MayHaveTwins() {
 		return ir.Rewrite(f, nil) // what has come together may be shared
 	}
@@ -94,64 +98,69 @@ func (m *mover) outward(u use) use { return use{m.homes[u.home].parent, m.homes[
 
 func (m *mover) precedes(v, w ir.Value) bool { return m.values[v].position < m.values[w].position }
 
-func (m *mover) noteUses(v ir.Value, at use) {
-	isPure := m.f.Op(v).IsPure()
-	for _, a := range m.f.Args(v) {
-		arg := &m.values[a]
-		if arg.home == 0 {
-			continue
+// noteUse records that an instruction, which goes in at u, reads arg.
+func (m *mover) noteUse(arg *moved, u use) {
+	old := arg.firstUse
+	for u.home != old.home {
+		if m.homes[u.home].depth > m.homes[old.home].depth {
+			u = m.outward(u)
+		} else {
+			old = m.outward(old)
 		}
-		u, old := at, arg.firstUse
-		for old.home != 0 && u.home != old.home {
-			if m.homes[u.home].depth > m.homes[old.home].depth {
-				u = m.outward(u)
-			} else {
-				old = m.outward(old)
-			}
-		}
-		if old.home != 0 && m.precedes(old.before, u.before) {
-			u = old
-		}
-		arg.firstUse, arg.feeds = u, arg.feeds || isPure
+	}
+	if arg.firstUse = u; m.precedes(old.before, u.before) {
+		arg.firstUse = old
 	}
 }
 
 // sink visits instructions after all their users, so that a whole expression follows its root.
 func (m *mover) sink(h homeID) {
-	f, body := m.f, *m.homes[h].body
+	f, body, values := m.f, *m.homes[h].body, m.values
 	kept, nextBranch := len(body), ir.None
 	for _, v := range slices.Backward(body) {
-		m.inArms(v, m.sink)
-		at := use{h, v}
-		if to := m.values[v].firstUse; f.Op(v).IsPure() && to.home != 0 {
-			for u := to; u.home != h; u = m.outward(u) {
-				if m.homes[u.home].loop {
-					to = m.outward(u)
-				}
-			}
-			// Within its own body it only passes branches that may leave, and then only if it is a
-			// scalar or feeds a branch; anything else would lengthen the lives of its operands.
-			if to.home != h || nextBranch != ir.None && m.precedes(nextBranch, to.before) && m.feedsMoved(v, to) {
-				at = to
-			}
+		op, val, at := f.Op(v), &values[v], use{h, v}
+		if val.inner != 0 {
+			m.inArms(v, m.sink)
+		} else if to := val.firstUse; op.IsPure() && to.home != 0 && (to.home != h || nextBranch != ir.None && !f.Type(v).IsVector()) {
+			at = m.destination(v, nextBranch)
 		}
 		if at.before == v {
 			kept--
 			body[kept] = v
 		} else {
-			anchor := &m.values[at.before]
-			m.values[v].home, m.values[v].next, anchor.sunk = at.home, anchor.sunk, v
+			anchor := &values[at.before]
+			val.home, val.next, anchor.sunk = at.home, anchor.sunk, v
 		}
-		if f.Op(v) == ir.If {
+		if op == ir.If {
 			nextBranch = v
 		}
-		m.noteUses(v, at)
+		for _, a := range f.Args(v) {
+			arg := &values[a]
+			if arg.feeds = arg.feeds || op.IsPure(); arg.firstUse.home == 0 {
+				arg.firstUse = at
+			} else if arg.home != 0 {
+				m.noteUse(arg, at)
+			}
+		}
 	}
 	*m.homes[h].body = body[kept:]
 }
 
-func (m *mover) feedsMoved(v ir.Value, to use) bool {
-	return !m.f.Type(v).IsVector() && !m.f.Op(to.before).IsJump()
+// destination returns where the pure instruction v is to go, given the next If in its body.
+func (m *mover) destination(v, nextBranch ir.Value) use {
+	h, to := m.values[v].home, m.values[v].firstUse
+	for u := to; u.home != h; u = m.outward(u) {
+		if m.homes[u.home].loop {
+			to = m.outward(u)
+		}
+	}
+	// Within its own body it only passes branches that may leave, and then only if it is a scalar
+	// and no jump is next to read it; anything else would lengthen the lives of its operands.
+	passes := nextBranch != ir.None && m.precedes(nextBranch, to.before) && !m.f.Type(v).IsVector() && !m.f.Op(to.before).IsJump()
+	if to.home != h || passes {
+		return to
+	}
+	return use{h, v}
 }
 
 // hoist also puts in what sink has sunk. It refills each body, from a copy on the stack.
@@ -159,10 +168,13 @@ func (m *mover) hoist(h homeID) {
 	body, start := m.homes[h].body, len(m.stack)
 	m.stack, *body = append(m.stack, *body...), (*body)[:0]
 	for _, anchor := range m.stack[start:] {
-		for v := m.values[anchor].sunk; v != ir.None; v = m.values[v].next {
+		val := &m.values[anchor]
+		for v := val.sunk; v != ir.None; v = m.values[v].next {
 			m.raise(v, h)
 		}
-		m.inArms(anchor, m.hoist)
+		if val.inner != 0 {
+			m.inArms(anchor, m.hoist)
+		}
 		m.raise(anchor, h)
 	}
 	m.stack = m.stack[:start]
@@ -170,11 +182,15 @@ func (m *mover) hoist(h homeID) {
 
 // raise appends v, which is in h, to the body where it belongs.
 func (m *mover) raise(v ir.Value, h homeID) {
+	in, val := m.f.At(v), &m.values[v]
+	isHeld := m.values[in.Args[0]].home == h || m.values[in.Args[1]].home == h // as most are, by an operand
 	// A scalar condition is cheaper to test again than to keep.
-	if op := m.f.Op(v); op.IsPure() && (!op.IsCompare() || m.f.Type(v).IsVector() || m.values[v].feeds) {
+	if !isHeld && in.Op.IsPure() && (!in.Op.IsCompare() || in.Type.IsVector() || val.feeds) {
 		h = m.outermost(v, h)
 	}
-	*m.homes[h].body, m.values[v].home = append(*m.homes[h].body, v), h
+	body := m.homes[h].body
+	*body = append(*body, v)
+	val.home = h
 }
 
 // outermost returns the body just outside the outermost loop that v can leave, or h.

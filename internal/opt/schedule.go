@@ -18,17 +18,18 @@ import (
 // finished before another is begun. Values from outside the innermost loop do not count, since they
 // can be read from memory. Long runs in loops are then interleaved (see interleave.go).
 func Schedule(f *ir.Func, t *target.Target) *ir.Func {
-	s := spareSchedulers.Get()
-	defer spareSchedulers.Put(s)
-	s.f, s.limit, s.loop, s.pressure, s.outer = f, t.VectorRegs-spareRegisters, noLoop, 0, s.outer[:0]
-	s.state, s.overdraft = reuse.Zeroed(s.state, f.NumValues()), overdraft(t)
+	heap := f.Idle()
+	defer heap.Close()
+	s := scheduler{f: f, heap: heap, limit: t.VectorRegs - spareRegisters, overdraft: overdraft(t), loop: noLoop}
+	s.state = reuse.Zeros[ir.Value](heap, f.NumValues())
 	for _, p := range f.Params {
 		s.note(p, noLoop)
 	}
-	if s.crowded = false; s.survey(f.Body, noLoop)+len(f.Params) <= s.limit && !s.crowded {
+	if s.survey(f.Body, noLoop)+len(f.Params) <= s.limit && !s.crowded {
 		return f
 	}
-	s.f, s.slot = f.Reorderable(), reuse.Sized(s.slot, f.NumValues())
+	s.f, s.slot = f.Consumed(), reuse.Zeros[int32](heap, f.NumValues())
+	s.outer, s.loads = reuse.Room[ir.Value](heap, f.NumValues()/2), reuse.Room[int32](heap, minInterleaved)
 	s.body(s.f.Body)
 	return s.f
 }
@@ -40,10 +41,9 @@ const (
 	noLoop ir.Value = math.MaxInt32
 )
 
-var spareSchedulers reuse.Pool[scheduler]
-
 type scheduler struct {
 	f         *ir.Func
+	heap      *reuse.Heap
 	limit     int
 	overdraft int32
 	crowded   bool // some loop makes more values than that
@@ -53,12 +53,14 @@ type scheduler struct {
 	loop     ir.Value
 	pressure int
 	outer    []ir.Value // what the loops in hand read, and did not make
-	toggled  []ir.Value
 
 	// For the run in hand.
-	slot                []int32 // 1 + where each value is in it; zero for the others
+	slot                []int32 // above passed for its values, by 1 + where they are in it
+	passed              int32   // the nodes of earlier runs
+	lastStore           int32
 	nodes               []node
 	edges, loads, ready []int32
+	toggled             []ir.Value
 	steps               []step   // and one more for the end
 	free                []uint64 // a bit for each step that waits for nothing
 }
@@ -97,7 +99,7 @@ func (s *scheduler) survey(body []ir.Value, loop ir.Value) (made int) {
 
 func (s *scheduler) define(v ir.Value) {
 	if s.state[v] == -s.loop {
-		s.state[v], s.toggled = s.loop, append(s.toggled, v)
+		s.state[v] = s.loop
 		s.pressure--
 	}
 }
@@ -105,7 +107,7 @@ func (s *scheduler) define(v ir.Value) {
 func (s *scheduler) read(values []ir.Value) {
 	for _, v := range values {
 		if state := s.state[v]; state == s.loop {
-			s.state[v], s.toggled = -state, append(s.toggled, v)
+			s.state[v] = -state
 			s.pressure++
 		} else if state > 0 {
 			s.outer = append(s.outer, v)
@@ -154,7 +156,7 @@ func (s *scheduler) region(v ir.Value) {
 }
 
 func (s *scheduler) run(run []ir.Value) {
-	s.steps = reuse.Sized(s.steps, len(run)+1)
+	s.steps = reuse.Retake(s.heap, s.steps, len(run)+1)
 	s.steps[len(run)].pressure = int32(s.pressure)
 	limit, long := s.limit, s.loop != noLoop && minInterleaved <= len(run) && len(run) <= maxInterleaved
 	if long {
@@ -174,18 +176,32 @@ func (s *scheduler) run(run []ir.Value) {
 
 // passIfFits moves the point of liveness back over a run, unless more than limit values are live on the way.
 func (s *scheduler) passIfFits(run []ir.Value, limit int) bool {
-	pressure, outer := s.pressure, len(s.outer)
-	s.toggled = s.toggled[:0]
+	state, loop, pressure, outer := s.state, s.loop, s.pressure, len(s.outer)
+	s.toggled = reuse.Retake(s.heap, s.toggled, 2*len(run)+2*limit+ir.MaxArgs)
+	toggled := s.toggled[:0]
 	for i, v := range slices.Backward(run) {
-		s.define(v)
-		if s.read(s.f.Args(v)); s.pressure > limit {
-			for _, v := range s.toggled {
-				s.state[v] = -s.state[v]
+		if state[v] == -loop {
+			state[v], toggled = loop, append(toggled, v)
+			pressure--
+		}
+		in := s.f.At(v)
+		for _, a := range in.Args[:in.Op.Arity()] {
+			if state[a] == loop {
+				state[a], toggled = -loop, append(toggled, a)
+				pressure++
+			} else if state[a] > 0 {
+				s.outer = append(s.outer, a)
 			}
-			s.pressure, s.outer = pressure, s.outer[:outer]
+		}
+		if pressure > limit {
+			for _, v := range toggled {
+				state[v] = -state[v]
+			}
+			s.outer = s.outer[:outer]
 			return false
 		}
-		s.steps[i] = step{node: int32(i), pressure: int32(s.pressure)}
+		s.steps[i] = step{node: int32(i), pressure: int32(pressure)}
 	}
+	s.pressure = pressure
 	return true
 }

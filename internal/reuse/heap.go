@@ -64,6 +64,15 @@ func Take[T any](h *Heap, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), n)
 }
 
+// Retake is Take in the memory of old, if they fit. Otherwise it gives that to h.
+func Retake[T any](h *Heap, old []T, n int) []T {
+	if n <= cap(old) {
+		return old[:n]
+	}
+	Give(h, old[:cap(old)])
+	return Take[T](h, n)
+}
+
 // Zeros returns n zeros.
 func Zeros[T any](h *Heap, n int) []T {
 	zeros := Take[T](h, n)
