@@ -20,6 +20,9 @@ type Builder struct {
 	memory int32 // numbers the state of memory
 	states int32 // how many there have been
 
+	bounded bool  // simplifying has found the bounds of the instruction that is about to be placed
+	bounds  Range // those
+
 	small [Ptr + 1][2]Value // the scalars zero and one, which are asked for all the time
 
 	*workspace
@@ -111,7 +114,10 @@ func (b *Builder) add(in *Instr, scope int32) Value {
 	n.Instr, n.bounds, n.scope = *in, 0, scope
 	f.storage.made.note(in)
 	if in.Type.Elem.IsInt() {
-		n.bounds = f.addRange(f.rangeOf(in))
+		if !b.bounded {
+			b.bounds = f.rangeOf(in)
+		}
+		n.bounds = f.addRange(b.bounds)
 	}
 	return Value(v)
 }
@@ -224,7 +230,9 @@ func (b *Builder) emit(in *Instr) Value {
 	if v := b.simplify(in); v != None {
 		return v
 	}
-	return b.share(in)
+	v := b.share(in)
+	b.bounded = false
+	return v
 }
 
 // share returns a visible value that equals in, a load or a pure instruction, or else places it.

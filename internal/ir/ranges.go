@@ -229,7 +229,7 @@ func mulRange(e Elem, x, y Range) Range {
 	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
 	for _, p := range [...][2]int64{{x.Min, y.Min}, {x.Min, y.Max}, {x.Max, y.Min}, {x.Max, y.Max}} {
 		product := p[0] * p[1]
-		if int64(mulHighSigned(lane{e: I64, x: Bits(p[0]), y: Bits(p[1])})) != product>>63 {
+		if e == I64 && int64(mulHighSigned(lane{e: I64, x: Bits(p[0]), y: Bits(p[1])})) != product>>63 {
 			return r
 		}
 		lo, hi = min(lo, product), max(hi, product)

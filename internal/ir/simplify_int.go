@@ -15,10 +15,17 @@ func (f *Func) withConst(v Value, op Op) (x Value, c int64, ok bool) {
 var unsignedOps = [numOps]Op{DivS: DivU, RemS: RemU, ShrS: ShrU, SExt: ZExt}
 
 func (b *Builder) simplifyInt(in *Instr) Value {
-	op, t, x, y := in.Op, in.Type, in.Args[0], in.Args[1]
-	if r := b.rangeOf(in); r.Min == r.Max {
-		return b.Const(t, r.Min)
+	r := b.rangeOf(in)
+	if r.Min == r.Max {
+		return b.Const(in.Type, r.Min)
 	}
+	v := b.simplifyVaryingInt(in)
+	b.bounded, b.bounds = v == None, r
+	return v
+}
+
+func (b *Builder) simplifyVaryingInt(in *Instr) Value {
+	op, x, y := in.Op, in.Args[0], in.Args[1]
 	rx, ry := b.Range(x), b.Range(y)
 	switch {
 	case unsignedOps[op] != Invalid && rx.Min >= 0 && (op == ShrS || ry.Min >= 0):

@@ -90,6 +90,11 @@ func (s *step) shapeOf(v ir.Value) shape.Shape {
 
 // vector returns all the lanes of v.
 func (s *step) vector(v ir.Value) ir.Value {
+	if s.shapes.Varies(v) {
+		return s.c.Get(v)
+	} else if bits, ok := s.f.Bits(v); ok {
+		return s.b.ConstBits(s.f.Type(v).Elem.Vector(s.lanes), bits)
+	}
 	x, sh := s.c.Get(v), s.shapeOf(v)
 	if sh.Varying {
 		return x

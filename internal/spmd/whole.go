@@ -37,9 +37,7 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 		b.Bound(first[0], bounds.Min, bounds.Max)
 	}
 	s := w.newStep(w.stages[0].lanes, ir.None, done)
-	s.c.Hook = func(c *ir.Copier, v ir.Value) bool {
-		return hoisted[v] || s.peer(v) || s.maths(&maths, v) || s.instr(c, v)
-	}
+	s.c.Hook = func(_ *ir.Copier, v ir.Value) bool { return hoisted[v] || s.wholeInstr(&maths, v) }
 	s.c.Set(a.counter, first[0])
 	s.c.Body(a.withoutContinue())
 	b.Pos = a.f.At(a.region).Pos
@@ -69,12 +67,21 @@ func (a *analysis) hoistInvariants(c *ir.Copier, maths *vmath.Expander) set {
 	return hoisted
 }
 
-// maths emits v if it is a function of package math.
-func (s *step) maths(maths *vmath.Expander, v ir.Value) bool {
-	if !s.f.Op(v).IsApproximate() || !s.shapes.Varies(v) {
-		return maths.Copy(s.c, v)
+// wholeInstr is step.instr for a loop marked Whole, most of which is plain arithmetic.
+func (s *step) wholeInstr(maths *vmath.Expander, v ir.Value) bool {
+	switch op, varies := s.f.Op(v), s.shapes.Varies(v); {
+	case op.IsApproximate() && varies:
+		s.c.Set(v, maths.Emit(s.b, s.widened(v)))
+	case op.IsLanewise() && varies:
+		s.c.Set(v, s.lanewise(v))
+	case op == ir.Peer && varies:
+		x := s.vector(s.f.Arg(v, 0))
+		s.c.Set(v, s.b.Shuffle(x, x, s.lanes, s.f.At(v).PeerOf))
+	case op == ir.Peer:
+		s.c.Set(v, s.c.Get(s.f.Arg(v, 0)))
+	default:
+		return maths.Copy(s.c, v) || s.instr(s.c, v)
 	}
-	s.c.Set(v, maths.Emit(s.b, s.widened(v)))
 	return true
 }
 
@@ -93,18 +100,4 @@ func (a *analysis) wholeLanes(t *target.Target) int {
 		lanes /= 2
 	}
 	return max(lanes, ir.PeerGroup)
-}
-
-// peer emits v if it is a Peer.
-func (s *step) peer(v ir.Value) bool {
-	if s.f.Op(v) != ir.Peer {
-		return false
-	}
-	x := s.c.Get(s.f.Arg(v, 0))
-	if s.shapes.Varies(v) {
-		x = s.vector(s.f.Arg(v, 0))
-		x = s.b.Shuffle(x, x, s.lanes, s.f.At(v).PeerOf)
-	}
-	s.c.Set(v, x)
-	return true
 }
