@@ -9,9 +9,9 @@ import (
 // Clean returns f without what is dead: unused values, regions that do nothing, and parameters and
 // results that are unused or always the same value. A Loop stays even then, since it may not end.
 //
-// Instructions are simply dropped from their bodies. Any other change may let the builder simplify
-// further, so it takes a copy, which may leave more dead. If f is what a pass has made, it may lose
-// its dead instructions too, and be the result; what NewBuilder has made is left as it is.
+// What is unused is simply dropped. Any other change may let the builder simplify further, so it takes
+// a copy, which may leave more dead. If f is what a pass has made, it may lose what is unused too,
+// and be the result; what NewBuilder has made is left as it is.
 func Clean(f *Func) *Func {
 	if f.clean {
 		return f
@@ -46,6 +46,8 @@ type sweep struct {
 	live    []bool
 	next    Value // the live values beyond it have had their needs marked, or are in work
 
+	replaces bool // something uses a value that has a same
+
 	work, incoming []Value
 }
 
@@ -74,7 +76,9 @@ func (s *sweep) survey(f *Func) {
 			}
 		}
 	}
+	s.replaces = false
 	for _, v := range s.joins {
+		s.replaces = s.replaces || live[v] && s.same[v] != None
 		live[v] = live[v] && s.same[v] == None
 	}
 }
@@ -101,9 +105,9 @@ func (s *sweep) list(body []Value, parent Value) {
 
 func (s *sweep) isDead(v Value) bool { return !s.live[v] }
 
-// reshapes reports whether some region goes or changes, other than by losing instructions.
+// reshapes reports whether some region goes or changes, other than by losing what is unused.
 func (s *sweep) reshapes() bool {
-	return slices.ContainsFunc(s.joins, s.isDead) || slices.ContainsFunc(s.regions, func(v Value) bool {
+	return s.replaces || slices.ContainsFunc(s.regions, func(v Value) bool {
 		return s.isDead(v) || s.f.runsOnce(v) || s.f.Op(v) == If && s.mayBecomeSelect(s.f.Region(v))
 	})
 }
@@ -113,23 +117,54 @@ func (f *Func) runsOnce(v Value) bool {
 	return f.Op(v) == Loop && !slices.ContainsFunc(f.Region(v).Jumps, func(j Value) bool { return f.Op(j) == Continue })
 }
 
+// mayBecomeSelect reports whether an If loses something, and what is left of it may be cheap enough.
 func (s *sweep) mayBecomeSelect(r *Region) bool {
-	return !s.f.Lowered && len(r.Jumps) == 2 && (slices.ContainsFunc(r.Body, s.isDead) || slices.ContainsFunc(r.Else, s.isDead))
+	f, cost, shrinks := s.f, 0, false
+	if f.Lowered || len(r.Jumps) != 2 {
+		return false
+	}
+	for _, part := range [...][]Value{r.Results, r.Body[:len(r.Body)-1], r.Else[:len(r.Else)-1]} {
+		for _, v := range part {
+			if s.isDead(v) {
+				shrinks = true
+			} else if cost++; cost > maxSpeculated || f.Type(v).IsVector() || f.Op(v) != Result && f.isCostly(v) {
+				return false
+			}
+		}
+	}
+	return shrinks
 }
 
-// prune returns the function without the instructions that are dead.
+// prune returns the function without what is dead.
 func (s *sweep) prune() *Func {
 	f := s.f
 	if f.storage.source == nil {
 		f = f.Reorderable()
+		f.jumpArgs = slices.Clone(f.jumpArgs)
 	}
 	f.Body = s.living(f.Body)
 	for _, v := range s.regions {
 		r := f.Region(v)
 		r.Body, r.Else = s.living(r.Body), s.living(r.Else)
+		if slices.ContainsFunc(r.Params, s.isDead) || slices.ContainsFunc(r.Results, s.isDead) {
+			s.dropColumns(f, v)
+		}
 	}
 	f.clean, s.f = true, nil
 	return f
+}
+
+// dropColumns drops a region's dead parameters and results, with what it and its jumps give them.
+// It makes new lists, since a Reorderable shares the old ones.
+func (s *sweep) dropColumns(f *Func, v Value) {
+	r := f.Region(v)
+	for _, j := range r.Jumps {
+		args := &f.jumpArgs[f.At(j).Aux]
+		*args = s.keep(make([]Value, 0, len(*args)), *args, f.Joins(j))
+	}
+	params, first, _ := f.Carried(v)
+	r.Args = s.keep(slices.Clone(r.Args[:len(r.Args)-len(params)]), first[:len(params)], params)
+	r.Params, r.Results = s.living(slices.Clone(r.Params)), s.living(slices.Clone(r.Results))
 }
 
 func (s *sweep) living(body []Value) []Value {

@@ -29,7 +29,7 @@ type Instr struct {
 
 // A Region is the part of a Block, If, Loop, For or Attempt that does not fit in an Instr.
 type Region struct {
-	Args, Params, Results []Value // the parameters are numbered in a row, and so are the results
+	Args, Params, Results []Value // the parameters are in the order of their numbers, and so are the results
 	Body, Else            []Value // only an If has an Else
 	Jumps                 []Value // the breaks and continues that name it
 
@@ -131,19 +131,27 @@ func (f *Func) Incoming(v Value) []Value { return f.AppendIncoming(nil, v) }
 // column returns which of the values that its region carries or gives is v. It is -1 for a counter.
 func (f *Func) column(v Value) int {
 	r, op := f.Region(f.Target(v)), f.Op(f.Target(v))
+	joins, own := r.Results, op == Attempt
 	if f.Op(v) == Param {
-		return int(v-r.Params[0]) - choose(op.IsCounted(), 1, 0)
+		joins, own = r.Params, op.IsCounted()
 	}
-	return int(v-r.Results[0]) - choose(op == Attempt, 1, 0)
+	i := int(v - joins[0])
+	if i >= len(joins) || joins[i] != v { // Clean has dropped some
+		i, _ = slices.BinarySearch(joins, v)
+	}
+	return i - choose(own, 1, 0)
 }
 
 // AppendIncoming appends to from what Incoming returns.
 func (f *Func) AppendIncoming(from []Value, v Value) []Value {
 	owner := f.Target(v)
-	if owner == None || f.column(v) < 0 {
+	if owner == None {
 		return from
 	}
 	r, slot, by := f.Region(owner), f.column(v), Break
+	if slot < 0 {
+		return from
+	}
 	from = slices.Grow(from, len(r.Jumps)+1)
 	if f.Op(v) == Param || f.Op(owner).IsCounted() {
 		_, first, _ := f.Carried(owner)

@@ -68,18 +68,26 @@ func staysInPlace(place int, o origin) bool { return o.at == place }
 // unitOf returns the size of the largest aligned pieces, up to a block, that want moves whole.
 func unitOf(want []origin) int {
 	for unit := min(len(want), blockBytes); ; unit /= 2 {
-		whole := true
-		for piece := range slices.Chunk(want, unit) {
-			start := startOf(piece)
-			whole = whole && (start.reg == ir.None || start.at%unit == 0)
-			for i, o := range piece {
-				whole = whole && (o.isOpen() || o == zeroByte && start == zeroByte || o.reg != ir.None && o == origin{start.reg, start.at + i})
-			}
-		}
-		if whole {
+		if movesWhole(want, unit) {
 			return unit
 		}
 	}
+}
+
+func movesWhole(want []origin, unit int) bool {
+	for first := 0; first < len(want); first += unit {
+		piece := want[first:][:unit]
+		start := startOf(piece)
+		if start.reg != ir.None && start.at&(unit-1) != 0 {
+			return false
+		}
+		for i, o := range piece {
+			if o == zeroByte && start != zeroByte || o.reg != ir.None && o != (origin{start.reg, start.at + i}) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // startOf returns where piece starts if it is moved whole, going by its first byte that is not open.
