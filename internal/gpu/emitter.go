@@ -72,15 +72,14 @@ func (m *Module) Func(v Variant) (*ir.Func, error) {
 
 // settle makes the choices that arithmetic leaves open, so that every back end gives the same bits.
 func settle(f *ir.Func) *ir.Func {
-	isFast := func(v ir.Value) bool { return f.At(v).Flags&ir.Fast != 0 && f.Op(v) != ir.FToI }
-	if f.Has(f.Body, isFast) {
+	if f.MayHaveFast(ir.FMul) {
 		f = opt.Contract(ir.Clean(f))
 	}
-	for v := range f.All(f.Body...) {
-		if f.Op(v).IsApproximate() {
-			f.At(v).Flags |= ir.Rough
-		} else if isFast(v) {
-			f.At(v).Flags &^= ir.Fast
+	for v := range ir.Value(f.NumValues()) {
+		if in := f.At(v); in.Op.IsApproximate() {
+			in.Flags |= ir.Rough
+		} else if in.Op != ir.FToI {
+			in.Flags &^= ir.Fast
 		}
 	}
 	return f

@@ -41,6 +41,7 @@ type class uint8
 const (
 	word class = 1 << iota
 	lowerCase
+	unusual // it may start a comment, or white space of some other kind
 )
 
 var classes = func() (classes [256]class) {
@@ -50,21 +51,28 @@ var classes = func() (classes [256]class) {
 			classes[c] = word | lowerCase
 		case isDigit(c) || 'A' <= c && c <= 'Z' || c == '_':
 			classes[c] = word
+		case c <= '#' || c >= utf8.RuneSelf || c == ';' || c == '/':
+			classes[c] = unusual
 		}
 	}
 	return classes
 }()
 
-func inWord(c byte) bool { return classes[c] != 0 }
+func inWord(c byte) bool { return classes[c]&word != 0 }
 
 // next moves on to the next token, and returns the one that it leaves.
 func (s *scanner) next() string {
 	left, text, start := s.token, s.text, s.end
 	s.after = place{s.pos.line, int32(start - s.lineStart + 1)}
-	for start < len(text) && text[start] == ' ' {
-		start++
+	for ; start < len(text) && text[start] <= ' '; start++ {
+		if text[start] == '\n' {
+			s.pos.line, s.lineStart = s.pos.line+1, start+1
+		} else if text[start] != ' ' {
+			break
+		}
 	}
-	if start < len(text) && mayBeSpace(text[start]) {
+	if start < len(text) && classes[text[start]] == unusual {
+		s.end = start
 		s.skipSpace()
 		start = s.end
 	}
@@ -72,7 +80,11 @@ func (s *scanner) next() string {
 	for ; end < len(text) && inWord(text[end]); end++ {
 		seen |= classes[text[end]]
 	}
-	if end == start {
+	switch {
+	case end > start || end == len(text):
+	case text[end] < utf8.RuneSelf:
+		end++
+	default:
 		_, size := utf8.DecodeRuneInString(text[end:])
 		end += size
 	}
@@ -82,9 +94,6 @@ func (s *scanner) next() string {
 	}
 	return left
 }
-
-// mayBeSpace reports whether white space or a comment can start with c.
-func mayBeSpace(c byte) bool { return c <= '#' || c >= utf8.RuneSelf || c == ';' || c == '/' }
 
 // subscripted reads at once what follows the name of nearly every register: [N] or [N].LETTERS, with nothing
 // in between. That name must be the token. If anything else follows it, nothing is read.
