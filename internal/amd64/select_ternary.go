@@ -23,30 +23,18 @@ func (s *selector) inLanesOf(op mach.Op, t ir.Type) mach.Op {
 	return op
 }
 
-// isRotation reports whether the Or v joins two constant shifts of one value that lose no bit.
+// isRotation reports whether the Or v is a rotation that there is an instruction for.
 func isRotation(f *ir.Func, v ir.Value) bool {
-	x, y := f.At(f.Arg(v, 0)), f.At(f.Arg(v, 1))
-	if x.Op == ir.ShrU {
-		x, y = y, x
-	}
-	if x.Op != ir.Shl || y.Op != ir.ShrU || x.Args[0] != y.Args[0] || x.Type.Elem < ir.I32 {
-		return false
-	}
-	by, ok := f.Int(x.Args[1])
-	width := int64(x.Type.Elem.Bits())
-	return ok && 0 < by && by < width && f.Is(y.Args[1], width-by)
+	_, _, ok := f.Rotation(f.Arg(v, 0), f.Arg(v, 1))
+	return ok && f.Type(v).Elem.Size() >= ir.I32.Size()
 }
 
 func (s *selector) rotate(n node) mach.Reg {
 	if s.Pending(n.x) == ir.Invalid || s.Pending(n.y) == ir.Invalid || !isRotation(s.f, n.v) {
 		return s.ternary(n)
 	}
-	left := n.x
-	if s.f.Op(left) != ir.Shl {
-		left = n.y
-	}
-	by, _ := s.f.Int(s.f.Arg(left, 1))
-	return s.def(bySize(0, 0, VPROLDi, VPROLQi)[n.Type.Elem], n.size, s.reg(s.f.Arg(left, 0)), mach.Imm(by))
+	of, by, _ := s.f.Rotation(n.x, n.y)
+	return s.def(bySize(0, 0, VPROLDi, VPROLQi)[n.Type.Elem], n.size, s.reg(of), mach.Imm(by))
 }
 
 // A formula is a tree of bitwise ops, and of the bitcasts between them.

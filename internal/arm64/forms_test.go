@@ -17,6 +17,7 @@ import (
 	"golang.org/x/arch/arm64/arm64asm"
 
 	"github.com/weftsimd/weft/internal/mach"
+	"github.com/weftsimd/weft/internal/needed"
 )
 
 // samples returns each form at each of its sizes, several times over, with random operands.
@@ -151,19 +152,6 @@ func TestFormsDisassemble(t *testing.T) {
 	}
 }
 
-func needTool(t *testing.T, names ...string) string {
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("%s is not installed", names[0])
-	}
-	t.Skipf("%s is not installed", names[0])
-	return ""
-}
-
 func compareWords(t *testing.T, insts []mach.Inst, lines []string, code []byte) {
 	if len(code) < 4*len(insts) {
 		t.Fatalf("%d instructions became %d bytes", len(insts), len(code))
@@ -176,7 +164,7 @@ func compareWords(t *testing.T, insts []mach.Inst, lines []string, code []byte) 
 }
 
 func TestFormsAgreeWithLLVM(t *testing.T) {
-	cmd := exec.Command(needTool(t, "llvm-mc-19", "llvm-mc"), "-triple=aarch64", "-mcpu=cortex-a53", "-show-encoding")
+	cmd := exec.Command(needed.Tool(t, "llvm-mc-19", "llvm-mc"), "-triple=aarch64", "-mcpu=cortex-a53", "-show-encoding")
 	var insts []mach.Inst
 	var lines []string
 	for _, in := range samples() {

@@ -25,7 +25,8 @@ type maker struct {
 
 func newMaker(name string) *maker {
 	b := ir.NewBuilder(name)
-	return &maker{Builder: b, r: rand.New(rand.NewPCG(3, 4)), in: b.Param("in", ir.Ptr.Scalar(), 0), out: b.Param("out", ir.Ptr.Scalar(), 0)}
+	in, out := b.Param("in", ir.Ptr.Scalar(), 0), b.Param("out", ir.Ptr.Scalar(), 0)
+	return &maker{Builder: b, r: rand.New(rand.NewPCG(3, 4)), in: in, out: out}
 }
 
 var edgeFloats = []float64{0, 0.5, 1.5, 2.5, 1e-40, 1 << 31, 1<<31 - 1, 1 << 63, 3e38, math.Inf(1), math.NaN()}

@@ -40,7 +40,8 @@ func output(t *testing.T, dir string, cmd *exec.Cmd) string {
 // spin compiles the amd64 back end's test of polls. If far, its frame is out of the reach of any
 // offset, and its loop out of that of a conditional branch.
 func spin(t *testing.T, regs int, far bool) *Program {
-	text := strings.NewReplacer("f32x8", "f32x4", "sums, 7", "sums, 3", "ok = ne small", "wide = sext i32 small\nok = ne wide").Replace(readFile(t, "../amd64/testdata/spin.ir"))
+	text := strings.NewReplacer("f32x8", "f32x4", "sums, 7", "sums, 3", "ok = ne small", "wide = sext i32 small\nok = ne wide").
+		Replace(readFile(t, "../amd64/testdata/spin.ir"))
 	if far {
 		text = strings.Replace(text, "\tbuf = local", "\tbefore = local 100003\n\tstore before[99999], small\n\tbuf = local", 1)
 	}
@@ -111,8 +112,10 @@ func TestMachineCodeSurvivesAMovingStack(t *testing.T) {
 			before := uintptr(unsafe.Pointer(&a))
 			args := spinArgs{g: unsafe.Pointer(&a), table: unsafe.Pointer(&table), off: 8, first: true, n: n, x: 0.5, small: -7}
 			code.Call(unsafe.Pointer(&args))
-			if want := [2]int64{n / 2, n}; a != want || b != want || args.count != n || args.last != 1000 || args.same != -7 || args.trap[0] != 0 {
-				t.Fatalf("with a frame of %d: got %v, %v, %d, %v, %d, trap %d", p.Frame(), a, b, args.count, args.last, args.same, args.trap[0])
+			if want := [2]int64{n / 2, n}; a != want || b != want || args.count != n ||
+				args.last != 1000 || args.same != -7 || args.trap[0] != 0 {
+				t.Fatalf("with a frame of %d: got %v, %v, %d, %v, %d, trap %d",
+					p.Frame(), a, b, args.count, args.last, args.same, args.trap[0])
 			}
 			if before != uintptr(unsafe.Pointer(&a)) {
 				moves++
@@ -151,7 +154,8 @@ func TestAssemblySurvivesAMovingStack(t *testing.T) {
 func TestStrictKernelsDoNotFuse(t *testing.T) {
 	qemu.Need(t)
 	dir := t.TempDir()
-	sys := output(t, ".", exec.Command("go", "list", "-m", "-f", "{{.Path}} {{.Version}}\nreplace {{.Path}} => {{printf `%q` .Dir}}", "golang.org/x/sys"))
+	sys := output(t, ".", exec.Command("go", "list", "-m", "-f",
+		"{{.Path}} {{.Version}}\nreplace {{.Path}} => {{printf `%q` .Dir}}", "golang.org/x/sys"))
 	writeFile(t, dir, "go.mod", "module strict\n\ngo 1.26.0\n\nrequire "+sys)
 	writeFile(t, dir, "main.go", readFile(t, "testdata/strict.go"))
 	weft := filepath.Join(t.TempDir(), "weft.exe")

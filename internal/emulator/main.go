@@ -35,6 +35,7 @@ import (
 	"github.com/weftsimd/weft/internal/irfuzz"
 	"github.com/weftsimd/weft/internal/irrun"
 	"github.com/weftsimd/weft/internal/kernelfuzz"
+	"github.com/weftsimd/weft/internal/needed"
 )
 
 var (
@@ -54,7 +55,7 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	if err := missingTool(); err != nil {
-		if log.Print("cannot run AVX-512 code: ", err); os.Getenv("CI") == "true" {
+		if log.Print("cannot run AVX-512 code: ", err); needed.Always() {
 			os.Exit(1)
 		}
 		return
@@ -215,7 +216,8 @@ func exportKernels(ctx context.Context, weft, dir string) error {
 	if err := goCommand(ctx, "build", "-o", weft, module+"cmd/weft"); err != nil {
 		return err
 	}
-	report, err := kernelfuzz.Run(ctx, kernelfuzz.Config{Weft: []string{weft}, Seed: *seed, Kernels: *kernels, Patience: time.Minute, Export: dir})
+	config := kernelfuzz.Config{Weft: []string{weft}, Seed: *seed, Kernels: *kernels, Patience: time.Minute, Export: dir}
+	report, err := kernelfuzz.Run(ctx, config)
 	for _, f := range report.Failures {
 		err = errors.Join(err, fmt.Errorf("the kernel from %v", f))
 	}

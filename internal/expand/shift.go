@@ -146,16 +146,10 @@ func (e *expander) maskOnce(a operation) ir.Value {
 
 // rotateBytes shuffles, where two shifts make a rotation by whole bytes.
 func (e *expander) rotateBytes(a operation) ir.Value {
-	up, down := a.x, a.y
-	if e.Op(up) != ir.Shl {
-		up, down = down, up
-	}
-	by, isConst := e.Int(e.Arg(up, 1))
-	shiftsOne := e.Op(up) == ir.Shl && e.Op(down) == ir.ShrU && e.Arg(up, 0) == e.Arg(down, 0)
-	byBytes := isConst && by%8 == 0 && 0 <= by && by < a.width()
-	if !shiftsOne || !byBytes || !e.Is(e.Arg(down, 1), a.width()-by) {
+	of, by, ok := e.Rotation(a.x, a.y)
+	if !ok || by%8 != 0 {
 		return ir.None
 	}
-	size, bytes := a.t.Elem.Size(), e.Bitcast(ir.I8, e.Arg(up, 0))
+	size, bytes := a.t.Elem.Size(), e.Bitcast(ir.I8, of)
 	return e.Bitcast(a.t.Elem, e.Shuffle(bytes, bytes, a.t.Size(), func(k int) int { return k - k%size + (k+size-int(by)/8)%size }))
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/weftsimd/weft/internal/glsl"
-	"github.com/weftsimd/weft/internal/glsl/glsltest"
+	"github.com/weftsimd/weft/internal/needed"
 	"github.com/weftsimd/weft/internal/spirv"
 )
 
@@ -33,7 +33,7 @@ func withEachCompiler(t *testing.T, test func(t *testing.T)) {
 	for _, name := range []string{"glslangValidator", "glslc"} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			if err := os.Symlink(glsltest.Need(t, name), filepath.Join(dir, name)); err != nil {
+			if err := os.Symlink(needed.Tool(t, name), filepath.Join(dir, name)); err != nil {
 				t.Fatal(err)
 			}
 			t.Setenv("PATH", dir)
@@ -97,7 +97,7 @@ func TestDialectsOfGLSL(t *testing.T) {
 }
 
 func TestCancelling(t *testing.T) {
-	glsltest.Need(t, "glslangValidator")
+	needed.Tool(t, "glslangValidator")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := glsl.Compile(ctx, "test", []byte("void main() {}")); !errors.Is(err, context.Canceled) {

@@ -56,6 +56,22 @@ type Module struct {
 	Emit func(*Emitter) error
 }
 
+// Needs are what an instruction asks of its shader.
+type Needs uint8
+
+// The needs. The others are only met by a shader that has Fragments.
+const (
+	Fragments Needs = 1 << iota
+	Discarding
+	Neighbours
+)
+
+// Meets notes an instruction's needs, and reports whether the module's stage can meet them.
+func (m *Module) Meets(n Needs) bool {
+	m.Discards, m.Derivatives = m.Discards || n&Discarding != 0, m.Derivatives || n&Neighbours != 0
+	return n == 0 || m.Stage == Fragment
+}
+
 // A Type is how the bits of a component are read.
 type Type uint8
 

@@ -232,6 +232,21 @@ func (f *Func) NotOf(v Value) (x Value, ok bool) {
 	return in.Args[0], in.Op == Xor && f.Is(in.Args[1], -1)
 }
 
+// Rotation reports whether x and y are two constant shifts of one value that lose no bit, so that
+// their Or is that value rotated to the left.
+func (f *Func) Rotation(x, y Value) (of Value, left int64, ok bool) {
+	up, down := f.At(x), f.At(y)
+	if up.Op == ShrU {
+		up, down = down, up
+	}
+	if up.Op != Shl || down.Op != ShrU || up.Args[0] != down.Args[0] {
+		return None, 0, false
+	}
+	left, ok = f.Int(up.Args[1])
+	width := int64(up.Type.Elem.Bits())
+	return up.Args[0], left, ok && 0 < left && left < width && f.Is(down.Args[1], width-left)
+}
+
 // WithoutUnusedParams returns a view of f that has only the parameters that it uses, and where f has those.
 func (f *Func) WithoutUnusedParams() (pruned *Func, kept []int) {
 	pruned, uses := new(*f), f.Uses()

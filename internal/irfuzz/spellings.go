@@ -293,7 +293,8 @@ func (g *generator) window(e ir.Elem, first value, depth int) value {
 		return g.read(a, g.slot(a, first))
 	}
 	small := func() value { return g.doConst(ir.And, g.setting(i64), 3) }
-	from, to, pitch := pick(g, integer(i64, 0), small()), g.doConst(ir.Add, small(), 2), pick(g, small(), integer(i64, 1), integer(i64, 1), g.setting(i64))
+	from, to := pick(g, integer(i64, 0), small()), g.doConst(ir.Add, small(), 2)
+	pitch := pick(g, small(), integer(i64, 1), integer(i64, 1), g.setting(i64))
 	k, t := g.declare(i64)[0], e.Scalar()
 	params, list := g.carry([]value{integer(t, 0)})
 	return g.region(ir.For, "", fmt.Sprintf(" %v = %v, %v %s", k, from, to, list), []ir.Type{t}, func(fr *frame) {
@@ -330,7 +331,8 @@ func (g *generator) channels() {
 	first, common := loader(), g.value(wide.Scalar())
 	var steps []step
 	g.repeat(1, 3, func() {
-		steps = append(steps, step{pick(g, ops...), pick(g, loader(), func(int) value { return common }, func(int) value { return g.constant(common.t) })})
+		same, fresh := func(int) value { return common }, func(int) value { return g.constant(common.t) }
+		steps = append(steps, step{pick(g, ops...), pick(g, loader(), same, fresh)})
 	})
 	for field := range n {
 		x := first(field)

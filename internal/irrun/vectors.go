@@ -3,19 +3,12 @@ package irrun
 import (
 	"slices"
 
+	"github.com/weftsimd/weft/internal/flow"
 	"github.com/weftsimd/weft/internal/ir"
 )
 
 // Compiled functions take and return only scalars, so each vector goes through a buffer of its
 // own: a parameter becomes a pointer in its place, and a result a pointer after all the others.
-
-// inMemory returns the element that holds e in memory.
-func inMemory(e ir.Elem) ir.Elem {
-	if e == ir.Bool {
-		return ir.I8
-	}
-	return e
-}
 
 // throughMemory returns f without vector parameters and results.
 func throughMemory(f *ir.Func) *ir.Func {
@@ -30,11 +23,7 @@ func throughMemory(f *ir.Func) *ir.Func {
 			c.Set(p, b.Param(f.Text(p), t, f.At(p).Flags))
 			continue
 		}
-		x := b.Load(t.Of(inMemory(t.Elem)), ir.Address{Buffer: b.Param(f.Text(p), ir.Ptr.Scalar(), 0)}, ir.None)
-		if t.Elem == ir.Bool {
-			x = b.DoConst(ir.Ne, x, 0)
-		}
-		c.Set(p, x)
+		c.Set(p, flow.Load(b, t, ir.Address{Buffer: b.Param(f.Text(p), ir.Ptr.Scalar(), 0)}))
 	}
 	outs := make([]ir.Value, len(f.Results))
 	b.Results = []ir.Type{}
@@ -53,12 +42,9 @@ func throughMemory(f *ir.Func) *ir.Func {
 		for i, x := range c.GetAll(f.Args(v)) {
 			if outs[i] == ir.None {
 				scalars = append(scalars, x)
-				continue
+			} else {
+				flow.Store(b, ir.Address{Buffer: outs[i]}, x)
 			}
-			if bytes := b.Type(x).Of(ir.I8); b.Type(x).Elem == ir.Bool {
-				x = b.Do(ir.Select, x, b.Const(bytes, 1), b.Zero(bytes))
-			}
-			b.Store(ir.Address{Buffer: outs[i]}, x, ir.None)
 		}
 		b.Return(scalars...)
 		return true
@@ -71,7 +57,7 @@ func throughMemory(f *ir.Func) *ir.Func {
 func callThroughMemory(f *ir.Func, c Call, run func(Call) (Outcome, error)) (Outcome, error) {
 	inner := Call{slices.Clone(c.Args), slices.Clone(c.Buffers)}
 	buffer := func(t ir.Type, lanes []ir.Bits) []ir.Bits {
-		inner.Buffers = append(inner.Buffers, Buffer{inMemory(t.Elem), lanes})
+		inner.Buffers = append(inner.Buffers, Buffer{t.InMemory().Elem, lanes})
 		return []ir.Bits{Pointer(len(inner.Buffers)-1, 0)}
 	}
 	for i, t := range f.Types(f.Params) {

@@ -104,7 +104,8 @@ func (o *object) link(fn function) (*Program, error) {
 	if text == nil || text.stack < 0 {
 		return nil, fmt.Errorf("%s or the size of its stack is missing", fn.symbol)
 	}
-	p := &Program{function: fn, arch: o.arch, stack: text.stack + min(text.stack, maxAlignment) + stackSlack, image: make([]byte, thunkRoom)}
+	stack := text.stack + min(text.stack, maxAlignment) + stackSlack
+	p := &Program{function: fn, arch: o.arch, stack: stack, image: make([]byte, thunkRoom)}
 
 	var placed []*section
 	starts := map[*section]int{}

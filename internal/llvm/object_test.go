@@ -54,8 +54,12 @@ func TestASwitchFindsItsJumpTable(t *testing.T) {
 	var calls []irrun.Call
 	for k := range 24 {
 		// Each case stores another width to another place, so no table of values can replace the jumps.
-		text += fmt.Sprintf("is%[1]d = eq k, %[1]d\nif C%[1]d is%[1]d {\nstore out[%[1]d], i%d(%d)\nstore out[%d], i8(1)\nreturn\n}\n", k, 8<<(k%4), k+2, 40+k*k%23)
-		calls = append(calls, irrun.Call{Args: [][]ir.Bits{{irrun.Pointer(0, 0)}, {ir.Bits(k + 1)}}, Buffers: []irrun.Buffer{{Elem: ir.I64, Lanes: make([]ir.Bits, 8)}}})
+		text += fmt.Sprintf("is%[1]d = eq k, %[1]d\nif C%[1]d is%[1]d {\nstore out[%[1]d], i%d(%d)\nstore out[%d], i8(1)\nreturn\n}\n",
+			k, 8<<(k%4), k+2, 40+k*k%23)
+		calls = append(calls, irrun.Call{
+			Args:    [][]ir.Bits{{irrun.Pointer(0, 0)}, {ir.Bits(k + 1)}},
+			Buffers: []irrun.Buffer{{Elem: ir.I64, Lanes: make([]ir.Bits, 8)}},
+		})
 	}
 	f := must(ir.Parse("test", text+"return\n}"))
 	if listing := must(llvmtest.Need(t).Assembly(t.Context(), runtime.GOARCH, f)); !strings.Contains(listing, ".LJTI") {

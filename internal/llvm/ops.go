@@ -134,7 +134,8 @@ var rules = map[ir.Op]rule{
 }
 
 var floatTests = [...]string{
-	ir.TestEq: "fcmp oeq", ir.TestNe: "fcmp une", ir.TestLt: "fcmp olt", ir.TestNotLt: "fcmp uge", ir.TestLe: "fcmp ole", ir.TestNotLe: "fcmp ugt",
+	ir.TestEq: "fcmp oeq", ir.TestNe: "fcmp une", ir.TestLt: "fcmp olt", ir.TestNotLt: "fcmp uge",
+	ir.TestLe: "fcmp ole", ir.TestNotLe: "fcmp ugt",
 }
 
 func binary(op string) rule    { return func(i *inst) val { return i.binary(op, i.x, i.y) } }

@@ -183,7 +183,9 @@ func TestEveryOpAtTheEdges(t *testing.T) {
 func TestLLVMFindsNoPoisonWhenItKnowsTheOperands(t *testing.T) {
 	t.Parallel()
 	var fs []*ir.Func
-	for _, op := range []ir.Op{ir.DivS, ir.DivU, ir.RemS, ir.RemU, ir.Shl, ir.ShrS, ir.ShrU, ir.Abs, ir.LeadingZeros, ir.TrailingZeros, ir.FToI} {
+	for _, op := range []ir.Op{
+		ir.DivS, ir.DivU, ir.RemS, ir.RemU, ir.Shl, ir.ShrS, ir.ShrU, ir.Abs, ir.LeadingZeros, ir.TrailingZeros, ir.FToI,
+	} {
 		for _, f := range forms(op) {
 			if f.Results[0] == ir.I32.Vector(4) {
 				fs = append(fs, withConstants(f, edgeCalls(f)))
@@ -219,7 +221,8 @@ func TestOnlyFastArithmeticIsFused(t *testing.T) {
 	tools := llvmtest.Need(t)
 	for goarch, fused := range map[string]string{"amd64": "vfmadd", "arm64": "fmadd"} {
 		for _, flag := range []string{"", ".fast"} {
-			f := must(ir.Parse("test", fmt.Sprintf("func f(x f32, y f32) f32 {\n p = fmul%[1]s x, x\n s = fadd%[1]s p, y\n return s\n}", flag)))
+			const text = "func f(x f32, y f32) f32 {\n p = fmul%[1]s x, x\n s = fadd%[1]s p, y\n return s\n}"
+			f := must(ir.Parse("test", fmt.Sprintf(text, flag)))
 			if text := must(tools.Assembly(t.Context(), goarch, f)); strings.Contains(text, fused) != (flag != "") {
 				t.Errorf("with the flags %q:\n%s", flag, text)
 			}

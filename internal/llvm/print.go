@@ -126,7 +126,8 @@ func (m *module) define(source *ir.Func) error {
 
 	fn := function{m.newSymbol(source.Name), p.layout, int(r.frame)}
 	m.functions = append(m.functions, fn)
-	m.text = fmt.Appendf(m.text, "\ndefine i64 @%s(%v, ptr noalias %s, %v, %v) #0 {\n", quote(fn.symbol), argsParam, frameParam.name, guardParam, resumeParam)
+	m.text = fmt.Appendf(m.text, "\ndefine i64 @%s(%v, ptr noalias %s, %v, %v) #0 {\n",
+		quote(fn.symbol), argsParam, frameParam.name, guardParam, resumeParam)
 	for _, b := range p.blocks {
 		m.text = b.appendTo(m.text)
 	}

@@ -103,7 +103,8 @@ func TestEverythingSurvivesAMovingStack(t *testing.T) {
 				before := uintptr(unsafe.Pointer(&a))
 				args := spinArgs{g: unsafe.Pointer(&a), table: unsafe.Pointer(&table), off: 8, first: true, n: spins, x: 0.5}
 				fn.Call(unsafe.Pointer(&args))
-				if want := [2]int64{spins / 2, spins}; a != want || b != want || args.count != spins || args.share != spins/2 || args.last != 1000 || args.bits != 0b10001010 {
+				if want := [2]int64{spins / 2, spins}; a != want || b != want || args.count != spins ||
+					args.share != spins/2 || args.last != 1000 || args.bits != 0b10001010 {
 					t.Fatalf("got %v, %v, %d, %d, %v, %b", a, b, args.count, args.share, args.last, args.bits)
 				}
 				return before != uintptr(unsafe.Pointer(&a))

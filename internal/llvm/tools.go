@@ -149,7 +149,8 @@ func (t *Tools) compile(ctx context.Context, a *arch, text []byte, filetype stri
 	if err != nil {
 		return nil, err
 	}
-	return run(ctx, bitcode, t.llc, append(common, "-filetype="+filetype, "-relocation-model=pic", "-function-sections", "-stack-size-section")...)
+	flags := append(common, "-filetype="+filetype, "-relocation-model=pic", "-function-sections", "-stack-size-section")
+	return run(ctx, bitcode, t.llc, flags...)
 }
 
 // Verify returns an error unless LLVM's verifier accepts the module.

@@ -26,7 +26,8 @@ func install(t *testing.T, scripts map[string]string) (dir string) {
 	dir = t.TempDir()
 	for name, script := range scripts {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o777)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o777))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -126,7 +127,9 @@ func TestAToolThatHangsIsStopped(t *testing.T) {
 }
 
 func TestOnlyLinuxLoads(t *testing.T) {
-	for system, want := range map[string]bool{"linux/amd64": true, "linux/arm64": true, "linux/386": false, "darwin/arm64": false, "windows/amd64": false} {
+	for system, want := range map[string]bool{
+		"linux/amd64": true, "linux/arm64": true, "linux/386": false, "darwin/arm64": false, "windows/amd64": false,
+	} {
 		goos, goarch, _ := strings.Cut(system, "/")
 		if err := loadable(goos, goarch); (err == nil) != want || !want && !strings.Contains(err.Error(), "not on "+system) {
 			t.Errorf("%s: got %v", system, err)

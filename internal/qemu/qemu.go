@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+
+	"github.com/weftsimd/weft/internal/needed"
 )
 
 const program = "qemu-aarch64"
@@ -19,21 +21,10 @@ var Missing = sync.OnceValue(func() error {
 	return nil
 })
 
-// A Test is the part of testing.TB that Need uses.
-type Test interface {
-	Helper()
-	Skip(args ...any)
-	Fatal(args ...any)
-}
-
 // Need skips t if arm64 programs cannot run here, or fails it under CI.
-func Need(t Test) {
+func Need(t needed.Test) {
 	t.Helper()
-	if err := Missing(); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	needed.Check(t, Missing())
 }
 
 // Go returns the command "go verb args" for arm64. What run and test build is emulated if it must be.

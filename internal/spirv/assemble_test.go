@@ -95,7 +95,8 @@ var preamble = func() string {
 
 // declare declares a variable, with a name.
 func declare(class, typ, name string) string {
-	return fmt.Sprintf("%%to.%[3]s = TypePointer StorageClass.%[1]s %%%[2]s; %%%[3]s = Variable %%to.%[3]s StorageClass.%[1]s; Name %%%[3]s %[3]q\n", class, typ, name)
+	return fmt.Sprintf("%%to.%[3]s = TypePointer StorageClass.%[1]s %%%[2]s; %%%[3]s = Variable %%to.%[3]s StorageClass.%[1]s; "+
+		"Name %%%[3]s %[3]q\n", class, typ, name)
 }
 
 const begin = "%main = Function %void 0 %action; %start = Label\n"

@@ -94,7 +94,9 @@ func TestValues(t *testing.T) {
 func TestEveryInstructionHasItsValuesChecked(t *testing.T) {
 	reached := map[string]bool{}
 	for _, tc := range handwritten(t) {
-		checks := slices.ContainsFunc(tc.script, func(line string) bool { return strings.Contains(line, "out ") || strings.Contains(line, "pixel ") })
+		checks := slices.ContainsFunc(tc.script, func(line string) bool {
+			return strings.Contains(line, "out ") || strings.Contains(line, "pixel ")
+		})
 		for _, name := range spirv.Uses(tc.module) {
 			reached[name] = reached[name] || checks
 		}

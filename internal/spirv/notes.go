@@ -21,7 +21,8 @@ func (p *parser) chooseEntry() (entry *instruction) {
 	}
 	switch {
 	case entry == nil && len(p.entryPoints) > 0:
-		p.refuse(nil, "the stage %s is not supported: weft runs fragment and vertex shaders", executionModels.name(p.entryPoints[0].literals[0]))
+		p.refuse(nil, "the stage %s is not supported: weft runs fragment and vertex shaders",
+			executionModels.name(p.entryPoints[0].literals[0]))
 	case entry == nil && len(p.unsupported) > 0:
 		return nil
 	case entry == nil:

@@ -105,8 +105,8 @@ var opcodes = map[string]*opcode{
 	"OpDPdx": derivative(ddx), "OpDPdxFine": derivative(ddx), "OpDPdxCoarse": derivative(ddx),
 	"OpDPdy": derivative(ddy), "OpDPdyFine": derivative(ddy), "OpDPdyCoarse": derivative(ddy),
 	"OpFwidth": derivative(fwidth), "OpFwidthFine": derivative(fwidth), "OpFwidthCoarse": derivative(fwidth),
-	"OpKill": row("=", discard).needing(discarding), "OpTerminateInvocation": row("=", discard).needing(discarding),
-	"OpDemoteToHelperInvocation": all("=", demote).needing(discarding), "OpIsHelperInvocationEXT": all("b=", isHelper).needing(0),
+	"OpKill": row("=", discard).needing(gpu.Discarding), "OpTerminateInvocation": row("=", discard).needing(gpu.Discarding),
+	"OpDemoteToHelperInvocation": all("=", demote).needing(gpu.Discarding), "OpIsHelperInvocationEXT": all("b=", isHelper).needing(0),
 
 	// Textures.
 	"OpSampledImage": refers("t=tv", same), "OpImage": refers("t=t", same),
@@ -114,7 +114,7 @@ var opcodes = map[string]*opcode{
 	"OpImageSampleProjImplicitLod": textured("s=ts|#x*", sampleProjected), "OpImageSampleProjExplicitLod": textured("s=ts#x*", sampleProjected),
 	"OpImageFetch": textured("s=tw|#x*", fetch), "OpImageGather": textured("s=tsw|#x*", gather),
 	"OpImageQuerySize": textured("w=t", querySize), "OpImageQuerySizeLod": textured("w=tw", querySize),
-	"OpImageQueryLevels": textured("w=t", queryLevels), "OpImageQueryLod": textured("s=ts", queryDetail).needing(neighbours),
+	"OpImageQueryLevels": textured("w=t", queryLevels), "OpImageQueryLod": textured("s=ts", queryDetail).needing(gpu.Neighbours),
 }
 
 // standard lists the instructions of GLSL.std.450 that are supported.

@@ -71,7 +71,8 @@ func (g *generator) place() place {
 
 func (g *generator) expression() expression {
 	x, y, k := g.place(), g.place(), g.Uint32N(1000)
-	return expression{fmt.Sprintf("(%s * 33u + (%s >> 3) + %du)", x.text, y.text, k), func(f *frame) uint32 { return *x.find(f)*33 + *y.find(f)>>3 + k }}
+	text := fmt.Sprintf("(%s * 33u + (%s >> 3) + %du)", x.text, y.text, k)
+	return expression{text, func(f *frame) uint32 { return *x.find(f)*33 + *y.find(f)>>3 + k }}
 }
 
 func (g *generator) below(n uint32) expression {

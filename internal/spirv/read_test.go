@@ -37,7 +37,8 @@ func repeated(n int, format string) string {
 func wantRefusal(t *testing.T, module []byte, want string) {
 	t.Helper()
 	_, err := spirv.Read("test.spv", module)
-	if _, refused := errors.AsType[diag.Refusals](err); !refused || !strings.HasPrefix(err.Error(), "test.spv: ") || !strings.Contains(err.Error(), want) {
+	_, refused := errors.AsType[diag.Refusals](err)
+	if !refused || !strings.HasPrefix(err.Error(), "test.spv: ") || !strings.Contains(err.Error(), want) {
 		t.Errorf("got  %v\nwant %s", err, want)
 	}
 }

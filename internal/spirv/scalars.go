@@ -171,7 +171,7 @@ func exponent(t *translator, x []ir.Value) ir.Value {
 	return power
 }
 
-func derivative(f scalarFormula) *opcode { return each("s=s", f).needing(neighbours) }
+func derivative(f scalarFormula) *opcode { return each("s=s", f).needing(gpu.Neighbours) }
 
 var ddx = one((*emitter).DDX)
 

@@ -3,6 +3,7 @@ package spirv
 import (
 	"strings"
 
+	"github.com/weftsimd/weft/internal/gpu"
 	"github.com/weftsimd/weft/internal/ir"
 )
 
@@ -24,7 +25,7 @@ type opcode struct {
 	repeats  bool
 
 	role  role
-	needs needs
+	needs gpu.Needs
 
 	// At most one of these is set.
 	note     func(*parser, *instruction)
@@ -68,14 +69,6 @@ const (
 	discard
 	result // returns a value
 	finish
-)
-
-type needs uint8
-
-const (
-	fragments needs = 1 << iota
-	discarding
-	neighbours
 )
 
 func row(signature string, role role) *opcode {
@@ -124,8 +117,8 @@ func (op *opcode) as(r role) *opcode {
 	return op
 }
 
-func (op *opcode) needing(n needs) *opcode {
-	op.needs = fragments | n
+func (op *opcode) needing(n gpu.Needs) *opcode {
+	op.needs = gpu.Fragments | n
 	return op
 }
 

@@ -2,8 +2,6 @@ package spirv
 
 import (
 	"slices"
-
-	"github.com/weftsimd/weft/internal/gpu"
 )
 
 // A usage is what the survey finds out about an instruction's result.
@@ -86,11 +84,8 @@ func (p *planner) instruction(in *instruction) {
 			p.wrote(in, x.root)
 		}
 	}
-	if m := p.module; in.needs != 0 {
-		if m.Stage != gpu.Fragment {
-			p.refuse(in, "%s can only be in a fragment shader", in.name)
-		}
-		m.Discards, m.Derivatives = m.Discards || in.needs&discarding != 0, m.Derivatives || in.needs&neighbours != 0
+	if !p.module.Meets(in.needs) {
+		p.refuse(in, "%s can only be in a fragment shader", in.name)
 	}
 	switch in.role {
 	case declaration:
@@ -98,7 +93,8 @@ func (p *planner) instruction(in *instruction) {
 		p.locals = append(p.locals, in)
 	case access:
 		if in.root = in.operands[0].root; in.root != nil {
-			in.root.indexed = in.root.indexed || slices.ContainsFunc(in.operands[1:], func(x *instruction) bool { return x.role != constant })
+			varies := func(x *instruction) bool { return x.role != constant }
+			in.root.indexed = in.root.indexed || slices.ContainsFunc(in.operands[1:], varies)
 		}
 	case call:
 		p.call(in)

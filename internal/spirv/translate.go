@@ -78,7 +78,8 @@ func (t *translator) wrong(format string, args ...any) { t.malformed(t.in, forma
 // spend keeps the time and memory of a translation within the limits.
 func (t *translator) spend(work int) {
 	if t.work += work; t.work > maxWork || t.NumValues() > maxValues {
-		t.refuse(t.in, "with its calls inlined, the shader passes a limit: %d operations on scalars, or %d scalars copied", maxValues, maxWork)
+		t.refuse(t.in, "with its calls inlined, the shader passes a limit: %d operations on scalars, or %d scalars copied",
+			maxValues, maxWork)
 	}
 }
 

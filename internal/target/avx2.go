@@ -31,7 +31,8 @@ var AVX2 = &Target{
 		ir.Shl: i16 | i32 | i64, ir.ShrU: i16 | i32 | i64, ir.ShrS: i16 | i32,
 		ir.MinS: i8 | i16 | i32, ir.MinU: i8 | i16 | i32, ir.MaxS: i8 | i16 | i32, ir.MaxU: i8 | i16 | i32, ir.Abs: i8 | i16 | i32,
 		ir.AddSatS: i8 | i16, ir.AddSatU: i8 | i16, ir.SubSatS: i8 | i16, ir.SubSatU: i8 | i16, ir.AvgU: i8 | i16,
-		ir.MulAddPairs: i16, ir.MulAddBytes: i8, ir.SumBytes: i8, ir.Lookup: i8, ir.Permute: i32, ir.PackSatS: i16 | i32, ir.PackSatU: i16 | i32,
+		ir.MulAddPairs: i16, ir.MulAddBytes: i8, ir.SumBytes: i8, ir.Lookup: i8, ir.Permute: i32,
+		ir.PackSatS: i16 | i32, ir.PackSatU: i16 | i32,
 
 		ir.FAdd: floats, ir.FSub: floats, ir.FMul: floats, ir.FDiv: floats, ir.FMA: floats, ir.FSqrt: floats,
 		ir.FNeg: floats, ir.FAbs: floats, ir.FLesser: floats, ir.FGreater: floats,

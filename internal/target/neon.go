@@ -8,7 +8,8 @@ var NEON = &Target{
 
 	scalar: AVX2.scalar.with(map[ir.Op]elemSet{ir.FMin: floats, ir.FMax: floats, ir.UToF: i32 | i64}),
 	vector: nativeOps{
-		ir.Add: ints, ir.Sub: ints, ir.Mul: i8 | i16 | i32, ir.MulHiS: i8 | i16 | i32, ir.MulHiU: i8 | i16 | i32, ir.MulWideS: i64, ir.MulWideU: i64,
+		ir.Add: ints, ir.Sub: ints, ir.Mul: i8 | i16 | i32, ir.MulHiS: i8 | i16 | i32, ir.MulHiU: i8 | i16 | i32,
+		ir.MulWideS: i64, ir.MulWideU: i64,
 		ir.And: ints | bools, ir.Or: ints | bools, ir.Xor: ints | bools, ir.AndNot: ints | bools,
 		ir.Shl: ints, ir.ShrU: ints, ir.ShrS: ints, ir.ShiftS: ints, ir.ShiftU: ints,
 		ir.MinS: i8 | i16 | i32, ir.MinU: i8 | i16 | i32, ir.MaxS: i8 | i16 | i32, ir.MaxU: i8 | i16 | i32, ir.Abs: ints,

@@ -20,19 +20,11 @@ type opcode struct {
 	texture func(a operands) gpu.Colour // instead of emit: all the channels at once
 	flow    flow
 	closer  string // the opcode that ends the region that it opens
-	needs   needs
+	needs   gpu.Needs
 }
 
 // A formula gives one channel of a result, or the condition of a branch.
 type formula func(a operands) ir.Value
-
-type needs uint8
-
-const (
-	fragments needs = 1 << iota
-	discarding
-	neighbours
-)
 
 // row makes an opcode from a signature, "results=sources".
 func row(signature string, emit formula) *opcode {
@@ -40,8 +32,8 @@ func row(signature string, emit formula) *opcode {
 	return &opcode{results: results, sources: sources, emit: emit}
 }
 
-func (op *opcode) needing(n needs) *opcode {
-	op.needs = fragments | n
+func (op *opcode) needing(n gpu.Needs) *opcode {
+	op.needs = gpu.Fragments | n
 	return op
 }
 
@@ -147,17 +139,17 @@ var opcodes = map[string]*opcode{
 	"PK4B": row("i=f", pack(gpu.Snorm4x8)), "UP4B": row("f=i", unpack(gpu.Snorm4x8)),
 
 	// Pixels.
-	"DDX": row("f=f", one((*emitter).DDX)).needing(neighbours), "DDX_FINE": row("f=f", one((*emitter).DDX)).needing(neighbours),
-	"DDY": row("f=f", one((*emitter).DDY)).needing(neighbours), "DDY_FINE": row("f=f", one((*emitter).DDY)).needing(neighbours),
-	"KILL": row("=", kill).needing(discarding), "KILL_IF": row("=f", killIfNegative).needing(discarding),
-	"DEMOTE":      row("=", demote).needing(discarding),
+	"DDX": row("f=f", one((*emitter).DDX)).needing(gpu.Neighbours), "DDX_FINE": row("f=f", one((*emitter).DDX)).needing(gpu.Neighbours),
+	"DDY": row("f=f", one((*emitter).DDY)).needing(gpu.Neighbours), "DDY_FINE": row("f=f", one((*emitter).DDY)).needing(gpu.Neighbours),
+	"KILL": row("=", kill).needing(gpu.Discarding), "KILL_IF": row("=f", killIfNegative).needing(gpu.Discarding),
+	"DEMOTE":      row("=", demote).needing(gpu.Discarding),
 	"READ_HELPER": row("b=", func(a operands) ir.Value { return a.IsHelper() }).needing(0),
 
 	// Textures.
 	"TEX": lookup("f=fs", sample), "TXP": lookup("f=fs", sampleProjected), "TXB": lookup("f=fs", sampleBiased),
 	"TXL": lookup("f=fs", sampleLevel), "TEX_LZ": lookup("f=fs", sampleFirstLevel), "TXD": lookup("f=fffs", sampleSloped),
 	"TXF": lookup("f=is", fetchFromLevel), "TXF_LZ": lookup("f=is", fetchFromFirstLevel),
-	"TXQ": lookup("i=is", querySize), "TG4": lookup("f=fis", gather), "LODQ": lookup("f=fs", queryDetail).needing(neighbours),
+	"TXQ": lookup("i=is", querySize), "TG4": lookup("f=fis", gather), "LODQ": lookup("f=fs", queryDetail).needing(gpu.Neighbours),
 
 	// Control.
 	"IF":   row("=f", func(a operands) ir.Value { return a.Do(ir.FNe, a.x(), a.F32(0)) }).steering(branch, "ENDIF"),

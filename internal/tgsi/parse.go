@@ -168,7 +168,7 @@ func (p *parser) instruction() *instruction {
 	switch {
 	case in.opcode == nil:
 		refuseOpcode(in.pos, name)
-	case in.needs&fragments != 0 && p.module.Stage != gpu.Fragment:
+	case !p.module.Meets(in.needs):
 		refuse(in.pos, "%s is only for fragment shaders", in.name)
 	case in.saturate && (in.results == "" || !strings.Contains("fdw", in.results[:1])):
 		refuse(in.pos, "%s gives no float to saturate", in.name)
@@ -176,8 +176,6 @@ func (p *parser) instruction() *instruction {
 	if in.closer != "" || in.flow == call || in.texture != nil {
 		in.details = new(details)
 	}
-	p.module.Discards = p.module.Discards || in.needs&discarding != 0
-	p.module.Derivatives = p.module.Derivatives || in.needs&neighbours != 0
 
 	operands := p.operands.Take(len(in.results) + len(in.sources))
 	in.operands = operands

@@ -128,7 +128,8 @@ func TestRefusals(t *testing.T) {
 		start + "END" + strings.Repeat(" ", 8<<20):                      "1:1: the shader has 8388677 bytes, and the limit is 8388608",
 	} {
 		_, err := tgsi.Read("test.tgsi", []byte(source))
-		if _, refused := errors.AsType[diag.Refusals](err); !refused || !strings.HasPrefix(err.Error(), "test.tgsi:") || !strings.Contains(err.Error(), want) {
+		_, refused := errors.AsType[diag.Refusals](err)
+		if !refused || !strings.HasPrefix(err.Error(), "test.tgsi:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q\ngives %v\nwant  %s", strings.TrimPrefix(source, start), err, want)
 		}
 	}

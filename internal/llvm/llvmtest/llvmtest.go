@@ -2,10 +2,10 @@
 package llvmtest
 
 import (
-	"os"
 	"testing"
 
 	"github.com/weftsimd/weft/internal/llvm"
+	"github.com/weftsimd/weft/internal/needed"
 )
 
 // Need returns LLVM's tools. Without them it skips the test, or fails it if CI is true.
@@ -16,10 +16,6 @@ func Need(t testing.TB) *llvm.Tools {
 		t.Skip(err)
 	}
 	tools, err := llvm.Find(t.Context())
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	needed.Check(t, err)
 	return tools
 }

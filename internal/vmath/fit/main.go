@@ -54,7 +54,8 @@ func tables() ([]byte, error) {
 		}
 		out.WriteString("}\n")
 	}
-	out.WriteString("\n// twoOverPiBits holds 2/π in fixed point, lowest byte first, for reduceHuge.\nvar twoOverPiBits = byWidth[string]{\n")
+	out.WriteString("\n// twoOverPiBits holds 2/π in fixed point, lowest byte first, for reduceHuge.\n")
+	out.WriteString("var twoOverPiBits = byWidth[string]{\n")
 	for _, w := range widths {
 		fmt.Fprintf(out, "%s: \"\"", w.name)
 		for line := range slices.Chunk(w.twoOverPi(), 24) {
