@@ -52,6 +52,8 @@ func (g *generator) statement() []*node {
 		{when(kernel, 1), g.between},
 		{when(kernel, 1), g.coordinate},
 		{when(kernel && len(g.loops) < 2, 1), g.windowSum},
+		{when(kernel && len(g.loops) < 2, 2), g.stencil},
+		{when(kernel, 1), g.fieldsInArms},
 		{when(kernel && len(g.loops) < 3, 2), g.searchLoop},
 		{2, g.guardedDivision},
 		{when(kernel, 1), g.hazard},

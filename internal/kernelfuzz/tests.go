@@ -49,6 +49,33 @@ func (g *generator) windowSum() []*node {
 	return sum
 }
 
+// stencil sweeps a window that is clamped, mirrored or cut off at the borders.
+func (g *generator) stencil() []*node {
+	t := g.typeOf(ordered)
+	sweep := pick(g, "for {K} := -stride; {K} <= stride; {K}++ {\n{J} := {I} + {K}\n", "for {K} := range offset {\n{J} := {I} - {K}\n",
+		"for {K} := range offset {\n{J} := {I} + {K} - offset/2\n", "for {K} := 1; {K} < step; {K}++ {\n{J} := {I} + 2*{K} - 3\n")
+	border := pick(g, "{J} = min(max({J}, 0), n-1)", "if {J} < 0 {\n{J} = 0\n} else if {J} >= n {\n{J} = n - 1\n}",
+		"if {J} < 0 {\n{J} = -{J}\n}", "if {J} < 0 || {J} > stop {\nbreak\n}", "if {J} < 1 || n <= {J} {\n{J} = 2\n}")
+	sum := g.declare(t, g.spell([]string{"var %s " + t.name + "\n" + sweep + border + "\n{S} += {X}[{J}]\n}"},
+		"K", g.newName("k"), "J", g.newName("j"), "X", g.input(t, linear(1, maxOffset+1)), "I", g.i))
+	sum[0].text = strings.ReplaceAll(sum[0].text, "{S}", sum[0].declares[0])
+	return sum
+}
+
+// fieldsInArms stores a record in both arms of a branch, with loads from another between the stores.
+func (g *generator) fieldsInArms() []*node {
+	t, size := g.typeOf(ordered), 2+g.IntN(3)
+	to, from := g.newSlice("y", t, linear(size, 0)).Name, g.input(t, linear(size, 0))
+	var arms [2]string
+	for k := range size {
+		for arm := range arms {
+			source := pick(g, from, from, to)
+			arms[arm] += fmt.Sprintf("%s[%d*%s+%d] = %s[%[2]d*%[3]s+%[6]d] + %[7]d\n", to, size, g.i, k, source, pick(g, k, k, size-1, 0), arm)
+		}
+	}
+	return stmt("if $ {\n"+arms[0]+"} else {\n"+arms[1]+"}", g.condition())
+}
+
 // searchLoop is an inner loop whose outcome is a count or an index.
 func (g *generator) searchLoop() []*node {
 	x, list := g.declareValue(g.typeOf(integer))

@@ -12,7 +12,7 @@ import (
 //	if c { store p, x } else { store p, y }  =>  store p, (select c, x, y)
 //
 // A store that ends every path through a branch moves to where the paths meet. It passes only pure
-// instructions, and there it needs no mask. A cheap branch that is left with no effect then becomes
+// instructions and loads of other fields, and there it needs no mask. A cheap branch that is left with no effect then becomes
 // selects, nested as the tests were. Predicate would give each path a mask instead, which costs
 // more and hides a clamp from the builder. What depends on a carried value is left to Predicate,
 // whose forms Widen recognises.

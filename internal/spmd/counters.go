@@ -35,7 +35,7 @@ func (l *loop) evenStep(p ir.Value) (step poly, ok bool) {
 	}
 	next, ok := l.common(l.f.Incoming(p)[1:], map[ir.Value]poly{})
 	step = next.minus(atom(p))
-	return step, ok && step.only(func(v ir.Value) bool { return !l.holds(v) })
+	return step, ok && step.only(l.isInvariant)
 }
 
 // common returns the polynomial that all of values are, if there is one. It looks through the

@@ -43,8 +43,7 @@ func (l *loop) asCyclic(shapes *shape.Shapes, index ir.Value) (c cyclicIndex, ok
 		return c, false
 	}
 	c.rest = p.minus(atom(c.cycle))
-	isInvariant := func(v ir.Value) bool { return !l.holds(v) }
-	return c, isInvariant(c.by) && c.rest.only(shapes.IsUniform) && l.poly(c.x).minus(atom(l.counter)).only(isInvariant)
+	return c, l.isInvariant(c.by) && c.rest.only(shapes.IsUniform) && l.poly(c.x).minus(atom(l.counter)).only(l.isInvariant)
 }
 
 // findCycles notes the accesses that go round a cycle of consecutive elements, in all lanes.

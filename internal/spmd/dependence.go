@@ -21,8 +21,6 @@ type hazard struct {
 	sameLane      bool // or in the same one, because the schedule has swapped them
 }
 
-func (a *analysis) isInvariant(v ir.Value) bool { return !a.holds(v) }
-
 // findPrivateStores notes that a load from a private buffer may see any store to it, and which
 // buffers are not used as arrays of one size of element.
 func (a *analysis) findPrivateStores() {

@@ -1,10 +1,6 @@
 package spmd
 
-import (
-	"slices"
-
-	"github.com/weftsimd/weft/internal/ir"
-)
+import "github.com/weftsimd/weft/internal/ir"
 
 // Edges peels a few iterations off the ends of a marked loop, if that settles its tests of the counter.
 //
@@ -21,10 +17,11 @@ func Edges(f *ir.Func) *ir.Func {
 		}
 		p := &peeling{loop: newLoop(f, v), signs: map[ir.Value]int64{}, arrivals: map[ir.Value][]ir.Value{}}
 		p.from, p.to = p.poly(f.Args(v)[0]), p.poly(f.Args(v)[1])
+		p.findFixed()
 		p.walk(p.body)
 		trips, isConst := p.to.minus(p.from).asConst()
 		isMarkedLoop := func(v ir.Value) bool { return isMarked(f, v, ir.For) }
-		if peeled := p.head + p.tail; peeled > 0 && (!isConst || trips > 4*peeled) && !f.Has(p.body, isMarkedLoop) {
+		if peeled := p.head + p.tail; (peeled > 0 || p.hasWindow()) && (!isConst || trips > 4*peeled) && !f.Has(p.body, isMarkedLoop) {
 			peelings[v] = p
 		}
 	}
@@ -50,7 +47,12 @@ type peeling struct {
 	signs      map[ir.Value]int64      // by test: on which side of its second operand the first stays
 	offsets    []poly                  // what the sides of those tests add to multiples of the counter
 	arrivals   map[ir.Value][]ir.Value // by region: the breaks that can still be reached
+
+	fixed        set
+	starts, ends []poly // of the iterations whose windows are clear of some border
 }
+
+func (p *peeling) hasWindow() bool { return len(p.starts)+len(p.ends) > 0 }
 
 // isOrdering reports whether v depends on the signed order of two I64s.
 func isOrdering(f *ir.Func, v ir.Value) bool {
@@ -102,18 +104,33 @@ func (p *peeling) settle(v ir.Value) {
 	if op != ir.Abs {
 		sides[1] = p.poly(f.Arg(v, 1))
 	}
+	sign := p.settleNeighbour(op, sides)
+	if sign == 0 {
+		sign = p.settleWindow(v, sides)
+	}
+	switch p.signs[v] = sign; {
+	case sign == 0 || op.IsCompare():
+	case op == ir.Abs:
+		p.polys[v] = sides[0].scaled(sign)
+	default:
+		p.polys[v] = sides[choose((op == ir.MinS) == (sign < 0), 0, 1)]
+	}
+}
+
+// settleNeighbour returns the sign that the difference of a test's sides has but for a few iterations at one end, or 0.
+func (p *peeling) settleNeighbour(op ir.Op, sides [2]poly) int64 {
 	var offsets []poly
 	for _, side := range sides {
 		slope, offset := side.along(p.counter)
-		if stride, ok := slope.asConst(); !ok || stride < -maxStride || stride > maxStride || slices.ContainsFunc(offset.atoms(), p.holds) {
-			return
+		if stride, ok := slope.asConst(); !ok || stride < -maxStride || stride > maxStride || !offset.only(p.isFixed) {
+			return 0
 		}
 		offsets = append(offsets, offset)
 	}
 	slope, offset := sides[0].minus(sides[1]).along(p.counter)
 	stride, _ := slope.asConst()
 	if stride == 0 {
-		return
+		return 0
 	}
 	// peels returns how many iterations it takes, going from an end, for the difference to have its sign for good.
 	peels := func(end poly, sign int64) (n int64, ok bool) {
@@ -129,18 +146,15 @@ func (p *peeling) settle(v ir.Value) {
 	} else if n, ok := peels(p.to.plus(constant(-1)), -sign); ok {
 		p.tail, sign = max(p.tail, n), -sign
 	} else {
-		return
+		return 0
 	}
-	p.signs[v], p.offsets = sign, append(p.offsets, offsets...)
-	if op == ir.Abs {
-		p.polys[v] = sides[0].scaled(sign)
-	} else if !op.IsCompare() {
-		p.polys[v] = sides[choose((op == ir.MinS) == (sign < 0), 0, 1)]
-	}
+	p.offsets = append(p.offsets, offsets...)
+	return sign
 }
 
-func (p *peeling) emit(c *ir.Copier) {
-	f, b := p.f, c.B
+func (p *peeling) emit(outer *ir.Copier) {
+	f, b, c := p.f, outer.B, outer.Fork()
+	c.Body(p.those(func(v ir.Value) bool { return p.fixed[v] }))
 	from, to, state := c.Get(f.Args(p.region)[0]), c.Get(f.Args(p.region)[1]), c.GetAll(p.first)
 	const most = 1 << 40 // times a stride, far from wrapping
 	modest := b.Bool(true)
@@ -149,6 +163,19 @@ func (p *peeling) emit(c *ir.Copier) {
 	}
 	start := b.Do(ir.Select, modest, b.Do(ir.MinS, b.DoConst(ir.Add, from, p.head), b.Do(ir.MaxS, from, to)), from)
 	end := b.Do(ir.Select, modest, b.Do(ir.MaxS, b.DoConst(ir.Sub, to, p.tail), start), from)
+	stop := to
+	if p.hasWindow() {
+		for _, x := range p.starts {
+			start = b.Do(ir.MaxS, start, x.emit(c, i64))
+		}
+		for _, x := range p.ends {
+			end = b.Do(ir.MinS, end, x.emit(c, i64))
+		}
+		edges := b.Do(ir.Add, b.Do(ir.Sub, start, from), b.Do(ir.Sub, to, end))
+		pays := b.Do(ir.LeS, b.DoConst(ir.Mul, edges, edgeShare), b.Do(ir.Sub, to, from))
+		pays = b.Do(ir.And, pays, b.Do(ir.And, modest, b.Do(ir.LtS, from, to)))
+		start, end, stop = b.Do(ir.Select, pays, start, from), b.Do(ir.Select, pays, end, from), b.Do(ir.Select, pays, to, from)
+	}
 	run := func(from, to ir.Value, flags ir.Flags, hook hook) {
 		if !b.Reachable() {
 			return
@@ -160,11 +187,12 @@ func (p *peeling) emit(c *ir.Copier) {
 		b.Pos = f.At(p.region).Pos
 		state = b.End()
 	}
-	if p.head > 0 {
-		run(from, start, ir.Brief, nil)
+	if p.head > 0 || len(p.starts) > 0 {
+		run(from, start, choose(p.hasWindow(), 0, ir.Brief), nil)
 	}
 	run(start, end, f.At(p.region).Flags, func(c *ir.Copier, v ir.Value) bool {
 		switch truth, known := p.truthOf(v); {
+		case p.fixed[v]:
 		case !known:
 			return false
 		case f.Op(v).IsCompare():
@@ -174,6 +202,9 @@ func (p *peeling) emit(c *ir.Copier) {
 		}
 		return true
 	})
-	run(end, to, 0, nil)
-	c.SetAll(p.results, state)
+	run(end, stop, 0, nil)
+	if p.hasWindow() {
+		run(stop, to, f.At(p.region).Flags|ir.Unlikely, nil)
+	}
+	outer.SetAll(p.results, state)
 }

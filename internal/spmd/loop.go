@@ -78,6 +78,8 @@ func (l *loop) is(flag ir.Flags) bool { return l.f.At(l.region).Flags&flag != 0 
 // holds reports whether v is defined anew in each iteration.
 func (l *loop) holds(v ir.Value) bool { return l.order[v] != 0 || l.parents[v] == l.region }
 
+func (l *loop) isInvariant(v ir.Value) bool { return !l.holds(v) }
+
 // within reports whether v is region or lies in it.
 func (l *loop) within(v, region ir.Value) bool {
 	if region == l.region {

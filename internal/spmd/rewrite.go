@@ -82,8 +82,9 @@ func rewritePlanned(f *ir.Func, plan func(*loop, *shape.Shapes) hook) *ir.Func {
 			return false
 		}
 		outer := c.Hook
-		c.Hook = hooks[v]
-		c.Copy(v)
+		if c.Hook = hooks[v]; !c.Hook(c, v) {
+			c.Copy(v)
+		}
 		c.Hook = outer
 		return true
 	}))

@@ -29,14 +29,10 @@ func (s *step) runSerially(part []ir.Value) {
 			sp.outputs, sp.buffers = append(sp.outputs, v), append(sp.buffers, b.Local(s.lanes*f.Type(v).InMemory().Elem.Size()))
 		}
 	}
-	if s.count == ir.None && len(part) <= maxUnrolledSerial && !slices.ContainsFunc(part, func(v ir.Value) bool { return f.Op(v).IsRegion() }) {
-		for k := range s.lanes {
-			sp.runLane(b.I64(int64(k)))
-		}
+	if sp.guard = sp.commonMask(); sp.guard == ir.None {
+		sp.runAll()
 	} else {
-		_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), s.iterations())
-		sp.runLane(k)
-		b.End()
+		sp.runGuarded()
 	}
 	for i, v := range sp.outputs {
 		x := b.Load(f.Type(v).InMemory().Elem.Vector(s.lanes), ir.Address{Buffer: sp.buffers[i]}, ir.None)
@@ -53,6 +49,49 @@ type serialPart struct {
 	inputs           map[ir.Value]ir.Value // the buffer that holds each; for a Bool, its bits
 	staged           []ir.Value
 	outputs, buffers []ir.Value
+	guard            ir.Value // a mask that is true in every lane that runs, if there is one
+}
+
+func (sp *serialPart) runAll() {
+	b := sp.b
+	if sp.count == ir.None && len(sp.part) <= maxUnrolledSerial && !slices.ContainsFunc(sp.part, sp.isRegion) {
+		for k := range sp.lanes {
+			sp.runLane(b.I64(int64(k)))
+		}
+		return
+	}
+	_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), sp.iterations())
+	sp.runLane(k)
+	b.End()
+}
+
+func (sp *serialPart) isRegion(v ir.Value) bool { return sp.f.Op(v).IsRegion() }
+
+// commonMask returns the varying mask without which the part has no effect, as in a histogram under a condition, or None.
+func (sp *serialPart) commonMask() (mask ir.Value) {
+	for _, v := range sp.part {
+		switch op := sp.f.Op(v); {
+		case op.IsMemory() && (mask == ir.None || mask == sp.f.Arg(v, ir.ArgMask)):
+			mask = sp.f.Arg(v, ir.ArgMask)
+		case !op.IsPure():
+			return ir.None
+		}
+	}
+	return choose(len(sp.outputs) == 0 && sp.shapes.Varies(mask) && !sp.serial[mask], mask, ir.None)
+}
+
+// runGuarded visits only the lanes of the guard. That takes one branch that cannot be predicted, not one for each access.
+func (sp *serialPart) runGuarded() {
+	b := sp.b
+	set := b.Do(ir.MaskBits, sp.on(sp.guard))
+	b.If(b.Do(ir.And, b.Bool(sp.count == ir.None), b.DoConst(ir.Eq, set, int64(^uint64(0)>>(64-sp.lanes)))), 0)
+	sp.runAll()
+	b.Else()
+	loop, _, rest := b.For(ir.For, ir.Brief, b.I64(0), b.Do(ir.PopCount, set), set)
+	sp.runLane(b.Do(ir.TrailingZeros, rest[0]))
+	b.Continue(loop, b.Do(ir.And, rest[0], b.DoConst(ir.Sub, rest[0], 1)))
+	b.End()
+	b.End()
 }
 
 // stage makes the lanes of v available one at a time, if it comes from outside the serial part.
@@ -82,6 +121,8 @@ func (sp *serialPart) runLane(k ir.Value) {
 	}
 	for _, v := range sp.staged {
 		switch t, held := f.Type(v), sp.inputs[v]; {
+		case v == sp.guard:
+			c.Set(v, b.Bool(true))
 		case !sp.shapes.Varies(v):
 			c.Set(v, sp.lane(v, k))
 		case held == ir.None:
