@@ -119,7 +119,8 @@ func draw(w io.Writer, tables []table) {
 			most = max(most, math.Ceil(math.Abs(math.Log2(r.overPeer))))
 		}
 	}
-	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" font-size="13" fill="%[3]s" role="img">`+"\n",
+	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" `+
+		`font-size="13" fill="%[3]s" role="img">`+"\n",
 		width, rows*rowHeight, ink)
 	fmt.Fprintln(w, "<title>The speed of weft over the faster of ISPC and clang, and over plain Go</title>")
 	y := rowHeight
@@ -145,7 +146,8 @@ func draw(w io.Writer, tables []table) {
 				colour, anchor, gap = loss, "end", -gap
 			}
 			text(names, "end", isMean, r.kernel)
-			fmt.Fprintf(w, `<rect x="%.1f" y="%d" width="%.1f" height="%d" fill="%s"/>`+"\n", middle+min(length, 0), y-barHeight+1, math.Abs(length), barHeight, colour)
+			fmt.Fprintf(w, `<rect x="%.1f" y="%d" width="%.1f" height="%d" fill="%s"/>`+"\n", middle+min(length, 0), y-barHeight+1,
+				math.Abs(length), barHeight, colour)
 			text(middle+length+gap, anchor, isMean, fmt.Sprintf("%.2f×", r.overPeer))
 			text(width-4, "end", isMean, fmt.Sprintf("%.1f×", r.overGo))
 		}

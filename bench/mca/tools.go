@@ -141,7 +141,8 @@ func (t target) cycles(tr trip) (float64, error) {
 	if t.goarch == "amd64" {
 		source = ".intel_syntax noprefix\n" + source
 	}
-	out, err := llvm(source, "llvm-mca", "-mtriple="+t.triple, "-mcpu="+t.model, fmt.Sprint("-iterations=", trips), "-all-views=false", "-summary-view")
+	out, err := llvm(source, "llvm-mca", "-mtriple="+t.triple, "-mcpu="+t.model, fmt.Sprint("-iterations=", trips), "-all-views=false",
+		"-summary-view")
 	if err != nil {
 		return 0, err
 	}

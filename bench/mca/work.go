@@ -113,7 +113,8 @@ func streamed(insts []inst, stores bool) (bytes int) {
 					bytes += accessSize(in)
 				}
 			}
-			if written := registers(first); len(written) == 1 && !strings.Contains(first, "[") && !in.branches && !writesNoOperand.MatchString(in.name) {
+			if written := registers(first); len(written) == 1 && !strings.Contains(first, "[") && !in.branches &&
+				!writesNoOperand.MatchString(in.name) {
 				isTwoAddress := !overwrites.MatchString(in.name) && !strings.ContainsAny(first[:1], "xw") && !strings.Contains(rest, ", ")
 				moves[written[0]] = true
 				fromData[written[0]] = isData || some(fromData, rest) || isTwoAddress && fromData[written[0]]

@@ -103,7 +103,8 @@ func TestFaultsArePinnedOnTheirKernels(t *testing.T) {
 		want   []string
 	}{
 		{
-			[]string{"Kernel0(", "refuse", "Kernel1(", `start:go panic("lost"); select {}`, "Kernel3(", "start:for {}", "Kernel4(", "start:panic(7)"}, 2,
+			[]string{"Kernel0(", "refuse", "Kernel1(", `start:go panic("lost"); select {}`, "Kernel3(", "start:for {}", "Kernel4(",
+				"start:panic(7)"}, 2,
 			[]string{
 				"seed 14: the kernel differs from Go: the kernel panics with int(7), but Go returns",
 				"seed 11: the kernel crashes: panic: lost",

@@ -15,10 +15,12 @@ var neonKernels = flag.Int("neon", 20, "how many kernels to run on NEON")
 func TestNEON(t *testing.T) {
 	qemu.Need(t)
 	weft := filepath.Join(t.TempDir(), "weft.exe")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building weft: %v\n%s", err, out)
 	}
-	report, err := Run(t.Context(), Config{Weft: []string{weft}, Target: "neon", NEON: true, Seed: *seed, Kernels: *neonKernels, Shrink: 1, Patience: 2 * time.Minute})
+	report, err := Run(t.Context(), Config{Weft: []string{weft}, Target: "neon", NEON: true, Seed: *seed, Kernels: *neonKernels,
+		Shrink: 1, Patience: 2 * time.Minute})
 	for _, f := range report.Failures {
 		t.Error(f)
 	}

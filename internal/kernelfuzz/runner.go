@@ -197,7 +197,9 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 
 // drive runs cases in one process. If that dies or falls silent, the case without
 // a verdict is to blame, and drive returns those after it.
-func (r *runner) drive(ctx context.Context, binary string, programs []*program, cases []driver.Case, report *Report) ([]driver.Case, error) {
+func (r *runner) drive(
+	ctx context.Context, binary string, programs []*program, cases []driver.Case, report *Report,
+) ([]driver.Case, error) {
 	request, err := json.Marshal(cases)
 	if err != nil {
 		return nil, err

@@ -268,7 +268,8 @@ func (g *generator) rareCondition() *node {
 // twoResults calls one of the double-width functions of math/bits.
 func (g *generator) twoResults() []*node {
 	t := pick(g, tUint32, tUint64, tUint)
-	form := fmt.Sprintf(pick(g, "Add%s($, $, ?&1)", "Sub%s($, $, ?&1)", "Mul%s($, $)", "Div%s(?&7, $, ?|8)"), strings.TrimPrefix(t.name, "uint"))
+	form := fmt.Sprintf(pick(g, "Add%s($, $, ?&1)", "Sub%s($, $, ?&1)", "Mul%s($, $)", "Div%s(?&7, $, ?|8)"),
+		strings.TrimPrefix(t.name, "uint"))
 	call := g.fill(nil, t, 1, "bits."+form)
 	second := value{text: g.newName("v"), typ: t, writable: true}
 	list := g.declare(t, "%s, "+second.text+" := $", call)

@@ -19,7 +19,8 @@ func (g *generator) byteClass() []*node {
 	tests := make([]string, 2+g.IntN(6))
 	for i := range tests {
 		first := pick(g, g.IntN(16), g.IntN(128), g.IntN(128), g.IntN(230))
-		form := pick(g, "%[1]s == %[2]d", "%[1]s == %[2]d", "%[1]s == %[2]d", "%[1]s|32 == %[2]d", "%[1]s >= %[2]d && %[1]s <= %[3]d", "%[1]s < %[3]d-%[2]d")
+		form := pick(g, "%[1]s == %[2]d", "%[1]s == %[2]d", "%[1]s == %[2]d", "%[1]s|32 == %[2]d", "%[1]s >= %[2]d && %[1]s <= %[3]d",
+			"%[1]s < %[3]d-%[2]d")
 		tests[i] = fmt.Sprintf(form, c, first, first+1+g.IntN(25))
 	}
 	return append(list, g.declare(tBool, "%s := "+pick(g, "", "!")+"("+strings.Join(tests, " || ")+")")...)
@@ -70,7 +71,8 @@ func (g *generator) fieldsInArms() []*node {
 	for k := range size {
 		for arm := range arms {
 			source := pick(g, from, from, to)
-			arms[arm] += fmt.Sprintf("%s[%d*%s+%d] = %s[%[2]d*%[3]s+%[6]d] + %[7]d\n", to, size, g.i, k, source, pick(g, k, k, size-1, 0), arm)
+			arms[arm] += fmt.Sprintf("%s[%d*%s+%d] = %s[%[2]d*%[3]s+%[6]d] + %[7]d\n", to, size, g.i, k, source,
+				pick(g, k, k, size-1, 0), arm)
 		}
 	}
 	return stmt("if $ {\n"+arms[0]+"} else {\n"+arms[1]+"}", g.condition())

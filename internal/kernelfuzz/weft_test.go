@@ -14,7 +14,8 @@ var shrinks = flag.Int("shrink", 1, "how many failures to shrink")
 
 func TestWeft(t *testing.T) {
 	weft := filepath.Join(t.TempDir(), "weft.exe")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building weft: %v\n%s", err, out)
 	}
 	host := backend.Host()

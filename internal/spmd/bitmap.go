@@ -34,7 +34,8 @@ func (a *analysis) unresized(v ir.Value, e ir.Elem) ir.Value {
 // numbersBit reports whether count is j modulo the width of e.
 func (a *analysis) numbersBit(count, j ir.Value, e ir.Elem) bool {
 	count = a.unresized(count, ir.I8)
-	return a.f.Op(count) == ir.And && a.f.Is(a.f.Arg(count, 1), int64(e.Bits()-1)) && a.unresized(a.f.Arg(count, 0), ir.I8) == a.unresized(j, ir.I8)
+	return a.f.Op(count) == ir.And && a.f.Is(a.f.Arg(count, 1), int64(e.Bits()-1)) &&
+		a.unresized(a.f.Arg(count, 0), ir.I8) == a.unresized(j, ir.I8)
 }
 
 // isBit reports whether v is 1 << (j modulo the width of e).
@@ -81,7 +82,9 @@ func (s *step) setBits(part []ir.Value) bool {
 	e, at := f.Accessed(store).Elem, s.c.Address(store)
 	q, _ := s.quotientOf(f.Address(store).Index)
 	width := int64(e.Bits())
-	at = ir.Address{Buffer: b.Do(ir.PtrAdd, at.Buffer, b.DoConst(ir.Mul, s.indexAt(q, b.I64(0)), at.Scale)), Scale: int64(e.Size()), Offset: at.Offset}
+	at = ir.Address{
+		Buffer: b.Do(ir.PtrAdd, at.Buffer, b.DoConst(ir.Mul, s.indexAt(q, b.I64(0)), at.Scale)), Scale: int64(e.Size()), Offset: at.Offset,
+	}
 	set, skipped := b.Do(ir.MaskBits, s.on(f.Arg(store, ir.ArgMask))), b.DoConst(ir.And, s.c.Get(j), width-1)
 	update := func(e ir.Elem, k, x ir.Value) {
 		at.Index = k
@@ -145,7 +148,8 @@ func (a *analysis) ownBitOf(load ir.Value) (test ir.Value, ok bool) {
 		return ir.None, false
 	case op == ir.ShrU || op == ir.ShrS:
 		_, test = next(use, ir.I8)
-		return test, f.Arg(use, 0) == word && a.numbersBit(f.Arg(use, 1), j, e) && f.Op(test) == ir.And && f.Is(f.Arg(test, 1), 1) && !a.serial[test]
+		return test, f.Arg(use, 0) == word && a.numbersBit(f.Arg(use, 1), j, e) && f.Op(test) == ir.And && f.Is(f.Arg(test, 1), 1) &&
+			!a.serial[test]
 	default:
 		_, compare := next(use, e)
 		return use, op == ir.And && a.isBit(f.Arg(use, choose(f.Arg(use, 0) == word, 1, 0)), j, e) &&
@@ -196,7 +200,8 @@ func (s *step) loadBits(at ir.Address, e ir.Elem, j ir.Value, in ir.Elem) ir.Val
 	// If the last byte is among those loaded first, its bits land above the step's.
 	most := ir.Int(max(s.lanes, 8))
 	set := b.Do(ir.Or, b.Do(ir.ShrU, load(most, within), skipped),
-		b.Do(ir.Shl, b.DoConst(ir.Shl, load(ir.I8, b.DoConst(ir.Add, within, lanes-1)), int64(most.Bits()-7)), b.DoConst(ir.Xor, skipped, 7)))
+		b.Do(ir.Shl, b.DoConst(ir.Shl, load(ir.I8, b.DoConst(ir.Add, within, lanes-1)), int64(most.Bits()-7)),
+			b.DoConst(ir.Xor, skipped, 7)))
 	return s.maskFrom(set, in)
 }
 

@@ -44,7 +44,9 @@ func planSelects(l *loop, shapes *shape.Shapes) hook {
 			case carried[v] || f.Type(v).Elem == ir.Ptr:
 				return true
 			case op == ir.Load:
-				return !f.IsSafe(v) || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return shapes.Varies(x) || l.within(x, region) })
+				return !f.IsSafe(v) || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool {
+					return shapes.Varies(x) || l.within(x, region)
+				})
 			case op == ir.If || op == ir.Block:
 				// What follows a region is copied for each way out of it.
 				r := f.Region(v)

@@ -110,7 +110,8 @@ func (s *sinking) sink(region ir.Value) bool {
 		paths = append(paths, s.before(jump))
 	}
 	for k, first := range paths[0] {
-		if slices.ContainsFunc(paths, func(path []*sunkStore) bool { return k >= len(path) || !s.areAlike(first.like, path[k].like, region) }) {
+		differs := func(path []*sunkStore) bool { return k >= len(path) || !s.areAlike(first.like, path[k].like, region) }
+		if slices.ContainsFunc(paths, differs) {
 			break
 		}
 		all := &sunkStore{like: first.like}

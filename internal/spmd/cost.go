@@ -136,7 +136,8 @@ func (a *analysis) isAvoided(v ir.Value) bool {
 			return true
 		}
 		_, _, counts := s.counts(f)
-		if _, _, isIndicator := indicator(f, v); s.op == ir.Add && (isIndicator || f.Op(v).IsResize()) && slices.Contains(s.operands(), v) ||
+		_, _, isIndicator := indicator(f, v)
+		if s.op == ir.Add && (isIndicator || f.Op(v).IsResize()) && slices.Contains(s.operands(), v) ||
 			counts && (s.has[v] || slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return s.has[x] })) && !f.Op(v).IsMemory() {
 			return true
 		}

@@ -189,7 +189,8 @@ func (s *step) accessCyclic(v ir.Value) {
 func (s *step) divideCounter(v ir.Value) ir.Value {
 	f, b, op := s.f, s.b, s.f.Op(v)
 	x, y := f.Arg(v, 0), f.Arg(v, 1)
-	if !op.IsDivision() || f.Type(v) != i64 || s.shapes.Of(x) != (shape.Shape{Stride: 1}) || !s.shapes.IsUniform(y) || s.serial.hasAny(x, y) {
+	if !op.IsDivision() || f.Type(v) != i64 || s.shapes.Of(x) != (shape.Shape{Stride: 1}) || !s.shapes.IsUniform(y) ||
+		s.serial.hasAny(x, y) {
 		return ir.None
 	}
 	first, by, t := s.c.Get(x), s.c.Get(y), ir.I64.Vector(s.lanes)

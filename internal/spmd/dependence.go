@@ -51,7 +51,8 @@ func (a *analysis) findAccesses() {
 			continue
 		}
 		for _, store := range stores {
-			if store.samePlace(load) && !a.exclusive(load.v, store.v) && (a.order[store.v] < a.order[load.v] || a.repeatTogether(load.v, store.v)) {
+			if store.samePlace(load) && !a.exclusive(load.v, store.v) &&
+				(a.order[store.v] < a.order[load.v] || a.repeatTogether(load.v, store.v)) {
 				a.sees[load.v] = append(a.sees[load.v], store.v)
 			}
 		}
@@ -119,11 +120,15 @@ func (a *analysis) mendAll(conflicts []hazard, mend func(hazard) bool) (mended b
 }
 
 func (a *analysis) allHazards() (all []hazard) {
+	stores := slices.DeleteFunc(slices.Clone(a.accesses), func(fp *footprint) bool { return !fp.writes })
 	for i, x := range a.accesses {
-		for _, y := range a.accesses[i:] {
-			if (x.writes || y.writes) && (x == y || !a.neverMeet(x, y)) {
+		for _, y := range choose(x.writes, a.accesses[i:], stores) {
+			if x == y || !a.neverMeet(x, y) {
 				all = a.appendHazards(all, x, y)
 			}
+		}
+		if x.writes {
+			stores = stores[1:] // those that are still to come
 		}
 	}
 	return all
@@ -197,7 +202,8 @@ func (a *analysis) reorder(h hazard) bool {
 		a.separate.add(y.v)
 		return true
 	}
-	if early, _ := a.runsEarly(y.v); y.writes || early || h.sameLane || a.collides[y.v] || a.innerLoop(y.v) != ir.None || slices.Contains(a.early, y.v) {
+	early, _ := a.runsEarly(y.v)
+	if y.writes || early || h.sameLane || a.collides[y.v] || a.innerLoop(y.v) != ir.None || slices.Contains(a.early, y.v) {
 		return false
 	}
 	swapped := hazard{y, x, true}
@@ -230,7 +236,8 @@ func (a *analysis) checkCollisions() *diag.Refusal {
 			if !store.writes || store.root != load.root || a.neverMeet(h.first, h.second) || !a.serial[store.v] {
 				continue
 			}
-			if possible, known := a.decide(h); possible && (known || !a.canTest(h) && !load.samePlace(store) || load.samePlace(store) && !load.regular) {
+			possible, known := a.decide(h)
+			if possible && (known || !a.canTest(h) && !load.samePlace(store) || load.samePlace(store) && !load.regular) {
 				return new(a.refuseHazard(h))
 			}
 		}

@@ -17,7 +17,7 @@ func Edges(f *ir.Func) *ir.Func {
 		}
 		p := &peeling{loop: newLoop(f, v), signs: map[ir.Value]int64{}, arrivals: map[ir.Value][]ir.Value{}}
 		p.from, p.to = p.poly(f.Args(v)[0]), p.poly(f.Args(v)[1])
-		p.findFixed()
+		p.fixed = p.unchanging(func(v ir.Value) bool { return f.Op(v).IsLanewise() && f.Type(v) == i64 })
 		p.walk(p.body)
 		trips, isConst := p.to.minus(p.from).asConst()
 		isMarkedLoop := func(v ir.Value) bool { return isMarked(f, v, ir.For) }

@@ -16,13 +16,6 @@ const edgeShare = 8
 // isFixed reports whether the integer v can be computed before the loop.
 func (p *peeling) isFixed(v ir.Value) bool { return !p.holds(v) || p.fixed[v] }
 
-func (p *peeling) findFixed() {
-	p.fixed = p.newSet()
-	for _, v := range p.instrs {
-		p.fixed[v] = p.f.Op(v).IsLanewise() && p.f.Type(v) == i64 && !slices.ContainsFunc(p.f.Args(v), func(x ir.Value) bool { return !p.isFixed(x) })
-	}
-}
-
 // sweepOf returns the least and the most that k is at the instruction v, if it counts the trips of a loop around that.
 func (p *peeling) sweepOf(k, v ir.Value) (least, most poly, ok bool) {
 	f := p.f

@@ -121,6 +121,15 @@ func (l *loop) closure(edges func(ir.Value) []ir.Value, seeds ...ir.Value) set {
 	return reached
 }
 
+// unchanging returns the instructions that are movable, and whose operands are such or come from before the loop.
+func (l *loop) unchanging(movable func(ir.Value) bool) set {
+	fixed := l.newSet()
+	for _, v := range l.instrs {
+		fixed[v] = movable(v) && !slices.ContainsFunc(l.f.Args(v), func(x ir.Value) bool { return !fixed[x] && l.holds(x) })
+	}
+	return fixed
+}
+
 // slice returns the seeds with all that they need.
 func (l *loop) slice(seeds ...ir.Value) set { return l.closure(l.needs, seeds...) }
 

@@ -12,8 +12,10 @@ type footprint struct {
 	span    ir.Value // the Span that bounds it, if there is one and it never changes
 	size    int64
 	writes  bool
-	roams   bool // the root itself changes within the loop
-	address poly // in bytes from the root
+	roams   bool  // the root itself changes within the loop
+	address poly  // in bytes from the root
+	period  int64 // it is offset plus a multiple of this
+	offset  int64
 
 	// If regular, address is base + stride*i + the sum over inner of pitch*counter, and all of
 	// base, stride, the pitches and the inner loops' bounds are invariant.
@@ -41,6 +43,11 @@ func (l *loop) footprint(v ir.Value, invariant func(ir.Value) bool) *footprint {
 		if f.Op(buffer) == ir.PtrAdd {
 			fp.address = fp.address.plus(l.poly(f.Arg(buffer, 1)))
 		}
+	}
+	var moving poly
+	moving, fp.offset = fp.address.split()
+	for i := range moving {
+		fp.period = gcd(fp.period, moving[i].coef)
 	}
 	if f.Op(at.Buffer) == ir.Span && invariant(at.Buffer) {
 		fp.span = at.Buffer
@@ -135,7 +142,7 @@ func (l *loop) neverMeet(x, y *footprint) bool {
 	if x.roams {
 		return false
 	}
-	if x.span != ir.None && y.span != ir.None && f.Arg(x.span, 0) == f.Arg(y.span, 0) {
+	if x.span != ir.None && y.span != ir.None && x.span != y.span && f.Arg(x.span, 0) == f.Arg(y.span, 0) {
 		before := func(p, q ir.Value) bool { return f.Range(f.Arg(p, 2)).Max <= f.Range(f.Arg(q, 1)).Min }
 		if before(x.span, y.span) || before(y.span, x.span) {
 			return true
@@ -143,18 +150,12 @@ func (l *loop) neverMeet(x, y *footprint) bool {
 	}
 	// Different fields of one array stay apart, whatever their indexes. That takes addresses that
 	// do not wrap, unless the period divides 2^64; those of accesses that are in bounds never do.
-	restX, atX := x.address.split()
-	restY, atY := y.address.split()
-	var period int64
-	for _, rest := range [...]poly{restX, restY} {
-		for i := range rest {
-			period = gcd(period, rest[i].coef)
-		}
-	}
+	period, atX, atY := gcd(x.period, y.period), x.offset, y.offset
 	if period == 0 {
 		return atY-atX >= x.size || atX-atY >= y.size
 	}
-	if scale := gcd(f.Address(x.v).Scale, f.Address(y.v).Scale); period&(period-1) != 0 {
+	if period&(period-1) != 0 {
+		scale := gcd(f.Address(x.v).Scale, f.Address(y.v).Scale)
 		period = max(period&-period, gcd(period, scale))
 	}
 	gap := ((atY-atX)%period + period) % period

@@ -70,7 +70,8 @@ func (p *predicator) access(v ir.Value) {
 	p.memory = append(slices.DeleteFunc(p.memory, func(k known) bool {
 		gap, size := k.at.Offset-at.Offset, int64(b.Type(k.value).Size())
 		beside := k.at.Plus(-gap) == at && (gap >= int64(t.Size()) || -gap >= size)
-		elsewhere := b.Root(k.at.Buffer) != b.Root(at.Buffer) && (b.Op(b.Root(k.at.Buffer)) == ir.Local || b.Op(b.Root(at.Buffer)) == ir.Local)
+		elsewhere := b.Root(k.at.Buffer) != b.Root(at.Buffer) &&
+			(b.Op(b.Root(k.at.Buffer)) == ir.Local || b.Op(b.Root(at.Buffer)) == ir.Local)
 		return !beside && !elsewhere
 	}), now)
 }

@@ -75,7 +75,9 @@ func (h *hoisting) walk(body []ir.Value, expected, certain bool) {
 				}
 			}
 			skips := h.jumpsOut(v, func(target ir.Value) bool { return h.within(target, h.region) })
-			expected = expected && !(skips && h.contains([]ir.Value{v}, func(w ir.Value) bool { return f.Op(w) == ir.If && h.testsPosition(f.Args(w)[0]) }))
+			expected = expected && !(skips && h.contains([]ir.Value{v}, func(w ir.Value) bool {
+				return f.Op(w) == ir.If && h.testsPosition(f.Args(w)[0])
+			}))
 			certain = false
 		}
 	}

@@ -72,7 +72,8 @@ func (m *matcher) bounded(v ir.Value, depth int) (lo, hi float64, r recipe) {
 	isConst = isConst && !math.IsNaN(c) && !math.IsInf(c, 0)
 	same := func() ir.Value { return m.c.Get(v) }
 	isExtreme := isConst && ir.FMin <= in.Op && in.Op <= ir.FGreater
-	isRising := isConst && (in.Op == ir.FAdd || in.Op == ir.FMul && c > 0) || ir.Floor <= in.Op && in.Op <= ir.RoundEven || in.Op == ir.FConv
+	isRising := isConst && (in.Op == ir.FAdd || in.Op == ir.FMul && c > 0) || ir.Floor <= in.Op && in.Op <= ir.RoundEven ||
+		in.Op == ir.FConv
 	if depth == 0 || !isExtreme && !isRising {
 		return math.Inf(-1), math.Inf(1), same
 	}

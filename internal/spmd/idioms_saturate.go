@@ -85,9 +85,11 @@ func (m *matcher) guardedSum(v ir.Value) recipe {
 	}
 	x, y := f.Arg(no, 0), f.Arg(no, 1)
 	isRest := func(v, of ir.Value) bool {
-		return f.Arg(v, 1) == of && f.Op(v) == ir.Sub && f.Is(f.Arg(v, 0), -1) || f.Arg(v, 0) == of && f.Op(v) == ir.Xor && f.Is(f.Arg(v, 1), -1)
+		return f.Arg(v, 1) == of && f.Op(v) == ir.Sub && f.Is(f.Arg(v, 0), -1) ||
+			f.Arg(v, 0) == of && f.Op(v) == ir.Xor && f.Is(f.Arg(v, 1), -1)
 	}
-	if !f.Is(yes, -1) || f.Op(no) != ir.Add || !(more == x && (less == no || isRest(less, y)) || more == y && (less == no || isRest(less, x))) {
+	if !f.Is(yes, -1) || f.Op(no) != ir.Add ||
+		!(more == x && (less == no || isRest(less, y)) || more == y && (less == no || isRest(less, x))) {
 		return nil
 	}
 	return func() ir.Value { return m.b.Do(ir.AddSatU, m.c.Get(x), m.c.Get(y)) }
@@ -164,7 +166,8 @@ func (m *matcher) wideMagnitude(v ir.Value) recipe {
 func (m *matcher) wideDistance(v ir.Value) recipe {
 	f, d := m.f, m.f.Arg(v, 0)
 	for _, fm := range smallForms {
-		if x, y := f.Arg(d, 0), f.Arg(d, 1); f.Op(d) == ir.Sub && m.suits(fm, x, y) && len(m.flowsTo(d)) == 1 && !f.Range(d).FitsSigned(fm.elem) {
+		if x, y := f.Arg(d, 0), f.Arg(d, 1); f.Op(d) == ir.Sub && m.suits(fm, x, y) && len(m.flowsTo(d)) == 1 &&
+			!f.Range(d).FitsSigned(fm.elem) {
 			return func() ir.Value {
 				return m.b.Convert(ir.ZExt, f.Type(v).Elem, m.distance(fm.signed, m.low(fm.elem, x), m.low(fm.elem, y)))
 			}

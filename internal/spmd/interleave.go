@@ -166,7 +166,8 @@ func (a *analysis) groupStoresIn(body []ir.Value) {
 			if f.Op(w).IsRegion() && a.jumpsOut(w, always) {
 				break
 			}
-			if f.Op(w) != ir.Store || !a.areSiblings(v, w) || a.groups[w] != nil || a.serial[w] || a.separate[w] || a.after[w] != a.after[v] {
+			if f.Op(w) != ir.Store || !a.areSiblings(v, w) || a.groups[w] != nil || a.serial[w] || a.separate[w] ||
+				a.after[w] != a.after[v] {
 				continue
 			}
 			if offset := f.At(w).Imm; hi-stride < offset && offset < lo+stride {

@@ -32,7 +32,10 @@ type span struct{ last, escape int32 }
 
 func newLoop(f *ir.Func, region ir.Value) *loop {
 	r := f.Region(region)
-	l := &loop{f: f, region: region, body: r.Body, counter: r.Params[0], order: ir.Table[int](f), parents: f.ParentsIn(region), polys: map[ir.Value]poly{}}
+	l := &loop{
+		f: f, region: region, body: r.Body, counter: r.Params[0], order: ir.Table[int](f), parents: f.ParentsIn(region),
+		polys: map[ir.Value]poly{},
+	}
 	l.carried, l.first, l.results = f.Carried(region)
 	first, end := f.Extent(region)
 	l.instrs, l.values = ir.Zeros[ir.Value](f, int(end-first))[:0], ir.Zeros[ir.Value](f, int(end-first))[:0]

@@ -25,7 +25,9 @@ func Narrow(f *ir.Func) *ir.Func {
 		return f
 	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
-		n := &narrowing{loop: l, shapes: shape.OfLoop(f, l.region), read: ir.Table[int](f), width: ir.Table[int](f), floor: ir.Table[int](f)}
+		n := &narrowing{
+			loop: l, shapes: shape.OfLoop(f, l.region), read: ir.Table[int](f), width: ir.Table[int](f), floor: ir.Table[int](f),
+		}
 		n.findKept()
 		for n.measure(); n.level(); {
 			n.measure()

@@ -114,9 +114,11 @@ func (o *overlapTests) widenBand(bands []*band, h hazard, stride, nearest int64)
 		gap, offset = gap.plus(constant(offset)), 0
 	}
 	near, far := stride*nearest, stride*(o.lanes-1)
-	bd := &band{h.first.root, h.second.root, gap, stride, min(near, far) - h.second.reach + 1 - offset, max(near, far) + h.first.reach - 1 - offset}
+	bd := &band{h.first.root, h.second.root, gap, stride, min(near, far) - h.second.reach + 1 - offset,
+		max(near, far) + h.first.reach - 1 - offset}
 	for _, old := range bands {
-		if old.first == bd.first && old.second == bd.second && old.stride == stride && slices.Equal(old.gap, gap) && bd.lo <= old.hi && old.lo <= bd.hi {
+		if old.first == bd.first && old.second == bd.second && old.stride == stride && slices.Equal(old.gap, gap) && bd.lo <= old.hi &&
+			old.lo <= bd.hi {
 			old.lo, old.hi = min(old.lo, bd.lo), max(old.hi, bd.hi)
 			return bands
 		}

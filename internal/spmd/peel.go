@@ -65,7 +65,9 @@ func (l *loop) startsUniform(loop ir.Value, shapes *shape.Shapes) bool {
 	}
 	var size, work, spared int
 	for v := range f.All(f.Region(loop).Body...) {
-		uniform[v] = f.Op(v).IsLanewise() && !slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return !uniform[x] && !shapes.IsUniform(x) })
+		uniform[v] = f.Op(v).IsLanewise() && !slices.ContainsFunc(f.Args(v), func(x ir.Value) bool {
+			return !uniform[x] && !shapes.IsUniform(x)
+		})
 		repeats := false
 		for r := l.parents[v]; r != loop; r = l.parents[r] {
 			repeats = repeats || f.Op(r).IsLoop()

@@ -172,7 +172,8 @@ func (a *analysis) routing(p *pick, v ir.Value) condition {
 // orderOf returns the order by which a literal lets value replace old.
 func (a *analysis) orderOf(l literal, s site) (o order, ok bool) {
 	if c, isConst := a.f.Bits(s.value); isConst && l.y == ir.None && (l.op == ir.LtS || l.op == ir.LtU) {
-		return order{less: l.op, greatest: l.truth, lastWins: (l.c == c) != l.truth}, l.x == s.old && (l.c-c)&a.f.Type(s.old).Elem.Ones() <= 1
+		o = order{less: l.op, greatest: l.truth, lastWins: (l.c == c) != l.truth}
+		return o, l.x == s.old && (l.c-c)&a.f.Type(s.old).Elem.Ones() <= 1
 	}
 	if l.op != ir.LtS && l.op != ir.LtU && l.op != ir.FLt && l.op != ir.FLe {
 		return o, false
@@ -198,7 +199,8 @@ func (a *analysis) testOf(s site) (literal, bool) {
 				candidates = slices.Concat(candidates, when(f, r, true), when(f, r, false))
 			}
 		}
-		candidates = append(candidates, literal{op: extreme.less, x: s.value, y: s.old, truth: true}, literal{op: extreme.less, x: s.old, y: s.value, truth: true})
+		candidates = append(candidates, literal{op: extreme.less, x: s.value, y: s.old, truth: true},
+			literal{op: extreme.less, x: s.old, y: s.value, truth: true})
 	}
 	for _, l := range candidates {
 		if o, ok := a.orderOf(l, s); ok && (!implied || o.less == extreme.less && o.greatest == extreme.greatest) {
@@ -278,7 +280,9 @@ func (a *analysis) updateFlags(key *pick, steered set) set {
 			parts, leaves := a.flagParts(t.x, truth)
 			found.add(slices.DeleteFunc(slices.Clone(a.values), func(v ir.Value) bool { return !parts[v] || !a.isJoin(v) })...)
 			found[s.param] = found[s.param] && !slices.ContainsFunc(leaves, func(v ir.Value) bool {
-				return steered[v] && !slices.ContainsFunc(key.sites, func(at site) bool { return slices.Equal(at.cond, when(a.f, v, truth)) })
+				return steered[v] && !slices.ContainsFunc(key.sites, func(at site) bool {
+					return slices.Equal(at.cond, when(a.f, v, truth))
+				})
 			})
 		}
 		if found[s.param] {

@@ -65,7 +65,8 @@ func (a *analysis) plan(t *target.Target) []stage {
 	case packs:
 		main.lanes, main.staged = min(4*lanes, maxLanes), true
 	case branches:
-		for main.lanes < min(t.VectorRegs/4*lanes, choose(a.onlySearches(), a.mostUnmaskedLanes(), maxLanes)) && cost*2*main.lanes/lanes <= unrolledCost {
+		for main.lanes < min(t.VectorRegs/4*lanes, choose(a.onlySearches(), a.mostUnmaskedLanes(), maxLanes)) &&
+			cost*2*main.lanes/lanes <= unrolledCost {
 			main.lanes *= 2
 		}
 	case cost >= heavyCost && cost < hugeCost && !a.goesLaneByLane():
@@ -149,7 +150,9 @@ func (a *analysis) compact(t *target.Target, stages []stage) []stage {
 }
 
 func (a *analysis) goesLaneByLane() bool {
-	return slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.f.Op(v).IsMemory() && a.kindOf(v) == scattered && a.tableCost(v) == 0 })
+	return slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
+		return a.f.Op(v).IsMemory() && a.kindOf(v) == scattered && a.tableCost(v) == 0
+	})
 }
 
 // naturalLanes returns the fewest lanes that cost little more per iteration than the best number.
@@ -170,13 +173,14 @@ func (a *analysis) isRegular() bool {
 
 // foldsTerms reports whether a sum does work for each step that more lanes would share.
 func (a *analysis) foldsTerms(t *target.Target) bool {
-	return !a.meets(a.serial) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) && slices.ContainsFunc(a.sums, func(s *sum) bool {
-		x := s.terms[0].x
-		_, _, _, isBit := a.bitTerm(x)
-		r, from := a.f.Range(x), a.f.Type(a.unresized(x, ir.I8)).Elem
-		return isBit && s.gathersBits() || s.op == ir.Add && !s.running && !t.Widens && a.f.Type(x) == i64 && a.shapes.Varies(x) &&
-			(from == ir.I16 || from == ir.I32) && max(r.Max, -r.Min) <= math.MaxInt32/maxLanes
-	})
+	return !a.meets(a.serial) && len(a.picks) == 0 && !slices.ContainsFunc(a.instrs, a.isCheck) &&
+		slices.ContainsFunc(a.sums, func(s *sum) bool {
+			x := s.terms[0].x
+			_, _, _, isBit := a.bitTerm(x)
+			r, from := a.f.Range(x), a.f.Type(a.unresized(x, ir.I8)).Elem
+			return isBit && s.gathersBits() || s.op == ir.Add && !s.running && !t.Widens && a.f.Type(x) == i64 && a.shapes.Varies(x) &&
+				(from == ir.I16 || from == ir.I32) && max(r.Max, -r.Min) <= math.MaxInt32/maxLanes
+		})
 }
 
 // waitsOnSums reports whether the inner loops do little but add products to floats, as in a filter or

@@ -19,7 +19,8 @@ func (a *analysis) onlyCountsBits() bool {
 	return len(a.sums) == 1 && len(a.picks) == 0 && a.sums[0].op == ir.Add && !a.sums[0].running &&
 		!slices.ContainsFunc(a.sums[0].operands(), func(x ir.Value) bool { return countedIn(f, x) == ir.None }) &&
 		!slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
-			return a.isCheck(v) || f.Op(v).IsRegion() || f.Op(v).IsMemory() && (f.Op(v).IsStore() || a.kindOf(v) != contiguous || !f.IsUnmasked(v))
+			return a.isCheck(v) || f.Op(v).IsRegion() ||
+				f.Op(v).IsMemory() && (f.Op(v).IsStore() || a.kindOf(v) != contiguous || !f.IsUnmasked(v))
 		})
 }
 

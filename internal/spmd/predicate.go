@@ -37,7 +37,8 @@ func Predicate(f *ir.Func) (*ir.Func, error) {
 		for _, v := range l.values {
 			p.joined[v] = l.isJoin(v) || p.joined.hasAny(l.inputs(v)...)
 		}
-		p.stores, p.loops = l.those(func(v ir.Value) bool { return f.Op(v).IsStore() }), l.those(func(v ir.Value) bool { return f.Op(v).IsLoop() })
+		p.stores = l.those(func(v ir.Value) bool { return f.Op(v).IsStore() })
+		p.loops = l.those(func(v ir.Value) bool { return f.Op(v).IsLoop() })
 		p.scatters = slices.DeleteFunc(slices.Clone(p.stores), func(v ir.Value) bool {
 			return f.Op(v) != ir.Store || l.isPrivate(v) || !p.shapes.Varies(f.Arg(v, ir.ArgIndex))
 		})

@@ -86,7 +86,9 @@ func (p *predicator) origin(v ir.Value, to exit) (start ir.Value, exact bool) {
 		return !p.within(p.parents[x], to.region) || to.jump == ir.Continue && p.f.Op(x) == ir.Param && p.f.Target(x) == to.region
 	}
 	seen, best := map[ir.Value]bool{}, ir.None
-	for work := p.f.Incoming(v); len(work) > 0; work = work[1:] {
+	// Nothing further on can be better than a version, or than anything if no version flows into v.
+	isFinal := func() bool { return best != ir.None && (len(p.carried) == 0 || p.isVersion(best) || !p.isVersion(v)) }
+	for work := p.f.Incoming(v); len(work) > 0 && !isFinal(); work = work[1:] {
 		switch x := work[0]; {
 		case seen[x]:
 		case available(x):
@@ -98,7 +100,9 @@ func (p *predicator) origin(v ir.Value, to exit) (start ir.Value, exact bool) {
 		case p.f.Op(x) == ir.Select:
 			work = append(work, p.f.Args(x)[1:]...)
 		case isExtreme(p.f.Op(x)):
-			work = append(work, slices.DeleteFunc(slices.Clone(p.f.Args(x)), func(a ir.Value) bool { return available(a) && !p.isVersion(a) })...)
+			work = append(work, slices.DeleteFunc(slices.Clone(p.f.Args(x)), func(a ir.Value) bool {
+				return available(a) && !p.isVersion(a)
+			})...)
 		}
 		seen[work[0]] = true
 	}
@@ -112,7 +116,9 @@ func (p *predicator) origin(v ir.Value, to exit) (start ir.Value, exact bool) {
 func (p *predicator) isVersion(v ir.Value) bool {
 	if p.versions == nil {
 		p.versions = p.closure(func(v ir.Value) []ir.Value {
-			return slices.DeleteFunc(p.readers(v), func(r ir.Value) bool { return !p.isJoin(r) && p.f.Op(r) != ir.Select && !isExtreme(p.f.Op(r)) })
+			return slices.DeleteFunc(p.readers(v), func(r ir.Value) bool {
+				return !p.isJoin(r) && p.f.Op(r) != ir.Select && !isExtreme(p.f.Op(r))
+			})
 		}, p.carried...)
 	}
 	return p.versions[v]

@@ -45,8 +45,9 @@ func (a *analysis) refuseCarried(slot int) diag.Refusal {
 	return diag.Refusal{
 		Pos:  a.placeOf(append(updates, a.readers(p)...)...),
 		What: fmt.Sprintf("cannot carry %s from one iteration to the next", name),
-		Why:  "iterations run side by side, so one cannot wait for what the one before it leaves, except in sums, products, minima, maxima, flags, counters and last values",
-		Fix:  "compute it from the loop's index, or %s", Remedy: diag.LeaveLanes,
+		Why: "iterations run side by side, so one cannot wait for what the one before it leaves, except in sums, products, " +
+			"minima, maxima, flags, counters and last values",
+		Fix: "compute it from the loop's index, or %s", Remedy: diag.LeaveLanes,
 	}
 }
 
@@ -76,7 +77,8 @@ func (a *analysis) refuseHazard(h hazard) diag.Refusal {
 		Fix: "read from a copy of the slice, keep a running sum in a variable, or %s", Remedy: diag.LeaveLanes,
 	}
 	if !certain {
-		refusal.Fix, refusal.Remedy = "if no two iterations touch the same element, %s; otherwise read from a copy of the slice", diag.PromiseIndependent
+		refusal.Fix, refusal.Remedy = "if no two iterations touch the same element, %s; otherwise read from a copy of the slice",
+			diag.PromiseIndependent
 	}
 	return refusal
 }
@@ -86,8 +88,9 @@ func (a *analysis) tooLate(v ir.Value) diag.Refusal {
 	return diag.Refusal{
 		Pos:  a.placeOf(v),
 		What: "cannot tell in time what this reads",
-		Why:  "it decides whether the loop ends or panics, or what a running sum adds, which must be known before anything is stored, but it reads memory that the loop stores to",
-		Fix:  "keep the stored value in a variable and use that, or make the test before the store",
+		Why: "it decides whether the loop ends or panics, or what a running sum adds, which must be known before anything is " +
+			"stored, but it reads memory that the loop stores to",
+		Fix: "keep the stored value in a variable and use that, or make the test before the store",
 	}
 }
 

@@ -84,7 +84,10 @@ var accessNames = [...][2]string{
 
 func (w *widening) report() Report {
 	f := w.f
-	r := Report{Pos: f.Place(w.region), Lanes: w.stages[0].lanes, Unroll: w.stages[0].unroll, MaskedTail: w.stages[len(w.stages)-1].masked, OverlapTests: w.tests}
+	r := Report{
+		Pos: f.Place(w.region), Lanes: w.stages[0].lanes, Unroll: w.stages[0].unroll, MaskedTail: w.stages[len(w.stages)-1].masked,
+		OverlapTests: w.tests,
+	}
 	r.BreakEven = w.breakEven()
 	for _, st := range w.stages[1:] {
 		r.Tail = append(r.Tail, st.lanes)
@@ -94,7 +97,8 @@ func (w *widening) report() Report {
 		switch op := f.Op(v); {
 		case op.IsMemory():
 			kind := choose(isBitmap && w.serial[v], Bitmap, accessNames[w.kindOf(v)][choose(op.IsStore(), 1, 0)])
-			r.Accesses = append(r.Accesses, AccessReport{f.Place(v), w.bufferName(v), f.Accessed(v).Elem, op.IsStore(), !f.IsUnmasked(v), kind})
+			access := AccessReport{f.Place(v), w.bufferName(v), f.Accessed(v).Elem, op.IsStore(), !f.IsUnmasked(v), kind}
+			r.Accesses = append(r.Accesses, access)
 		case op == ir.Check:
 			r.Checks = append(r.Checks, f.Place(v))
 		case op == ir.Require && ComparesAddresses(f, f.Arg(v, 0)):

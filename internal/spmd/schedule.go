@@ -173,7 +173,9 @@ func (a *analysis) findSerial() {
 		grown = false
 		for _, v := range a.values {
 			// What the serial part hands back are vectors, which suit no uniform value.
-			takesScalar := slices.ContainsFunc(a.needs(v), func(x ir.Value) bool { return a.serial[x] && !a.shapes.Varies(x) && a.f.Type(x).Elem != ir.Void })
+			takesScalar := slices.ContainsFunc(a.needs(v), func(x ir.Value) bool {
+				return a.serial[x] && !a.shapes.Varies(x) && a.f.Type(x).Elem != ir.Void
+			})
 			sharesLocal := a.isLocal(v) && slices.ContainsFunc(members, func(m ir.Value) bool {
 				return a.isPrivate(m) && a.root(m) == choose(f.Op(v) == ir.Local, v, a.root(v))
 			})

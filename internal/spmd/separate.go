@@ -159,7 +159,8 @@ func (l *loop) reductionOf(p ir.Value) (r reduction, ok bool) {
 		return l.mayRegroup(v, family) && isA(family, v) && follow(f.Arg(v, i))
 	}
 	// Setting a flag is or-ing it with true, and the builder folds other ops to constants likewise.
-	if !all(f.Incoming(p)[1:]) || r.op == ir.Invalid || slices.ContainsFunc(constants, func(c ir.Value) bool { return !absorbs(f, r.op, c) }) {
+	if !all(f.Incoming(p)[1:]) || r.op == ir.Invalid ||
+		slices.ContainsFunc(constants, func(c ir.Value) bool { return !absorbs(f, r.op, c) }) {
 		return r, false
 	}
 	return r, r.op == ir.Add || len(l.outsideReaders(r.chain)) == 0 && !l.handsOver(r.chain)

@@ -73,7 +73,8 @@ func (l *loop) isRerun(v ir.Value) bool {
 	f := l.f
 	return f.Op(v) == ir.Loop && !slices.ContainsFunc(f.Region(v).Jumps, func(j ir.Value) bool { return f.Op(j) == ir.Break }) &&
 		l.contains(f.Region(v).Body, func(w ir.Value) bool {
-			return f.Op(w) == ir.For && f.At(w).Flags&(ir.InLanes|ir.Parallel) != 0 && l.around(w) == v && f.Place(w).Line == f.Place(v).Line
+			return f.Op(w) == ir.For && f.At(w).Flags&(ir.InLanes|ir.Parallel) != 0 && l.around(w) == v &&
+				f.Place(w).Line == f.Place(v).Line
 		})
 }
 

@@ -86,7 +86,8 @@ func (ws *windows) conflict(x, y *footprint) *Obstacle {
 	}
 	switch name := ws.bufferName(x.v); {
 	case x.roams:
-		return ws.obstacle(x.v, "each iteration uses a slice or pointer of its own here, and those may overlap; index one flat slice instead")
+		return ws.obstacle(x.v, "each iteration uses a slice or pointer of its own here, and those may overlap; index one "+
+			"flat slice instead")
 	case !x.regular:
 		return ws.obstacle(x.v, "weft cannot tell which elements of %s this stores to, so two iterations may choose the same", name)
 	case x.samePlace(y):
@@ -181,7 +182,8 @@ func (ws *windows) independent(x, y *footprint) ir.Value {
 	}
 	distance, stride := b.Do(ir.PtrDiff, wy.root, wx.root), b.Do(ir.Abs, wx.stride)
 	width := b.Do(ir.Sub, b.Do(ir.MaxS, wx.hi, b.Do(ir.Add, distance, wy.hi)), b.Do(ir.MinS, wx.lo, b.Do(ir.Add, distance, wy.lo)))
-	if gap, isConst := y.base.minus(x.base).asConst(); together && isConst && x.isLine() && y.isLine() && -maxStride < gap && gap < maxStride {
+	gap, isConst := y.base.minus(x.base).asConst()
+	if together && isConst && x.isLine() && y.isLine() && -maxStride < gap && gap < maxStride {
 		width = b.I64(max(x.size, gap+y.size) - min(0, gap))
 	}
 	fits := b.Do(ir.LeS, width, stride)

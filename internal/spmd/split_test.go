@@ -204,7 +204,8 @@ func TestSplitLimits(t *testing.T) {
 		{1 << 30, 1, 1 << 30, false},
 	} {
 		// The check ends the loop at once, if Lead runs it.
-		results, err := interp.Run(s.Lead, nil, 1000, []ir.Bits{0}, []ir.Bits{ir.Bits(c.w)}, []ir.Bits{ir.Bits(c.h)}, []ir.Bits{ir.Bits(c.stride)})
+		results, err := interp.Run(s.Lead, nil, 1000, []ir.Bits{0}, []ir.Bits{ir.Bits(c.w)}, []ir.Bits{ir.Bits(c.h)},
+			[]ir.Bits{ir.Bits(c.stride)})
 		if split := err == nil && results[0][0] == ir.Bits(c.h); split != c.split {
 			t.Errorf("%+v: got %v, %v", c, results, err)
 		}

@@ -34,9 +34,10 @@ func (w *widening) stagedStores() []ir.Value {
 			return false
 		}
 		c, _ := w.cursorOf(w.poly(w.f.Address(v).Index))
-		return w.isInvariant(w.f.Arg(v, ir.ArgBuffer)) && c.rest.only(w.isInvariant) && !slices.ContainsFunc(w.accesses, func(fp *footprint) bool {
-			return fp.v != v && fp.root == w.root(v) && (fp.writes || w.order[fp.v] > w.order[v])
-		})
+		return w.isInvariant(w.f.Arg(v, ir.ArgBuffer)) && c.rest.only(w.isInvariant) &&
+			!slices.ContainsFunc(w.accesses, func(fp *footprint) bool {
+				return fp.v != v && fp.root == w.root(v) && (fp.writes || w.order[fp.v] > w.order[v])
+			})
 	})
 }
 

@@ -27,7 +27,9 @@ type step struct {
 
 func (w *widening) newStep(lanes int, count, quit ir.Value) *step {
 	b := w.b
-	s := &step{widening: w, c: w.outer.ForkIn(w.region), lanes: lanes, count: count, quit: quit, done: w.newSet(), totals: map[*sum]ir.Value{}}
+	s := &step{
+		widening: w, c: w.outer.ForkIn(w.region), lanes: lanes, count: count, quit: quit, done: w.newSet(), totals: map[*sum]ir.Value{},
+	}
 	s.active = s.all(true)
 	if count != ir.None {
 		e := s.laneElem()

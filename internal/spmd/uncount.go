@@ -21,7 +21,8 @@ func Uncount(f *ir.Func) *ir.Func {
 			params, first, results := f.Carried(v)
 			bounds := f.Range(r.Params[0])
 			// The counter stays in the narrowest element that holds it, which makes more lanes.
-			e := choose(bounds.FitsSigned(ir.I32) && f.Range(r.Args[0]).FitsSigned(ir.I32) && f.Range(r.Args[1]).FitsSigned(ir.I32), ir.I32, ir.I64)
+			fits := bounds.FitsSigned(ir.I32) && f.Range(r.Args[0]).FitsSigned(ir.I32) && f.Range(r.Args[1]).FitsSigned(ir.I32)
+			e := choose(fits, ir.I32, ir.I64)
 			from, to := b.Resize(ir.SExt, e, c.Get(r.Args[0])), b.Resize(ir.SExt, e, c.Get(r.Args[1]))
 			region, carried := b.Loop(append([]ir.Value{from}, c.GetAll(first)...)...)
 			b.BreakIf(b.Do(ir.LeS, to, carried[0]), 0, region, carried[1:]...)

@@ -42,7 +42,8 @@ func (s *step) weigh(v ir.Value) ir.Value {
 	isInner := func(v ir.Value) bool {
 		return s.isPartOfSum(v) && len(s.flowsTo(v)) == 1 && s.isPartOfSum(s.flowsTo(v)[0])
 	}
-	if len(s.records) == 0 || e != ir.I16 && e != ir.I32 || !s.isPartOfSum(v) || isInner(v) || !s.target.Has(ir.MulAddBytes, ir.I8.Vector(s.lanes)) {
+	if len(s.records) == 0 || e != ir.I16 && e != ir.I32 || !s.isPartOfSum(v) || isInner(v) ||
+		!s.target.Has(ir.MulAddBytes, ir.I8.Vector(s.lanes)) {
 		return ir.None
 	}
 	var terms []weightedTerm

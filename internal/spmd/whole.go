@@ -52,15 +52,18 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 
 // hoistInvariants copies, and returns, what gives the same in every iteration and may run anywhere.
 func (a *analysis) hoistInvariants(c *ir.Copier, maths *vmath.Expander) set {
-	f, hoisted := a.f, a.newSet()
+	f := a.f
+	hoisted := a.unchanging(func(v ir.Value) bool {
+		if in := f.At(v); in.Op != ir.Load {
+			return a.shapes.IsUniform(v) && in.Op.IsPure() && in.Op != ir.Any && in.Op != ir.Peer
+		}
+		return a.shapes.IsUniform(v) && f.At(v).Flags&ir.Fixed != 0 && f.IsSafe(v)
+	})
 	for _, v := range a.instrs {
-		in := f.At(v)
-		if !a.shapes.IsUniform(v) || !in.Op.IsPure() && (in.Op != ir.Load || in.Flags&ir.Fixed == 0 || !f.IsSafe(v)) {
+		if !hoisted[v] {
 			continue
 		}
-		needsLanes := in.Op == ir.Any || in.Op == ir.Peer
-		hoisted[v] = !needsLanes && !slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return !hoisted[x] && a.holds(x) })
-		if c.B.Pos = in.Pos; hoisted[v] && !maths.Copy(c, v) {
+		if c.B.Pos = f.At(v).Pos; !maths.Copy(c, v) {
 			c.Copy(v)
 		}
 	}

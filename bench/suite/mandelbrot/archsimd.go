@@ -27,7 +27,8 @@ func escapeTimes(cr0, cr1, ci, four archsimd.Float32x8, limit int32) (count0, co
 var columns = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 
 func byHand(out []int32, w, h int, x0, y0, step float32, limit int32) {
-	steps, left, top, four := archsimd.BroadcastFloat32x8(step), archsimd.BroadcastFloat32x8(x0), archsimd.BroadcastFloat32x8(y0), archsimd.BroadcastFloat32x8(4)
+	steps, left, top, four := archsimd.BroadcastFloat32x8(step), archsimd.BroadcastFloat32x8(x0), archsimd.BroadcastFloat32x8(y0),
+		archsimd.BroadcastFloat32x8(4)
 	for y := range h {
 		row := out[y*w:][:w]
 		ci := archsimd.BroadcastInt32x8(int32(y)).ConvertToFloat32().Mul(steps).Add(top)

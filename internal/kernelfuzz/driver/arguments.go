@@ -200,7 +200,8 @@ func (in *input) difference(snapshot [][]byte) string {
 		for at := 0; at < len(want); at += size {
 			if !l.equal(b.memory[at:], want[at:]) {
 				v := b.views[0]
-				return fmt.Sprintf("%s[%d] is %v, but Go leaves %v", v.name, at/size-b.first-v.start, b.show(b.memory[at:]), b.show(want[at:]))
+				return fmt.Sprintf("%s[%d] is %v, but Go leaves %v", v.name, at/size-b.first-v.start, b.show(b.memory[at:]),
+					b.show(want[at:]))
 			}
 		}
 	}

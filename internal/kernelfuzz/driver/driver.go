@@ -105,7 +105,10 @@ const (
 )
 
 // modes has as many of each as it deserves.
-var modes = []mode{separate, separate, separate, separate, separate, separate, inPlace, inPlace, overlapping, overlapping, short, absent, wild}
+var modes = []mode{
+	separate, separate, separate, separate, separate, separate,
+	inPlace, inPlace, overlapping, overlapping, short, absent, wild,
+}
 
 type trial struct {
 	seed uint64
@@ -146,7 +149,9 @@ func call(f reflect.Value, args []reflect.Value) (o outcome) {
 	return outcome{results: f.Call(args)}
 }
 
-var runtimeErrors = []string{"index out of range", "slice bounds out of range", "nil pointer dereference", "divide by zero", "negative shift"}
+var runtimeErrors = []string{
+	"index out of range", "slice bounds out of range", "nil pointer dereference", "divide by zero", "negative shift",
+}
 
 func panicKind(p any) string {
 	err, ok := p.(runtime.Error)
