@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"slices"
-
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/target"
 	"github.com/weftsimd/weft/internal/vmath"
