@@ -13,6 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/sys/cpu"
+
+	"github.com/weftsimd/weft/internal/needed"
 )
 
 var (
@@ -88,7 +90,7 @@ func windows(ts *testscript.TestScript, _ bool, args []string) {
 
 // needs skips the script if a tool is missing, or fails it if CI is true.
 func needs(ts *testscript.TestScript, _ bool, args []string) {
-	if _, err := exec.LookPath(args[0]); err != nil && os.Getenv("CI") == "true" {
+	if _, err := exec.LookPath(args[0]); err != nil && needed.Always() {
 		ts.Fatalf("%v", err)
 	} else if err != nil {
 		ts.Value(skipKey{}).(testscript.T).Skip(err)

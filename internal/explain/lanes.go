@@ -108,7 +108,8 @@ func (l *lanes) explain(whole *Routine) {
 
 	summary.add("lanes", describeLanes(r))
 	summary.add("tail", describeTail(r))
-	summary.add("checks before", once.String()+choose(slices.Contains(once, overlapTest), "; if memory overlaps badly, the loop runs without lanes", ""))
+	const ifOverlapping = "; if memory overlaps badly, the loop runs without lanes"
+	summary.add("checks before", once.String()+choose(slices.Contains(once, overlapTest), ifOverlapping, ""))
 	summary.add("checks per step", each.String())
 	for _, limit := range slices.Compact(whole.tripLimits()) {
 		if limit.Loop == at {
@@ -116,11 +117,7 @@ func (l *lanes) explain(whole *Routine) {
 				"this one goes on without lanes", limit.Inner.Line, limit.Trips))
 		}
 	}
-	if whole.spills == 0 {
-		summary.add("spills", "none")
-		return
-	}
-	summary.add("spills", count(whole.spills, "place")+" where a value waits in memory for want of a register"+choose(len(whole.reports) > 1, ", in this loop and its neighbours together", ""))
+	summary.add("spills", describeSpills(whole))
 	if whole.spills > fewSpills {
 		l.hint(at, spillHint)
 	}
@@ -128,6 +125,14 @@ func (l *lanes) explain(whole *Routine) {
 
 // fewSpills cost too little to be worth a hint.
 const fewSpills = 4
+
+func describeSpills(r *Routine) string {
+	if r.spills == 0 {
+		return "none"
+	}
+	return count(r.spills, "place") + " where a value waits in memory for want of a register" +
+		choose(len(r.reports) > 1, ", in this loop and its neighbours together", "")
+}
 
 func describeLanes(r spmd.Report) string {
 	text := count(r.Lanes, "iteration") + " in each step"
@@ -164,8 +169,9 @@ func (l *lanes) noteAccesses(r spmd.Report) {
 		if _, assigns := l.assigned(v); assigns || !f.Op(v).IsMemory() || !l.shapes.IsUniform(f.Arg(v, ir.ArgIndex)) {
 			continue
 		}
-		name := f.Text(f.Arg(v, ir.ArgBuffer))
-		if !slices.ContainsFunc(r.Accesses, func(a spmd.AccessReport) bool { return a.Buffer == name }) && f.Op(f.Arg(v, ir.ArgBuffer)) == ir.Span {
+		buffer := f.Arg(v, ir.ArgBuffer)
+		name := f.Text(buffer)
+		if f.Op(buffer) == ir.Span && !slices.ContainsFunc(r.Accesses, func(a spmd.AccessReport) bool { return a.Buffer == name }) {
 			l.note(f.Place(v), choose(f.Op(v) == ir.Load, loadedOnce, inRegister), name)
 		}
 	}

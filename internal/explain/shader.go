@@ -59,5 +59,5 @@ func (l *lanes) explainShader(stage gpu.Stage, routine *Routine) {
 		}
 		summary.add("lanes", count(r.Lanes, choose(stage == gpu.Fragment, "pixel", "invocation"))+" in each step")
 	}
-	summary.add("spills", choose(routine.spills == 0, "none", count(routine.spills, "place")+" where a value waits in memory for want of a register"))
+	summary.add("spills", describeSpills(routine))
 }

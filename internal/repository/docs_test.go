@@ -3,12 +3,13 @@ package repository
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weftsimd/weft/internal/needed"
 )
 
 // A page is a Markdown file, named from the root.
@@ -222,11 +223,10 @@ func TestCode(t *testing.T) {
 
 // runFromDocs runs a weft command, with small pictures, and wants the file that it names as its output.
 func (s shell) runFromDocs(weft string, args []string) {
-	if _, err := exec.LookPath("glslangValidator"); err != nil && os.Getenv("CI") != "true" &&
-		slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".glsl") }) {
-		s.Skip(err)
-	}
 	for i, arg := range args {
+		if strings.HasSuffix(arg, ".glsl") {
+			needed.Tool(s, "glslangValidator", "glslc")
+		}
 		if strings.HasPrefix(arg, "examples/") {
 			args[i] = filepath.Join(root, arg)
 		}
