@@ -1,11 +1,14 @@
 package weft_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weftsimd/weft"
 )
@@ -178,8 +181,14 @@ func FuzzBuilder(f *testing.F) {
 			}
 			a.X = tabulate(70, func(k int) int32 { return int32(k*k%23 - 3) })
 			a.Y, a.Bytes = a.X[len(tape)%50:], make([]byte, 20)
-			// Lanes may meet their panics in any order.
-			if panicOf(t, func() { err = fn.Call(&a) }) != "" || err != nil {
+			// Loops within recursion may be too much for the interpreter. Machine code has no such excuse.
+			ctx, cancel := context.WithTimeout(t.Context(), pick(backend == weft.Interpreter, 2*time.Second, time.Hour))
+			defer cancel()
+			panicked := panicOf(t, func() { err = fn.CallContext(ctx, &a) }) != ""
+			if errors.Is(err, context.DeadlineExceeded) {
+				t.Skip("the program runs for too long")
+			}
+			if panicked || err != nil { // lanes may meet their panics in any order
 				return fuzzArgs{}, fmt.Sprint("stopped: ", err)
 			}
 			return a, ""

@@ -23,11 +23,7 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed")
 	programs  = flag.Uint64("programs", 400, "how many programs to run")
 	announce  = flag.Bool("announce", false, "run one program at a time, and print its seed first")
-	refusals  = flag.Bool("refusals", false, "shrink and print refused programs too")
 )
-
-// maxRefused is the share of programs, in percent, that the compiler may refuse.
-const maxRefused = 3
 
 var tiers backend.List
 
@@ -64,20 +60,11 @@ func checkPrograms(t *testing.T, generate func(seed uint64) *Program) {
 		})
 	}
 	workers.Wait()
-	var refused uint64
 	for _, kind := range slices.Sorted(maps.Keys(seeds)) {
 		all := slices.Sorted(slices.Values(seeds[kind]))
 		summary := fmt.Sprintf("%s (%d programs; seeds %v)", kind, len(all), all[:min(len(all), 10)])
-		if strings.HasPrefix(kind, "refused") && !*refusals {
-			refused += uint64(len(all))
-			t.Log(summary)
-			continue
-		}
 		p := generate(all[0]).Shrink(tiers...)
 		t.Errorf("%s\n%v\n%v", summary, p, p.Check(tiers...))
-	}
-	if refused > 1+*programs*maxRefused/100 {
-		t.Errorf("%d of %d programs were refused", refused, *programs)
 	}
 }
 
