@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"math"
+	"unsafe"
 )
 
 // A Picture is memory to draw in, with its top row first. A pixel is red, green, blue and alpha.
@@ -65,21 +66,38 @@ func (p *Program) Draw(ctx context.Context, pic Picture) error {
 	})
 }
 
-// copyRow copies row y of a strip into the picture.
-func (pic *Picture) copyRow(out []plane, discards bool, left, top, y, width int) {
-	const channels = 4
-	start, x := (top+y)*pic.Stride+left*channels, 0
-	if pic.Bytes != nil && pic.Kept == nil {
-		// The usual case goes a block's row at a time, until it meets a discarded pixel or the edge.
-		const size = blockSide * channels
-		to, from := pic.Bytes[start:][:width*channels], asBytes(out[0][:])
-		for ; x+blockSide <= width; x += blockSide {
-			i := inStrip(x, y)
-			if discards && [blockSide]uint32(out[keptPlane][i:]) != [blockSide]uint32{1, 1, 1, 1} {
+const channels = 4 // of a pixel
+
+// A blockRow is one row of a block, with a byte for each channel.
+type blockRow = [blockSide * channels]byte
+
+// copyBlocks copies row y of a strip's blocks to the bytes of some pixels, and returns how many
+// pixels that made. It stops at a block that has a discarded pixel there, or that the edge cuts.
+func copyBlocks(to []byte, out []plane, discards bool, y int) int {
+	const rowsInStrip = batchSize / blockSide
+	n := len(to) / len(blockRow{})
+	if discards {
+		kept := (*[rowsInStrip][blockSide]uint32)(unsafe.Pointer(&out[keptPlane]))
+		for k := range n {
+			if row := &kept[k*blockSide+y]; row[0]&row[1]&row[2]&row[3] == 0 {
+				n = k
 				break
 			}
-			*(*[size]byte)(to[x*channels:]) = [size]byte(from[i*channels:])
 		}
+	}
+	from := (*[rowsInStrip]blockRow)(unsafe.Pointer(&out[0]))
+	rows := unsafe.Slice((*blockRow)(unsafe.Pointer(unsafe.SliceData(to))), n)
+	for k := range rows {
+		rows[k] = from[uint(k*blockSide+y)%rowsInStrip] // which spares a check of bounds
+	}
+	return n * blockSide
+}
+
+// copyRow copies row y of a strip into the picture.
+func (pic *Picture) copyRow(out []plane, discards bool, left, top, y, width int) {
+	start, x := (top+y)*pic.Stride+left*channels, 0
+	if pic.Bytes != nil && pic.Kept == nil && width >= blockSide {
+		x = copyBlocks(pic.Bytes[start:][:width*channels], out, discards, y)
 	}
 	for ; x < width; x++ {
 		i, at := inStrip(x, y), start+x*channels
