@@ -86,8 +86,8 @@ func (e *Emitter) Gather(l Lookup, channel ir.Value) (out [4]ir.Value) {
 	s := e.sampling(l)
 	lv := s.level(e.I32(0))
 	corner, _ := s.corner(lv)
-	above := e.Do(ir.Add, corner, lv.pitch)
-	for i, texel := range []Colour{s.texel(above, 0), s.texel(above, 1), s.texel(corner, 1), s.texel(corner, 0)} {
+	upper, above := s.above(lv, corner)
+	for i, texel := range []Colour{upper.texel(above, 0), upper.texel(above, 1), s.texel(corner, 1), s.texel(corner, 0)} {
 		texel = s.scaled(texel)
 		out[i] = texel[0]
 		for c := 1; c < len(texel); c++ {
@@ -281,11 +281,23 @@ func (s sampling) filter(lv placedLevel) Colour {
 		return s.texel(s.index(lv, at), 0)
 	}
 	corner, towards := s.corner(lv)
-	row := func(index ir.Value) Colour { return s.mix(s.texel(index, 0), s.texel(index, 1), towards[0]) }
-	if s.Coord[1] == ir.None {
-		return row(corner)
+	row := func(s sampling, index ir.Value) Colour {
+		return s.mix(s.texel(index, 0), s.texel(index, 1), towards[0])
 	}
-	return s.mix(row(corner), row(s.Do(ir.Add, corner, lv.pitch)), towards[1])
+	if s.Coord[1] == ir.None {
+		return row(s, corner)
+	}
+	return s.mix(row(s, corner), row(s.above(lv, corner)), towards[1])
+}
+
+// above returns how to reach the texel above the one at an index. Where all lanes use one level, it
+// moves the texture instead of the index, whose lanes then need taking apart only once.
+func (s sampling) above(lv placedLevel, index ir.Value) (sampling, ir.Value) {
+	if s.hasLevels() {
+		return s, s.Do(ir.Add, index, lv.pitch)
+	}
+	s.words = s.Do(ir.PtrAdd, s.words, s.DoConst(ir.Mul, s.Convert(ir.ZExt, ir.I64, lv.pitch), wordSize))
+	return s, index
 }
 
 func (s sampling) mix(from, to Colour, part ir.Value) Colour {
