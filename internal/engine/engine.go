@@ -64,9 +64,9 @@ func Load(f *ir.Func, generate Generator) (*Func, error) {
 	return &Func{machine: machine, pointers: pointers, assembly: code.Assembly}, nil
 }
 
-// Assembly returns a listing of the machine code, or "" if f is interpreted.
+// Assembly returns a listing of the machine code, or "" if there is none to be had.
 func (f *Func) Assembly() string {
-	if f.machine == nil {
+	if f.assembly == nil {
 		return ""
 	}
 	return f.assembly()

@@ -21,7 +21,11 @@ func Native() Generator {
 			return nil, err
 		}
 		defer p.Discard()
-		return &Code{p.Code(), p.Frame(), p.Layout(), sync.OnceValue(func() string { return listing(f, tier) })}, nil
+		code := &Code{Bytes: p.Code(), Frame: p.Frame(), Layout: p.Layout()}
+		if !f.IsGivenUp() {
+			code.Assembly = sync.OnceValue(func() string { return listing(f, tier) })
+		}
+		return code, nil
 	}
 }
 

@@ -77,6 +77,7 @@ func (p *Program) code(v Variant, key []uint32) (*engine.Func, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.GiveUp()
 	code, err := p.load(f)
 	if err == nil {
 		p.compiled = append(slices.Delete(p.compiled, 0, len(p.compiled)/maxVariants), compiled{key, code})

@@ -29,7 +29,7 @@ func Clean(f *Func) *Func {
 		if g.NumValues() >= f.NumValues() {
 			spare--
 		}
-		g.discardSources(input)
+		g.discardSources(input.storage)
 		f = g
 	}
 }

@@ -35,7 +35,7 @@ func (f *Func) Idle() *reuse.Heap {
 // Consumed is Reorderable for a pass that will not look at f again. Between Recycle and its stop nobody
 // else will either, so no copy is needed.
 func (f *Func) Consumed() *Func {
-	if s := f.Pool.scratch; s != nil && f.storage != s.input.storage {
+	if s := f.Pool.scratch; s != nil && f.storage != s.kept {
 		return f
 	}
 	return f.Reorderable()

@@ -24,6 +24,7 @@ type Pool struct {
 	tableIDs table[uint64, int32] // by a hash of the lanes, plus one for each other table that had it first
 
 	scratch *scratch // from Recycle until it stops
+	origin  *storage // once GiveUp has been called: an empty one, which all the others come from
 }
 
 // A place is a diag.Pos with its file among the texts.

@@ -11,7 +11,7 @@ import (
 
 // A scratch is the memory that tables are cut from.
 type scratch struct {
-	input       *Func // that Recycle was called on
+	kept        *storage // that of the function that Recycle was called on, unless it was given up
 	chunks      [][]uint64
 	chunk, used int // the one that is being cut, and how many of its words are gone
 }

@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/weftsimd/weft/internal/reuse"
+import (
+	"cmp"
+
+	"github.com/weftsimd/weft/internal/reuse"
+)
 
 // Every pass copies the function, and most copies live only until the next is made. So their
 // memory is handed on.
@@ -21,12 +25,28 @@ type storage struct {
 
 var storages reuse.Pool[storage]
 
+// GiveUp says that f will be compiled once and never looked at again, so that even its own memory can be reused.
+func (f *Func) GiveUp() {
+	first := f.storage
+	for first.source != nil {
+		first = first.source
+	}
+	f.Pool.origin = new(storage)
+	first.source = f.Pool.origin
+}
+
+// IsGivenUp reports whether GiveUp has been called on f, or on a function that f was copied from.
+func (f *Func) IsGivenUp() bool { return f.Pool.origin != nil }
+
+// kept returns the storage at which recycling stops, if f is the input of a compilation.
+func (f *Func) kept() *storage { return cmp.Or(f.Pool.origin, f.storage) }
+
 // Recycle lets DiscardSources reuse the memory of f's copies and tables, until stop is called.
 func (f *Func) Recycle() (stop func()) {
 	s := scratches.Get()
-	s.input, s.chunk, s.used, f.Pool.scratch = f, 0, 0, s
+	s.kept, s.chunk, s.used, f.Pool.scratch = f.kept(), 0, 0, s
 	return func() {
-		s.input, f.Pool.scratch = nil, nil
+		s.kept, f.Pool.scratch = nil, nil
 		scratches.Put(s)
 	}
 }
@@ -35,21 +55,21 @@ func (f *Func) Recycle() (stop func()) {
 // from, but for the one that Recycle was called on. Without such a call it does nothing.
 func (f *Func) DiscardSources() {
 	if s := f.Pool.scratch; s != nil {
-		f.discardSources(s.input)
+		f.discardSources(s.kept)
 		s.chunk, s.used = 0, 0
 	}
 }
 
-func (f *Func) discardSources(input *Func) {
-	if f.storage != input.storage {
-		f.storage.source.recycle(input.storage)
-		f.storage.source = input.storage
+func (f *Func) discardSources(kept *storage) {
+	if f.storage != kept {
+		f.storage.source.recycle(kept)
+		f.storage.source = kept
 	}
 }
 
 // Discard recycles f and the functions that it was copied from, back to but not including input.
 // The caller must be the only one who has seen them, and must not use them again.
-func (f *Func) Discard(input *Func) { f.storage.recycle(input.storage) }
+func (f *Func) Discard(input *Func) { f.storage.recycle(input.kept()) }
 
 func (s *storage) recycle(until *storage) {
 	for s != until && s != nil {
@@ -64,7 +84,7 @@ func (s *storage) recycle(until *storage) {
 // has room for a function to grow, which costs nothing until it is touched.
 func emptied[T any](old []T, n int) []T {
 	if cap(old) < n {
-		return make([]T, 0, n+n/8+min(n, 1024))
+		return make([]T, 0, n+n/8+min(3*n, 4096))
 	}
 	return old[:0]
 }
