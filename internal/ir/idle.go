@@ -14,8 +14,8 @@ func (f *Func) Idle() *reuse.Heap {
 		s.chunk, s.used = 0, 0
 	}
 	h := reuse.NewHeap(func() {
+		storages.Put(spare[0]) // a pool hands out first what it got first, and the other may be new
 		storages.Put(spare[1])
-		storages.Put(spare[0])
 		if workspaces.Put(w); borrowed {
 			scratches.Put(s)
 		}

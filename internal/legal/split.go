@@ -43,14 +43,38 @@ func isSplit(f *ir.Func, t *target.Target, v ir.Value) bool {
 	case op.IsMemory():
 		return !f.IsIrregular(v) && !isFieldAccess(f, t, v)
 	case op == ir.Bitcast:
-		return in.Type.Lanes() == f.Type(in.Args[0]).Lanes()
-	case op == ir.Shuffle: // of the words of one register, with no other to compose with
-		x := f.At(in.Args[0])
-		return in.Args[0] == in.Args[1] && x.Type == in.Type && in.Type.Elem.Size() >= wordBytes && x.Op.IsLanewise()
+		return in.Type.IsVector() == f.Type(in.Args[0]).IsVector()
+	case op == ir.Shuffle:
+		return isLoneShuffle(f, v)
+	case op == ir.Lookup || op == ir.MulAddPairs:
+		return true
 	case op == ir.Splat || op == ir.AnySet || op == ir.AllSet:
 		return true
 	}
 	return !in.Type.IsVector() && !f.Type(in.Args[0]).IsVector()
+}
+
+// isLoneShuffle reports whether v is one instruction as it stands, and has no other shuffle to compose with.
+func isLoneShuffle(f *ir.Func, v ir.Value) bool {
+	in := f.At(v)
+	for _, x := range in.Args[:2] {
+		for f.Op(x) == ir.Bitcast {
+			x = f.Arg(x, 0)
+		}
+		if !f.Op(x).IsLanewise() || f.Type(x).Size() != in.Type.Size() {
+			return false
+		}
+	}
+	lanes, perBlock := in.Type.Lanes(), blockBytes/in.Type.Elem.Size()
+	if in.Args[0] == in.Args[1] && in.Type.Elem.Size() >= wordBytes {
+		return true
+	}
+	for k, from := range f.Order(v) {
+		if from%lanes/perBlock != k/perBlock || in.Args[0] != in.Args[1] && from%lanes != k {
+			return false
+		}
+	}
+	return true
 }
 
 type splitter struct {
