@@ -83,10 +83,31 @@ func (m *memory) gatherFromTable(a access) (ir.Value, bool) {
 		start.Index = m.I64(0)
 		open := m.Zero(e.Vector(lanes))
 		table = m.loadInto(open, access{op: ir.Load, typ: m.Type(open), at: start, flags: a.flags, safe: a.safe}, 0, count)
+	case count < a.typ.Lanes(): // a field of a few records takes fewer loads than the lanes would
+		table = m.fieldOfEach(a, start, count, lanes)
 	default:
 		return ir.None, false
 	}
 	return m.lookUp(table, count, m.DoConst(ir.Add, m.resize(a.at.Index, intOfSize(e.Size())), -least)), true
+}
+
+// fieldOfEach returns a vector of that many lanes, of which the first count are what a reads from start on.
+func (m *memory) fieldOfEach(a access, start ir.Address, count, lanes int) ir.Value {
+	e := a.typ.Elem
+	perBlock := min(lanes, blockBytes/e.Size())
+	blocks := make([]ir.Value, lanes/perBlock)
+	for k := range count {
+		x := m.native(access{op: ir.Load, typ: e.Scalar(), at: start.Plus(int64(k) * a.at.Scale), flags: a.flags &^ ir.Length, safe: a.safe})
+		if block := &blocks[k/perBlock]; k%perBlock == 0 {
+			*block = m.Splat(x, perBlock)
+		} else {
+			*block = m.Insert(*block, x, k%perBlock)
+		}
+	}
+	for i := (count-1)/perBlock + 1; i < len(blocks); i++ {
+		blocks[i] = blocks[0]
+	}
+	return m.ConcatAll(blocks)
 }
 
 // permutes reports whether tables of e are read by Permute, rather than byte by byte with Lookup.

@@ -177,39 +177,3 @@ func (s *step) gatherAddress(at ir.Address) ir.Address {
 	}
 	return at
 }
-
-// accessPrivate reaches a buffer that each lane has its own copy of. If all its elements are of one
-// size, the copies of an element lie side by side, so that a uniform index reaches a whole vector.
-func (s *step) accessPrivate(v, mask ir.Value) {
-	f, b, root := s.f, s.b, s.root(v)
-	t, at, lanes := f.Accessed(v).Elem.Vector(s.lanes), f.Address(v), int64(s.lanes)
-	size, index := int64(t.Elem.Size()), at.Index
-	sideBySide := !s.ragged[root]
-	at.Buffer = s.c.Get(root)
-	between := f.At(root).Imm
-	if sideBySide {
-		at.Scale, at.Offset, between = at.Scale*lanes, at.Offset*lanes, size
-	}
-	if !sideBySide || !s.shapes.IsUniform(index) {
-		offsets := b.DoConst(ir.Mul, b.Convert(ir.Narrow, ir.I32, s.vector(index)), at.Scale)
-		at.Index, at.Scale = b.Do(ir.Add, offsets, b.Ramp(ir.I32.Vector(s.lanes), between)), 1
-		if f.Op(v) == ir.Load {
-			s.c.Set(v, b.Load(t, at, mask))
-		} else {
-			b.Store(at, s.vector(f.Arg(v, ir.ArgValue)), mask)
-		}
-		return
-	}
-	// No one else can see the lanes that are off, so a blend does for a mask.
-	at.Index = s.c.Get(index)
-	inOneCopy := ir.Address{Buffer: root, Index: index, Scale: at.Scale / lanes, Offset: at.Offset / lanes}
-	inBounds := b.Do(ir.Or, b.Bool(inBoundsByRange(f, inOneCopy, int(size))), s.anyOn(f.Arg(v, ir.ArgMask)))
-	results := b.IfElse(inBounds, 0, func() []ir.Value {
-		old := b.Load(t, at, ir.None)
-		if f.Op(v) == ir.Store {
-			b.Store(at, b.Do(ir.Select, s.vector(f.Arg(v, ir.ArgMask)), s.vector(f.Arg(v, ir.ArgValue)), old), ir.None)
-		}
-		return []ir.Value{old}
-	}, func() []ir.Value { return []ir.Value{b.Zero(t)} })
-	s.c.SetAll([]ir.Value{v}, results)
-}

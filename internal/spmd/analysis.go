@@ -16,6 +16,7 @@ type analysis struct {
 
 	scalarWork set // varying values that whole steps need no vector of
 	ragged     set // private buffers whose elements differ in size, or straddle each other
+	strewn     set // private buffers to which all lanes store at once, each at an index of its own
 
 	cyclic []ir.Value // accesses that go round a cycle
 

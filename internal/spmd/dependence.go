@@ -29,11 +29,13 @@ func (a *analysis) findPrivateStores() {
 		return
 	}
 	stores, sizes := a.storesByRoot(), map[ir.Value]int64{}
-	a.ragged = a.newSet()
+	a.ragged, a.strewn = a.newSet(), a.newSet()
 	for _, v := range a.those(a.isPrivate) {
 		root, at, size := a.root(v), f.Address(v), int64(f.Accessed(v).Size())
 		if f.Op(v) == ir.Load {
 			a.sees[v] = slices.Clip(stores[root])
+		} else if f.IsUnmasked(v) && !a.shapes.IsUniform(at.Index) {
+			a.strewn[root] = true
 		}
 		if sizes[root] != 0 && sizes[root] != size || at.Scale%size != 0 && !f.IsConst(at.Index) || at.Offset%size != 0 {
 			a.ragged[root] = true
