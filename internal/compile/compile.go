@@ -56,12 +56,20 @@ var vectorising = []pass{
 
 	{"absorb", plain(opt.Absorb), lacks(ir.Any)},
 	{"contract", plain(opt.Contract), lacksFastProducts},
-	{"loops", plain(opt.LowerLoops), lacks(ir.For)},
 }
 
-// legalising goes on from there to legal IR.
+var (
+	loops     = []pass{{"loops", plain(opt.LowerLoops), lacks(ir.Loop, ir.For, ir.Attempt, ir.Check)}}
+	expanding = []pass{{"expand", targeted(func(f *ir.Func, t *target.Target) *ir.Func { return expand.Run(f, t, nil) }), nil}}
+
+	// One copy can do for both, at the price of simplifying the loops' tests less.
+	loopsAndExpanding = []pass{{"expand", targeted(func(f *ir.Func, t *target.Target) *ir.Func {
+		return expand.Run(f, t, opt.LoopLowering(f))
+	}), nil}}
+)
+
+// legalising goes on from ops that the target has to legal IR.
 var legalising = []pass{
-	{"expand", targeted(func(f *ir.Func, t *target.Target) *ir.Func { return expand.Run(f, t, opt.Polls(f)) }), nil},
 	{"legal", targeted(legal.Run), nil},
 	{"move", plain(opt.Move), lacks(ir.Block, ir.If, ir.Loop)},
 	{"schedule", targeted(opt.Schedule), nil},
@@ -69,8 +77,9 @@ var legalising = []pass{
 }
 
 var (
-	lowering    = slices.Concat(vectorising, legalising)
-	handingOver = append(slices.Clip(vectorising), pass{"polls", plain(func(f *ir.Func) *ir.Func { return ir.Rewrite(f, opt.Polls(f)) }), nil})
+	handingOver     = slices.Concat(vectorising, loops)
+	lowering        = slices.Concat(vectorising, loops, expanding, legalising)
+	compactLowering = slices.Concat(vectorising, loopsAndExpanding, legalising)
 )
 
 func plain(run func(*ir.Func) *ir.Func) func(*ir.Func, *Options) (*ir.Func, error) {
@@ -113,7 +122,11 @@ var lacksOpenLanes = lacksLoops(ir.InLanes|ir.Whole, ir.InLanes)
 // Lower returns f as legal IR for the target. If f cannot be compiled as its author asked, the
 // error is a diag.Refusals.
 func Lower(f *ir.Func, o Options) (*ir.Func, error) {
-	f, err := run(lowering, f, o)
+	passes := lowering
+	if o.Compact {
+		passes = compactLowering
+	}
+	f, err := run(passes, f, o)
 	if err == nil && o.Verify {
 		err = legal.Check(f, o.Target)
 	}

@@ -36,6 +36,9 @@ func Run(f *ir.Func, t *target.Target, others func(*ir.Copier, ir.Value) bool) *
 		if !in.Op.IsLanewise() {
 			return others != nil && others(c, v)
 		}
+		if ir.FAdd <= in.Op && in.Op <= ir.RoundEven && t.Has(in.Op, in.Type) && !e.isUniform(c.Get(in.Args[0])) {
+			return false // no rule is for float arithmetic that is native
+		}
 		for _, a := range in.Args[:in.Op.Arity()] {
 			if f.Type(a).Elem.IsInt() && !c.IsFaithful(a) {
 				e.know(c.Get(a), f.Range(a))

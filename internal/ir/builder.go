@@ -107,7 +107,7 @@ func (b *Builder) add(in *Instr, scope int32) Value {
 	f := b.Func
 	v := len(f.instrs)
 	if v == cap(f.instrs) {
-		f.instrs = doubled(f.instrs)
+		f.instrs = grown(f.instrs)
 	}
 	f.instrs = f.instrs[:v+1]
 	n := &f.instrs[v]
@@ -124,7 +124,7 @@ func (b *Builder) add(in *Instr, scope int32) Value {
 
 func (f *Func) addRange(r Range) int32 {
 	if len(f.ranges) == cap(f.ranges) {
-		f.ranges = doubled(f.ranges)
+		f.ranges = grown(f.ranges)
 	}
 	f.ranges = append(f.ranges, r)
 	return int32(len(f.ranges) - 1)
@@ -139,7 +139,7 @@ func (b *Builder) place(in *Instr) Value {
 	fr := b.top
 	v := b.add(in, fr.scope)
 	if len(fr.body) == cap(fr.body) {
-		fr.body = doubled(fr.body)
+		fr.body = grown(fr.body)
 	}
 	if fr.body = append(fr.body, v); in.Op.IsMemory() {
 		b.storage.made.accesses = append(b.storage.made.accesses, v)

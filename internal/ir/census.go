@@ -54,6 +54,9 @@ func (f *Func) MayHaveVectorsOver(bytes int) bool {
 // MayHaveMasks reports false only if no value of f is a vector of Bool.
 func (f *Func) MayHaveMasks() bool { return f.storage.made.lanes[Bool] != 0 }
 
+// MayHaveUnevenConstants reports false only if every constant of f is the same in all its lanes.
+func (f *Func) MayHaveUnevenConstants() bool { return len(f.Pool.tables) > 1 }
+
 // HasRegion reports whether a region of f, at any depth, has the property. It looks at nothing else.
 func (f *Func) HasRegion(property func(Value) bool) bool {
 	return slices.ContainsFunc(f.regions, func(r *Region) bool { return r.owner != None && property(r.owner) })

@@ -89,8 +89,11 @@ func emptied[T any](old []T, n int) []T {
 	return old[:0]
 }
 
-// doubled returns xs with room for as many again. Append would grow it less, and so more often.
-func doubled[T any](xs []T) []T { return append(make([]T, 0, max(2*len(xs), 16)), xs...) }
+// grown returns xs with much more room. Append would give it less, and so copy it more often.
+func grown[T any](xs []T) []T {
+	const large = 1 << 12
+	return append(make([]T, 0, max(2*len(xs)+2*min(len(xs), large), 16)), xs...)
+}
 
 // zeroed returns n zeros, likewise.
 func zeroed[T any](old []T, n int) []T {

@@ -23,6 +23,11 @@ func (f *Func) walk(body []Value, yield func(Value) bool) bool {
 	return true
 }
 
+// Regions yields f's regions, at any depth, in the order of their numbers. It looks at nothing else.
+func (f *Func) Regions() iter.Seq[Value] {
+	return func(yield func(Value) bool) { f.HasRegion(func(v Value) bool { return !yield(v) }) }
+}
+
 // Has reports whether any instruction in body, at any depth, has the property.
 func (f *Func) Has(body []Value, property func(Value) bool) bool {
 	for _, v := range body {

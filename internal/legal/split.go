@@ -25,6 +25,11 @@ func split(f *ir.Func, t *target.Target) *ir.Func {
 	}
 	c := ir.NewCopier(f.Sibling(), f)
 	s := &splitter{assembler: assembler{c.B, t}, c: c, src: f, vectors: make([]*vector, f.NumValues()), fields: findFields(f)}
+	for v := range f.Regions() {
+		if f.Op(v) == ir.Loop {
+			s.lastLoop = v
+		}
+	}
 	s.unpacks = findUnpacks(f, t, s.fields)
 	s.loadLanes = pieceLanes(f, t, s.unpacks)
 	if t.MaskRegs > 0 {
@@ -85,6 +90,7 @@ type splitter struct {
 	steps     steps
 	fields    []bool
 	lasting   []bool // once something has asked
+	lastLoop  ir.Value
 	unpacks   []bool
 	loadLanes []int32
 
@@ -138,7 +144,9 @@ func (s *splitter) lower(c *ir.Copier, v ir.Value) bool {
 }
 
 func (s *splitter) isLasting(v ir.Value) bool {
-	if s.lasting == nil {
+	if v > s.lastLoop {
+		return false
+	} else if s.lasting == nil {
 		s.lasting = findLasting(s.src)
 	}
 	return s.lasting[v]

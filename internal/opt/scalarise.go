@@ -16,6 +16,11 @@ import (
 // Each such value is replaced by a scalar, and by a vector made from it for users that need one;
 // what nobody needs is dead.
 func Scalarise(f *ir.Func) *ir.Func {
+	// The builder sees to ops on splats, and nothing else is as simple unless one of these is there.
+	if !f.MayHave(ir.Extract, ir.Shuffle, ir.Insert) && !f.MayHaveVector(ir.Param) && !f.MayHaveVector(ir.Result) &&
+		!f.MayHaveUnevenConstants() && !f.MayHaveAccess(f.IsIrregular) {
+		return f
+	}
 	s := &scalariser{f: f, shapes: shape.OfVectors(f), read: ir.Table[int](f), scalars: ir.Table[ir.Value](f)}
 	// Only these read a single lane.
 	for s.changed = f.MayHave(ir.Extract, ir.Shuffle, ir.Insert); s.changed; {
