@@ -31,13 +31,11 @@ func Run(f *ir.Func, t *target.Target, others func(*ir.Copier, ir.Value) bool) *
 		uses = f.Uses()
 	}
 	c := ir.NewCopier(e.Builder, f)
+	c.PassesArithmetic = true
 	c.Hook = func(c *ir.Copier, v ir.Value) bool {
 		in := f.At(v)
 		if !in.Op.IsLanewise() {
 			return others != nil && others(c, v)
-		}
-		if ir.FAdd <= in.Op && in.Op <= ir.RoundEven && t.Has(in.Op, in.Type) && !e.isUniform(c.Get(in.Args[0])) {
-			return false // no rule is for float arithmetic that is native
 		}
 		for _, a := range in.Args[:in.Op.Arity()] {
 			if f.Type(a).Elem.IsInt() && !c.IsFaithful(a) {

@@ -42,8 +42,13 @@ func (f *Func) MayHaveFast(op Op) bool { return f.storage.made.ops[op]&fastOps !
 func (f *Func) MayHaveVectors() bool { return f.storage.made.lanes != [16]uint16{} }
 
 // MayHaveVectorsOver reports false only if no vector of f takes more than that many bytes.
-func (f *Func) MayHaveVectorsOver(bytes int) bool {
-	for e := I8; e <= F64; e++ {
+func (f *Func) MayHaveVectorsOver(bytes int) bool { return f.mayHaveVectorsOver(bytes, I8) }
+
+// MayHaveFloatVectorsOver is MayHaveVectorsOver for floats alone.
+func (f *Func) MayHaveFloatVectorsOver(bytes int) bool { return f.mayHaveVectorsOver(bytes, F32) }
+
+func (f *Func) mayHaveVectorsOver(bytes int, first Elem) bool {
+	for e := first; e <= F64; e++ {
 		if int(f.storage.made.lanes[e]) >= 2*bytes/e.Size() {
 			return true
 		}

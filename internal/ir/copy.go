@@ -15,6 +15,10 @@ type Copier struct {
 	// Hook, if set, is offered each instruction of a body, and returns true if it has dealt with it.
 	Hook func(c *Copier, v Value) bool
 
+	// PassesArithmetic spares the hook the float arithmetic that every target has, which is most of many
+	// functions, if its operands have been copied as they were.
+	PassesArithmetic bool
+
 	// A copier made by ForkIn has room only for the values of one region.
 	copies  []copied
 	first   Value // the value that copies starts with
@@ -143,7 +147,7 @@ func (c *Copier) Body(body []Value) {
 			return
 		}
 		in := c.Src.At(v)
-		if c.B.Pos = in.Pos; c.Hook != nil && c.Hook(c, v) {
+		if c.B.Pos = in.Pos; c.PassesArithmetic && in.Op.isCommonArithmetic() && c.copyPure(v) || c.Hook != nil && c.Hook(c, v) {
 			continue
 		}
 		if !in.Op.IsPure() || !c.copyPure(v) {

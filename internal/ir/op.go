@@ -296,6 +296,10 @@ func (op Op) IsLanewise() bool { return op.has(lanewise) }
 // IsPure reports whether op's result depends on nothing but its operands, so that it can run anywhere.
 func (op Op) IsPure() bool { return op.has(pure) }
 
+func (op Op) isCommonArithmetic() bool {
+	return FAdd <= op && op <= FSqrt || op == FLesser || op == FGreater
+}
+
 // IsCompare reports whether op compares two values and gives Bool.
 func (op Op) IsCompare() bool { return Eq <= op && op <= FLe }
 

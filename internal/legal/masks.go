@@ -22,7 +22,7 @@ func lowerMasks(f *ir.Func, t *target.Target) *ir.Func {
 	}
 	c := ir.NewCopier(f.Sibling(), f)
 	m := &masker{Builder: c.B, c: c, t: t, src: f, uses: f.Uses(), widths: chooseWidths(f, t), masks: make([]mask, f.NumValues())}
-	c.Hook = m.lower
+	c.Hook, c.PassesArithmetic = m.lower, true
 	return c.Func()
 }
 

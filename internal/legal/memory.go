@@ -18,7 +18,7 @@ func lowerMemory(f *ir.Func, t *target.Target) *ir.Func {
 	c := ir.NewCopier(f.Sibling(), f)
 	m := &memory{Builder: c.B, t: t, src: f, uses: f.Uses(), redirected: map[[2]ir.Value]ir.Value{},
 		rows: findRows(f), transposed: map[rowsKey][]ir.Value{}}
-	c.Hook = m.lower
+	c.Hook, c.PassesArithmetic = m.lower, true
 	return c.Func()
 }
 

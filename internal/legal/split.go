@@ -35,7 +35,7 @@ func split(f *ir.Func, t *target.Target) *ir.Func {
 	if t.MaskRegs > 0 {
 		s.widths = chooseWidths(f, t)
 	}
-	c.Hook = s.lower
+	c.Hook, c.PassesArithmetic = s.lower, !f.MayHaveFloatVectorsOver(t.VectorBytes)
 	return c.Func()
 }
 
