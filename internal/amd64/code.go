@@ -21,6 +21,10 @@ type coder struct {
 }
 
 func (c *coder) add(in *mach.Inst) {
+	if in.Op >= mach.FirstOp {
+		c.inst(in)
+		return
+	}
 	switch in.Op {
 	case mach.Label, mach.Jump, mach.Branch:
 		c.marks = append(c.marks, mark{op: in.Op, align: in.Size, cond: in.Cond, label: in.Args[0].ID, at: int32(len(c.buf))})
@@ -28,8 +32,6 @@ func (c *coder) add(in *mach.Inst) {
 		c.buf = append(c.buf, returnCode...)
 	case mach.Poll:
 		c.buf = append(c.buf, yieldCode...)
-	default:
-		c.inst(in)
 	}
 }
 

@@ -30,6 +30,7 @@ type poolRef struct {
 type fields struct {
 	reg, rm, vvvv, mask, opcode, trailing uint8
 	hasBytes                              bool // some register may be one byte wide
+	isPlainVEX                            bool // it has that encoding, both fields of ModRM and no immediate
 }
 
 var fieldsOf = findFields()
@@ -46,6 +47,7 @@ func findFields() (all [len(forms)]fields) {
 			}
 			at.hasBytes = at.hasBytes || a.width == gpr8
 		}
+		at.isPlainVEX = forms[op].enc.vex && at.reg != 0 && at.rm != 0 && at.trailing == 0
 	}
 	return all
 }
@@ -122,6 +124,17 @@ func needsREX(in *mach.Inst) bool {
 // inst appends the machine code of in, a row of the form table.
 func (e *encoder) inst(in *mach.Inst) {
 	enc, at := &forms[in.Op].enc, &fieldsOf[in.Op]
+	if !at.isPlainVEX || in.Args[at.rm-1].Kind != mach.Register || !e.onlyVEX && usesEVEX(in) {
+		e.general(in, enc, at)
+		return
+	}
+	// Most instructions are just a prefix, an opcode and registers.
+	reg, rm := number(in, at.reg), number(in, at.rm)
+	e.vex(enc, in.Size, enc.highBits(in.Size, reg, place{base: rm}), number(in, at.vvvv))
+	e.buf = append(e.buf, 0xC0|reg&7<<3|rm&7)
+}
+
+func (e *encoder) general(in *mach.Inst, enc *encoding, at *fields) {
 	reg, rm := enc.digit|number(in, at.reg), place{base: number(in, at.opcode)}
 	var o *mach.Operand
 	if at.rm != 0 {

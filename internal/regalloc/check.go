@@ -23,23 +23,25 @@ func Check(f *mach.Func, m *mach.Machine) error {
 			entry[b.Index], stale[b.Index] = facts{}, true
 		}
 	}
-	// Facts only shrink, so an error found before the fixed point is a real one.
-	for i := 0; i < len(f.Blocks); i++ {
-		if !stale[i] {
-			continue
-		}
-		b := f.Blocks[i]
-		stale[i], c.facts = false, maps.Clone(entry[i])
-		if err := c.run(b); err != nil {
-			return fmt.Errorf("regalloc: block %d, %w", b.Index, err)
-		}
-		for _, s := range b.Succs {
-			c.pass(s.Params, b.Args)
-			if old := entry[s.Index]; old == nil {
-				entry[s.Index], stale[s.Index] = maps.Clone(c.facts), true
-			} else if old.meet(c.facts) {
-				stale[s.Index] = true
-				i = min(i, int(s.Index)-1)
+	// Facts only shrink, so an error found before the fixed point is a real one. Each sweep takes what all
+	// the back edges have lost into the loops at once, where settling one loop at a time would run the
+	// innermost again for each around it.
+	for slices.Contains(stale, true) {
+		for i, b := range f.Blocks {
+			if !stale[i] {
+				continue
+			}
+			stale[i], c.facts = false, maps.Clone(entry[i])
+			if err := c.run(b); err != nil {
+				return fmt.Errorf("regalloc: block %d, %w", b.Index, err)
+			}
+			for _, s := range b.Succs {
+				c.pass(s.Params, b.Args)
+				if old := entry[s.Index]; old == nil {
+					entry[s.Index], stale[s.Index] = maps.Clone(c.facts), true
+				} else if old.meet(c.facts) {
+					stale[s.Index] = true
+				}
 			}
 		}
 	}
@@ -51,13 +53,17 @@ type cell struct {
 	reg, offset, size int32 // reg is a PReg; without padding, a cell hashes as plain memory
 }
 
-// facts lists the values that each cell equals. The lists are never changed in place.
+// facts lists the values that each cell equals, in order. The lists are never changed in place.
 type facts map[cell][]mach.Reg
 
 // meet keeps the facts that other has too, and reports whether any were lost.
 func (f facts) meet(other facts) (changed bool) {
 	for c, values := range f {
-		kept := without(values, func(v mach.Reg) bool { return !slices.Contains(other[c], v) })
+		theirs := other[c]
+		if len(theirs) == len(values) && &theirs[0] == &values[0] {
+			continue
+		}
+		kept := without(values, func(v mach.Reg) bool { return !has(theirs, v) })
 		if len(kept) != len(values) {
 			f.set(c, kept)
 			changed = true
@@ -70,6 +76,11 @@ func (f facts) set(c cell, values []mach.Reg) {
 	if f[c] = values; len(values) == 0 {
 		delete(f, c)
 	}
+}
+
+func has(values []mach.Reg, v mach.Reg) bool {
+	_, found := slices.BinarySearch(values, v)
+	return found
 }
 
 func without(values []mach.Reg, drop func(mach.Reg) bool) []mach.Reg {
@@ -127,7 +138,7 @@ func (c *checker) define(v mach.Reg) {
 		return
 	}
 	for x, values := range c.facts {
-		if slices.Contains(values, v) {
+		if has(values, v) {
 			c.facts.set(x, without(values, func(old mach.Reg) bool { return old == v }))
 		}
 	}
@@ -139,15 +150,17 @@ func (c *checker) pass(params, args []mach.Reg) {
 		return
 	}
 	for x, values := range c.facts {
-		renamed := slices.Clip(without(values, func(v mach.Reg) bool { return slices.Contains(params, v) }))
-		for i, arg := range args {
-			if slices.Contains(values, arg) {
-				renamed = append(renamed, params[i])
+		renamed := values
+		for i, p := range params {
+			switch at, was := slices.BinarySearch(renamed, p); {
+			case was == has(values, args[i]):
+			case was:
+				renamed = slices.Concat(renamed[:at], renamed[at+1:])
+			default:
+				renamed = slices.Concat(renamed[:at], params[i:i+1], renamed[at:])
 			}
 		}
-		if !slices.Equal(renamed, values) {
-			c.facts.set(x, renamed)
-		}
+		c.facts.set(x, renamed)
 	}
 }
 
@@ -174,7 +187,8 @@ func (c *checker) move(moves ...mach.Move) error {
 		if !m.To.IsReg() && !m.From.IsReg() {
 			return fmt.Errorf("v%d is moved from memory to memory", m.Value)
 		}
-		kept := without(c.read(c.f.Operand(m.Value, m.From)), func(v mach.Reg) bool { return c.f.Values[v].Size > c.f.Values[m.Value].Size })
+		isCut := func(v mach.Reg) bool { return c.f.Values[v].Size > c.f.Values[m.Value].Size }
+		kept := without(c.read(c.f.Operand(m.Value, m.From)), isCut)
 		if err := c.write(c.f.Operand(m.Value, m.To), kept); err != nil {
 			return err
 		}
@@ -218,7 +232,7 @@ func (c *checker) checkOperand(in *mach.Inst, i int, role mach.Role) error {
 	if role&mach.Def != 0 {
 		return c.checkResult(in, i, role)
 	}
-	if o.Index != 0 && !slices.Contains(c.read(mach.P(o.IndexAt)), o.Index) {
+	if o.Index != 0 && !has(c.read(mach.P(o.IndexAt)), o.Index) {
 		return fmt.Errorf("the index register does not hold v%d", o.Index)
 	}
 	if o.Reg == 0 {
@@ -230,7 +244,7 @@ func (c *checker) checkOperand(in *mach.Inst, i int, role mach.Role) error {
 	} else if o.Kind != mach.Register && (role&mach.OrMem == 0 || !o.InMemory() || !c.m.Folds(in.Op, in.Size, i, &c.f.Values[o.Reg])) {
 		return fmt.Errorf("v%d must be in a register", o.Reg)
 	}
-	if held := c.read(from); !slices.Contains(held, o.Reg) {
+	if held := c.read(from); !has(held, o.Reg) {
 		return fmt.Errorf("v%d is read from %+v, which holds %v", o.Reg, from, held)
 	}
 	return nil
