@@ -36,10 +36,11 @@ func (c *coder) add(in *mach.Inst) {
 }
 
 func (p *Program) encode() []byte {
-	const usualLength = 6 // in bytes for each value
-	f, h := p.f, p.f.Heap
-	c := &coder{marks: reuse.Room[mark](h, len(f.Blocks)+4*len(f.Yields))}
-	c.buf, c.refs = reuse.Room[byte](h, 64+usualLength*(len(f.Values)+p.Spills+p.Reloads)), reuse.Room[poolRef](h, 16+len(f.Values)/3)
+	// Room that is never touched costs nothing, so it is generous.
+	const longLength = 12
+	f, h, insts := p.f, p.f.Heap, 16+len(p.f.Values)+p.Spills+p.Reloads+8*len(p.f.Yields)
+	c := &coder{marks: reuse.Room[mark](h, 2*len(f.Blocks)+4*len(f.Yields))}
+	c.buf, c.refs = reuse.Room[byte](h, longLength*insts), reuse.Room[poolRef](h, insts)
 	c.slots, c.aligned, c.onlyVEX = f.Slots, alignsFrame(f), !p.evex
 	p.expand(c.add)
 	c.image.Reset(f)

@@ -7,11 +7,11 @@ import (
 	"github.com/weftsimd/weft/internal/mach"
 )
 
-// The instructions that move a value of each size between memory and a register.
+// The instructions that move a value of each size between memory and a register. A spill slot has room to spare.
 var (
 	scalarLoads  = [...]mach.Op{1: MOVBZX, 2: MOVWZX, 4: MOV, 8: MOV}
 	vectorLoads  = [...]mach.Op{2: VPBROADCASTW, 4: VMOVSS, 8: VMOVSD, 16: VMOVUPS, 32: VMOVUPS, 64: VMOVUPS}
-	vectorStores = [...]mach.Op{2: VMOVSSst, 4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst, 64: VMOVUPSst} // a spill slot has room to spare
+	vectorStores = [...]mach.Op{2: VMOVSSst, 4: VMOVSSst, 8: VMOVSDst, 16: VMOVUPSst, 32: VMOVUPSst, 64: VMOVUPSst}
 )
 
 func (e *expander) Move(dst, src mach.Operand) {

@@ -157,7 +157,10 @@ func (w width) bytes(size uint8) uint8 {
 	return size >> (w - vec)
 }
 
-var fixedBytes = [...]uint8{gpr8: 1, gpr16: 2, gpr32: 4, gpr64: 8, low8: 1, low16: 2, kreg: 8, xmm8: 1, xmm16: 2, xmm32: 4, xmm64: 8, xmm: 16}
+var fixedBytes = [...]uint8{
+	gpr8: 1, gpr16: 2, gpr32: 4, gpr64: 8, low8: 1, low16: 2, kreg: 8,
+	xmm8: 1, xmm16: 2, xmm32: 4, xmm64: 8, xmm: 16,
+}
 
 func def(f field, w width) arg  { return arg{mach.Def, f, w} }
 func tied(f field, w width) arg { return arg{mach.Def | mach.Tied, f, w} }

@@ -85,7 +85,8 @@ func TestMachineCodeSurvivesAMovingStack(t *testing.T) {
 			before := uintptr(unsafe.Pointer(&a))
 			args := spinArgs{g: unsafe.Pointer(&a), table: unsafe.Pointer(&table), off: 8, first: true, n: n, x: 0.5, small: -7}
 			l.code.Call(unsafe.Pointer(&args))
-			if want := [2]int64{n / 2, n}; a != want || b != want || args.count != n || args.last != 1000 || args.same != -7 || args.trap[0] != 0 {
+			want := [2]int64{n / 2, n}
+			if a != want || b != want || args.count != n || args.last != 1000 || args.same != -7 || args.trap[0] != 0 {
 				t.Fatalf("with %d registers: got %v, %v, %d, %v, %d, trap %d", regs, a, b, args.count, args.last, args.same, args.trap[0])
 			}
 			if before != uintptr(unsafe.Pointer(&a)) {
@@ -96,7 +97,9 @@ func TestMachineCodeSurvivesAMovingStack(t *testing.T) {
 }
 
 // hostile is source text that must stay a comment.
-var hostile = []string{"x := 1\nRET", "+build ignore", "//go:build ignore", `a \`, "/* \"", "\x00\xff\ufeff\r#include <x>", "MOVQ n+1(FP), AX"}
+var hostile = []string{
+	"x := 1\nRET", "+build ignore", "//go:build ignore", `a \`, "/* \"", "\x00\xff\ufeff\r#include <x>", "MOVQ n+1(FP), AX",
+}
 
 // writeModule writes testdata/spin.go with its kernel, among other functions that
 // are only there to be vetted and assembled.

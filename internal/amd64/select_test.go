@@ -174,7 +174,9 @@ func (m maker) apply(c opCase) ir.Value {
 		}
 	case ir.SumBytes:
 		x, y := in.Args[0], m.operand(t, true)
-		in.Args[0] = []ir.Value{x, m.Do(ir.Sub, m.Do(ir.MaxU, x, y), m.Do(ir.MinU, x, y)), m.Do(ir.Or, m.Do(ir.SubSatU, x, y), m.Do(ir.SubSatU, y, x))}[m.r.IntN(3)]
+		byExtremes := m.Do(ir.Sub, m.Do(ir.MaxU, x, y), m.Do(ir.MinU, x, y))
+		bySaturation := m.Do(ir.Or, m.Do(ir.SubSatU, x, y), m.Do(ir.SubSatU, y, x))
+		in.Args[0] = []ir.Value{x, byExtremes, bySaturation}[m.r.IntN(3)]
 	case ir.Add, ir.And, ir.Or:
 		if x, by := in.Args[0], m.r.Int64N(5); t.Elem >= ir.I32 && !t.IsVector() && by > 0 {
 			in.Args[0], *y = m.DoConst(ir.Shl, x, by), m.DoConst(ir.ShrU, x, int64(t.Elem.Bits())-by)
@@ -315,7 +317,8 @@ func testMemory(t *testing.T, on tier) {
 		for i := 0; i < on.count(40) && typ.Elem != ir.Bool; i++ {
 			m := on.newMaker(r)
 			access := func() (at ir.Address, mask ir.Value) {
-				at = ir.Address{Buffer: m.memory, Index: m.DoConst(ir.And, m.operand(i64, true), 7), Scale: r.Int64N(41) - 8, Offset: 100 + r.Int64N(300)}
+				small := m.DoConst(ir.And, m.operand(i64, true), 7)
+				at = ir.Address{Buffer: m.memory, Index: small, Scale: r.Int64N(41) - 8, Offset: 100 + r.Int64N(300)}
 				if r.IntN(3) == 0 {
 					at.Buffer = m.Do(ir.PtrAdd, at.Buffer, m.DoConst(ir.Shl, m.DoConst(ir.And, m.operand(i64, true), 15), r.Int64N(5)))
 				}

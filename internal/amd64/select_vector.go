@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"slices"
+
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/isel"
 	"github.com/weftsimd/weft/internal/mach"
@@ -163,7 +165,7 @@ func (s *selector) sumBytes(n node) mach.Reg {
 // findPrepared notes the tables that VPSHUFB needs in every block of a register, and the counts that
 // VPSLLW and its like need alone in one. Each is prepared where it is defined, outside the loop that uses it.
 func (s *selector) findPrepared() {
-	if !s.f.MayHave(ir.Lookup, ir.Shl, ir.ShrS, ir.ShrU) {
+	if !slices.ContainsFunc([]ir.Op{ir.Lookup, ir.Shl, ir.ShrS, ir.ShrU}, s.f.MayHaveVector) {
 		return
 	}
 	for v := range ir.Value(s.f.NumValues()) {

@@ -21,7 +21,8 @@ type File struct {
 //
 // Wherever the source position changes, what source returns for it becomes a
 // comment, unless that is empty or the same again. source may be nil.
-func (file *File) Func(name string, f *Func, frame int, insts []Inst, source func(pos int32) string, line func(in *Inst, label string) string) {
+func (file *File) Func(name string, f *Func, frame int, insts []Inst,
+	source func(pos int32) string, line func(in *Inst, label string) string) {
 	printf := func(format string, args ...any) { file.text = fmt.Appendf(file.text, format, args...) }
 	printf("\nTEXT ·%s(SB), 0, $%d-%d\n\tNO_LOCAL_POINTERS\n", name, frame, f.Layout().Size)
 	labels := f.labelNames(insts)

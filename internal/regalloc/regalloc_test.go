@@ -60,7 +60,9 @@ type generator struct {
 	cold    bool
 }
 
-var kinds = []mach.Value{{Class: mach.Scalar, Size: 8}, {Class: mach.Vector, Size: 16}, {Class: mach.Vector, Size: 32}, {Class: mach.Mask, Size: 8}}
+var kinds = []mach.Value{
+	{Class: mach.Scalar, Size: 8}, {Class: mach.Vector, Size: 16}, {Class: mach.Vector, Size: 32}, {Class: mach.Mask, Size: 8},
+}
 
 func randomFunc(seed uint64, size int) *mach.Func {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), f: mach.NewFunc(nil, 0, 0), budget: size}
@@ -301,7 +303,8 @@ func TestHotLoopsHaveNoMoves(t *testing.T) {
 				}
 			}
 			if moves != 0 || folds != tc.folds || stats.LoopSpills != 0 || stats.Spills == 0 {
-				t.Errorf("%d moves and %d memory operands in the loop, %+v; want 0 and %d, and spills only outside", moves, folds, stats, tc.folds)
+				t.Errorf("%d moves and %d memory operands in the loop, %+v; want 0 and %d, and spills only outside",
+					moves, folds, stats, tc.folds)
 			}
 		})
 	}

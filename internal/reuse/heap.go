@@ -8,8 +8,8 @@ import (
 // A Heap cuts tables from memory that earlier work has finished with. In a new process, the first
 // touch of a page costs more than all that a compiler then does with it.
 //
-// The collector does not look into that memory, so the elements of a table must hold no pointers.
-// A nil Heap stands for Go's own.
+// The collector does not look into that memory, so the elements of a table must hold no pointers. Being
+// comparable rules out only slices, maps and functions. A nil Heap stands for Go's own.
 type Heap struct {
 	free   [][]word
 	own    Arena[word] // for when nothing free is large enough
@@ -48,7 +48,7 @@ func (h *Heap) Close() {
 }
 
 // Give lets h overwrite the elements of xs.
-func Give[T any](h *Heap, xs []T) {
+func Give[T comparable](h *Heap, xs []T) {
 	start, words := unsafe.Pointer(unsafe.SliceData(xs)), len(xs)*int(unsafe.Sizeof(xs[0]))/wordSize
 	if h != nil && words >= minFree && uintptr(start)%wordSize == 0 {
 		h.free = append(h.free, unsafe.Slice((*word)(start), words))
@@ -56,7 +56,7 @@ func Give[T any](h *Heap, xs []T) {
 }
 
 // Take returns n elements that the caller must overwrite.
-func Take[T any](h *Heap, n int) []T {
+func Take[T comparable](h *Heap, n int) []T {
 	if h == nil || n == 0 {
 		return make([]T, n)
 	}
@@ -65,7 +65,7 @@ func Take[T any](h *Heap, n int) []T {
 }
 
 // Retake is Take in the memory of old, if they fit. Otherwise it gives that to h.
-func Retake[T any](h *Heap, old []T, n int) []T {
+func Retake[T comparable](h *Heap, old []T, n int) []T {
 	if n <= cap(old) {
 		return old[:n]
 	}
@@ -74,17 +74,17 @@ func Retake[T any](h *Heap, old []T, n int) []T {
 }
 
 // Zeros returns n zeros.
-func Zeros[T any](h *Heap, n int) []T {
+func Zeros[T comparable](h *Heap, n int) []T {
 	zeros := Take[T](h, n)
 	clear(zeros)
 	return zeros
 }
 
 // Room returns a slice with no elements and room for n.
-func Room[T any](h *Heap, n int) []T { return Take[T](h, n)[:0] }
+func Room[T comparable](h *Heap, n int) []T { return Take[T](h, n)[:0] }
 
 // Grow returns xs with room for n more. As with append, the old elements stay where they were too.
-func Grow[T any](h *Heap, xs []T, n int) []T {
+func Grow[T comparable](h *Heap, xs []T, n int) []T {
 	if len(xs)+n <= cap(xs) {
 		return xs
 	}
@@ -110,7 +110,7 @@ func (h *Heap) take(n int) []word {
 }
 
 // A Stock is an Arena in the memory of a Heap, which it takes a little at a time.
-type Stock[T any] struct {
+type Stock[T comparable] struct {
 	Heap  *Heap
 	chunk []T // its length is what has been taken
 }

@@ -71,15 +71,3 @@ func (a *Arena[T]) Keep(xs []T) []T {
 	copy(kept, xs)
 	return kept
 }
-
-// Extend returns last with one more element, which the caller must overwrite. last must be empty, or
-// what a has handed out most recently.
-func (a *Arena[T]) Extend(last []T) []T {
-	if len(a.chunk) == cap(a.chunk) {
-		a.grow(len(last) + 1)
-		a.chunk = append(a.chunk, last...)
-	}
-	end := len(a.chunk) + 1
-	a.chunk = a.chunk[:end]
-	return a.chunk[end-len(last)-1 : end : end]
-}

@@ -11,8 +11,8 @@ func TestArenaKeepsWhatItHandedOut(t *testing.T) {
 		a.Reset(0)
 		var lists [20][]int
 		for n := range lists {
+			lists[n] = a.Take(n)
 			for i := range n {
-				lists[n] = a.Extend(lists[n])
 				lists[n][i] = 100*n + i
 			}
 			a.Keep(lists[n/2])
