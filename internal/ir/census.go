@@ -1,6 +1,12 @@
 package ir
 
-import "slices"
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/weftsimd/weft/internal/reuse"
+)
 
 // A census notes which kinds of instruction a builder has made, so that a pass can tell at once that
 // it has nothing to do. It counts those that have died since, so only a no is certain.
@@ -72,5 +78,21 @@ func (f *Func) MayHaveAccess(property func(Value) bool) bool {
 	return slices.ContainsFunc(f.storage.made.accesses, property)
 }
 
-// MayHaveTwins reports false only if no two pure instructions of f are equal, so that moving them shares nothing.
-func (f *Func) MayHaveTwins() bool { return f.twins || f.verbatim }
+// MayHaveTwin reports false only if none of some pure instructions equals another in f, so that moving
+// them shares nothing.
+func (f *Func) MayHaveTwin(some []Value, heap *reuse.Heap) bool {
+	if !f.twins || f.verbatim {
+		return f.verbatim
+	}
+	set := sharing{slots: reuse.Zeros[Value](heap, 4<<bits.Len(uint(len(some)))), room: math.MaxInt}
+	for _, v := range some {
+		*set.find(f.instrs, f.At(v)) = v
+	}
+	return f.Has(f.Body, func(v Value) bool {
+		if !f.Op(v).IsPure() {
+			return false
+		}
+		twin := *set.find(f.instrs, f.At(v))
+		return twin != None && twin != v
+	})
+}

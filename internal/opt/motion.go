@@ -15,14 +15,14 @@ func Move(f *ir.Func) *ir.Func {
 	f = ir.Clean(f).Consumed()
 	heap, n := f.Idle(), f.NumValues()
 	// The first home is nowhere, where parameters and constants are.
-	m := &mover{f: f, values: reuse.Zeros[moved](heap, n), stack: reuse.Room[ir.Value](heap, n)}
+	m := &mover{f: f, values: reuse.Zeros[moved](heap, n), stack: reuse.Room[ir.Value](heap, n), risen: reuse.Room[ir.Value](heap, n/4)}
 	m.homes = append(make([]home, 1, 2+2*f.NumRegions()), home{body: &f.Body})
 	const top = 1
 	m.survey(top)
 	m.sink(top)
 	m.hoist(top)
-	heap.Close()
-	if f.MayHaveTwins() {
+	mayShare := f.MayHaveTwin(m.risen, heap)
+	if heap.Close(); mayShare {
 		return ir.Rewrite(f, nil) // what has come together may be shared
 	}
 	return f
@@ -62,6 +62,7 @@ type mover struct {
 	values []moved
 	homes  []home
 	stack  []ir.Value
+	risen  []ir.Value // only these can meet a twin: what sinks was visible already wherever it goes
 }
 
 func (m *mover) survey(h homeID) {
@@ -186,7 +187,9 @@ func (m *mover) raise(v ir.Value, h homeID) {
 	isHeld := m.values[in.Args[0]].home == h || m.values[in.Args[1]].home == h // as most are, by an operand
 	// A scalar condition is cheaper to test again than to keep.
 	if !isHeld && in.Op.IsPure() && (!in.Op.IsCompare() || in.Type.IsVector() || val.feeds) {
-		h = m.outermost(v, h)
+		if outer := m.outermost(v, h); outer != h {
+			h, m.risen = outer, append(m.risen, v)
+		}
 	}
 	body := m.homes[h].body
 	*body = append(*body, v)
