@@ -11,9 +11,9 @@ import (
 // treat subnormal numbers as zero and give up on huge angles, and in return have no rare path. That
 // makes them a few times smaller, and so quick to compile.
 var rough = map[ir.Op]func(e *emitter, x, y value) value{
-	ir.Sin:  func(e *emitter, x, _ value) value { return e.roughSin(x) },
-	ir.Cos:  func(e *emitter, x, _ value) value { return e.roughCos(x) },
-	ir.Tan:  func(e *emitter, x, _ value) value { return e.div(e.roughSin(x), e.roughCos(x)) },
+	ir.Sin:  func(e *emitter, x, _ value) value { return e.signedSin(e.roughAngle(x)) },
+	ir.Cos:  func(e *emitter, x, _ value) value { return e.signedCos(e.roughAngle(x)) },
+	ir.Tan:  func(e *emitter, x, _ value) value { return e.roughTan(x) },
 	ir.Exp2: func(e *emitter, x, _ value) value { return e.roughExp2(x) },
 	ir.Exp:  func(e *emitter, x, _ value) value { return e.roughExp2(e.mul(x, e.num(math.Log2E))) },
 	ir.Log2: func(e *emitter, x, _ value) value { return e.roughLog2(x) },
@@ -21,24 +21,33 @@ var rough = map[ir.Op]func(e *emitter, x, y value) value{
 	ir.Pow:  (*emitter).roughPow,
 }
 
-func (e *emitter) roughSin(x value) value {
-	n := e.nearest(x, 1/math.Pi)
-	return e.signedSin(x, n.float, n)
-}
-
-// roughCos uses cos x = ± sin(x - (n - ½)π).
-func (e *emitter) roughCos(x value) value {
-	n := e.nearest(e.fma(x, e.num(1/math.Pi), e.num(0.5)), 1)
-	return e.signedSin(x, e.sub(n.float, e.num(0.5)), n)
-}
-
-// signedSin returns the sine of x less some half turns, negated if n is odd. It stays from -1 to 1
-// even where x is too large for them to be counted.
-func (e *emitter) signedSin(x, halfTurns value, n whole) value {
+// lessHalfTurns returns x less some half turns, and the sign bit that they give a sine if n is odd.
+func (e *emitter) lessHalfTurns(x, halfTurns value, n whole) (r, sign value) {
 	halfPi := halfPiParts.in(e)
-	r := e.minusMultiple(x, halfTurns, []float64{2 * halfPi[0], 2 * (halfPi[1] + halfPi[2])})
-	r = e.flip(r, e.b.DoConst(ir.Shl, n.low, e.width()-1))
-	return e.b.Do(ir.FGreater, e.num(-1), e.atMost(e.oddPoly(r, e.mul(r, r), wideSinPoly), 1))
+	r = e.minusMultiple(x, halfTurns, []float64{2 * halfPi[0], 2 * (halfPi[1] + halfPi[2])})
+	return r, e.b.DoConst(ir.Shl, n.low, e.width()-1)
+}
+
+// roughAngle takes the nearest multiple of π from x. The builder shares that between a sine and a cosine.
+func (e *emitter) roughAngle(x value) (r, sign value) {
+	n := e.nearest(x, 1/math.Pi)
+	return e.lessHalfTurns(x, n.float, n)
+}
+
+// signedSin stays from -1 to 1 even where an angle was too large for its half turns to be counted.
+func (e *emitter) signedSin(r, sign value) value {
+	return e.b.Do(ir.FGreater, e.num(-1), e.atMost(e.oddPoly(e.flip(r, sign), e.mul(r, r), wideSinPoly), 1))
+}
+
+// signedCos does too, since the polynomial only falls, and is still above -1 at two radians.
+func (e *emitter) signedCos(r, sign value) value {
+	return e.flip(e.growth(e.atMost(e.mul(r, r), 2*2), wideCosPoly), sign)
+}
+
+// roughTan needs a cosine that is accurate near its zeros, so it uses cos x = ± sin(x - (n - ½)π).
+func (e *emitter) roughTan(x value) value {
+	n := e.nearest(e.fma(x, e.num(1/math.Pi), e.num(0.5)), 1)
+	return e.div(e.signedSin(e.roughAngle(x)), e.signedSin(e.lessHalfTurns(x, e.sub(n.float, e.num(0.5)), n)))
 }
 
 func (e *emitter) roughExp2(x value) value {

@@ -72,10 +72,10 @@ func TestRoughEdges(t *testing.T) {
 			}
 		}
 	}
-	sin := roughly(t, ir.Sin)
+	sin, cos := roughly(t, ir.Sin), roughly(t, ir.Cos)
 	for x := 1e6; x < math.MaxFloat32; x *= 1.7 {
-		if got := sin(x, 0); !(math.Abs(got) <= 1) {
-			t.Errorf("sin(%v) = %v", x, got)
+		if s, c := sin(x, 0), cos(x, 0); !(math.Abs(s) <= 1 && math.Abs(c) <= 1) {
+			t.Errorf("the sine and cosine of %v are %v and %v", x, s, c)
 		}
 	}
 }

@@ -140,6 +140,17 @@ var cosPoly = table{
 	},
 }
 
+// wideCosPoly is P in cos r = 1 + r² P(r²), for the least absolute error.
+var wideCosPoly = table{
+	f32: []float64{ // within 0.96 u from 0 to 2.505
+		-0x1.ffffdp-02, 0x1.554f7ap-05, -0x1.6b332cp-10, 0x1.84c062p-16,
+	},
+	f64: []float64{ // within 0.051 u from 0 to 2.505
+		-0x1.ffffffffffffcp-02, 0x1.55555555553c9p-05, -0x1.6c16c16c0962cp-10, 0x1.a01a01990ece7p-16,
+		-0x1.27e4f96747bf9p-22, 0x1.1eecda042d7cdp-29, -0x1.934f248e151d9p-37, 0x1.9ef836d52d59ep-45,
+	},
+}
+
 // asinPoly is P in asin s = s + s³ P(s²).
 var asinPoly = table{
 	f32: []float64{ // within 0.081 u from 0 to 0.25

@@ -50,6 +50,7 @@ var polynomials = []polynomial{
 	{"sinPoly", "sin r = r + r³ P(r²)", both(odd(p.Sin, 1), 0, eighthTurn*eighthTurn, 3, 6)},
 	{"wideSinPoly", "sin r = r + r³ P(r²)", both(odd(p.Sin, 1), 0, quarterTurn*quarterTurn, 4, 8)},
 	{"cosPoly", "cos r = 1 + r² P(r²)", both(growth(cosOfRoot), 0, eighthTurn*eighthTurn, 3, 7)},
+	{"wideCosPoly", "cos r = 1 + r² P(r²), for the least absolute error", both(wideCosGoal, 0, quarterTurn*quarterTurn, 4, 8)},
 	{"asinPoly", "asin s = s + s³ P(s²)", both(odd(p.Asin, 1), 0, 0.25, 5, 12)},
 	{"atanPoly", "atan t = t + t³ P(t²)", both(odd(p.Atan, 1), 0, 1, 8, 19)},
 }
@@ -104,6 +105,9 @@ func odd(f function, slope int) goal {
 		return remainder(f(x), p.Mul(x, p.Int(slope)), p.Mul(x, z))
 	}
 }
+
+// wideCosGoal is growth for a function that reaches zero, where no error would be relatively small.
+func wideCosGoal(z p.Real) (want, weight p.Real) { return p.Quo(p.Sub(cosOfRoot(z), one), z), z }
 
 func atanhGoal(bits uint) goal {
 	third := p.Round(p.Quo(p.New(1, workingBits), p.Int(3)), bits)
