@@ -15,6 +15,7 @@ type stage struct {
 	lanes  int
 	unroll int  // if above 1, a loop of that many steps, each with its own accumulators, goes first
 	masked bool // a last step takes the remaining iterations under a mask
+	fewest int  // if there are that many
 
 	overlaps bool // where iterations may rerun, its last step ends with the loop
 	aligns   bool // and its second starts on a boundary
@@ -26,6 +27,8 @@ type stage struct {
 const (
 	minLanes = 4
 	maxLanes = 64 // a mask's bits fit an I64
+
+	fewestPacked = 4 // iterations that pack take as long as one masked step
 
 	// The costs of a step, in instructions, that set the choices below.
 	unrolledCost = 56                    // unrolling stops at this
@@ -93,6 +96,9 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	last := &stages[len(stages)-1]
 	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !a.meets(a.serial)
+	if packs && lanes > fewestPacked && !last.masked && a.loadsUnderMask(t) {
+		last.masked, last.fewest = true, fewestPacked
+	}
 	// Merging four lanes of a sum or a pick costs what they save.
 	if !last.masked && (lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0) {
 		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
@@ -105,6 +111,13 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	stages[0].aligns = cost < heavyCost && len(a.carried) == 0
 	return stages
+}
+
+// loadsUnderMask reports whether the target can make every load of a partial step by one instruction.
+func (a *analysis) loadsUnderMask(t *target.Target) bool {
+	return !a.meets(a.serial) && !slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
+		return a.f.Op(v) == ir.Load && (a.kindOf(v) > contiguous || !t.MasksMemory(a.f.Type(v).Elem))
+	})
 }
 
 // mostTrips returns how many iterations the loop has at most, as far as that bears on its lanes.
@@ -138,9 +151,9 @@ func (a *analysis) compact(t *target.Target, stages []stage) []stage {
 	}
 	main, last := stages[0], stages[len(stages)-1]
 	switch cost := a.stepCost(t, last.lanes); {
-	case last.masked && cost >= hugeCost && cost >= maskedCost*len(a.accesses):
+	case last.masked && last.fewest == 0 && cost >= hugeCost && cost >= maskedCost*len(a.accesses):
 		main.masked, main.noSingles, main.staged = true, true, false
-	case last.masked && main.unroll == 1:
+	case last.masked && last.fewest == 0 && main.unroll == 1:
 		return stages
 	case main.unroll > 1:
 		// Only a chain of accumulators needs more than two steps to hide its latency.

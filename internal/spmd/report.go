@@ -138,7 +138,7 @@ const callTrips = 8
 func (w *widening) breakEven() int {
 	last := w.stages[len(w.stages)-1]
 	switch {
-	case last.masked:
+	case last.masked && last.fewest == 0:
 		scalar := len(w.instrs) + w.costOf(w.body, func(ir.Value) bool { return false })
 		return min((w.stepCost(w.target, last.lanes)+maskedCost*len(w.accesses))/scalar+1, callTrips)
 	case slices.ContainsFunc(w.instrs, func(v ir.Value) bool { return w.f.Op(v) == ir.Store && w.kindOf(v) == packed }):

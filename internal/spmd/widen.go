@@ -166,7 +166,8 @@ func (w *widening) stage(st stage) {
 		w.repeatMasked(st.lanes, accumulators)
 	case st.masked:
 		quit := b.Block()
-		b.BreakIf(b.Do(ir.LeU, b.I64(int64(st.lanes)), b.DoConst(ir.Sub, w.remaining(), 1)), 0, quit)
+		fewest := int64(max(st.fewest, 1))
+		b.BreakIf(b.Do(ir.LeU, b.I64(int64(st.lanes)+1-fewest), b.DoConst(ir.Sub, w.remaining(), fewest)), 0, quit)
 		w.newStep(st.lanes, w.remaining(), quit).run(accumulators)
 		b.End()
 	}
