@@ -126,20 +126,19 @@ func (o *overlapTests) widenBand(bands []*band, h hazard, stride, nearest int64)
 	return append(bands, bd)
 }
 
-// clearsTrail returns whether a store that trails a load starts behind it, or else above all that it reads. The store only
-// moves up, so one comparison tells. It returns None for other hazards, and where several would share a test for being apart.
+// clearsTrail returns whether a packing store starts behind the load that it trails, or else above all that that reads. The store
+// only moves up, so one comparison tells. It returns None for other hazards, and where several would share a test for being apart.
 func (o *overlapTests) clearsTrail(h hazard) ir.Value {
 	b, load, store := o.b, h.first, h.second
 	end, stride, trails := o.trailing(h)
+	c, packs := o.cursorOf(store.address)
 	shares := func(g hazard) bool { return g != h && g.first.root == load.root && g.second.root == store.root }
-	if !trails || stride > maxNearStride || b.Range(o.extents.count).UMax > ir.MaxLength || slices.ContainsFunc(o.hazards, shares) {
+	mayWrap := stride > maxNearStride || b.Range(o.extents.count).UMax > ir.MaxLength
+	if !trails || !packs || mayWrap || slices.ContainsFunc(o.hazards, shares) {
 		return ir.None
 	}
-	width := store.reach // from the least that its first address can be, to end
-	if c, ok := o.cursorOf(store.address); ok {
-		width = c.scale*c.ahead + store.size
-	}
-	gained := stride*h.nearest() + 1 // where the store must end, from the load's start, to have gained on it
+	width := c.scale*c.ahead + store.size // from the least that its first address can be, to end
+	gained := stride*h.nearest() + 1      // where the store must end, from the load's start, to have gained on it
 	ahead := b.Do(ir.Add, o.distance(load.root, store.root), end.minus(load.start(o.counter)).plus(constant(-gained)).emit(o.c, i64))
 	return b.Do(ir.LeU, b.DoConst(ir.Add, b.DoConst(ir.Mul, o.extents.count, stride), max(load.reach-stride+width-gained, 0)), ahead)
 }

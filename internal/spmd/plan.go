@@ -28,7 +28,7 @@ const (
 	minLanes = 4
 	maxLanes = 64 // a mask's bits fit an I64
 
-	fewestPacked = 4 // iterations that pack take as long as one masked step
+	fewestPacked = 4 // so many iterations that pack take as long as one masked step
 
 	// The costs of a step, in instructions, that set the choices below.
 	unrolledCost = 56                    // unrolling stops at this
