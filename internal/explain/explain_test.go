@@ -80,8 +80,9 @@ func TestSummaries(t *testing.T) {
 	for name, patterns := range map[string][]string{
 		"Shade": {`checks before 1 bounds check, 1 nil check, \d+ overlap tests`, `checks per step 2 bounds checks, 1 divisor check`,
 			`parallel no`},
-		"Pack":   {`checks per step .*1 exit test`, `lanes \d+ iterations`, `tail the iterations left over run .*one`},
-		"Orbits": {`parallel split over goroutines when`, `spills `},
+		"Pack":    {`checks per step .*1 exit test`, `lanes \d+ iterations`, `tail the iterations left over run .*one`},
+		"Orbits":  {`parallel split over goroutines when`, `spills `},
+		"Windows": {`limit .* more than 4194304 trips`},
 	} {
 		var text strings.Builder
 		for _, l := range kernel(t, name).Loops {

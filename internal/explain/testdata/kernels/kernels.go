@@ -69,6 +69,17 @@ func orbits(dst, weights []float32, w, h int) {
 	}
 }
 
+//weft:kernel Windows
+func windows(dst []int, src []byte, width int) {
+	for i := range dst {
+		sum := 0
+		for k := range width {
+			sum += int(src[i+k])
+		}
+		dst[i] = sum
+	}
+}
+
 //weft:kernel Total
 func total(x []float32) (sum float32) {
 	for _, v := range x { // want varying: v
