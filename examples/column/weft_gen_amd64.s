@@ -15,56 +15,57 @@ TEXT ·weftSelectRowsAVX512(SB), 0, $152-96
 	MOVQ stock_len+24(FP), AX
 	TESTQ AX, AX
 	JEQ cold2
-	MOVQ price_len+8(FP), CX
-	CMPQ CX, AX
-	MOVQ AX, DX
-	CMOVQCS CX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ rows+40(FP), BX
-	SUBQ price+0(FP), BX
-	MOVQ rows_len+48(FP), SI
-	SHLQ $2, SI
-	LEAQ (SI)(DX*4), DI
-	ADDQ $-1, DI
-	LEAQ (BX)(SI*1), R8
-	ADDQ $-1, R8
-	MOVQ n+56(FP), R9
-	SHLQ $2, R9
+	MOVQ rows+40(FP), CX
+	SUBQ price+0(FP), CX
+	MOVQ n+56(FP), DX
+	SHLQ $2, DX
+	LEAQ (CX)(DX*1), BX
+	ADDQ $-1, BX
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	MOVQ price_len+8(FP), SI
+	CMPQ SI, AX
+	MOVQ AX, DI
+	CMOVQCS SI, DI
+	// column.go:13: for i, p := range price {
+	MOVQ DI, R8
+	SHLQ $2, R8
+	MOVQ DX, R9
 	NEGQ R9
-	CMPQ R8, DI
+	CMPQ BX, R8
 	JCS cold3
 
 next1:
-	MOVQ rows+40(FP), BX
-	SUBQ stock+16(FP), BX
-	ADDQ BX, SI
-	ADDQ $-1, SI
-	CMPQ SI, DI
+	MOVQ rows+40(FP), CX
+	SUBQ stock+16(FP), CX
+	ADDQ CX, DX
+	ADDQ $-1, DX
+	CMPQ DX, R8
 	JCS cold4
 
 next2:
-	CMPQ DX, $64
+	CMPQ DI, $64
 	JCC next3
-	MOVQ DX, (SP)
-	XORL DI, DI
+	MOVQ DI, (SP)
+	XORL BX, BX
 	MOVQ n+56(FP), AX
 	JMP next5
 
 next3:
-	LEAQ -64(DX), BX
+	LEAQ -64(DI), CX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Z0
 	// column.go:15: rows[n] = int32(i)
-	MOVQ rows_len+48(FP), SI
-	ADDQ $-64, SI
-	TESTQ SI, SI
-	MOVL $0, DI
-	CMOVQLT DI, SI
+	MOVQ rows_len+48(FP), DX
+	ADDQ $-64, DX
+	TESTQ DX, DX
+	MOVL $0, BX
+	CMOVQLT BX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ DX, (SP)
-	MOVQ stock+16(FP), DX
+	MOVQ DI, (SP)
+	MOVQ stock+16(FP), DI
 	MOVQ n+56(FP), AX
-	MOVQ price+0(FP), CX
+	MOVQ price+0(FP), SI
 	MOVQ rows+40(FP), R8
 	MOVQ $-1, R9
 	VPXOR X1, X1, X1
@@ -83,14 +84,14 @@ resume1:
 
 loop2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VPCMPD $1, (DX)(DI*4), Z1, K1
-	VCMPPS $14, (CX)(DI*4), Z0, K1, K1
-	VPCMPD $1, 64(DX)(DI*4), Z1, K2
-	VCMPPS $14, 64(CX)(DI*4), Z0, K2, K2
-	VPCMPD $1, 128(DX)(DI*4), Z1, K3
-	VCMPPS $14, 128(CX)(DI*4), Z0, K3, K3
-	VPCMPD $1, 192(DX)(DI*4), Z1, K4
-	VCMPPS $14, 192(CX)(DI*4), Z0, K4, K4
+	VPCMPD $1, (DI)(BX*4), Z1, K1
+	VCMPPS $14, (SI)(BX*4), Z0, K1, K1
+	VPCMPD $1, 64(DI)(BX*4), Z1, K2
+	VCMPPS $14, 64(SI)(BX*4), Z0, K2, K2
+	VPCMPD $1, 128(DI)(BX*4), Z1, K3
+	VCMPPS $14, 128(SI)(BX*4), Z0, K3, K3
+	VPCMPD $1, 192(DI)(BX*4), Z1, K4
+	VCMPPS $14, 192(SI)(BX*4), Z0, K4, K4
 	// column.go:16: n++
 	KUNPCKWD K1, K2, K5
 	KUNPCKWD K3, K4, K6
@@ -98,11 +99,11 @@ loop2:
 	KMOVQ K5, R10
 	POPCNTQ R10, R10
 	// column.go:15: rows[n] = int32(i)
-	CMPQ SI, AX
+	CMPQ DX, AX
 	JLS cold5
 
 next4:
-	VPBROADCASTD DI, Z6
+	VPBROADCASTD BX, Z6
 	VPADDD Z2, Z6, Z7
 	VPADDD Z3, Z6, Z8
 	VPADDD Z4, Z6, Z9
@@ -136,13 +137,13 @@ next4:
 	// column.go:16: n++
 	ADDQ R10, AX
 	// column.go:13: for i, p := range price {
-	ADDQ $64, DI
-	CMPQ BX, DI
+	ADDQ $64, BX
+	CMPQ CX, BX
 	JGE loop1
 
 next5:
 	MOVQ (SP), CX
-	SUBQ DI, CX
+	SUBQ BX, CX
 	CMPQ CX, $16
 	JCS next7
 	MOVQ (SP), CX
@@ -153,10 +154,10 @@ next5:
 	MOVQ rows_len+48(FP), DX
 	ADDQ $-16, DX
 	TESTQ DX, DX
-	MOVL $0, BX
-	CMOVQLT BX, DX
+	MOVL $0, SI
+	CMOVQLT SI, DX
 	// column.go:13: for i, p := range price {
-	MOVQ price+0(FP), SI
+	MOVQ price+0(FP), DI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	MOVQ $-1, R10
@@ -173,8 +174,8 @@ resume2:
 
 loop4:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VPCMPD $1, (R8)(DI*4), Z1, K1
-	VCMPPS $14, (SI)(DI*4), Z0, K1, K1
+	VPCMPD $1, (R8)(BX*4), Z1, K1
+	VCMPPS $14, (DI)(BX*4), Z0, K1, K1
 	// column.go:16: n++
 	KMOVW K1, R11
 	POPCNTQ R11, R11
@@ -183,7 +184,7 @@ loop4:
 	JLS cold6
 
 next6:
-	VPBROADCASTD DI, Z3
+	VPBROADCASTD BX, Z3
 	VPADDD Z2, Z3, Z3
 	VPCOMPRESSD.Z Z3, K1, Z3
 	KMOVW K1, R12
@@ -192,23 +193,23 @@ next6:
 	VMOVDQU32 Z3, K1, (R9)(AX*4)
 	ADDQ R11, AX
 	// column.go:13: for i, p := range price {
-	ADDQ $16, DI
-	CMPQ CX, DI
+	ADDQ $16, BX
+	CMPQ CX, BX
 	JGE loop3
 
 next7:
 	MOVQ (SP), CX
-	SUBQ DI, CX
+	SUBQ BX, CX
 	LEAQ -1(CX), DX
 	CMPQ DX, $15
 	JHI next9
 	VPBROADCASTD CX, Z0
 	VPCMPD $6, const0<>(SB), Z0, K1
-	MOVQ price+0(FP), SI
-	VMOVDQU32.Z (SI)(DI*4), K1, Z0
+	MOVQ price+0(FP), DI
+	VMOVDQU32.Z (DI)(BX*4), K1, Z0
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ stock+16(FP), R8
-	VMOVDQU32.Z (R8)(DI*4), K1, Z1
+	VMOVDQU32.Z (R8)(BX*4), K1, Z1
 	VBROADCASTSS limit+32(FP), Z2
 	VPXOR X3, X3, X3
 	VPCMPD $6, Z3, Z1, K2
@@ -221,13 +222,13 @@ next7:
 	MOVQ rows_len+48(FP), DX
 	ADDQ $-16, DX
 	TESTQ DX, DX
-	MOVL $0, BX
-	CMOVQLT BX, DX
+	MOVL $0, SI
+	CMOVQLT SI, DX
 	CMPQ DX, AX
 	JLS cold7
 
 next8:
-	VPBROADCASTD DI, Z0
+	VPBROADCASTD BX, Z0
 	VPADDD const0<>(SB), Z0, Z0
 	VPCOMPRESSD.Z Z0, K1, Z0
 	KMOVW K1, DX
@@ -238,15 +239,15 @@ next8:
 	VMOVDQU32 Z0, K1, (R9)(AX*4)
 	ADDQ CX, AX
 	// column.go:13: for i, p := range price {
-	MOVQ (SP), DI
+	MOVQ (SP), BX
 
 next9:
 	MOVQ price_len+8(FP), CX
-	CMPQ CX, DI
+	CMPQ CX, BX
 	JLE next11
 	MOVQ stock_len+24(FP), DX
-	MOVQ rows_len+48(FP), BX
-	MOVQ price+0(FP), SI
+	MOVQ rows_len+48(FP), SI
+	MOVQ price+0(FP), DI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	VMOVSS limit+32(FP), X0
@@ -261,23 +262,23 @@ resume3:
 
 loop6:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	CMPQ DI, DX
+	CMPQ BX, DX
 	JCC cold8
-	CMPL (R8)(DI*4), $0
+	CMPL (R8)(BX*4), $0
 	JLE next10
-	VUCOMISS (SI)(DI*4), X0
+	VUCOMISS (DI)(BX*4), X0
 	JLS next10
 	// column.go:15: rows[n] = int32(i)
-	CMPQ AX, BX
+	CMPQ AX, SI
 	JCC cold9
-	MOVL DI, (R9)(AX*4)
+	MOVL BX, (R9)(AX*4)
 	// column.go:16: n++
 	ADDQ $1, AX
 
 next10:
 	// column.go:13: for i, p := range price {
-	ADDQ $1, DI
-	CMPQ CX, DI
+	ADDQ $1, BX
+	CMPQ CX, BX
 	JGT loop5
 
 next11:
@@ -287,28 +288,28 @@ next11:
 	RET
 
 cold1:
-	XORL DI, DI
+	XORL BX, BX
 	MOVQ n+56(FP), AX
 	JMP next9
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	XORL DI, DI
+	XORL BX, BX
 	MOVQ n+56(FP), AX
 	JMP next9
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMPQ R9, BX
+	CMPQ R9, CX
 	JGE next1
-	XORL DI, DI
+	XORL BX, BX
 	MOVQ n+56(FP), AX
 	JMP next9
 
 cold4:
-	CMPQ R9, BX
+	CMPQ R9, CX
 	JGE next2
-	XORL DI, DI
+	XORL BX, BX
 	MOVQ n+56(FP), AX
 	JMP next9
 
@@ -340,7 +341,7 @@ cold7:
 cold8:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ $1, trap+72(FP)
-	MOVQ DI, trapX+80(FP)
+	MOVQ BX, trapX+80(FP)
 	MOVQ DX, trapY+88(FP)
 	VZEROUPPER
 	RET
@@ -349,26 +350,26 @@ cold9:
 	// column.go:15: rows[n] = int32(i)
 	MOVQ $1, trap+72(FP)
 	MOVQ AX, trapX+80(FP)
-	MOVQ BX, trapY+88(FP)
+	MOVQ SI, trapY+88(FP)
 	VZEROUPPER
 	RET
 
 yield1:
 	// column.go:13: for i, p := range price {
 	MOVQ AX, 144(SP)
-	MOVQ BX, 8(SP)
-	MOVQ SI, 128(SP)
-	MOVQ DI, 136(SP)
+	MOVQ CX, 8(SP)
+	MOVQ DX, 128(SP)
+	MOVQ BX, 136(SP)
 	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ 144(SP), AX
-	MOVQ price+0(FP), CX
-	MOVQ stock+16(FP), DX
-	MOVQ 8(SP), BX
-	MOVQ 128(SP), SI
-	MOVQ 136(SP), DI
+	MOVQ 8(SP), CX
+	MOVQ 128(SP), DX
+	MOVQ 136(SP), BX
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), DI
 	MOVQ rows+40(FP), R8
 	MOVQ $-1, R9
 	VMOVUPS 64(SP), Z0
@@ -383,7 +384,7 @@ yield2:
 	MOVQ AX, 8(SP)
 	MOVQ CX, 144(SP)
 	MOVQ DX, 136(SP)
-	MOVQ DI, 128(SP)
+	MOVQ BX, 128(SP)
 	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
@@ -391,9 +392,9 @@ yield2:
 	MOVQ 8(SP), AX
 	MOVQ 144(SP), CX
 	MOVQ 136(SP), DX
-	XORL BX, BX
-	MOVQ price+0(FP), SI
-	MOVQ 128(SP), DI
+	MOVQ 128(SP), BX
+	XORL SI, SI
+	MOVQ price+0(FP), DI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	MOVQ $-1, R10
@@ -404,22 +405,22 @@ yield2:
 
 yield3:
 	MOVQ AX, 8(SP)
-	MOVQ DI, (SP)
+	MOVQ BX, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ 8(SP), AX
 	MOVQ price_len+8(FP), CX
 	MOVQ stock_len+24(FP), DX
-	MOVQ rows_len+48(FP), BX
-	MOVQ price+0(FP), SI
-	MOVQ (SP), DI
+	MOVQ (SP), BX
+	MOVQ rows_len+48(FP), SI
+	MOVQ price+0(FP), DI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	VMOVSS limit+32(FP), X0
 	JMP resume3
 
-TEXT ·weftSelectRowsAVX2(SB), 0, $4432-96
+TEXT ·weftSelectRowsAVX2(SB), 0, $4400-96
 	NO_LOCAL_POINTERS
 	// column.go:13: for i, p := range price {
 	MOVQ (TLS), R14
@@ -434,53 +435,46 @@ TEXT ·weftSelectRowsAVX2(SB), 0, $4432-96
 	MOVQ stock_len+24(FP), AX
 	TESTQ AX, AX
 	JEQ cold2
-	MOVQ price_len+8(FP), CX
-	CMPQ CX, AX
-	MOVQ AX, DX
-	CMOVQCS CX, DX
 	// column.go:13: for i, p := range price {
-	CMPQ DX, $8
-	JCC next1
-	XORL R9, R9
-	MOVQ n+56(FP), CX
-	JMP next16
-
-next1:
-	MOVQ rows+40(FP), BX
-	SUBQ price+0(FP), BX
-	MOVQ rows_len+48(FP), SI
-	SHLQ $2, SI
-	LEAQ (SI)(DX*4), DI
-	ADDQ $-1, DI
-	LEAQ (BX)(SI*1), R8
-	ADDQ $-1, R8
-	MOVQ n+56(FP), R9
-	SHLQ $2, R9
-	MOVQ R9, R10
-	NEGQ R10
-	CMPQ R8, DI
+	MOVQ rows+40(FP), CX
+	SUBQ price+0(FP), CX
+	MOVQ n+56(FP), DX
+	SHLQ $2, DX
+	LEAQ (CX)(DX*1), BX
+	ADDQ $-1, BX
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	MOVQ price_len+8(FP), SI
+	CMPQ SI, AX
+	MOVQ AX, DI
+	CMOVQCS SI, DI
+	// column.go:13: for i, p := range price {
+	MOVQ DI, R8
+	SHLQ $2, R8
+	MOVQ DX, R9
+	NEGQ R9
+	CMPQ BX, R8
 	JCS cold3
 
-next2:
-	MOVQ rows+40(FP), BX
-	SUBQ stock+16(FP), BX
-	ADDQ BX, SI
-	ADDQ $-1, SI
-	CMPQ SI, DI
+next1:
+	MOVQ rows+40(FP), CX
+	SUBQ stock+16(FP), CX
+	LEAQ (DX)(CX*1), BX
+	ADDQ $-1, BX
+	CMPQ BX, R8
 	JCS cold4
 
-next3:
-	CMPQ DX, $32
-	JCC next4
-	MOVQ DX, 4128(BP)
+next2:
+	CMPQ DI, $32
+	JCC next3
+	MOVQ DI, 4096(BP)
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next10
+	JMP next9
 
-next4:
-	MOVQ rows+40(FP), BX
-	LEAQ (BX)(R9*1), SI
-	LEAQ -32(DX), DI
+next3:
+	MOVQ rows+40(FP), CX
+	LEAQ (CX)(DX*1), DX
+	LEAQ -32(DI), BX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Y0
 	// column.go:15: rows[n] = int32(i)
@@ -490,16 +484,16 @@ next4:
 	MOVL $0, R9
 	CMOVQLT R9, R8
 	// column.go:13: for i, p := range price {
-	MOVQ DX, 4128(BP)
+	MOVQ DX, 4104(BP)
 	MOVQ R9, DX
-	MOVQ SI, 4136(BP)
-	MOVQ stock+16(FP), SI
-	MOVQ DI, 4144(BP)
+	MOVQ BX, 4112(BP)
+	MOVQ price+0(FP), BX
+	MOVQ DI, 4096(BP)
 	LEAQ const4<>(SB), DI
-	MOVQ R8, 4192(BP)
+	MOVQ R8, 4160(BP)
 	MOVQ n+56(FP), CX
 	MOVQ R9, AX
-	MOVQ price+0(FP), BX
+	MOVQ stock+16(FP), SI
 	VPXOR X1, X1, X1
 	VMOVUPS const5<>(SB), Y2
 	VMOVUPS const6<>(SB), Y3
@@ -534,11 +528,11 @@ loop2:
 	VANDPS Y12, Y8, Y8
 	VANDPS Y13, Y9, Y9
 	// column.go:15: rows[n] = int32(i)
-	MOVQ 4192(BP), R8
+	MOVQ 4160(BP), R8
 	CMPQ R8, CX
 	JLS cold5
 
-next5:
+next4:
 	VMOVD R9, X10
 	VPBROADCASTD X10, Y10
 	VPADDD Y2, Y10, Y11
@@ -573,23 +567,23 @@ next5:
 	JHI cold7
 	MOVQ R8, R10
 
-next6:
+next5:
 	SUBQ AX, R8
 	// column.go:16: n++
 	ADDQ R8, CX
 	// column.go:13: for i, p := range price {
 	ADDQ $32, R9
-	MOVQ 4144(BP), R8
+	MOVQ 4112(BP), R8
 	CMPQ R8, R9
 	JGE loop1
 
-next7:
+next6:
 	CMPQ R10, $8
-	JCC next8
+	JCC next7
 	CMPQ R10, $1
-	JLT next10
+	JLT next9
 	XORL AX, AX
-	MOVQ 4136(BP), R11
+	MOVQ 4104(BP), R11
 	PCALIGN $32
 
 loop3:
@@ -599,15 +593,15 @@ loop3:
 	ADDQ $1, AX
 	CMPQ R10, AX
 	JGT loop3
-	JMP next10
+	JMP next9
 
-next8:
+next7:
 	MOVQ R10, AX
 	SHRQ $3, AX
 	CMPQ AX, $1
-	JLT next9
+	JLT next8
 	XORL DI, DI
-	MOVQ 4136(BP), R11
+	MOVQ 4104(BP), R11
 	PCALIGN $32
 
 loop4:
@@ -620,19 +614,19 @@ loop4:
 	CMPQ AX, DI
 	JGT loop4
 
-next9:
+next8:
 	ADDQ R10, DX
 	LEAQ -128(BP), AX
 	VMOVDQU -32(AX)(R10*4), Y0
-	MOVQ 4136(BP), R11
+	MOVQ 4104(BP), R11
 	VMOVDQU Y0, -32(R11)(DX*4)
 
-next10:
-	MOVQ 4128(BP), AX
+next9:
+	MOVQ 4096(BP), AX
 	SUBQ R9, AX
 	CMPQ AX, $8
-	JCS next16
-	MOVQ 4128(BP), AX
+	JCS next14
+	MOVQ 4096(BP), AX
 	ADDQ $-8, AX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Y0
@@ -643,11 +637,10 @@ next10:
 	MOVL $0, BX
 	CMOVQLT BX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ rows+40(FP), BX
-	LEAQ 4096(BP), SI
-	MOVQ price+0(FP), DI
-	MOVQ stock+16(FP), R8
-	LEAQ const4<>(SB), R10
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), DI
+	MOVQ rows+40(FP), R8
+	LEAQ const9<>(SB), R10
 	VPXOR X1, X1, X1
 	VMOVUPS const5<>(SB), Y2
 	JMP loop6
@@ -661,9 +654,9 @@ resume2:
 
 loop6:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VMOVDQU (R8)(R9*4), Y3
+	VMOVDQU (DI)(R9*4), Y3
 	VPCMPGTD Y1, Y3, Y3
-	VCMPPS $14, (DI)(R9*4), Y0, Y4
+	VCMPPS $14, (SI)(R9*4), Y0, Y4
 	VANDPS Y4, Y3, Y3
 	// column.go:16: n++
 	VMOVMSKPS Y3, R11
@@ -672,44 +665,34 @@ loop6:
 	CMPQ DX, CX
 	JLS cold9
 
-next11:
+next10:
 	VMOVD R9, X3
 	VPBROADCASTD X3, Y3
 	VPADDD Y2, Y3, Y3
-	CMPQ R12, $8
-	JGE next14
-	TESTQ R11, R11
-	JEQ next15
+	LEAQ (R8)(CX*4), R13
 	VPMOVZXBD (R10)(R11*8), Y4
 	VPERMD Y3, Y4, Y3
-	VMOVDQU Y3, 4096(BP)
-	LEAQ (BX)(CX*4), R11
 	CMPQ R12, $4
-	JGE next13
-	CMPQ R12, $2
 	JGE next12
-	MOVL 4096(BP), R13
-	MOVL R13, (R11)
-	JMP next15
+	CMPQ R12, $2
+	JGE next11
+	CMPQ R12, $1
+	JLT next13
+	VMOVSS X3, (R13)
+	JMP next13
+
+next11:
+	VMOVSD X3, (R13)
+	VPSHUFD $14, X3, X3
+	VMOVSD X3, -8(R13)(R12*4)
+	JMP next13
 
 next12:
-	MOVQ 4096(BP), R13
-	MOVQ R13, (R11)
-	MOVQ -8(SI)(R12*4), R13
-	MOVQ R13, -8(R11)(R12*4)
-	JMP next15
+	VMOVDQU X3, (R13)
+	VEXTRACTI128 $1, Y3, X3
+	VMOVDQU X3, -16(R13)(R12*4)
 
 next13:
-	VMOVDQU 4096(BP), X3
-	VMOVDQU X3, (R11)
-	VMOVDQU -16(SI)(R12*4), X3
-	VMOVDQU X3, -16(R11)(R12*4)
-	JMP next15
-
-next14:
-	VMOVDQU Y3, (BX)(CX*4)
-
-next15:
 	// column.go:16: n++
 	ADDQ R12, CX
 	// column.go:13: for i, p := range price {
@@ -717,15 +700,82 @@ next15:
 	CMPQ AX, R9
 	JGE loop5
 
+next14:
+	MOVQ 4096(BP), AX
+	SUBQ R9, AX
+	LEAQ -4(AX), DX
+	CMPQ DX, $4
+	JHI next19
+	VMOVD AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD const5<>(SB), Y0, Y0
+	MOVQ price+0(FP), SI
+	VPMASKMOVD (SI)(R9*4), Y0, Y1
+	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
+	MOVQ stock+16(FP), DI
+	VPMASKMOVD (DI)(R9*4), Y0, Y2
+	VPXOR X3, X3, X3
+	VPCMPGTD Y3, Y2, Y2
+	VBROADCASTSS limit+32(FP), Y3
+	VCMPPS $1, Y3, Y1, Y1
+	VANDPS Y1, Y2, Y1
+	// column.go:16: n++
+	VPAND Y1, Y0, Y0
+	VMOVMSKPS Y0, AX
+	POPCNTQ AX, DX
+	// column.go:15: rows[n] = int32(i)
+	MOVQ rows_len+48(FP), BX
+	ADDQ $-8, BX
+	TESTQ BX, BX
+	MOVL $0, R8
+	CMOVQLT R8, BX
+	CMPQ BX, CX
+	JLS cold10
+
+next15:
+	VMOVD R9, X0
+	VPBROADCASTD X0, Y0
+	VPADDD const5<>(SB), Y0, Y0
+	MOVQ rows+40(FP), R8
+	LEAQ (R8)(CX*4), BX
+	LEAQ const9<>(SB), R9
+	VPMOVZXBD (R9)(AX*8), Y1
+	VPERMD Y0, Y1, Y0
+	CMPQ DX, $4
+	JGE next17
+	CMPQ DX, $2
+	JGE next16
+	CMPQ DX, $1
+	JLT next18
+	VMOVSS X0, (BX)
+	JMP next18
+
 next16:
+	VMOVSD X0, (BX)
+	VPSHUFD $14, X0, X0
+	VMOVSD X0, -8(BX)(DX*4)
+	JMP next18
+
+next17:
+	VMOVDQU X0, (BX)
+	VEXTRACTI128 $1, Y0, X0
+	VMOVDQU X0, -16(BX)(DX*4)
+
+next18:
+	// column.go:16: n++
+	ADDQ DX, CX
+	// column.go:13: for i, p := range price {
+	MOVQ 4096(BP), R9
+
+next19:
 	MOVQ price_len+8(FP), AX
 	CMPQ AX, R9
-	JLE next18
+	JLE next21
 	MOVQ stock_len+24(FP), DX
-	MOVQ rows+40(FP), BX
-	MOVQ rows_len+48(FP), SI
-	MOVQ price+0(FP), DI
-	MOVQ stock+16(FP), R8
+	MOVQ rows_len+48(FP), BX
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), DI
+	MOVQ rows+40(FP), R8
 	VMOVSS limit+32(FP), X0
 	JMP loop8
 	PCALIGN $32
@@ -739,25 +789,25 @@ resume3:
 loop8:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	CMPQ R9, DX
-	JCC cold10
-	CMPL (R8)(R9*4), $0
-	JLE next17
-	VUCOMISS (DI)(R9*4), X0
-	JLS next17
-	// column.go:15: rows[n] = int32(i)
-	CMPQ CX, SI
 	JCC cold11
-	MOVL R9, (BX)(CX*4)
+	CMPL (DI)(R9*4), $0
+	JLE next20
+	VUCOMISS (SI)(R9*4), X0
+	JLS next20
+	// column.go:15: rows[n] = int32(i)
+	CMPQ CX, BX
+	JCC cold12
+	MOVL R9, (R8)(CX*4)
 	// column.go:16: n++
 	ADDQ $1, CX
 
-next17:
+next20:
 	// column.go:13: for i, p := range price {
 	ADDQ $1, R9
 	CMPQ AX, R9
 	JGT loop7
 
-next18:
+next21:
 	MOVQ CX, r0+64(FP)
 	MOVQ $0, trap+72(FP)
 	MOVQ (SP), BP
@@ -768,35 +818,35 @@ next18:
 cold1:
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next16
+	JMP next19
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next16
+	JMP next19
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMPQ R10, BX
+	CMPQ R9, CX
+	JGE next1
+	XORL R9, R9
+	MOVQ n+56(FP), CX
+	JMP next19
+
+cold4:
+	CMPQ R9, CX
 	JGE next2
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next16
-
-cold4:
-	CMPQ R10, BX
-	JGE next3
-	XORL R9, R9
-	MOVQ n+56(FP), CX
-	JMP next16
+	JMP next19
 
 cold5:
 	// column.go:16: n++
 	VPACKSSDW Y7, Y6, Y10
 	VPACKSSDW Y9, Y8, Y11
 	VPACKSSWB Y11, Y10, Y10
-	VMOVUPS const9<>(SB), Y11
+	VMOVUPS const10<>(SB), Y11
 	VPERMD Y10, Y11, Y10
 	VPMOVMSKB Y10, R8
 	POPCNTQ R8, R8
@@ -805,15 +855,15 @@ cold5:
 	CMPQ CX, rows_len+48(FP)
 	JHI cold6
 	CMPQ R8, rows_len+48(FP)
-	JLS next5
+	JLS next4
 
 cold6:
 	MOVQ AX, R10
-	JMP next7
+	JMP next6
 
 cold7:
 	XORL R10, R10
-	MOVQ 4136(BP), R11
+	MOVQ 4104(BP), R11
 
 cold8:
 	MOVQ R10, R12
@@ -842,17 +892,25 @@ cold8:
 	VMOVDQU Y8, -32(BP)
 	LEAQ -1024(R8), R10
 	ADDQ $1024, DX
-	JMP next6
+	JMP next5
 
 cold9:
 	LEAQ (CX)(R12*1), R13
 	CMPQ CX, rows_len+48(FP)
-	JHI next16
+	JHI next14
 	CMPQ R13, rows_len+48(FP)
-	JLS next11
-	JMP next16
+	JLS next10
+	JMP next14
 
 cold10:
+	LEAQ (CX)(DX*1), BX
+	CMPQ CX, rows_len+48(FP)
+	JHI next19
+	CMPQ BX, rows_len+48(FP)
+	JLS next15
+	JMP next19
+
+cold11:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ $1, trap+72(FP)
 	MOVQ R9, trapX+80(FP)
@@ -862,11 +920,11 @@ cold10:
 	VZEROUPPER
 	RET
 
-cold11:
+cold12:
 	// column.go:15: rows[n] = int32(i)
 	MOVQ $1, trap+72(FP)
 	MOVQ CX, trapX+80(FP)
-	MOVQ SI, trapY+88(FP)
+	MOVQ BX, trapY+88(FP)
 	MOVQ (SP), BP
 	ADDQ SP, BP
 	VZEROUPPER
@@ -874,13 +932,13 @@ cold11:
 
 yield1:
 	// column.go:13: for i, p := range price {
-	MOVQ CX, 4208(BP)
-	MOVQ DX, 4224(BP)
-	MOVQ R9, 4200(BP)
-	MOVQ R10, 4216(BP)
-	VMOVUPS Y0, 4160(BP)
+	MOVQ CX, 4176(BP)
+	MOVQ DX, 4192(BP)
+	MOVQ R9, 4168(BP)
+	MOVQ R10, 4184(BP)
+	VMOVUPS Y0, 4128(BP)
 	MOVQ rows+40(FP), AX
-	SUBQ AX, 4136(BP)
+	SUBQ AX, 4104(BP)
 	SUBQ SP, BP
 	MOVQ BP, 8(SP)
 	MOVQ (SP), BP
@@ -891,15 +949,15 @@ yield1:
 	MOVQ 8(SP), BP
 	ADDQ SP, BP
 	MOVQ rows+40(FP), AX
-	ADDQ AX, 4136(BP)
-	MOVQ 4208(BP), CX
-	MOVQ 4224(BP), DX
+	ADDQ AX, 4104(BP)
+	MOVQ 4176(BP), CX
+	MOVQ 4192(BP), DX
 	MOVQ price+0(FP), BX
 	MOVQ stock+16(FP), SI
 	LEAQ const4<>(SB), DI
-	MOVQ 4200(BP), R9
-	MOVQ 4216(BP), R10
-	VMOVUPS 4160(BP), Y0
+	MOVQ 4168(BP), R9
+	MOVQ 4184(BP), R10
+	VMOVUPS 4128(BP), Y0
 	VPXOR X1, X1, X1
 	VMOVUPS const5<>(SB), Y2
 	VMOVUPS const6<>(SB), Y3
@@ -908,11 +966,11 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVQ AX, 4136(BP)
-	MOVQ CX, 4216(BP)
-	MOVQ DX, 4128(BP)
-	MOVQ R9, 4224(BP)
-	VMOVUPS Y0, 4160(BP)
+	MOVQ AX, 4104(BP)
+	MOVQ CX, 4176(BP)
+	MOVQ DX, 4192(BP)
+	MOVQ R9, 4184(BP)
+	VMOVUPS Y0, 4128(BP)
 	SUBQ SP, BP
 	MOVQ BP, 8(SP)
 	MOVQ (SP), BP
@@ -922,23 +980,23 @@ yield2:
 	MOVQ (TLS), R14
 	MOVQ 8(SP), BP
 	ADDQ SP, BP
-	MOVQ 4136(BP), AX
-	MOVQ 4216(BP), CX
-	MOVQ 4128(BP), DX
-	MOVQ rows+40(FP), BX
-	LEAQ 4096(BP), SI
-	MOVQ price+0(FP), DI
-	MOVQ stock+16(FP), R8
-	MOVQ 4224(BP), R9
-	LEAQ const4<>(SB), R10
-	VMOVUPS 4160(BP), Y0
+	MOVQ 4104(BP), AX
+	MOVQ 4176(BP), CX
+	MOVQ 4192(BP), DX
+	XORL BX, BX
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), DI
+	MOVQ rows+40(FP), R8
+	MOVQ 4184(BP), R9
+	LEAQ const9<>(SB), R10
+	VMOVUPS 4128(BP), Y0
 	VPXOR X1, X1, X1
 	VMOVUPS const5<>(SB), Y2
 	JMP resume2
 
 yield3:
-	MOVQ CX, 4224(BP)
-	MOVQ R9, 4216(BP)
+	MOVQ CX, 4176(BP)
+	MOVQ R9, 4096(BP)
 	SUBQ SP, BP
 	MOVQ BP, 8(SP)
 	MOVQ (SP), BP
@@ -949,13 +1007,13 @@ yield3:
 	MOVQ 8(SP), BP
 	ADDQ SP, BP
 	MOVQ price_len+8(FP), AX
-	MOVQ 4224(BP), CX
+	MOVQ 4176(BP), CX
 	MOVQ stock_len+24(FP), DX
-	MOVQ rows+40(FP), BX
-	MOVQ rows_len+48(FP), SI
-	MOVQ price+0(FP), DI
-	MOVQ stock+16(FP), R8
-	MOVQ 4216(BP), R9
+	MOVQ rows_len+48(FP), BX
+	MOVQ price+0(FP), SI
+	MOVQ stock+16(FP), DI
+	MOVQ rows+40(FP), R8
+	MOVQ 4096(BP), R9
 	VMOVSS limit+32(FP), X0
 	JMP resume3
 
@@ -1225,7 +1283,7 @@ next3:
 
 next4:
 	VPBROADCASTB BX, Z1
-	VPCMPB $6, const10<>(SB), Z1, K1
+	VPCMPB $6, const11<>(SB), Z1, K1
 	KSHIFTRQ $16, K1, K2
 	KSHIFTRQ $32, K1, K3
 	KSHIFTRQ $48, K1, K4
@@ -2209,18 +2267,276 @@ DATA const8<>+16(SB)/8, $0x0000001d0000001c
 DATA const8<>+24(SB)/8, $0x0000001f0000001e
 GLOBL const8<>(SB), RODATA|NOPTR, $32
 
-DATA const9<>(SB)/8, $0x0000000400000000
-DATA const9<>+8(SB)/8, $0x0000000500000001
-DATA const9<>+16(SB)/8, $0x0000000600000002
-DATA const9<>+24(SB)/8, $0x0000000700000003
-GLOBL const9<>(SB), RODATA|NOPTR, $32
+DATA const9<>(SB)/8, $0x0000000000000000
+DATA const9<>+8(SB)/8, $0x0000000000000000
+DATA const9<>+16(SB)/8, $0x0000000000000101
+DATA const9<>+24(SB)/8, $0x0000000001000100
+DATA const9<>+32(SB)/8, $0x0000000000000202
+DATA const9<>+40(SB)/8, $0x0000000002000200
+DATA const9<>+48(SB)/8, $0x0000000002010201
+DATA const9<>+56(SB)/8, $0x0000000002010100
+DATA const9<>+64(SB)/8, $0x0000000000000303
+DATA const9<>+72(SB)/8, $0x0000000003000300
+DATA const9<>+80(SB)/8, $0x0000000003010301
+DATA const9<>+88(SB)/8, $0x0000000003010100
+DATA const9<>+96(SB)/8, $0x0000000003020302
+DATA const9<>+104(SB)/8, $0x0000000003020200
+DATA const9<>+112(SB)/8, $0x0000000003020201
+DATA const9<>+120(SB)/8, $0x0302010003020100
+DATA const9<>+128(SB)/8, $0x0000000000000404
+DATA const9<>+136(SB)/8, $0x0000000004000400
+DATA const9<>+144(SB)/8, $0x0000000004010401
+DATA const9<>+152(SB)/8, $0x0000000004010100
+DATA const9<>+160(SB)/8, $0x0000000004020402
+DATA const9<>+168(SB)/8, $0x0000000004020200
+DATA const9<>+176(SB)/8, $0x0000000004020201
+DATA const9<>+184(SB)/8, $0x0402010004020100
+DATA const9<>+192(SB)/8, $0x0000000004030403
+DATA const9<>+200(SB)/8, $0x0000000004030300
+DATA const9<>+208(SB)/8, $0x0000000004030301
+DATA const9<>+216(SB)/8, $0x0403010004030100
+DATA const9<>+224(SB)/8, $0x0000000004030302
+DATA const9<>+232(SB)/8, $0x0403020004030200
+DATA const9<>+240(SB)/8, $0x0403020104030201
+DATA const9<>+248(SB)/8, $0x0403020103020100
+DATA const9<>+256(SB)/8, $0x0000000000000505
+DATA const9<>+264(SB)/8, $0x0000000005000500
+DATA const9<>+272(SB)/8, $0x0000000005010501
+DATA const9<>+280(SB)/8, $0x0000000005010100
+DATA const9<>+288(SB)/8, $0x0000000005020502
+DATA const9<>+296(SB)/8, $0x0000000005020200
+DATA const9<>+304(SB)/8, $0x0000000005020201
+DATA const9<>+312(SB)/8, $0x0502010005020100
+DATA const9<>+320(SB)/8, $0x0000000005030503
+DATA const9<>+328(SB)/8, $0x0000000005030300
+DATA const9<>+336(SB)/8, $0x0000000005030301
+DATA const9<>+344(SB)/8, $0x0503010005030100
+DATA const9<>+352(SB)/8, $0x0000000005030302
+DATA const9<>+360(SB)/8, $0x0503020005030200
+DATA const9<>+368(SB)/8, $0x0503020105030201
+DATA const9<>+376(SB)/8, $0x0503020103020100
+DATA const9<>+384(SB)/8, $0x0000000005040504
+DATA const9<>+392(SB)/8, $0x0000000005040400
+DATA const9<>+400(SB)/8, $0x0000000005040401
+DATA const9<>+408(SB)/8, $0x0504010005040100
+DATA const9<>+416(SB)/8, $0x0000000005040402
+DATA const9<>+424(SB)/8, $0x0504020005040200
+DATA const9<>+432(SB)/8, $0x0504020105040201
+DATA const9<>+440(SB)/8, $0x0504020104020100
+DATA const9<>+448(SB)/8, $0x0000000005040403
+DATA const9<>+456(SB)/8, $0x0504030005040300
+DATA const9<>+464(SB)/8, $0x0504030105040301
+DATA const9<>+472(SB)/8, $0x0504030104030100
+DATA const9<>+480(SB)/8, $0x0504030205040302
+DATA const9<>+488(SB)/8, $0x0504030204030200
+DATA const9<>+496(SB)/8, $0x0504030204030201
+DATA const9<>+504(SB)/8, $0x0504030203020100
+DATA const9<>+512(SB)/8, $0x0000000000000606
+DATA const9<>+520(SB)/8, $0x0000000006000600
+DATA const9<>+528(SB)/8, $0x0000000006010601
+DATA const9<>+536(SB)/8, $0x0000000006010100
+DATA const9<>+544(SB)/8, $0x0000000006020602
+DATA const9<>+552(SB)/8, $0x0000000006020200
+DATA const9<>+560(SB)/8, $0x0000000006020201
+DATA const9<>+568(SB)/8, $0x0602010006020100
+DATA const9<>+576(SB)/8, $0x0000000006030603
+DATA const9<>+584(SB)/8, $0x0000000006030300
+DATA const9<>+592(SB)/8, $0x0000000006030301
+DATA const9<>+600(SB)/8, $0x0603010006030100
+DATA const9<>+608(SB)/8, $0x0000000006030302
+DATA const9<>+616(SB)/8, $0x0603020006030200
+DATA const9<>+624(SB)/8, $0x0603020106030201
+DATA const9<>+632(SB)/8, $0x0603020103020100
+DATA const9<>+640(SB)/8, $0x0000000006040604
+DATA const9<>+648(SB)/8, $0x0000000006040400
+DATA const9<>+656(SB)/8, $0x0000000006040401
+DATA const9<>+664(SB)/8, $0x0604010006040100
+DATA const9<>+672(SB)/8, $0x0000000006040402
+DATA const9<>+680(SB)/8, $0x0604020006040200
+DATA const9<>+688(SB)/8, $0x0604020106040201
+DATA const9<>+696(SB)/8, $0x0604020104020100
+DATA const9<>+704(SB)/8, $0x0000000006040403
+DATA const9<>+712(SB)/8, $0x0604030006040300
+DATA const9<>+720(SB)/8, $0x0604030106040301
+DATA const9<>+728(SB)/8, $0x0604030104030100
+DATA const9<>+736(SB)/8, $0x0604030206040302
+DATA const9<>+744(SB)/8, $0x0604030204030200
+DATA const9<>+752(SB)/8, $0x0604030204030201
+DATA const9<>+760(SB)/8, $0x0604030203020100
+DATA const9<>+768(SB)/8, $0x0000000006050605
+DATA const9<>+776(SB)/8, $0x0000000006050500
+DATA const9<>+784(SB)/8, $0x0000000006050501
+DATA const9<>+792(SB)/8, $0x0605010006050100
+DATA const9<>+800(SB)/8, $0x0000000006050502
+DATA const9<>+808(SB)/8, $0x0605020006050200
+DATA const9<>+816(SB)/8, $0x0605020106050201
+DATA const9<>+824(SB)/8, $0x0605020105020100
+DATA const9<>+832(SB)/8, $0x0000000006050503
+DATA const9<>+840(SB)/8, $0x0605030006050300
+DATA const9<>+848(SB)/8, $0x0605030106050301
+DATA const9<>+856(SB)/8, $0x0605030105030100
+DATA const9<>+864(SB)/8, $0x0605030206050302
+DATA const9<>+872(SB)/8, $0x0605030205030200
+DATA const9<>+880(SB)/8, $0x0605030205030201
+DATA const9<>+888(SB)/8, $0x0605030203020100
+DATA const9<>+896(SB)/8, $0x0000000006050504
+DATA const9<>+904(SB)/8, $0x0605040006050400
+DATA const9<>+912(SB)/8, $0x0605040106050401
+DATA const9<>+920(SB)/8, $0x0605040105040100
+DATA const9<>+928(SB)/8, $0x0605040206050402
+DATA const9<>+936(SB)/8, $0x0605040205040200
+DATA const9<>+944(SB)/8, $0x0605040205040201
+DATA const9<>+952(SB)/8, $0x0605040204020100
+DATA const9<>+960(SB)/8, $0x0605040306050403
+DATA const9<>+968(SB)/8, $0x0605040305040300
+DATA const9<>+976(SB)/8, $0x0605040305040301
+DATA const9<>+984(SB)/8, $0x0605040304030100
+DATA const9<>+992(SB)/8, $0x0605040305040302
+DATA const9<>+1000(SB)/8, $0x0605040304030200
+DATA const9<>+1008(SB)/8, $0x0605040304030201
+DATA const9<>+1016(SB)/8, $0x0605040303020100
+DATA const9<>+1024(SB)/8, $0x0000000000000707
+DATA const9<>+1032(SB)/8, $0x0000000007000700
+DATA const9<>+1040(SB)/8, $0x0000000007010701
+DATA const9<>+1048(SB)/8, $0x0000000007010100
+DATA const9<>+1056(SB)/8, $0x0000000007020702
+DATA const9<>+1064(SB)/8, $0x0000000007020200
+DATA const9<>+1072(SB)/8, $0x0000000007020201
+DATA const9<>+1080(SB)/8, $0x0702010007020100
+DATA const9<>+1088(SB)/8, $0x0000000007030703
+DATA const9<>+1096(SB)/8, $0x0000000007030300
+DATA const9<>+1104(SB)/8, $0x0000000007030301
+DATA const9<>+1112(SB)/8, $0x0703010007030100
+DATA const9<>+1120(SB)/8, $0x0000000007030302
+DATA const9<>+1128(SB)/8, $0x0703020007030200
+DATA const9<>+1136(SB)/8, $0x0703020107030201
+DATA const9<>+1144(SB)/8, $0x0703020103020100
+DATA const9<>+1152(SB)/8, $0x0000000007040704
+DATA const9<>+1160(SB)/8, $0x0000000007040400
+DATA const9<>+1168(SB)/8, $0x0000000007040401
+DATA const9<>+1176(SB)/8, $0x0704010007040100
+DATA const9<>+1184(SB)/8, $0x0000000007040402
+DATA const9<>+1192(SB)/8, $0x0704020007040200
+DATA const9<>+1200(SB)/8, $0x0704020107040201
+DATA const9<>+1208(SB)/8, $0x0704020104020100
+DATA const9<>+1216(SB)/8, $0x0000000007040403
+DATA const9<>+1224(SB)/8, $0x0704030007040300
+DATA const9<>+1232(SB)/8, $0x0704030107040301
+DATA const9<>+1240(SB)/8, $0x0704030104030100
+DATA const9<>+1248(SB)/8, $0x0704030207040302
+DATA const9<>+1256(SB)/8, $0x0704030204030200
+DATA const9<>+1264(SB)/8, $0x0704030204030201
+DATA const9<>+1272(SB)/8, $0x0704030203020100
+DATA const9<>+1280(SB)/8, $0x0000000007050705
+DATA const9<>+1288(SB)/8, $0x0000000007050500
+DATA const9<>+1296(SB)/8, $0x0000000007050501
+DATA const9<>+1304(SB)/8, $0x0705010007050100
+DATA const9<>+1312(SB)/8, $0x0000000007050502
+DATA const9<>+1320(SB)/8, $0x0705020007050200
+DATA const9<>+1328(SB)/8, $0x0705020107050201
+DATA const9<>+1336(SB)/8, $0x0705020105020100
+DATA const9<>+1344(SB)/8, $0x0000000007050503
+DATA const9<>+1352(SB)/8, $0x0705030007050300
+DATA const9<>+1360(SB)/8, $0x0705030107050301
+DATA const9<>+1368(SB)/8, $0x0705030105030100
+DATA const9<>+1376(SB)/8, $0x0705030207050302
+DATA const9<>+1384(SB)/8, $0x0705030205030200
+DATA const9<>+1392(SB)/8, $0x0705030205030201
+DATA const9<>+1400(SB)/8, $0x0705030203020100
+DATA const9<>+1408(SB)/8, $0x0000000007050504
+DATA const9<>+1416(SB)/8, $0x0705040007050400
+DATA const9<>+1424(SB)/8, $0x0705040107050401
+DATA const9<>+1432(SB)/8, $0x0705040105040100
+DATA const9<>+1440(SB)/8, $0x0705040207050402
+DATA const9<>+1448(SB)/8, $0x0705040205040200
+DATA const9<>+1456(SB)/8, $0x0705040205040201
+DATA const9<>+1464(SB)/8, $0x0705040204020100
+DATA const9<>+1472(SB)/8, $0x0705040307050403
+DATA const9<>+1480(SB)/8, $0x0705040305040300
+DATA const9<>+1488(SB)/8, $0x0705040305040301
+DATA const9<>+1496(SB)/8, $0x0705040304030100
+DATA const9<>+1504(SB)/8, $0x0705040305040302
+DATA const9<>+1512(SB)/8, $0x0705040304030200
+DATA const9<>+1520(SB)/8, $0x0705040304030201
+DATA const9<>+1528(SB)/8, $0x0705040303020100
+DATA const9<>+1536(SB)/8, $0x0000000007060706
+DATA const9<>+1544(SB)/8, $0x0000000007060600
+DATA const9<>+1552(SB)/8, $0x0000000007060601
+DATA const9<>+1560(SB)/8, $0x0706010007060100
+DATA const9<>+1568(SB)/8, $0x0000000007060602
+DATA const9<>+1576(SB)/8, $0x0706020007060200
+DATA const9<>+1584(SB)/8, $0x0706020107060201
+DATA const9<>+1592(SB)/8, $0x0706020106020100
+DATA const9<>+1600(SB)/8, $0x0000000007060603
+DATA const9<>+1608(SB)/8, $0x0706030007060300
+DATA const9<>+1616(SB)/8, $0x0706030107060301
+DATA const9<>+1624(SB)/8, $0x0706030106030100
+DATA const9<>+1632(SB)/8, $0x0706030207060302
+DATA const9<>+1640(SB)/8, $0x0706030206030200
+DATA const9<>+1648(SB)/8, $0x0706030206030201
+DATA const9<>+1656(SB)/8, $0x0706030203020100
+DATA const9<>+1664(SB)/8, $0x0000000007060604
+DATA const9<>+1672(SB)/8, $0x0706040007060400
+DATA const9<>+1680(SB)/8, $0x0706040107060401
+DATA const9<>+1688(SB)/8, $0x0706040106040100
+DATA const9<>+1696(SB)/8, $0x0706040207060402
+DATA const9<>+1704(SB)/8, $0x0706040206040200
+DATA const9<>+1712(SB)/8, $0x0706040206040201
+DATA const9<>+1720(SB)/8, $0x0706040204020100
+DATA const9<>+1728(SB)/8, $0x0706040307060403
+DATA const9<>+1736(SB)/8, $0x0706040306040300
+DATA const9<>+1744(SB)/8, $0x0706040306040301
+DATA const9<>+1752(SB)/8, $0x0706040304030100
+DATA const9<>+1760(SB)/8, $0x0706040306040302
+DATA const9<>+1768(SB)/8, $0x0706040304030200
+DATA const9<>+1776(SB)/8, $0x0706040304030201
+DATA const9<>+1784(SB)/8, $0x0706040303020100
+DATA const9<>+1792(SB)/8, $0x0000000007060605
+DATA const9<>+1800(SB)/8, $0x0706050007060500
+DATA const9<>+1808(SB)/8, $0x0706050107060501
+DATA const9<>+1816(SB)/8, $0x0706050106050100
+DATA const9<>+1824(SB)/8, $0x0706050207060502
+DATA const9<>+1832(SB)/8, $0x0706050206050200
+DATA const9<>+1840(SB)/8, $0x0706050206050201
+DATA const9<>+1848(SB)/8, $0x0706050205020100
+DATA const9<>+1856(SB)/8, $0x0706050307060503
+DATA const9<>+1864(SB)/8, $0x0706050306050300
+DATA const9<>+1872(SB)/8, $0x0706050306050301
+DATA const9<>+1880(SB)/8, $0x0706050305030100
+DATA const9<>+1888(SB)/8, $0x0706050306050302
+DATA const9<>+1896(SB)/8, $0x0706050305030200
+DATA const9<>+1904(SB)/8, $0x0706050305030201
+DATA const9<>+1912(SB)/8, $0x0706050303020100
+DATA const9<>+1920(SB)/8, $0x0706050407060504
+DATA const9<>+1928(SB)/8, $0x0706050406050400
+DATA const9<>+1936(SB)/8, $0x0706050406050401
+DATA const9<>+1944(SB)/8, $0x0706050405040100
+DATA const9<>+1952(SB)/8, $0x0706050406050402
+DATA const9<>+1960(SB)/8, $0x0706050405040200
+DATA const9<>+1968(SB)/8, $0x0706050405040201
+DATA const9<>+1976(SB)/8, $0x0706050404020100
+DATA const9<>+1984(SB)/8, $0x0706050406050403
+DATA const9<>+1992(SB)/8, $0x0706050405040300
+DATA const9<>+2000(SB)/8, $0x0706050405040301
+DATA const9<>+2008(SB)/8, $0x0706050404030100
+DATA const9<>+2016(SB)/8, $0x0706050405040302
+DATA const9<>+2024(SB)/8, $0x0706050404030200
+DATA const9<>+2032(SB)/8, $0x0706050404030201
+DATA const9<>+2040(SB)/8, $0x0706050403020100
+GLOBL const9<>(SB), RODATA|NOPTR, $2048
 
-DATA const10<>(SB)/8, $0x0706050403020100
-DATA const10<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-DATA const10<>+16(SB)/8, $0x1716151413121110
-DATA const10<>+24(SB)/8, $0x1f1e1d1c1b1a1918
-DATA const10<>+32(SB)/8, $0x2726252423222120
-DATA const10<>+40(SB)/8, $0x2f2e2d2c2b2a2928
-DATA const10<>+48(SB)/8, $0x3736353433323130
-DATA const10<>+56(SB)/8, $0x3f3e3d3c3b3a3938
-GLOBL const10<>(SB), RODATA|NOPTR, $64
+DATA const10<>(SB)/8, $0x0000000400000000
+DATA const10<>+8(SB)/8, $0x0000000500000001
+DATA const10<>+16(SB)/8, $0x0000000600000002
+DATA const10<>+24(SB)/8, $0x0000000700000003
+GLOBL const10<>(SB), RODATA|NOPTR, $32
+
+DATA const11<>(SB)/8, $0x0706050403020100
+DATA const11<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA const11<>+16(SB)/8, $0x1716151413121110
+DATA const11<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA const11<>+32(SB)/8, $0x2726252423222120
+DATA const11<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA const11<>+48(SB)/8, $0x3736353433323130
+DATA const11<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL const11<>(SB), RODATA|NOPTR, $64

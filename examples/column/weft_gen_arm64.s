@@ -5,7 +5,7 @@
 #include "textflag.h"
 #include "funcdata.h"
 
-TEXT ·weftSelectRowsNEON(SB), 0, $4272-96
+TEXT ·weftSelectRowsNEON(SB), 0, $4256-96
 	NO_LOCAL_POINTERS
 	// column.go:13: for i, p := range price {
 	MOVD $const0<>(SB), R25
@@ -21,31 +21,28 @@ TEXT ·weftSelectRowsNEON(SB), 0, $4272-96
 	CMP $4, R2
 	BHS next1
 	MOVD ZR, R12
-	MOVD n+56(FP), R10
-	JMP next15
+	MOVD n+56(FP), R6
+	JMP next14
 
 next1:
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	SUB R4, R3, R5
-	MOVD rows_len+48(FP), R6
+	MOVD n+56(FP), R6
 	LSL $2, R6, R7
-	ADD R2<<2, R7, R8
+	ADD R7, R5, R8
 	SUB $1, R8, R8
-	ADD R7, R5, R9
-	SUB $1, R9, R9
-	MOVD n+56(FP), R10
-	LSL $2, R10, R11
-	NEG R11, R12
-	CMP R8, R9
+	LSL $2, R2, R9
+	NEG R7, R10
+	CMP R9, R8
 	BLO cold3
 
 next2:
 	MOVD stock+16(FP), R5
-	SUB R5, R3, R9
-	ADD R9, R7, R7
-	SUB $1, R7, R7
-	CMP R8, R7
+	SUB R5, R3, R8
+	ADD R8, R7, R11
+	SUB $1, R11, R11
+	CMP R9, R11
 	BLO cold4
 
 next3:
@@ -55,16 +52,17 @@ next3:
 	JMP next10
 
 next4:
-	ADD R11, R3, R7
+	ADD R7, R3, R7
 	SUB $16, R2, R8
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	FMOVS limit+32(FP), F0
 	VDUP V0.S[0], V1.S4
 	// column.go:15: rows[n] = int32(i)
-	SUB $16, R6, R9
-	CMP $0, R9
+	MOVD rows_len+48(FP), R9
+	SUB $16, R9, R10
+	CMP $0, R10
 	MOVD ZR, R11
-	CSEL LT, R11, R9, R9
+	CSEL LT, R11, R10, R10
 	// column.go:13: for i, p := range price {
 	MOVD R11, R12
 	MOVD R11, R13
@@ -122,7 +120,7 @@ loop2:
 	WORD $0x4e31b908 // addv b8, v8.16b
 	VMOV V8.S[0], R20
 	// column.go:15: rows[n] = int32(i)
-	CMP R10, R9
+	CMP R6, R10
 	BLS cold5
 
 next5:
@@ -163,7 +161,7 @@ next5:
 
 next6:
 	// column.go:16: n++
-	ADD R20, R10, R10
+	ADD R20, R6, R6
 	// column.go:13: for i, p := range price {
 	ADD $16, R12, R12
 	CMP R12, R8
@@ -178,9 +176,9 @@ next7:
 	PCALIGN $16
 
 loop3:
-	ADD R8, R14, R9
+	ADD R8, R14, R10
 	MOVWU (R15)(R8<<2), R16
-	MOVW R16, (R7)(R9<<2)
+	MOVW R16, (R7)(R10<<2)
 	ADD $1, R8, R8
 	CMP R8, R13
 	BGT loop3
@@ -190,42 +188,41 @@ next8:
 	LSR $2, R13, R8
 	CMP $1, R8
 	BLT next9
-	MOVD R11, R9
+	MOVD R11, R10
 	PCALIGN $16
 
 loop4:
-	ADD R9<<2, R14, R16
-	WORD $0x3ce979e1 // ldr q1, [x15, x9, lsl #4]
+	ADD R10<<2, R14, R16
+	WORD $0x3cea79e1 // ldr q1, [x15, x10, lsl #4]
 	ADD R16<<2, R7, R16
 	FMOVQ F1, (R16)
-	ADD $1, R9, R9
-	CMP R9, R8
+	ADD $1, R10, R10
+	CMP R10, R8
 	BGT loop4
 
 next9:
 	ADD R14, R13, R8
-	ADD R13<<2, R15, R9
-	FMOVQ -16(R9), F1
+	ADD R13<<2, R15, R10
+	FMOVQ -16(R10), F1
 	ADD R8<<2, R7, R7
 	FMOVQ F1, -16(R7)
 
 next10:
 	SUB R12, R2, R7
 	CMP $4, R7
-	BLO next15
+	BLO next14
 	SUB $4, R2, R2
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	FMOVS limit+32(FP), F0
 	VDUP V0.S[0], V1.S4
 	// column.go:15: rows[n] = int32(i)
-	SUB $4, R6, R7
+	MOVD rows_len+48(FP), R9
+	SUB $4, R9, R7
 	CMP $0, R7
 	MOVD ZR, R11
 	CSEL LT, R11, R7, R7
 	// column.go:13: for i, p := range price {
-	MOVD $const1<>(SB), R8
-	ADD $4096, RSP, R9
-	ADD $80, R9, R9
+	MOVD $const3<>(SB), R8
 	MOVD $const2<>(SB), R17
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ 80(R25), F3
@@ -242,66 +239,56 @@ resume2:
 
 loop6:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	ADD R12<<2, R5, R11
-	FMOVQ (R11), F5
+	ADD R12<<2, R5, R10
+	FMOVQ (R10), F5
 	WORD $0x4ea234a5 // cmgt v5.4s, v5.4s, v2.4s
-	ADD R12<<2, R4, R11
-	FMOVQ (R11), F6
+	ADD R12<<2, R4, R10
+	FMOVQ (R10), F6
 	WORD $0x6ea6e426 // fcmgt v6.4s, v1.4s, v6.4s
 	VAND V6.B16, V5.B16, V5.B16
 	// column.go:16: n++
 	VAND V3.B16, V5.B16, V5.B16
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
-	VMOV V5.B[3], R11
-	MOVBU (R17)(R11), R13
+	VMOV V5.B[3], R10
+	MOVBU (R17)(R10), R11
 	// column.go:15: rows[n] = int32(i)
-	CMP R10, R7
+	CMP R6, R7
 	BLS cold8
 
 next11:
 	VDUP R12, V5.S4
 	VADD V4.S4, V5.S4, V5.S4
-	CMP $4, R13
-	BGE next13
-	CBZ R11, next14
-	WORD $0x3ceb7906 // ldr q6, [x8, x11, lsl #4]
+	ADD R6<<2, R3, R13
+	WORD $0x3cea7906 // ldr q6, [x8, x10, lsl #4]
 	VTBL V6.B16, [V5.B16], V5.B16
-	FMOVQ F5, 4176(RSP)
-	ADD R10<<2, R3, R11
-	CMP $2, R13
+	CMP $2, R11
 	BGE next12
-	MOVWU 4176(RSP), R14
-	MOVW R14, (R11)
-	JMP next14
+	CMP $1, R11
+	BLT next13
+	FMOVS F5, (R13)
+	JMP next13
 
 next12:
-	MOVD 4176(RSP), R14
-	MOVD R14, (R11)
-	ADD R13<<2, R9, R14
-	MOVD -8(R14), R14
-	ADD R13<<2, R11, R11
-	MOVD R14, -8(R11)
-	JMP next14
+	FMOVD F5, (R13)
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	ADD R11<<2, R13, R10
+	FMOVD F5, -8(R10)
 
 next13:
-	ADD R10<<2, R3, R11
-	FMOVQ F5, (R11)
-
-next14:
 	// column.go:16: n++
-	ADD R13, R10, R10
+	ADD R11, R6, R6
 	// column.go:13: for i, p := range price {
 	ADD $4, R12, R12
 	CMP R12, R2
 	BGE loop5
 
-next15:
+next14:
 	CMP R12, R0
-	BLE next17
+	BLE next16
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
-	MOVD rows_len+48(FP), R6
+	MOVD rows_len+48(FP), R9
 	FMOVS limit+32(FP), F0
 	JMP loop8
 	PCALIGN $16
@@ -319,59 +306,59 @@ loop8:
 	BHS cold9
 	MOVWU (R5)(R12<<2), R2
 	CMPW $0, R2
-	BLE next16
+	BLE next15
 	FMOVS (R4)(R12<<2), F1
 	FCMPS F0, F1
-	BPL next16
+	BPL next15
 	// column.go:15: rows[n] = int32(i)
-	CMP R6, R10
+	CMP R9, R6
 	BHS cold10
-	MOVW R12, (R3)(R10<<2)
+	MOVW R12, (R3)(R6<<2)
 	// column.go:16: n++
-	ADD $1, R10, R10
+	ADD $1, R6, R6
 
-next16:
+next15:
 	// column.go:13: for i, p := range price {
 	ADD $1, R12, R12
 	CMP R12, R0
 	BGT loop7
 
-next17:
-	MOVD R10, r0+64(FP)
+next16:
+	MOVD R6, r0+64(FP)
 	MOVD ZR, trap+72(FP)
 	RET
 
 cold1:
 	MOVD ZR, R12
-	MOVD n+56(FP), R10
+	MOVD n+56(FP), R6
 	MOVD stock_len+24(FP), R1
-	JMP next15
+	JMP next14
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVD ZR, R12
-	MOVD n+56(FP), R10
-	JMP next15
+	MOVD n+56(FP), R6
+	JMP next14
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMP R5, R12
+	CMP R5, R10
 	BGE next2
 	MOVD ZR, R12
-	JMP next15
+	JMP next14
 
 cold4:
-	CMP R9, R12
+	CMP R8, R10
 	BGE next3
 	MOVD ZR, R12
-	JMP next15
+	JMP next14
 
 cold5:
 	// column.go:15: rows[n] = int32(i)
-	ADD R20, R10, R21
-	CMP R6, R10
+	ADD R20, R6, R21
+	CMP R9, R6
 	BHI next7
-	CMP R6, R21
+	CMP R9, R21
 	BLS next5
 	JMP next7
 
@@ -403,12 +390,12 @@ cold7:
 	JMP next6
 
 cold8:
-	ADD R13, R10, R14
-	CMP R6, R10
-	BHI next15
-	CMP R6, R14
+	ADD R11, R6, R13
+	CMP R9, R6
+	BHI next14
+	CMP R9, R13
 	BLS next11
-	JMP next15
+	JMP next14
 
 cold9:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
@@ -422,51 +409,51 @@ cold10:
 	// column.go:15: rows[n] = int32(i)
 	MOVZ $0x1, R2
 	MOVD R2, trap+72(FP)
-	MOVD R10, trapX+80(FP)
-	MOVD R6, trapY+88(FP)
+	MOVD R6, trapX+80(FP)
+	MOVD R9, trapY+88(FP)
 	RET
 
 yield1:
 	// column.go:13: for i, p := range price {
-	MOVD R2, 4192(RSP)
-	MOVD R7, 4200(RSP)
-	MOVD R8, 4208(RSP)
-	MOVD R9, 4240(RSP)
-	MOVD R10, 4256(RSP)
-	MOVD R12, 4248(RSP)
-	MOVD R13, 4264(RSP)
-	MOVD R14, 4272(RSP)
-	FMOVQ F1, 4224(RSP)
+	MOVD R2, 4176(RSP)
+	MOVD R6, 4240(RSP)
+	MOVD R7, 4184(RSP)
+	MOVD R8, 4192(RSP)
+	MOVD R10, 4224(RSP)
+	MOVD R12, 4232(RSP)
+	MOVD R13, 4248(RSP)
+	MOVD R14, 4256(RSP)
+	FMOVQ F1, 4208(RSP)
 	MOVD rows+40(FP), R1
-	MOVD 4200(RSP), R0
+	MOVD 4184(RSP), R0
 	SUB R1, R0, R0
-	MOVD R0, 4200(RSP)
+	MOVD R0, 4184(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD rows+40(FP), R1
-	MOVD 4200(RSP), R0
+	MOVD 4184(RSP), R0
 	ADD R1, R0, R0
-	MOVD R0, 4200(RSP)
+	MOVD R0, 4184(RSP)
 	MOVD price_len+8(FP), R0
 	MOVD stock_len+24(FP), R1
-	MOVD 4192(RSP), R2
+	MOVD 4176(RSP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
-	MOVD rows_len+48(FP), R6
-	MOVD 4200(RSP), R7
-	MOVD 4208(RSP), R8
-	MOVD 4240(RSP), R9
-	MOVD 4256(RSP), R10
+	MOVD 4240(RSP), R6
+	MOVD 4184(RSP), R7
+	MOVD 4192(RSP), R8
+	MOVD rows_len+48(FP), R9
+	MOVD 4224(RSP), R10
 	MOVD ZR, R11
-	MOVD 4248(RSP), R12
-	MOVD 4264(RSP), R13
-	MOVD 4272(RSP), R14
+	MOVD 4232(RSP), R12
+	MOVD 4248(RSP), R13
+	MOVD 4256(RSP), R14
 	ADD $16, RSP, R15
 	MOVD $const1<>(SB), R16
 	MOVD $const2<>(SB), R17
 	FMOVS limit+32(FP), F0
-	FMOVQ 4224(RSP), F1
+	FMOVQ 4208(RSP), F1
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ (R25), F3
 	FMOVQ 16(R25), F4
@@ -476,37 +463,35 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVD R2, 4200(RSP)
-	MOVD R7, 4192(RSP)
-	MOVD R10, 4264(RSP)
-	MOVD R12, 4272(RSP)
-	FMOVQ F1, 4224(RSP)
+	MOVD R2, 4184(RSP)
+	MOVD R6, 4248(RSP)
+	MOVD R7, 4176(RSP)
+	MOVD R12, 4256(RSP)
+	FMOVQ F1, 4208(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD price_len+8(FP), R0
 	MOVD stock_len+24(FP), R1
-	MOVD 4200(RSP), R2
+	MOVD 4184(RSP), R2
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
-	MOVD rows_len+48(FP), R6
-	MOVD 4192(RSP), R7
-	MOVD $const1<>(SB), R8
-	ADD $4096, RSP, R9
-	ADD $80, R9, R9
-	MOVD 4264(RSP), R10
-	MOVD 4272(RSP), R12
+	MOVD 4248(RSP), R6
+	MOVD 4176(RSP), R7
+	MOVD $const3<>(SB), R8
+	MOVD rows_len+48(FP), R9
+	MOVD 4256(RSP), R12
 	MOVD $const2<>(SB), R17
 	FMOVS limit+32(FP), F0
-	FMOVQ 4224(RSP), F1
+	FMOVQ 4208(RSP), F1
 	WORD $0x6f00e402 // movi v2.2d, #0
 	FMOVQ 80(R25), F3
 	FMOVQ 16(R25), F4
 	JMP resume2
 
 yield3:
-	MOVD R10, 4272(RSP)
-	MOVD R12, 4264(RSP)
+	MOVD R6, 4256(RSP)
+	MOVD R12, 4248(RSP)
 	CALL yield<>(SB)
 	MOVD $const0<>(SB), R25
 	MOVD price_len+8(FP), R0
@@ -514,16 +499,16 @@ yield3:
 	MOVD rows+40(FP), R3
 	MOVD price+0(FP), R4
 	MOVD stock+16(FP), R5
-	MOVD rows_len+48(FP), R6
-	MOVD 4272(RSP), R10
-	MOVD 4264(RSP), R12
+	MOVD 4256(RSP), R6
+	MOVD rows_len+48(FP), R9
+	MOVD 4248(RSP), R12
 	FMOVS limit+32(FP), F0
 	JMP resume3
 
 TEXT ·weftSumWhereNEON(SB), 0, $120-96
 	NO_LOCAL_POINTERS
 	// column.go:28: for i, c := range cents {
-	MOVD $const3<>(SB), R25
+	MOVD $const4<>(SB), R25
 	MOVD cents_len+8(FP), R0
 	CMP $1, R0
 	BLT cold1
@@ -924,7 +909,7 @@ yield1:
 	FMOVQ F3, 96(RSP)
 	FMOVQ F4, 112(RSP)
 	CALL yield<>(SB)
-	MOVD $const3<>(SB), R25
+	MOVD $const4<>(SB), R25
 	MOVD cents_len+8(FP), R0
 	MOVD region_len+24(FP), R1
 	MOVD 16(RSP), R2
@@ -948,7 +933,7 @@ yield2:
 	MOVD R5, 56(RSP)
 	MOVD R6, 24(RSP)
 	CALL yield<>(SB)
-	MOVD $const3<>(SB), R25
+	MOVD $const4<>(SB), R25
 	MOVD cents_len+8(FP), R0
 	MOVD region_len+24(FP), R1
 	MOVD 16(RSP), R2
@@ -1047,8 +1032,42 @@ DATA const2<>+240(SB)/8, $0x0706060506050504
 DATA const2<>+248(SB)/8, $0x0807070607060605
 GLOBL const2<>(SB), RODATA|NOPTR, $256
 
-DATA const3<>(SB)/8, $0x8040201008040201
-DATA const3<>+8(SB)/8, $0x8040201008040201
-DATA const3<>+16(SB)/8, $0x0000000008040201
+DATA const3<>(SB)/8, $0x0000000000000000
+DATA const3<>+8(SB)/8, $0x0000000000000000
+DATA const3<>+16(SB)/8, $0x0302010003020100
 DATA const3<>+24(SB)/8, $0x0000000000000000
-GLOBL const3<>(SB), RODATA|NOPTR, $32
+DATA const3<>+32(SB)/8, $0x0706050407060504
+DATA const3<>+40(SB)/8, $0x0000000000000000
+DATA const3<>+48(SB)/8, $0x0706050403020100
+DATA const3<>+56(SB)/8, $0x0706050403020100
+DATA const3<>+64(SB)/8, $0x0b0a09080b0a0908
+DATA const3<>+72(SB)/8, $0x0000000000000000
+DATA const3<>+80(SB)/8, $0x0b0a090803020100
+DATA const3<>+88(SB)/8, $0x0b0a090803020100
+DATA const3<>+96(SB)/8, $0x0b0a090807060504
+DATA const3<>+104(SB)/8, $0x0b0a090807060504
+DATA const3<>+112(SB)/8, $0x0706050403020100
+DATA const3<>+120(SB)/8, $0x0b0a090807060504
+DATA const3<>+128(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA const3<>+136(SB)/8, $0x0000000000000000
+DATA const3<>+144(SB)/8, $0x0f0e0d0c03020100
+DATA const3<>+152(SB)/8, $0x0f0e0d0c03020100
+DATA const3<>+160(SB)/8, $0x0f0e0d0c07060504
+DATA const3<>+168(SB)/8, $0x0f0e0d0c07060504
+DATA const3<>+176(SB)/8, $0x0706050403020100
+DATA const3<>+184(SB)/8, $0x0f0e0d0c07060504
+DATA const3<>+192(SB)/8, $0x0f0e0d0c0b0a0908
+DATA const3<>+200(SB)/8, $0x0f0e0d0c0b0a0908
+DATA const3<>+208(SB)/8, $0x0b0a090803020100
+DATA const3<>+216(SB)/8, $0x0f0e0d0c0b0a0908
+DATA const3<>+224(SB)/8, $0x0b0a090807060504
+DATA const3<>+232(SB)/8, $0x0f0e0d0c0b0a0908
+DATA const3<>+240(SB)/8, $0x0706050403020100
+DATA const3<>+248(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL const3<>(SB), RODATA|NOPTR, $256
+
+DATA const4<>(SB)/8, $0x8040201008040201
+DATA const4<>+8(SB)/8, $0x8040201008040201
+DATA const4<>+16(SB)/8, $0x0000000008040201
+DATA const4<>+24(SB)/8, $0x0000000000000000
+GLOBL const4<>(SB), RODATA|NOPTR, $32
