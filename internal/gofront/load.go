@@ -146,11 +146,15 @@ func (p *Package) translate(src *source) {
 			Pos: l.position(src.kernels[0].Decl.Pos()), What: "cannot find " + CPUPackage,
 			Why: "generated code asks it what the CPU can do", Fix: "add it to the module with: go get " + CPUPackage,
 		}
-		// Vendoring copies only what is imported, so there the generated files have to come first.
-		if cpu != nil && strings.Contains(cpu.Error.Err, "-mod=vendor") {
+		switch {
+		case cpu != nil && strings.Contains(cpu.Error.Err, "-mod=vendor"):
+			// Vendoring copies only what is imported, so there the generated files have to come first.
 			missing.Fix += ", and then vendor again"
 			p.Notes = append(p.Notes, missing)
-		} else {
+		case cpu == nil || strings.Contains(cpu.Error.Err, "provid"): // no module provides it, or go.sum lacks that module
+			p.Refusals = append(p.Refusals, missing)
+		default:
+			missing.Why, missing.Fix = strings.Join(strings.Fields(cpu.Error.Err), " "), "generated code needs it to ask what the CPU can do"
 			p.Refusals = append(p.Refusals, missing)
 		}
 	}

@@ -184,8 +184,10 @@ func TestCode(t *testing.T) {
 	s := shell{t, t.TempDir(), []string{"GOFLAGS=-buildvcs=false", "GOPROXY=off"}}
 	weft := filepath.Join(t.TempDir(), "weft.exe")
 	s.in(root).run("go", "build", "-o", weft, "./cmd/weft")
-	s.write("go.mod", "module example.com/docs\n\ngo 1.26.0\n")
-	s.write("go.work", fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", root))
+	// With weft's own requirements, the go command needs no module that building weft has not fetched.
+	_, requirements, _ := strings.Cut(s.in(root).read("go.mod"), "\n")
+	s.write("go.mod", fmt.Sprintf("module example.com/docs\n%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, root))
+	s.write("go.sum", s.in(root).read("go.sum"))
 	s.write("dot.go", dotFile)
 	s.write("pkg/dot.go", dotFile)
 	s.write("module.spv", s.in(root).read("examples/shaders/lake.spv"))
