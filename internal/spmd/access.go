@@ -83,7 +83,7 @@ func (s *step) access(v ir.Value) {
 	case s.groups[v] != nil:
 		s.storeInterleaved(v, mask)
 		return
-	case kind == interleaved && s.count == ir.None:
+	case kind == interleaved && (s.count == ir.None || s.target.MasksMemory(t.Elem)):
 		s.c.Set(v, s.loadInterleaved(v))
 		return
 	case kind == sliding && s.count == ir.None:

@@ -71,23 +71,42 @@ func (a *analysis) readsPastItself(v ir.Value) bool {
 }
 
 // loadInterleaved loads all the fields of the lanes' records, which siblings then share, and takes one.
+// A partial step stops at the last field that its last iteration reads.
 func (s *step) loadInterleaved(v ir.Value) ir.Value {
 	b, e, at := s.b, s.f.Type(v).Elem, s.firstLane(v)
 	n, _ := s.fields(v)
-	first, _ := s.recordOf(v)
+	first, last := s.recordOf(v)
 	field := int(s.f.At(v).Imm-first) / e.Size()
 	at = at.Plus(first - s.f.At(v).Imm)
-	load := func(t ir.Type, at ir.Address) ir.Value {
-		in := b.Access(ir.Load, at, ir.None, b.Bool(false))
-		in.Type, in.Flags = t, s.f.At(v).Flags&ir.Fixed
+	load := func(e ir.Elem, at ir.Address, mask ir.Value) ir.Value {
+		in := b.Access(ir.Load, at, mask, b.Bool(false))
+		in.Type, in.Flags = e.Vector(s.lanes), s.f.At(v).Flags&ir.Fixed
 		return b.Emit(in)
+	}
+	unread := n - 1 - int(last-first)/e.Size()
+	loadParts := func() []ir.Value {
+		parts := make([]ir.Value, n)
+		for i := range parts {
+			parts[i] = load(e, at.Plus(int64(i*s.lanes*e.Size())), s.activeFields(n, i, unread))
+		}
+		return parts
 	}
 	if s.records == nil {
 		s.records = map[ir.Value]record{}
 	}
 	// A small record is one wider integer, and halving that takes only shifts and packs.
-	if width := n * e.Bits(); e.Bits() < 32 && bits.OnesCount(uint(width)) == 1 && width <= 64 {
-		whole := load(ir.Int(width).Vector(s.lanes), at)
+	inOneLoad := s.count == ir.None || unread == 0
+	if width := n * e.Bits(); e.Bits() < 32 && bits.OnesCount(uint(width)) == 1 && width <= 64 && (inOneLoad || s.lanes >= n) {
+		var whole ir.Value
+		if inOneLoad {
+			whole = load(ir.Int(width), at, s.active)
+		} else {
+			parts := loadParts()
+			for i, part := range parts {
+				parts[i] = b.Bitcast(ir.Int(width), part)
+			}
+			whole = b.ConcatAll(parts)
+		}
 		part := func(i int) ir.Value {
 			if s.lanes < n {
 				return b.Slice(b.Bitcast(e, whole), i*s.lanes, s.lanes)
@@ -101,12 +120,22 @@ func (s *step) loadInterleaved(v ir.Value) ir.Value {
 		s.records[v] = record{fields: n, field: field, part: part, whole: whole, value: x}
 		return x
 	}
-	parts := make([]ir.Value, n)
-	for i := range parts {
-		parts[i] = load(e.Vector(s.lanes), at.Plus(int64(i*s.lanes*e.Size())))
-	}
+	parts := loadParts()
 	s.records[v] = record{fields: n, field: field, part: func(i int) ir.Value { return parts[i] }}
 	return shuffleMany(b, parts, func(k int) int { return k*n + field })
+}
+
+// activeFields returns the mask for one vector of the records of the step's iterations, without the last few fields.
+func (s *step) activeFields(fields, part, unread int) ir.Value {
+	if s.count == ir.None {
+		return s.active
+	}
+	b, first := s.b, int64(part*s.lanes)
+	end, e := b.DoConst(ir.Sub, b.DoConst(ir.Mul, s.count, int64(fields)), int64(unread)), s.laneElem()
+	if e == ir.I8 { // which cannot count them all
+		end, first = b.DoConst(ir.MinS, b.DoConst(ir.MaxS, b.DoConst(ir.Sub, end, first), 0), int64(s.lanes)), 0
+	}
+	return b.Do(ir.LtS, b.DoConst(ir.Add, b.Ramp(e.Vector(s.lanes), 1), first), b.Splat(b.Convert(ir.Narrow, e, end), s.lanes))
 }
 
 // A record says where a step has loaded a field from.
@@ -235,6 +264,10 @@ func (s *step) storeInterleaved(v, mask ir.Value) {
 		if len(parts) == part {
 			parts = append(parts, shuffleMany(b, fields, func(k int) int { return (part*s.lanes+k)%n*s.lanes + record(k) }))
 		}
-		b.Store(at.Plus(int64(part*s.lanes*e.Size())), parts[part], b.Shuffle(mask, mask, s.lanes, record))
+		on := s.activeFields(n, part, 0)
+		if mask != s.active {
+			on = b.Shuffle(mask, mask, s.lanes, record)
+		}
+		b.Store(at.Plus(int64(part*s.lanes*e.Size())), parts[part], on)
 	}
 }

@@ -12,10 +12,11 @@ import (
 // A stage runs vectors of some number of lanes for as long as whole ones are left. Each stage takes
 // what the one before it has left, and the scalar loop takes the rest.
 type stage struct {
-	lanes  int
-	unroll int  // if above 1, a loop of that many steps, each with its own accumulators, goes first
-	masked bool // a last step takes the remaining iterations under a mask
-	fewest int  // if there are that many
+	lanes    int
+	unroll   int  // if above 1, a loop of that many steps, each with its own accumulators, goes first
+	masked   bool // a last step takes the remaining iterations under a mask
+	fewest   int  // if there are that many
+	shortest int  // and the whole loop has that many
 
 	overlaps bool // where iterations may rerun, its last step ends with the loop
 	aligns   bool // and its second starts on a boundary
@@ -26,6 +27,7 @@ type stage struct {
 
 const (
 	minLanes = 4
+	fewLanes = 16 // so many are worth a masked step even if it gathers
 	maxLanes = 64 // a mask's bits fit an I64
 
 	fewestPacked = 4 // so many iterations that pack take as long as one masked step
@@ -72,6 +74,10 @@ func (a *analysis) plan(t *target.Target) []stage {
 			cost*2*main.lanes/lanes <= unrolledCost {
 			main.lanes *= 2
 		}
+		// Each step that finds a better value waits for the one before, and in a short input most do.
+		if len(a.picks) > 0 && main.lanes >= 4*lanes {
+			between = []stage{{lanes: 2 * lanes, unroll: 1}}
+		}
 	case cost >= heavyCost && cost < hugeCost && !a.goesLaneByLane():
 		main.lanes = min(2*lanes, maxLanes)
 	default:
@@ -89,17 +95,20 @@ func (a *analysis) plan(t *target.Target) []stage {
 	for main.lanes > max(lanes, trips) {
 		main.lanes, between = main.lanes/2, nil
 	}
-	heavy := cost >= heavyCost && lanes <= 16 && !packs
+	heavy := cost >= heavyCost && lanes <= fewLanes && !packs
 	stages := append([]stage{main}, between...)
 	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes) {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}
 	last := &stages[len(stages)-1]
-	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !a.meets(a.serial)
+	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !a.meets(a.serial) && !a.slowsUnderMask(lanes)
 	if packs && lanes > fewestPacked && !last.masked && a.loadsUnderMask(t) {
 		last.masked, last.fewest = true, fewestPacked
 	}
 	// Merging four lanes of a sum or a pick costs what they save.
+	if cost < heavyCost && !nested && len(a.sums)+len(a.picks) > 0 {
+		last.shortest = minLanes
+	}
 	if !last.masked && (lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0) {
 		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
 	}
@@ -111,6 +120,13 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	stages[0].aligns = cost < heavyCost && len(a.carried) == 0
 	return stages
+}
+
+// slowsUnderMask reports whether a partial step would gather what a whole one need not, or visit many lanes for a few iterations.
+func (a *analysis) slowsUnderMask(lanes int) bool {
+	return lanes > fewLanes && a.goesLaneByLane() || slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
+		return a.f.Op(v).IsMemory() && (slices.Contains([]accessKind{sliding, repeated, cycling}, a.kindOf(v)) || a.isStrided(v))
+	})
 }
 
 // loadsUnderMask reports whether the target can make every load of a partial step by one instruction.

@@ -86,8 +86,8 @@ func (w *widening) emit() {
 	}
 	vectors := b.Block()
 	// Speculate has made sure that there is an iteration, and that their number does not wrap.
-	if last := w.stages[len(w.stages)-1]; !last.masked {
-		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(last.lanes)), 0, vectors)
+	if last := w.stages[len(w.stages)-1]; !last.masked || last.shortest > 0 {
+		b.BreakIf(b.DoConst(ir.LtU, w.remaining(), int64(choose(last.masked, last.shortest, last.lanes))), 0, vectors)
 	}
 	first := c.ForkIn(w.region)
 	first.Set(w.counter, from)
