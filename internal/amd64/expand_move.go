@@ -92,8 +92,11 @@ func (e *expander) loadVector(dst, src mach.Operand, size int) {
 // broadcastConstant makes in read one lane of a constant operand whose lanes are all equal.
 func (e *expander) broadcastConstant(in *mach.Inst) {
 	f := &forms[in.Op]
-	for i, a := range f.args {
-		if short, ok := e.period(in.Args[i], int(f.enc.evex.spread), int(a.width.bytes(in.Size))); ok {
+	for i := range f.args {
+		if in.Args[i].Kind != mach.PoolEntry {
+			continue
+		}
+		if short, ok := e.period(in.Args[i], int(f.enc.evex.spread), int(f.args[i].width.bytes(in.Size))); ok {
 			in.Args[i] = broadcast(short)
 		}
 	}

@@ -14,6 +14,13 @@ import (
 //
 //	add x, (select m, y, 0)  =>  select m, (add x, y), x
 func keepMasks(f *ir.Func) *ir.Func {
+	if !f.Has(f.Body, func(v ir.Value) bool {
+		op := f.Op(v)
+		return (op == ir.Select || op == ir.Insert) && isMask(f.Type(v)) || op == ir.Extract && isMask(f.Type(f.Arg(v, 0))) ||
+			takesMask(f, v) && slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return isOrZero(f, x) })
+	}) {
+		return f
+	}
 	uses := f.Uses()
 	return ir.Rewrite(f, func(c *ir.Copier, v ir.Value) bool {
 		b, in := c.B, f.At(v)
@@ -31,27 +38,32 @@ func keepMasks(f *ir.Func) *ir.Func {
 			set := b.Do(ir.MaskBits, b.Slice(arg(0), k-k%lanes, lanes))
 			c.Set(v, b.DoConst(ir.Ne, b.DoConst(ir.And, set, 1<<(k%lanes)), 0))
 		default:
-			return in.Type.IsVector() && changeUnderMask(c, v, uses)
+			return takesMask(f, v) && changeUnderMask(c, v, uses)
 		}
 		return true
 	})
 }
 
-// changeUnderMask copies v if it is an op that does nothing given zero, and is given a select of zero.
+// takesMask reports whether v does nothing given zero, and has an instruction that leaves chosen lanes alone.
+func takesMask(f *ir.Func, v ir.Value) bool {
+	op, typ := f.Op(v), f.Type(v)
+	isWide := typ.Elem.Size() >= wordBytes // bitwise ops take no finer mask
+	return typ.IsVector() && (op == ir.Add || op == ir.Sub || isWide && (op == ir.Or || op == ir.Xor))
+}
+
+func isOrZero(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.Select && (f.Is(f.Arg(v, 1), 0) || f.Is(f.Arg(v, 2), 0))
+}
+
+// changeUnderMask copies such a v if it is given a select of zero.
 func changeUnderMask(c *ir.Copier, v ir.Value, uses []int32) bool {
 	f, b := c.Src, c.B
 	op, x, step := f.Op(v), f.Arg(v, 0), f.Arg(v, 1)
-	isWide := f.Type(v).Elem.Size() >= wordBytes // bitwise ops take no finer mask
-	if op != ir.Add && op != ir.Sub && !(isWide && (op == ir.Or || op == ir.Xor)) {
-		return false
-	}
-	isOrZero := func(v ir.Value) bool {
-		return f.Op(v) == ir.Select && uses[v] == 1 && (f.Is(f.Arg(v, 1), 0) || f.Is(f.Arg(v, 2), 0))
-	}
-	if op.Commutes() && !isOrZero(step) {
+	absorbs := func(x ir.Value) bool { return isOrZero(f, x) && uses[x] == 1 }
+	if op.Commutes() && !absorbs(step) {
 		x, step = step, x
 	}
-	if !isOrZero(step) {
+	if !absorbs(step) {
 		return false
 	}
 	side := func(i int) ir.Value { return b.Do(op, c.Get(x), c.Get(f.Arg(step, i))) }
