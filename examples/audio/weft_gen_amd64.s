@@ -815,8 +815,16 @@ TEXT ·weftPeakAVX512(SB), 0, $584-28
 	MOVQ (TLS), R14
 	CMPQ samples_len+8(FP), $1
 	JLT cold1
-	CMPQ samples_len+8(FP), $128
+	CMPQ samples_len+8(FP), $4
 	JCC next1
+	XORL CX, CX
+	MOVWLZX lo+16(FP), DX
+	MOVWLZX hi+18(FP), BX
+	JMP next6
+
+next1:
+	CMPQ samples_len+8(FP), $128
+	JCC next2
 	XORL CX, CX
 	VBROADCASTSS const4<>(SB), Z0
 	VBROADCASTSS const5<>(SB), Z1
@@ -826,9 +834,9 @@ TEXT ·weftPeakAVX512(SB), 0, $584-28
 	VBROADCASTSS const5<>(SB), Z5
 	VBROADCASTSS const4<>(SB), Z6
 	VBROADCASTSS const5<>(SB), Z7
-	JMP next2
+	JMP next3
 
-next1:
+next2:
 	MOVQ samples_len+8(FP), AX
 	ADDQ $-128, AX
 	XORL CX, CX
@@ -875,7 +883,7 @@ loop2:
 	CMPQ AX, CX
 	JGE loop1
 
-next2:
+next3:
 	VPMINSW Z2, Z0, Z0
 	VPMAXSW Z3, Z1, Z1
 	VPMINSW Z0, Z4, Z0
@@ -883,10 +891,10 @@ next2:
 	VPMINSW Z0, Z6, Z0
 	VPMAXSW Z1, Z7, Z1
 	CMPQ samples_len+8(FP), $31
-	JLS next3
+	JLS next4
 	MOVQ samples_len+8(FP), AX
 	CMPQ AX, CX
-	JLE next3
+	JLE next4
 	LEAQ -32(AX), DX
 	MOVQ samples+0(FP), BX
 	PCALIGN $32
@@ -903,12 +911,12 @@ loop3:
 	CMPQ AX, CX
 	JGT loop3
 
-next3:
+next4:
 	MOVQ samples_len+8(FP), AX
 	SUBQ CX, AX
 	LEAQ -1(AX), DX
 	CMPQ DX, $31
-	JHI next4
+	JHI next5
 	VPBROADCASTW AX, Z2
 	VPCMPW $6, const3<>(SB), Z2, K1
 	MOVQ samples+0(FP), BX
@@ -923,7 +931,7 @@ next3:
 	// audio.go:30: for _, s := range samples {
 	MOVQ samples_len+8(FP), CX
 
-next4:
+next5:
 	VEXTRACTI64X4 $1, Z0, Y2
 	VPMINSW Y2, Y0, Y0
 	VEXTRACTI128 $1, Y0, X2
@@ -963,10 +971,10 @@ next4:
 	MOVWLZX hi+18(FP), BX
 	CMOVLLT AX, BX
 
-next5:
+next6:
 	MOVQ samples_len+8(FP), AX
 	CMPQ AX, CX
-	JLE next6
+	JLE next7
 	MOVQ samples+0(FP), SI
 	JMP loop5
 	PCALIGN $32
@@ -992,7 +1000,7 @@ loop5:
 	CMPQ AX, CX
 	JGT loop4
 
-next6:
+next7:
 	MOVW DX, r0+24(FP)
 	MOVW BX, r1+26(FP)
 	VZEROUPPER
@@ -1002,7 +1010,7 @@ cold1:
 	XORL CX, CX
 	MOVWLZX lo+16(FP), DX
 	MOVWLZX hi+18(FP), BX
-	JMP next5
+	JMP next6
 
 yield1:
 	MOVQ AX, (SP)

@@ -15,57 +15,62 @@ TEXT ·weftSelectRowsAVX512(SB), 0, $152-96
 	MOVQ stock_len+24(FP), AX
 	TESTQ AX, AX
 	JEQ cold2
+	MOVQ price_len+8(FP), CX
+	CMPQ CX, AX
+	MOVQ AX, DX
+	CMOVQCS CX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ rows+40(FP), CX
-	SUBQ price+0(FP), CX
-	MOVQ n+56(FP), DX
-	SHLQ $2, DX
-	LEAQ (CX)(DX*1), BX
-	ADDQ $-1, BX
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVQ price_len+8(FP), SI
-	CMPQ SI, AX
-	MOVQ AX, DI
-	CMOVQCS SI, DI
-	// column.go:13: for i, p := range price {
-	MOVQ DI, R8
-	SHLQ $2, R8
-	MOVQ DX, R9
-	NEGQ R9
-	CMPQ BX, R8
-	JCS cold3
+	CMPQ DX, $4
+	JCC next1
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next10
 
 next1:
-	MOVQ rows+40(FP), CX
-	SUBQ stock+16(FP), CX
-	ADDQ CX, DX
-	ADDQ $-1, DX
-	CMPQ DX, R8
-	JCS cold4
+	MOVQ rows+40(FP), BX
+	SUBQ price+0(FP), BX
+	MOVQ n+56(FP), SI
+	SHLQ $2, SI
+	LEAQ (BX)(SI*1), DI
+	ADDQ $-1, DI
+	MOVQ DX, R8
+	SHLQ $2, R8
+	MOVQ SI, R9
+	NEGQ R9
+	CMPQ DI, R8
+	JCS cold3
 
 next2:
-	CMPQ DI, $64
-	JCC next3
-	MOVQ DI, (SP)
-	XORL BX, BX
-	MOVQ n+56(FP), AX
-	JMP next5
+	MOVQ rows+40(FP), BX
+	SUBQ stock+16(FP), BX
+	ADDQ BX, SI
+	ADDQ $-1, SI
+	CMPQ SI, R8
+	JCS cold4
 
 next3:
-	LEAQ -64(DI), CX
+	CMPQ DX, $64
+	JCC next4
+	MOVQ DX, (SP)
+	XORL DI, DI
+	MOVQ n+56(FP), AX
+	JMP next6
+
+next4:
+	LEAQ -64(DX), BX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Z0
 	// column.go:15: rows[n] = int32(i)
-	MOVQ rows_len+48(FP), DX
-	ADDQ $-64, DX
-	TESTQ DX, DX
-	MOVL $0, BX
-	CMOVQLT BX, DX
+	MOVQ rows_len+48(FP), SI
+	ADDQ $-64, SI
+	TESTQ SI, SI
+	MOVL $0, DI
+	CMOVQLT DI, SI
 	// column.go:13: for i, p := range price {
-	MOVQ DI, (SP)
-	MOVQ stock+16(FP), DI
+	MOVQ DX, (SP)
+	MOVQ stock+16(FP), DX
 	MOVQ n+56(FP), AX
-	MOVQ price+0(FP), SI
+	MOVQ price+0(FP), CX
 	MOVQ rows+40(FP), R8
 	MOVQ $-1, R9
 	VPXOR X1, X1, X1
@@ -84,14 +89,14 @@ resume1:
 
 loop2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VPCMPD $1, (DI)(BX*4), Z1, K1
-	VCMPPS $14, (SI)(BX*4), Z0, K1, K1
-	VPCMPD $1, 64(DI)(BX*4), Z1, K2
-	VCMPPS $14, 64(SI)(BX*4), Z0, K2, K2
-	VPCMPD $1, 128(DI)(BX*4), Z1, K3
-	VCMPPS $14, 128(SI)(BX*4), Z0, K3, K3
-	VPCMPD $1, 192(DI)(BX*4), Z1, K4
-	VCMPPS $14, 192(SI)(BX*4), Z0, K4, K4
+	VPCMPD $1, (DX)(DI*4), Z1, K1
+	VCMPPS $14, (CX)(DI*4), Z0, K1, K1
+	VPCMPD $1, 64(DX)(DI*4), Z1, K2
+	VCMPPS $14, 64(CX)(DI*4), Z0, K2, K2
+	VPCMPD $1, 128(DX)(DI*4), Z1, K3
+	VCMPPS $14, 128(CX)(DI*4), Z0, K3, K3
+	VPCMPD $1, 192(DX)(DI*4), Z1, K4
+	VCMPPS $14, 192(CX)(DI*4), Z0, K4, K4
 	// column.go:16: n++
 	KUNPCKWD K1, K2, K5
 	KUNPCKWD K3, K4, K6
@@ -99,11 +104,11 @@ loop2:
 	KMOVQ K5, R10
 	POPCNTQ R10, R10
 	// column.go:15: rows[n] = int32(i)
-	CMPQ DX, AX
+	CMPQ SI, AX
 	JLS cold5
 
-next4:
-	VPBROADCASTD BX, Z6
+next5:
+	VPBROADCASTD DI, Z6
 	VPADDD Z2, Z6, Z7
 	VPADDD Z3, Z6, Z8
 	VPADDD Z4, Z6, Z9
@@ -137,15 +142,15 @@ next4:
 	// column.go:16: n++
 	ADDQ R10, AX
 	// column.go:13: for i, p := range price {
-	ADDQ $64, BX
-	CMPQ CX, BX
+	ADDQ $64, DI
+	CMPQ BX, DI
 	JGE loop1
 
-next5:
+next6:
 	MOVQ (SP), CX
-	SUBQ BX, CX
+	SUBQ DI, CX
 	CMPQ CX, $16
-	JCS next7
+	JCS next8
 	MOVQ (SP), CX
 	ADDQ $-16, CX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
@@ -154,10 +159,10 @@ next5:
 	MOVQ rows_len+48(FP), DX
 	ADDQ $-16, DX
 	TESTQ DX, DX
-	MOVL $0, SI
-	CMOVQLT SI, DX
+	MOVL $0, BX
+	CMOVQLT BX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ price+0(FP), DI
+	MOVQ price+0(FP), SI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	MOVQ $-1, R10
@@ -174,8 +179,8 @@ resume2:
 
 loop4:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	VPCMPD $1, (R8)(BX*4), Z1, K1
-	VCMPPS $14, (DI)(BX*4), Z0, K1, K1
+	VPCMPD $1, (R8)(DI*4), Z1, K1
+	VCMPPS $14, (SI)(DI*4), Z0, K1, K1
 	// column.go:16: n++
 	KMOVW K1, R11
 	POPCNTQ R11, R11
@@ -183,8 +188,8 @@ loop4:
 	CMPQ DX, AX
 	JLS cold6
 
-next6:
-	VPBROADCASTD BX, Z3
+next7:
+	VPBROADCASTD DI, Z3
 	VPADDD Z2, Z3, Z3
 	VPCOMPRESSD.Z Z3, K1, Z3
 	KMOVW K1, R12
@@ -193,23 +198,23 @@ next6:
 	VMOVDQU32 Z3, K1, (R9)(AX*4)
 	ADDQ R11, AX
 	// column.go:13: for i, p := range price {
-	ADDQ $16, BX
-	CMPQ CX, BX
+	ADDQ $16, DI
+	CMPQ CX, DI
 	JGE loop3
 
-next7:
+next8:
 	MOVQ (SP), CX
-	SUBQ BX, CX
+	SUBQ DI, CX
 	LEAQ -1(CX), DX
 	CMPQ DX, $15
-	JHI next9
+	JHI next10
 	VPBROADCASTD CX, Z0
 	VPCMPD $6, const0<>(SB), Z0, K1
-	MOVQ price+0(FP), DI
-	VMOVDQU32.Z (DI)(BX*4), K1, Z0
+	MOVQ price+0(FP), SI
+	VMOVDQU32.Z (SI)(DI*4), K1, Z0
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ stock+16(FP), R8
-	VMOVDQU32.Z (R8)(BX*4), K1, Z1
+	VMOVDQU32.Z (R8)(DI*4), K1, Z1
 	VBROADCASTSS limit+32(FP), Z2
 	VPXOR X3, X3, X3
 	VPCMPD $6, Z3, Z1, K2
@@ -222,13 +227,13 @@ next7:
 	MOVQ rows_len+48(FP), DX
 	ADDQ $-16, DX
 	TESTQ DX, DX
-	MOVL $0, SI
-	CMOVQLT SI, DX
+	MOVL $0, BX
+	CMOVQLT BX, DX
 	CMPQ DX, AX
 	JLS cold7
 
-next8:
-	VPBROADCASTD BX, Z0
+next9:
+	VPBROADCASTD DI, Z0
 	VPADDD const0<>(SB), Z0, Z0
 	VPCOMPRESSD.Z Z0, K1, Z0
 	KMOVW K1, DX
@@ -239,15 +244,15 @@ next8:
 	VMOVDQU32 Z0, K1, (R9)(AX*4)
 	ADDQ CX, AX
 	// column.go:13: for i, p := range price {
-	MOVQ (SP), BX
+	MOVQ (SP), DI
 
-next9:
+next10:
 	MOVQ price_len+8(FP), CX
-	CMPQ CX, BX
-	JLE next11
+	CMPQ CX, DI
+	JLE next12
 	MOVQ stock_len+24(FP), DX
-	MOVQ rows_len+48(FP), SI
-	MOVQ price+0(FP), DI
+	MOVQ rows_len+48(FP), BX
+	MOVQ price+0(FP), SI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	VMOVSS limit+32(FP), X0
@@ -262,86 +267,86 @@ resume3:
 
 loop6:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	CMPQ BX, DX
+	CMPQ DI, DX
 	JCC cold8
-	CMPL (R8)(BX*4), $0
-	JLE next10
-	VUCOMISS (DI)(BX*4), X0
-	JLS next10
+	CMPL (R8)(DI*4), $0
+	JLE next11
+	VUCOMISS (SI)(DI*4), X0
+	JLS next11
 	// column.go:15: rows[n] = int32(i)
-	CMPQ AX, SI
+	CMPQ AX, BX
 	JCC cold9
-	MOVL BX, (R9)(AX*4)
+	MOVL DI, (R9)(AX*4)
 	// column.go:16: n++
 	ADDQ $1, AX
 
-next10:
+next11:
 	// column.go:13: for i, p := range price {
-	ADDQ $1, BX
-	CMPQ CX, BX
+	ADDQ $1, DI
+	CMPQ CX, DI
 	JGT loop5
 
-next11:
+next12:
 	MOVQ AX, r0+64(FP)
 	MOVQ $0, trap+72(FP)
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL BX, BX
+	XORL DI, DI
 	MOVQ n+56(FP), AX
-	JMP next9
+	JMP next10
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	XORL BX, BX
+	XORL DI, DI
 	MOVQ n+56(FP), AX
-	JMP next9
+	JMP next10
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMPQ R9, CX
-	JGE next1
-	XORL BX, BX
+	CMPQ R9, BX
+	JGE next2
+	XORL DI, DI
 	MOVQ n+56(FP), AX
-	JMP next9
+	JMP next10
 
 cold4:
-	CMPQ R9, CX
-	JGE next2
-	XORL BX, BX
+	CMPQ R9, BX
+	JGE next3
+	XORL DI, DI
 	MOVQ n+56(FP), AX
-	JMP next9
+	JMP next10
 
 cold5:
 	// column.go:15: rows[n] = int32(i)
 	LEAQ (AX)(R10*1), R11
 	CMPQ AX, rows_len+48(FP)
-	JHI next5
+	JHI next6
 	CMPQ R11, rows_len+48(FP)
-	JLS next4
-	JMP next5
+	JLS next5
+	JMP next6
 
 cold6:
 	LEAQ (AX)(R11*1), R12
 	CMPQ AX, rows_len+48(FP)
-	JHI next7
+	JHI next8
 	CMPQ R12, rows_len+48(FP)
-	JLS next6
-	JMP next7
+	JLS next7
+	JMP next8
 
 cold7:
 	LEAQ (AX)(CX*1), DX
 	CMPQ AX, rows_len+48(FP)
-	JHI next9
+	JHI next10
 	CMPQ DX, rows_len+48(FP)
-	JLS next8
-	JMP next9
+	JLS next9
+	JMP next10
 
 cold8:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	MOVQ $1, trap+72(FP)
-	MOVQ BX, trapX+80(FP)
+	MOVQ DI, trapX+80(FP)
 	MOVQ DX, trapY+88(FP)
 	VZEROUPPER
 	RET
@@ -350,26 +355,26 @@ cold9:
 	// column.go:15: rows[n] = int32(i)
 	MOVQ $1, trap+72(FP)
 	MOVQ AX, trapX+80(FP)
-	MOVQ SI, trapY+88(FP)
+	MOVQ BX, trapY+88(FP)
 	VZEROUPPER
 	RET
 
 yield1:
 	// column.go:13: for i, p := range price {
 	MOVQ AX, 144(SP)
-	MOVQ CX, 8(SP)
-	MOVQ DX, 128(SP)
-	MOVQ BX, 136(SP)
+	MOVQ BX, 8(SP)
+	MOVQ SI, 128(SP)
+	MOVQ DI, 136(SP)
 	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ 144(SP), AX
-	MOVQ 8(SP), CX
-	MOVQ 128(SP), DX
-	MOVQ 136(SP), BX
-	MOVQ price+0(FP), SI
-	MOVQ stock+16(FP), DI
+	MOVQ price+0(FP), CX
+	MOVQ stock+16(FP), DX
+	MOVQ 8(SP), BX
+	MOVQ 128(SP), SI
+	MOVQ 136(SP), DI
 	MOVQ rows+40(FP), R8
 	MOVQ $-1, R9
 	VMOVUPS 64(SP), Z0
@@ -384,7 +389,7 @@ yield2:
 	MOVQ AX, 8(SP)
 	MOVQ CX, 144(SP)
 	MOVQ DX, 136(SP)
-	MOVQ BX, 128(SP)
+	MOVQ DI, 128(SP)
 	VMOVUPS Z0, 64(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
@@ -392,9 +397,9 @@ yield2:
 	MOVQ 8(SP), AX
 	MOVQ 144(SP), CX
 	MOVQ 136(SP), DX
-	MOVQ 128(SP), BX
-	XORL SI, SI
-	MOVQ price+0(FP), DI
+	XORL BX, BX
+	MOVQ price+0(FP), SI
+	MOVQ 128(SP), DI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	MOVQ $-1, R10
@@ -405,16 +410,16 @@ yield2:
 
 yield3:
 	MOVQ AX, 8(SP)
-	MOVQ BX, (SP)
+	MOVQ DI, (SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ 8(SP), AX
 	MOVQ price_len+8(FP), CX
 	MOVQ stock_len+24(FP), DX
-	MOVQ (SP), BX
-	MOVQ rows_len+48(FP), SI
-	MOVQ price+0(FP), DI
+	MOVQ rows_len+48(FP), BX
+	MOVQ price+0(FP), SI
+	MOVQ (SP), DI
 	MOVQ stock+16(FP), R8
 	MOVQ rows+40(FP), R9
 	VMOVSS limit+32(FP), X0
@@ -435,46 +440,51 @@ TEXT ·weftSelectRowsAVX2(SB), 0, $4400-96
 	MOVQ stock_len+24(FP), AX
 	TESTQ AX, AX
 	JEQ cold2
+	MOVQ price_len+8(FP), CX
+	CMPQ CX, AX
+	MOVQ AX, DX
+	CMOVQCS CX, DX
 	// column.go:13: for i, p := range price {
-	MOVQ rows+40(FP), CX
-	SUBQ price+0(FP), CX
-	MOVQ n+56(FP), DX
-	SHLQ $2, DX
-	LEAQ (CX)(DX*1), BX
-	ADDQ $-1, BX
-	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
-	MOVQ price_len+8(FP), SI
-	CMPQ SI, AX
-	MOVQ AX, DI
-	CMOVQCS SI, DI
-	// column.go:13: for i, p := range price {
-	MOVQ DI, R8
-	SHLQ $2, R8
-	MOVQ DX, R9
-	NEGQ R9
-	CMPQ BX, R8
-	JCS cold3
-
-next1:
-	MOVQ rows+40(FP), CX
-	SUBQ stock+16(FP), CX
-	LEAQ (DX)(CX*1), BX
-	ADDQ $-1, BX
-	CMPQ BX, R8
-	JCS cold4
-
-next2:
-	CMPQ DI, $32
-	JCC next3
-	MOVQ DI, 4096(BP)
+	CMPQ DX, $4
+	JCC next1
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next9
+	JMP next20
+
+next1:
+	MOVQ rows+40(FP), BX
+	SUBQ price+0(FP), BX
+	MOVQ n+56(FP), SI
+	SHLQ $2, SI
+	LEAQ (BX)(SI*1), DI
+	ADDQ $-1, DI
+	MOVQ DX, R8
+	SHLQ $2, R8
+	MOVQ SI, R9
+	NEGQ R9
+	CMPQ DI, R8
+	JCS cold3
+
+next2:
+	MOVQ rows+40(FP), BX
+	SUBQ stock+16(FP), BX
+	LEAQ (SI)(BX*1), DI
+	ADDQ $-1, DI
+	CMPQ DI, R8
+	JCS cold4
 
 next3:
-	MOVQ rows+40(FP), CX
-	LEAQ (CX)(DX*1), DX
-	LEAQ -32(DI), BX
+	CMPQ DX, $32
+	JCC next4
+	MOVQ DX, 4096(BP)
+	XORL R9, R9
+	MOVQ n+56(FP), CX
+	JMP next10
+
+next4:
+	MOVQ rows+40(FP), BX
+	LEAQ (BX)(SI*1), SI
+	LEAQ -32(DX), DI
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	VBROADCASTSS limit+32(FP), Y0
 	// column.go:15: rows[n] = int32(i)
@@ -484,16 +494,16 @@ next3:
 	MOVL $0, R9
 	CMOVQLT R9, R8
 	// column.go:13: for i, p := range price {
-	MOVQ DX, 4104(BP)
+	MOVQ DX, 4096(BP)
 	MOVQ R9, DX
-	MOVQ BX, 4112(BP)
-	MOVQ price+0(FP), BX
-	MOVQ DI, 4096(BP)
+	MOVQ SI, 4104(BP)
+	MOVQ stock+16(FP), SI
+	MOVQ DI, 4112(BP)
 	LEAQ const4<>(SB), DI
 	MOVQ R8, 4160(BP)
 	MOVQ n+56(FP), CX
 	MOVQ R9, AX
-	MOVQ stock+16(FP), SI
+	MOVQ price+0(FP), BX
 	VPXOR X1, X1, X1
 	VMOVUPS const5<>(SB), Y2
 	VMOVUPS const6<>(SB), Y3
@@ -532,7 +542,7 @@ loop2:
 	CMPQ R8, CX
 	JLS cold5
 
-next4:
+next5:
 	VMOVD R9, X10
 	VPBROADCASTD X10, Y10
 	VPADDD Y2, Y10, Y11
@@ -567,7 +577,7 @@ next4:
 	JHI cold7
 	MOVQ R8, R10
 
-next5:
+next6:
 	SUBQ AX, R8
 	// column.go:16: n++
 	ADDQ R8, CX
@@ -577,11 +587,11 @@ next5:
 	CMPQ R8, R9
 	JGE loop1
 
-next6:
+next7:
 	CMPQ R10, $8
-	JCC next7
+	JCC next8
 	CMPQ R10, $1
-	JLT next9
+	JLT next10
 	XORL AX, AX
 	MOVQ 4104(BP), R11
 	PCALIGN $32
@@ -593,13 +603,13 @@ loop3:
 	ADDQ $1, AX
 	CMPQ R10, AX
 	JGT loop3
-	JMP next9
+	JMP next10
 
-next7:
+next8:
 	MOVQ R10, AX
 	SHRQ $3, AX
 	CMPQ AX, $1
-	JLT next8
+	JLT next9
 	XORL DI, DI
 	MOVQ 4104(BP), R11
 	PCALIGN $32
@@ -614,18 +624,18 @@ loop4:
 	CMPQ AX, DI
 	JGT loop4
 
-next8:
+next9:
 	ADDQ R10, DX
 	LEAQ -128(BP), AX
 	VMOVDQU -32(AX)(R10*4), Y0
 	MOVQ 4104(BP), R11
 	VMOVDQU Y0, -32(R11)(DX*4)
 
-next9:
+next10:
 	MOVQ 4096(BP), AX
 	SUBQ R9, AX
 	CMPQ AX, $8
-	JCS next14
+	JCS next15
 	MOVQ 4096(BP), AX
 	ADDQ $-8, AX
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
@@ -665,7 +675,7 @@ loop6:
 	CMPQ DX, CX
 	JLS cold9
 
-next10:
+next11:
 	VMOVD R9, X3
 	VPBROADCASTD X3, Y3
 	VPADDD Y2, Y3, Y3
@@ -673,26 +683,26 @@ next10:
 	VPMOVZXBD (R10)(R11*8), Y4
 	VPERMD Y3, Y4, Y3
 	CMPQ R12, $4
-	JGE next12
+	JGE next13
 	CMPQ R12, $2
-	JGE next11
+	JGE next12
 	CMPQ R12, $1
-	JLT next13
+	JLT next14
 	VMOVSS X3, (R13)
-	JMP next13
+	JMP next14
 
-next11:
+next12:
 	VMOVSD X3, (R13)
 	VPSHUFD $14, X3, X3
 	VMOVSD X3, -8(R13)(R12*4)
-	JMP next13
+	JMP next14
 
-next12:
+next13:
 	VMOVDQU X3, (R13)
 	VEXTRACTI128 $1, Y3, X3
 	VMOVDQU X3, -16(R13)(R12*4)
 
-next13:
+next14:
 	// column.go:16: n++
 	ADDQ R12, CX
 	// column.go:13: for i, p := range price {
@@ -700,12 +710,12 @@ next13:
 	CMPQ AX, R9
 	JGE loop5
 
-next14:
+next15:
 	MOVQ 4096(BP), AX
 	SUBQ R9, AX
 	LEAQ -4(AX), DX
 	CMPQ DX, $4
-	JHI next19
+	JHI next20
 	VMOVD AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD const5<>(SB), Y0, Y0
@@ -732,7 +742,7 @@ next14:
 	CMPQ BX, CX
 	JLS cold10
 
-next15:
+next16:
 	VMOVD R9, X0
 	VPBROADCASTD X0, Y0
 	VPADDD const5<>(SB), Y0, Y0
@@ -742,35 +752,35 @@ next15:
 	VPMOVZXBD (R9)(AX*8), Y1
 	VPERMD Y0, Y1, Y0
 	CMPQ DX, $4
-	JGE next17
+	JGE next18
 	CMPQ DX, $2
-	JGE next16
+	JGE next17
 	CMPQ DX, $1
-	JLT next18
+	JLT next19
 	VMOVSS X0, (BX)
-	JMP next18
+	JMP next19
 
-next16:
+next17:
 	VMOVSD X0, (BX)
 	VPSHUFD $14, X0, X0
 	VMOVSD X0, -8(BX)(DX*4)
-	JMP next18
+	JMP next19
 
-next17:
+next18:
 	VMOVDQU X0, (BX)
 	VEXTRACTI128 $1, Y0, X0
 	VMOVDQU X0, -16(BX)(DX*4)
 
-next18:
+next19:
 	// column.go:16: n++
 	ADDQ DX, CX
 	// column.go:13: for i, p := range price {
 	MOVQ 4096(BP), R9
 
-next19:
+next20:
 	MOVQ price_len+8(FP), AX
 	CMPQ AX, R9
-	JLE next21
+	JLE next22
 	MOVQ stock_len+24(FP), DX
 	MOVQ rows_len+48(FP), BX
 	MOVQ price+0(FP), SI
@@ -791,9 +801,9 @@ loop8:
 	CMPQ R9, DX
 	JCC cold11
 	CMPL (DI)(R9*4), $0
-	JLE next20
+	JLE next21
 	VUCOMISS (SI)(R9*4), X0
-	JLS next20
+	JLS next21
 	// column.go:15: rows[n] = int32(i)
 	CMPQ CX, BX
 	JCC cold12
@@ -801,13 +811,13 @@ loop8:
 	// column.go:16: n++
 	ADDQ $1, CX
 
-next20:
+next21:
 	// column.go:13: for i, p := range price {
 	ADDQ $1, R9
 	CMPQ AX, R9
 	JGT loop7
 
-next21:
+next22:
 	MOVQ CX, r0+64(FP)
 	MOVQ $0, trap+72(FP)
 	MOVQ (SP), BP
@@ -818,28 +828,28 @@ next21:
 cold1:
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next19
+	JMP next20
 
 cold2:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next19
+	JMP next20
 
 cold3:
 	// column.go:13: for i, p := range price {
-	CMPQ R9, CX
-	JGE next1
-	XORL R9, R9
-	MOVQ n+56(FP), CX
-	JMP next19
-
-cold4:
-	CMPQ R9, CX
+	CMPQ R9, BX
 	JGE next2
 	XORL R9, R9
 	MOVQ n+56(FP), CX
-	JMP next19
+	JMP next20
+
+cold4:
+	CMPQ R9, BX
+	JGE next3
+	XORL R9, R9
+	MOVQ n+56(FP), CX
+	JMP next20
 
 cold5:
 	// column.go:16: n++
@@ -855,11 +865,11 @@ cold5:
 	CMPQ CX, rows_len+48(FP)
 	JHI cold6
 	CMPQ R8, rows_len+48(FP)
-	JLS next4
+	JLS next5
 
 cold6:
 	MOVQ AX, R10
-	JMP next6
+	JMP next7
 
 cold7:
 	XORL R10, R10
@@ -892,23 +902,23 @@ cold8:
 	VMOVDQU Y8, -32(BP)
 	LEAQ -1024(R8), R10
 	ADDQ $1024, DX
-	JMP next5
+	JMP next6
 
 cold9:
 	LEAQ (CX)(R12*1), R13
 	CMPQ CX, rows_len+48(FP)
-	JHI next14
+	JHI next15
 	CMPQ R13, rows_len+48(FP)
-	JLS next10
-	JMP next14
+	JLS next11
+	JMP next15
 
 cold10:
 	LEAQ (CX)(DX*1), BX
 	CMPQ CX, rows_len+48(FP)
-	JHI next19
+	JHI next20
 	CMPQ BX, rows_len+48(FP)
-	JLS next15
-	JMP next19
+	JLS next16
+	JMP next20
 
 cold11:
 	// column.go:14: if inStock := stock[i] > 0; p < limit && inStock {
@@ -1032,17 +1042,25 @@ TEXT ·weftSumWhereAVX512(SB), 0, $448-96
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// column.go:28: for i, c := range cents {
-	CMPQ DX, $256
+	CMPQ DX, $4
 	JCC next1
+	XORL DX, DX
+	MOVQ sum+40(FP), BX
+	MOVQ count+48(FP), R8
+	JMP next7
+
+next1:
+	CMPQ DX, $256
+	JCC next2
 	XORL DI, DI
 	MOVQ count+48(FP), R8
 	VPXOR X1, X1, X1
 	VPXOR X2, X2, X2
 	VPXOR X3, X3, X3
 	VPXOR X4, X4, X4
-	JMP next2
+	JMP next3
 
-next1:
+next2:
 	LEAQ -256(DX), BX
 	// column.go:29: if region[i] == wanted {
 	MOVBLZX wanted+32(FP), SI
@@ -1215,14 +1233,14 @@ loop2:
 	CMPQ BX, DI
 	JGE loop1
 
-next2:
+next3:
 	MOVQ DX, BX
 	SUBQ DI, BX
 	VPADDQ Z2, Z1, Z0
 	VPADDQ Z0, Z3, Z0
 	VPADDQ Z0, Z4, Z0
 	CMPQ BX, $64
-	JCS next3
+	JCS next4
 	LEAQ -64(DX), BX
 	// column.go:29: if region[i] == wanted {
 	MOVBLZX wanted+32(FP), SI
@@ -1272,16 +1290,16 @@ loop3:
 	CMPQ BX, DI
 	JGE loop3
 
-next3:
+next4:
 	MOVQ DX, BX
 	SUBQ DI, BX
 	LEAQ -1(BX), SI
 	CMPQ SI, $63
-	JLS next4
+	JLS next5
 	MOVQ DI, DX
-	JMP next5
+	JMP next6
 
-next4:
+next5:
 	VPBROADCASTB BX, Z1
 	VPCMPB $6, const11<>(SB), Z1, K1
 	KSHIFTRQ $16, K1, K2
@@ -1331,7 +1349,7 @@ next4:
 	POPCNTQ BX, BX
 	ADDQ BX, R8
 
-next5:
+next6:
 	// column.go:28: for i, c := range cents {
 	VEXTRACTI64X4 $1, Z0, Y1
 	VPADDQ Y1, Y0, Y0
@@ -1342,9 +1360,9 @@ next5:
 	ADDQ SI, BX
 	ADDQ sum+40(FP), BX
 
-next6:
+next7:
 	CMPQ CX, DX
-	JLE next7
+	JLE next8
 	// column.go:29: if region[i] == wanted {
 	MOVBLZX wanted+32(FP), SI
 	// column.go:28: for i, c := range cents {
@@ -1379,7 +1397,7 @@ loop5:
 	CMPQ CX, DX
 	JGT loop4
 
-next7:
+next8:
 	MOVQ BX, r0+56(FP)
 	MOVQ R8, r1+64(FP)
 	MOVQ $0, trap+72(FP)
@@ -1392,7 +1410,7 @@ cold1:
 	MOVQ count+48(FP), R8
 	MOVQ region_len+24(FP), AX
 	MOVQ cents_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold2:
 	// column.go:29: if region[i] == wanted {
@@ -1400,7 +1418,7 @@ cold2:
 	MOVQ sum+40(FP), BX
 	MOVQ count+48(FP), R8
 	MOVQ cents_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold3:
 	MOVQ $1, trap+72(FP)

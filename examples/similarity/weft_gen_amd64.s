@@ -20,16 +20,23 @@ TEXT ·weftDotAVX512(SB), 0, $336-72
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// similarity.go:14: for i := range a {
-	CMPQ DX, $64
+	CMPQ DX, $4
 	JCC next1
+	XORL DX, DX
+	VMOVSS sum+16(FP), X0
+	JMP next7
+
+next1:
+	CMPQ DX, $64
+	JCC next2
 	XORL SI, SI
 	VBROADCASTSS const0<>(SB), Z0
 	VBROADCASTSS const0<>(SB), Z1
 	VBROADCASTSS const0<>(SB), Z2
 	VBROADCASTSS const0<>(SB), Z3
-	JMP next2
+	JMP next3
 
-next1:
+next2:
 	LEAQ -64(DX), BX
 	XORL SI, SI
 	VBROADCASTSS const0<>(SB), Z0
@@ -62,14 +69,14 @@ loop2:
 	CMPQ BX, SI
 	JGE loop1
 
-next2:
+next3:
 	MOVQ DX, BX
 	SUBQ SI, BX
 	VADDPS Z1, Z0, Z0
 	VADDPS Z0, Z2, Z0
 	VADDPS Z0, Z3, Z0
 	CMPQ BX, $16
-	JCS next3
+	JCS next4
 	LEAQ -16(DX), BX
 	MOVQ a+0(FP), DI
 	MOVQ b+24(FP), R8
@@ -84,16 +91,16 @@ loop3:
 	CMPQ BX, SI
 	JGE loop3
 
-next3:
+next4:
 	MOVQ DX, BX
 	SUBQ SI, BX
 	LEAQ -1(BX), DI
 	CMPQ DI, $15
-	JLS next4
+	JLS next5
 	MOVQ SI, DX
-	JMP next5
+	JMP next6
 
-next4:
+next5:
 	VPBROADCASTD BX, Z1
 	VPCMPD $6, const1<>(SB), Z1, K1
 	// similarity.go:15: sum += a[i] * b[i]
@@ -105,7 +112,7 @@ next4:
 	VMULPS Z2, Z1, K1, Z3
 	VADDPS Z3, Z0, Z0
 
-next5:
+next6:
 	// similarity.go:14: for i := range a {
 	VEXTRACTI64X4 $1, Z0, Y1
 	VADDPS Y1, Y0, Y0
@@ -117,9 +124,9 @@ next5:
 	VADDSS X1, X0, X0
 	VADDSS sum+16(FP), X0, X0
 
-next6:
+next7:
 	CMPQ CX, DX
-	JLE next7
+	JLE next8
 	MOVQ a+0(FP), DI
 	MOVQ b+24(FP), R8
 	JMP loop5
@@ -142,7 +149,7 @@ loop5:
 	CMPQ CX, DX
 	JGT loop4
 
-next7:
+next8:
 	VMOVSS X0, r0+40(FP)
 	MOVQ $0, trap+48(FP)
 	VZEROUPPER
@@ -153,14 +160,14 @@ cold1:
 	VMOVSS sum+16(FP), X0
 	MOVQ b_len+32(FP), AX
 	MOVQ a_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold2:
 	// similarity.go:15: sum += a[i] * b[i]
 	XORL DX, DX
 	VMOVSS sum+16(FP), X0
 	MOVQ a_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold3:
 	MOVQ $1, trap+48(FP)
@@ -409,8 +416,17 @@ TEXT ·weftCosineAVX512(SB), 0, $880-88
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// similarity.go:25: for i, x := range a {
-	CMPQ DX, $64
+	CMPQ DX, $4
 	JCC next1
+	XORL DX, DX
+	VMOVSS ab+32(FP), X0
+	VMOVSS aa+36(FP), X1
+	VMOVSS bb+40(FP), X2
+	JMP next7
+
+next1:
+	CMPQ DX, $64
+	JCC next2
 	XORL SI, SI
 	VBROADCASTSS const0<>(SB), Z0
 	VBROADCASTSS const0<>(SB), Z1
@@ -424,9 +440,9 @@ TEXT ·weftCosineAVX512(SB), 0, $880-88
 	VBROADCASTSS const0<>(SB), Z9
 	VBROADCASTSS const0<>(SB), Z10
 	VBROADCASTSS const0<>(SB), Z11
-	JMP next2
+	JMP next3
 
-next1:
+next2:
 	LEAQ -64(DX), BX
 	XORL SI, SI
 	VBROADCASTSS const0<>(SB), Z0
@@ -497,7 +513,7 @@ loop2:
 	CMPQ BX, SI
 	JGE loop1
 
-next2:
+next3:
 	MOVQ DX, BX
 	SUBQ SI, BX
 	VADDPS Z3, Z0, Z0
@@ -510,7 +526,7 @@ next2:
 	VADDPS Z1, Z10, Z1
 	VADDPS Z2, Z11, Z2
 	CMPQ BX, $16
-	JCS next3
+	JCS next4
 	LEAQ -16(DX), BX
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
@@ -531,16 +547,16 @@ loop3:
 	CMPQ BX, SI
 	JGE loop3
 
-next3:
+next4:
 	MOVQ DX, BX
 	SUBQ SI, BX
 	LEAQ -1(BX), DI
 	CMPQ DI, $15
-	JLS next4
+	JLS next5
 	MOVQ SI, DX
-	JMP next5
+	JMP next6
 
-next4:
+next5:
 	VPBROADCASTD BX, Z3
 	VPCMPD $6, const1<>(SB), Z3, K1
 	MOVQ a+0(FP), DI
@@ -561,7 +577,7 @@ next4:
 	VMULPS Z4, Z4, K1, Z3
 	VADDPS Z3, Z2, Z2
 
-next5:
+next6:
 	// similarity.go:25: for i, x := range a {
 	VEXTRACTI64X4 $1, Z0, Y3
 	VADDPS Y3, Y0, Y0
@@ -591,9 +607,9 @@ next5:
 	VADDSS X3, X2, X2
 	VADDSS bb+40(FP), X2, X2
 
-next6:
+next7:
 	CMPQ CX, DX
-	JLE next7
+	JLE next8
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
 	JMP loop5
@@ -622,7 +638,7 @@ loop5:
 	CMPQ CX, DX
 	JGT loop4
 
-next7:
+next8:
 	VMOVSS X0, r0+48(FP)
 	VMOVSS X1, r1+52(FP)
 	VMOVSS X2, r2+56(FP)
@@ -637,7 +653,7 @@ cold1:
 	VMOVSS bb+40(FP), X2
 	MOVQ b_len+24(FP), AX
 	MOVQ a_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold2:
 	// similarity.go:26: y := b[i]
@@ -646,7 +662,7 @@ cold2:
 	VMOVSS aa+36(FP), X1
 	VMOVSS bb+40(FP), X2
 	MOVQ a_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold3:
 	MOVQ $1, trap+64(FP)
@@ -1021,16 +1037,23 @@ TEXT ·weftDistanceInt8AVX512(SB), 0, $320-72
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// similarity.go:42: for i := range a {
-	CMPQ DX, $128
+	CMPQ DX, $4
 	JCC next1
+	XORL DX, DX
+	MOVL sum+32(FP), BX
+	JMP next7
+
+next1:
+	CMPQ DX, $128
+	JCC next2
 	XORL SI, SI
 	VPXOR X0, X0, X0
 	VPXOR X1, X1, X1
 	VPXOR X2, X2, X2
 	VPXOR X3, X3, X3
-	JMP next2
+	JMP next3
 
-next1:
+next2:
 	LEAQ -128(DX), BX
 	XORL SI, SI
 	VPXOR X0, X0, X0
@@ -1082,14 +1105,14 @@ loop2:
 	CMPQ BX, SI
 	JGE loop1
 
-next2:
+next3:
 	MOVQ DX, BX
 	SUBQ SI, BX
 	VPADDD Z1, Z0, Z0
 	VPADDD Z0, Z2, Z0
 	VPADDD Z0, Z3, Z0
 	CMPQ BX, $32
-	JCS next3
+	JCS next4
 	LEAQ -32(DX), BX
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
@@ -1108,16 +1131,16 @@ loop3:
 	CMPQ BX, SI
 	JGE loop3
 
-next3:
+next4:
 	MOVQ DX, BX
 	SUBQ SI, BX
 	LEAQ -1(BX), DI
 	CMPQ DI, $31
-	JLS next4
+	JLS next5
 	MOVQ SI, DX
-	JMP next5
+	JMP next6
 
-next4:
+next5:
 	VPBROADCASTW BX, Z1
 	VPCMPW $6, const2<>(SB), Z1, K1
 	// similarity.go:43: d := int32(a[i]) - int32(b[i])
@@ -1133,7 +1156,7 @@ next4:
 	VPMADDWD Z2, Z1, Z1
 	VPADDD Z1, Z0, Z0
 
-next5:
+next6:
 	// similarity.go:42: for i := range a {
 	VEXTRACTI64X4 $1, Z0, Y1
 	VPADDD Y1, Y0, Y0
@@ -1146,9 +1169,9 @@ next5:
 	ADDL SI, BX
 	ADDL sum+32(FP), BX
 
-next6:
+next7:
 	CMPQ CX, DX
-	JLE next7
+	JLE next8
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
 	JMP loop5
@@ -1175,7 +1198,7 @@ loop5:
 	CMPQ CX, DX
 	JGT loop4
 
-next7:
+next8:
 	MOVL BX, r0+40(FP)
 	MOVQ $0, trap+48(FP)
 	VZEROUPPER
@@ -1186,14 +1209,14 @@ cold1:
 	MOVL sum+32(FP), BX
 	MOVQ b_len+24(FP), AX
 	MOVQ a_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold2:
 	// similarity.go:43: d := int32(a[i]) - int32(b[i])
 	XORL DX, DX
 	MOVL sum+32(FP), BX
 	MOVQ a_len+8(FP), CX
-	JMP next6
+	JMP next7
 
 cold3:
 	MOVQ $1, trap+48(FP)

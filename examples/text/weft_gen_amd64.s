@@ -11,13 +11,20 @@ TEXT ·weftCountRunesAVX512(SB), 0, $24-32
 	MOVQ (TLS), R14
 	CMPQ s_len+8(FP), $1
 	JLT cold1
-	CMPQ s_len+8(FP), $256
+	CMPQ s_len+8(FP), $4
 	JCC next1
 	XORL CX, CX
 	MOVQ n+16(FP), DX
-	JMP next2
+	JMP next5
 
 next1:
+	CMPQ s_len+8(FP), $256
+	JCC next2
+	XORL CX, CX
+	MOVQ n+16(FP), DX
+	JMP next3
+
+next2:
 	MOVQ s_len+8(FP), AX
 	ADDQ $-256, AX
 	XORL CX, CX
@@ -68,11 +75,11 @@ loop2:
 	CMPQ AX, CX
 	JGE loop1
 
-next2:
+next3:
 	MOVQ s_len+8(FP), AX
 	SUBQ CX, AX
 	CMPQ AX, $64
-	JCS next3
+	JCS next4
 	MOVQ s_len+8(FP), AX
 	ADDQ $-64, AX
 	MOVQ s+0(FP), BX
@@ -93,12 +100,12 @@ loop3:
 	CMPQ AX, CX
 	JGE loop3
 
-next3:
+next4:
 	MOVQ s_len+8(FP), AX
 	SUBQ CX, AX
 	LEAQ -1(AX), BX
 	CMPQ BX, $63
-	JHI next4
+	JHI next5
 	VPBROADCASTB AX, Z0
 	VPCMPB $6, const2<>(SB), Z0, K1
 	// text.go:12: if s[i]&0xC0 != 0x80 { // not a continuation byte
@@ -113,10 +120,10 @@ next3:
 	// text.go:11: for i := range len(s) {
 	MOVQ s_len+8(FP), CX
 
-next4:
+next5:
 	MOVQ s_len+8(FP), AX
 	CMPQ AX, CX
-	JLE next5
+	JLE next6
 	MOVQ s+0(FP), BX
 	JMP loop5
 	PCALIGN $32
@@ -142,7 +149,7 @@ loop5:
 	CMPQ AX, CX
 	JGT loop4
 
-next5:
+next6:
 	MOVQ DX, r0+24(FP)
 	VZEROUPPER
 	RET
@@ -150,7 +157,7 @@ next5:
 cold1:
 	XORL CX, CX
 	MOVQ n+16(FP), DX
-	JMP next4
+	JMP next5
 
 yield1:
 	MOVQ AX, (SP)
@@ -865,8 +872,8 @@ next1:
 	JMP next3
 
 next2:
-	MOVQ src+0(FP), SI
-	VMOVDQU32 (SI), Z0
+	MOVQ src+0(FP), R9
+	VMOVDQU32 (R9), Z0
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VPSRLW $4, Z0, Z1
 	VPANDD.BCST const5<>(SB), Z1, Z1
@@ -886,11 +893,11 @@ next2:
 	VMOVUPS const9<>(SB), Z2
 	VMOVAPS Z0, Z3
 	VPERMT2D Z1, Z2, Z3
-	MOVQ dst+16(FP), R9
-	VMOVDQU32 Z3, (R9)
+	MOVQ dst+16(FP), R10
+	VMOVDQU32 Z3, (R10)
 	VMOVUPS const10<>(SB), Z3
 	VPERMT2D Z1, Z3, Z0
-	VMOVDQU32 Z0, 64(R9)
+	VMOVDQU32 Z0, 64(R10)
 
 next3:
 	// text.go:35: for i, b := range src {
@@ -1076,35 +1083,44 @@ next6:
 	VPSRLW $4, Z0, Z1
 	VPANDD.BCST const5<>(SB), Z1, Z1
 	// text.go:42: if n < 10 {
-	VPCMPUB $1, const6<>(SB), Z1, K2
+	VPCMPUB $1, const6<>(SB), Z1, K1
 	VPADDB const7<>(SB), Z1, Z2
-	VPADDB const8<>(SB), Z1, K2, Z2
+	VPADDB const8<>(SB), Z1, K1, Z2
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
 	VPANDD.BCST const5<>(SB), Z0, Z0
 	// text.go:42: if n < 10 {
-	VPCMPUB $1, const6<>(SB), Z0, K2
+	VPCMPUB $1, const6<>(SB), Z0, K1
 	VPADDB const7<>(SB), Z0, Z1
-	VPADDB const8<>(SB), Z0, K2, Z1
+	VPADDB const8<>(SB), Z0, K1, Z1
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPMOVM2B K1, Z0
-	VMOVUPS const14<>(SB), Z3
-	VPERMD Z0, Z3, Z3
-	VPUNPCKLBW Z3, Z3, Z3
-	VPMOVB2M Z3, K1
-	VPUNPCKLBW Z1, Z2, Z3
+	LEAQ (CX)(CX*1), CX
+	TESTQ CX, CX
+	MOVL $0, SI
+	CMOVQGE CX, SI
+	CMPQ SI, $64
+	MOVL $64, DI
+	CMOVQLT SI, DI
+	VPBROADCASTB DI, Z0
+	VPCMPB $6, const2<>(SB), Z0, K1
+	VPUNPCKLBW Z1, Z2, Z0
 	VPUNPCKHBW Z1, Z2, Z1
 	VMOVUPS const9<>(SB), Z2
-	VMOVAPS Z3, Z4
-	VPERMT2D Z1, Z2, Z4
+	VMOVAPS Z0, Z3
+	VPERMT2D Z1, Z2, Z3
 	MOVQ dst+16(FP), R9
-	VMOVDQU8 Z4, K1, (R9)(R8*2)
-	VMOVUPS const15<>(SB), Z2
-	VPERMD Z0, Z2, Z0
-	VPUNPCKLBW Z0, Z0, Z0
-	VPMOVB2M Z0, K1
-	VMOVUPS const10<>(SB), Z0
-	VPERMT2D Z1, Z0, Z3
-	VMOVDQU8 Z3, K1, 64(R9)(R8*2)
+	VMOVDQU8 Z3, K1, (R9)(R8*2)
+	ADDQ $-64, CX
+	TESTQ CX, CX
+	MOVL $0, SI
+	CMOVQLT SI, CX
+	CMPQ CX, $64
+	MOVL $64, SI
+	CMOVQLT CX, SI
+	VPBROADCASTB SI, Z2
+	VPCMPB $6, const2<>(SB), Z2, K1
+	VMOVUPS const10<>(SB), Z2
+	VPERMT2D Z1, Z2, Z0
+	VMOVDQU8 Z0, K1, 64(R9)(R8*2)
 
 next7:
 	// text.go:35: for i, b := range src {
@@ -1314,24 +1330,24 @@ next3:
 	VMOVDQU (SI), Y0
 	// text.go:36: dst[2*i] = hexDigit(b >> 4)
 	VPSRLW $4, Y0, Y1
-	VPAND const16<>(SB), Y1, Y1
+	VPAND const14<>(SB), Y1, Y1
 	// text.go:42: if n < 10 {
 	VBROADCASTSS const11<>(SB), Y2
 	VPCMPGTB Y1, Y2, Y3
 	// text.go:43: return '0' + n
-	VPADDB const17<>(SB), Y1, Y4
+	VPADDB const15<>(SB), Y1, Y4
 	// text.go:45: return 'a' + n - 10
-	VPADDB const18<>(SB), Y1, Y1
+	VPADDB const16<>(SB), Y1, Y1
 	// text.go:42: if n < 10 {
 	VPBLENDVB Y3, Y4, Y1, Y1
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
-	VPAND const16<>(SB), Y0, Y0
+	VPAND const14<>(SB), Y0, Y0
 	// text.go:42: if n < 10 {
 	VPCMPGTB Y0, Y2, Y3
 	// text.go:43: return '0' + n
-	VPADDB const17<>(SB), Y0, Y4
+	VPADDB const15<>(SB), Y0, Y4
 	// text.go:45: return 'a' + n - 10
-	VPADDB const18<>(SB), Y0, Y0
+	VPADDB const16<>(SB), Y0, Y0
 	// text.go:42: if n < 10 {
 	VPBLENDVB Y3, Y4, Y0, Y0
 	// text.go:37: dst[2*i+1] = hexDigit(b & 15)
@@ -1879,40 +1895,20 @@ GLOBL const12<>(SB), RODATA|NOPTR, $4
 DATA const13<>(SB)/4, $0x30303030
 GLOBL const13<>(SB), RODATA|NOPTR, $4
 
-DATA const14<>(SB)/8, $0x0000000100000000
-DATA const14<>+8(SB)/8, $0x0000000000000000
-DATA const14<>+16(SB)/8, $0x0000000300000002
-DATA const14<>+24(SB)/8, $0x0000000000000000
-DATA const14<>+32(SB)/8, $0x0000000500000004
-DATA const14<>+40(SB)/8, $0x0000000000000000
-DATA const14<>+48(SB)/8, $0x0000000700000006
-DATA const14<>+56(SB)/8, $0x0000000000000000
-GLOBL const14<>(SB), RODATA|NOPTR, $64
+DATA const14<>(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const14<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const14<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const14<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL const14<>(SB), RODATA|NOPTR, $32
 
-DATA const15<>(SB)/8, $0x0000000900000008
-DATA const15<>+8(SB)/8, $0x0000000000000000
-DATA const15<>+16(SB)/8, $0x0000000b0000000a
-DATA const15<>+24(SB)/8, $0x0000000000000000
-DATA const15<>+32(SB)/8, $0x0000000d0000000c
-DATA const15<>+40(SB)/8, $0x0000000000000000
-DATA const15<>+48(SB)/8, $0x0000000f0000000e
-DATA const15<>+56(SB)/8, $0x0000000000000000
-GLOBL const15<>(SB), RODATA|NOPTR, $64
+DATA const15<>(SB)/8, $0x3030303030303030
+DATA const15<>+8(SB)/8, $0x3030303030303030
+DATA const15<>+16(SB)/8, $0x3030303030303030
+DATA const15<>+24(SB)/8, $0x3030303030303030
+GLOBL const15<>(SB), RODATA|NOPTR, $32
 
-DATA const16<>(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const16<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const16<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA const16<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA const16<>(SB)/8, $0x5757575757575757
+DATA const16<>+8(SB)/8, $0x5757575757575757
+DATA const16<>+16(SB)/8, $0x5757575757575757
+DATA const16<>+24(SB)/8, $0x5757575757575757
 GLOBL const16<>(SB), RODATA|NOPTR, $32
-
-DATA const17<>(SB)/8, $0x3030303030303030
-DATA const17<>+8(SB)/8, $0x3030303030303030
-DATA const17<>+16(SB)/8, $0x3030303030303030
-DATA const17<>+24(SB)/8, $0x3030303030303030
-GLOBL const17<>(SB), RODATA|NOPTR, $32
-
-DATA const18<>(SB)/8, $0x5757575757575757
-DATA const18<>+8(SB)/8, $0x5757575757575757
-DATA const18<>+16(SB)/8, $0x5757575757575757
-DATA const18<>+24(SB)/8, $0x5757575757575757
-GLOBL const18<>(SB), RODATA|NOPTR, $32

@@ -48,6 +48,7 @@ var vectorising = []pass{
 	{"confine", plain(spmd.Confine), lacksOpenLanes},
 	{"uncount", plain(spmd.Uncount), lacks(ir.For)},
 	{"predicate", func(f *ir.Func, _ *Options) (*ir.Func, error) { return spmd.Predicate(f) }, lacksLanes},
+	{"adjoin", plain(spmd.Adjoin), lacksOpenLanes},
 	{"specialise", plain(spmd.Specialise), lacksOpenLanes},
 	{"idioms", targeted(spmd.Idioms), lacksOpenLanes},
 	{"shorten", plain(spmd.Shorten), lacksOpenLanes},
@@ -124,7 +125,7 @@ var lacksOpenLanes = lacksLoops(ir.InLanes|ir.Whole, ir.InLanes)
 func Lower(f *ir.Func, o Options) (*ir.Func, error) {
 	passes := lowering
 	if o.Compact {
-		passes = compactLowering
+		passes, o.Target = compactLowering, o.Target.Hurried()
 	}
 	f, err := run(passes, f, o)
 	if err == nil && o.Verify {

@@ -34,10 +34,14 @@ func TestSuite(t *testing.T) {
 		t.Skip("the suite takes half a minute")
 	}
 	run, weft := filepath.Join(suiteDir(t), "run"), filepath.Join(t.TempDir(), "weft")
-	for _, command := range [][]string{
+	commands := [][]string{
 		{"go", "build", "-buildvcs=false", "-o", weft, "github.com/weftsimd/weft/cmd/weft"},
 		{"sh", run, "-weft", weft},
-	} {
+	}
+	if backend.AVX512.Runs() {
+		commands = append(commands, []string{"env", "GODEBUG=cpu.avx512f=off", "sh", run, "-weft", weft})
+	}
+	for _, command := range commands {
 		if out, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v\n%s", command, err, out)
 		}

@@ -55,6 +55,8 @@ func (g *generator) statement() []*node {
 		{when(kernel && len(g.loops) < 2, 2), g.stencil},
 		{when(kernel, 1), g.fieldsInArms},
 		{when(kernel && len(g.loops) < 3, 2), g.searchLoop},
+		{when(kernel && len(g.loops) < 3, 2), g.descent},
+		{when(kernel, 1), g.neighbours},
 		{2, g.guardedDivision},
 		{when(kernel, 1), g.hazard},
 		{when(kernel, 1), g.pointer},

@@ -93,6 +93,33 @@ func (g *generator) searchLoop() []*node {
 	return append(list, count...)
 }
 
+// descent is an inner loop whose indexes are halved or doubled. Some of them outgrow 32 bits, or their table.
+func (g *generator) descent() []*node {
+	t := g.typeOf(ordered)
+	key, list := g.declareValue(t)
+	text := g.spell([]string{
+		"%s := 0\nfor hi := len({T}); {K} < hi; {\nif m := int(uint({K}+hi) >> 1); {T}[m] < {X} {\n{K} = m + 1\n} else {\nhi = m\n}\n}",
+		"%s := 0\nfor hi := len({T}) - 1; {K} <= hi; {\nif m := {K} + (hi-{K})/2; {T}[m] < {X} {\n{K} = m + 1\n} else {\nhi = m - 1\n}\n}",
+		"%s := 0\nfor left := len({T}); left > 1; left -= left / 2 {\nif {T}[{K}+left/2] <= {X} {\n{K} += left / 2\n}\n}",
+		"%s := 1\nfor {K} < len({T}) {\nif {T}[{K}] < {X} {\n{K} = 2*{K} + 1\n} else {\n{K} *= 2\n}\n}",
+		"%s := 0\nfor range offset * 5 {\nif {K} < len({T}) && {T}[{K}] < {X} {\n{K}++\n}\n{K} *= 2\n}",
+		"%s := 2\nfor range stride {\nif {T}[{K}] < {X} {\n{K} -= 2\n}\n{K} *= 2\n}",
+	}, "X", key, "T", g.input(t, linear(1, 40)))
+	found := g.declare(tInt, text)
+	found[0].text = strings.ReplaceAll(found[0].text, "{K}", found[0].declares[0])
+	return append(list, found...)
+}
+
+// neighbours reads elements that lie side by side, at an index that depends on data.
+func (g *generator) neighbours() []*node {
+	t, at, k := g.typeOf(ordered), g.computedIndex(), g.newName("k")
+	table := g.input(t, linear(at.needs.Mul, at.needs.Add+3))
+	return g.declare(t, g.spell([]string{
+		"{J} := int($)\n%s := {T}[{J}]*3 - {T}[{J}+1]", "{J} := int($)\n%s := {T}[{J}+1] + 2 - {T}[{J}]*{T}[{J}+1]",
+		"{J} := int($)\n%s := {T}[{J}] + {T}[{J}+1]*2 - {T}[{J}+2]*3 + {T}[{J}+3]",
+	}, "J", k, "T", table), at.node)
+}
+
 // weightedBytes adds up the bytes of a record, each times a constant.
 func (g *generator) weightedBytes() []*node {
 	t, stride := pick(g, tInt32, tUint32, tInt16, tUint16, tInt), pick(g, 2, 4, 4)

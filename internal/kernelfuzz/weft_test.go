@@ -18,12 +18,19 @@ func TestWeft(t *testing.T) {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building weft: %v\n%s", err, out)
 	}
-	host := backend.Host()
-	if host == nil {
+	if backend.Host() == nil {
 		t.Skip("weft has no code for this CPU")
 	}
+	for _, tier := range backend.Tiers {
+		if tier.Runs() {
+			t.Run(tier.Name, func(t *testing.T) { fuzzTarget(t, weft, tier.Name) })
+		}
+	}
+}
+
+func fuzzTarget(t *testing.T, weft, target string) {
 	report, err := Run(t.Context(), Config{
-		Weft: []string{weft}, Target: host.Name, Seed: *seed, Kernels: *kernels, Shrink: *shrinks, Patience: 15 * time.Second,
+		Weft: []string{weft}, Target: target, Seed: *seed, Kernels: *kernels, Shrink: *shrinks, Patience: 15 * time.Second,
 		Progress: func(r Report) { t.Logf("%d of %d kernels agree, %d fail", r.Agreed, *kernels, len(r.Failures)) },
 	})
 	for _, f := range report.Failures {

@@ -19,13 +19,13 @@ func (m *memory) gather(a access) ir.Value {
 	if a.mask != ir.None && a.bounds.covers(m.Range(a.at.Index), a) {
 		return m.zeroOff(a, m.gather(a.unmasked()))
 	}
-	if m.t.Gathers(a.typ.Elem) && !(a.mask == ir.None && m.t.SlowGathers) {
+	if m.t.Gathers(a.typ.Elem) && m.prefersOneInstruction(a) {
 		if at, ok := m.gatherAddress(a.at); ok {
 			a.at = at
 			return m.native(a)
 		}
 	}
-	if a.typ.Elem.Size() < wordBytes && m.t.Gathers(ir.I32) && !m.t.SlowGathers && a.bounds.hi-a.bounds.lo >= wordBytes {
+	if a.typ.Elem.Size() < wordBytes && m.t.Gathers(ir.I32) && m.prefersOneInstruction(a) && a.bounds.hi-a.bounds.lo >= wordBytes {
 		return m.gatherInWords(a)
 	}
 	if a.mask == ir.None {
@@ -33,6 +33,9 @@ func (m *memory) gather(a access) ir.Value {
 	}
 	return m.zeroOff(a, m.gatherByLanes(m.redirect(a)))
 }
+
+// prefersOneInstruction reports whether the target's gather or scatter, if it has one, beats going lane by lane.
+func (m *memory) prefersOneInstruction(a access) bool { return a.mask != ir.None || !m.t.SlowGathers }
 
 // gatherInWords gathers small elements as the words that start with them. A word that would end
 // outside the known bounds is read from as far back as it must be, and shifted.

@@ -19,7 +19,7 @@ var (
 	functions = flag.Uint64("functions", 150, "how many random functions to try on each target")
 )
 
-var targets = []*target.Target{target.AVX2, target.AVX2.Plain(), widened(*target.AVX2), target.AVX512}
+var targets = []*target.Target{target.AVX2, target.AVX2.Plain(), widened(*target.AVX2), target.AVX512, target.AVX512.Hurried()}
 
 // widened returns t with registers of four blocks, and fast gathers and masked stores.
 func widened(t target.Target) *target.Target {

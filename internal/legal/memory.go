@@ -173,7 +173,7 @@ func (m *memory) load(a access) ir.Value {
 func (m *memory) store(a access) {
 	lanes := a.typ.Lanes()
 	masks := !m.isIndexed(a) && m.t.MasksMemory(a.typ.Elem)
-	if m.isIndexed(a) && m.t.Scatters(a.typ.Elem) {
+	if m.isIndexed(a) && m.t.Scatters(a.typ.Elem) && m.prefersOneInstruction(a) {
 		if at, ok := m.gatherAddress(a.at); ok {
 			a.at = at
 			m.native(a)

@@ -47,7 +47,7 @@ func (a *analysis) vectorKind(v ir.Value) accessKind {
 		return broadcast
 	case affine && (stride == size || stride == -size):
 		return contiguous
-	case a.groups[v] != nil && a.groups[v].complete, isLoad && a.loadsWhole(v):
+	case a.groups[v] != nil && a.groups[v].whole, isLoad && a.loadsWhole(v):
 		return interleaved
 	}
 	if a.slides(v) {
@@ -114,16 +114,20 @@ func (s *step) access(v ir.Value) {
 			mask = s.survivors(c)
 		}
 	default:
-		if safe = op == ir.Load && f.IsSafe(v) && inBoundsByRange(f, f.Address(v), t.Elem.Size()); safe && s.count == ir.None {
-			mask = s.all(true)
-		}
+		safe = op == ir.Load && f.IsSafe(v) && inBoundsByRange(f, f.Address(v), t.Elem.Size())
 		at = s.gatherAddress(at)
+		// In a partial step the spare lanes read what the first does, which spares a mask.
+		if op == ir.Load && (safe || f.IsUnmasked(v)) {
+			if mask = s.all(true); s.count != ir.None {
+				at.Index = b.Do(ir.Select, s.active, at.Index, b.Shuffle(at.Index, at.Index, s.lanes, func(int) int { return 0 }))
+			}
+		}
 	}
 	if op != ir.Load {
 		b.Emit(b.Access(op, at, arrange(mask), arrange(s.vector(f.Arg(v, ir.ArgValue)))))
 		return
 	}
-	in := b.Access(op, at, arrange(mask), b.Bool(safe && s.count == ir.None))
+	in := b.Access(op, at, arrange(mask), b.Bool(safe))
 	in.Type, in.Flags = t, f.At(v).Flags
 	s.c.Set(v, arrange(b.Emit(in)))
 }

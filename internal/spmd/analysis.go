@@ -3,12 +3,14 @@ package spmd
 import (
 	"github.com/weftsimd/weft/internal/ir"
 	"github.com/weftsimd/weft/internal/shape"
+	"github.com/weftsimd/weft/internal/target"
 )
 
 // An analysis is what Widen learns about a predicated Attempt before it emits anything.
 type analysis struct {
 	*loop
 	shapes *shape.Shapes
+	target *target.Target // nil where nothing will be emitted
 
 	sums  []*sum
 	picks []*pick

@@ -8,15 +8,16 @@ import (
 )
 
 // Confine converts to 32 bits the floats that become indexes, or that are rounded by way of an integer.
+// It does the same for the indexes that leap about in an inner loop, as those of a binary search do.
 //
 //	t[int(x)]  =>  require |x| < 2^30;  t[int(int32(x))]
 //
 // Go's int takes twice the registers, and most targets need a dozen instructions to convert to it or back.
-// The Attempt gives up at a float so large, which is seldom any use as an index. The test is only
+// The Attempt gives up at a value so large, which is seldom any use as an index. The test is only
 // made where giving up needs no round of its own: before any store, and of nothing that iterations hand on.
 func Confine(f *ir.Func) *ir.Func {
 	isWide := func(v ir.Value) bool { return f.Op(v) == ir.FToI && f.Type(v) == i64 }
-	if !anyAttempted(f, isWide) {
+	if !anyAttempted(f, func(v ir.Value) bool { return isWide(v) || carriesI64(f, v) }) {
 		return f
 	}
 	return rewritePlanned(f, func(l *loop, shapes *shape.Shapes) hook {
@@ -28,11 +29,12 @@ func Confine(f *ir.Func) *ir.Func {
 			goesBack := slices.ContainsFunc(l.flowsTo(v), func(r ir.Value) bool { return f.Op(r) == ir.IToF })
 			confined[v] = shapes.Varies(v) && (indexes[v] || goesBack) && !handedOn[v] && !l.followsStore(v) && !l.isCutShort(v)
 		}
-		return choose(!l.meets(confined), nil, func(c *ir.Copier, v ir.Value) bool {
+		leaping := l.leapingIndexes(shapes, handedOn)
+		return choose(!l.meets(confined) && len(leaping) == 0, nil, func(c *ir.Copier, v ir.Value) bool {
 			if confined[v] {
 				c.Set(v, confine(c.B, c.Get(f.Arg(v, 0))))
 			}
-			return confined[v]
+			return confined[v] || confineJoins(c, v, leaping)
 		})
 	})
 }

@@ -165,6 +165,13 @@ func (m *matcher) wideComparison(v ir.Value) recipe {
 			return compare(op, m.low(fm.elem, x), m.b.Convert(ir.Narrow, fm.elem, m.b.DoConst(ir.MinU, m.c.Get(y), most)))
 		})
 	}
+	if most := int64(fm.elem.Ones()); !fm.signed && f.Range(x).Max < most && r.Min >= 0 {
+		// No x reaches the largest small value, so that may stand for any y beyond.
+		return func() ir.Value {
+			small := m.b.Convert(ir.Narrow, fm.elem, m.b.DoConst(ir.MinU, m.c.Get(y), most))
+			return compare(exactOps[op].unsigned, m.low(fm.elem, x), small)
+		}
+	}
 	return func() ir.Value {
 		b, y := m.b, m.c.Get(y)
 		small := b.Convert(ir.Narrow, fm.elem, y)

@@ -54,12 +54,15 @@ func (a *analysis) plan(t *target.Target) []stage {
 	var between []stage
 	switch {
 	case nested:
-		for main.lanes < min(4*lanes, maxLanes) && cost < 2*nestedCost && a.innerLoopsFit(t, 2*main.lanes) {
+		waits := a.waitsOnGathers()
+		for main.lanes < min(4*lanes, maxLanes) && cost < 2*nestedCost && (waits || a.innerLoopsFit(t, 2*main.lanes)) {
 			main.lanes *= 2
 		}
 		if main.lanes == 4*lanes && 2*main.lanes <= maxLanes && a.waitsOnSums(t, main.lanes) {
 			between, main.lanes = []stage{main}, 2*main.lanes
 		}
+	case a.gatherDepth() >= 2 && cost < 2*hugeCost && !a.meets(a.serial):
+		main.lanes = min(choose(a.gatherDepth() >= 4, 4, 2)*lanes, maxLanes)
 	case a.setsBitmap() || a.foldsTerms(t):
 		for main.lanes < maxLanes && cost*2*main.lanes/lanes <= foldedCost {
 			main.lanes *= 2
@@ -110,7 +113,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 		last.shortest = minLanes
 	}
 	if !last.masked && (lanes >= 16 || lanes > minLanes && len(a.sums)+len(a.picks) == 0) {
-		stages = append(stages, stage{lanes: max(lanes/4, minLanes), unroll: 1})
+		stages = append(stages, stage{lanes: min(max(lanes/4, minLanes), 2*minLanes), unroll: 1})
 	}
 	if a.keepsPhase() {
 		return stages
@@ -210,6 +213,31 @@ func (a *analysis) foldsTerms(t *target.Target) bool {
 			return isBit && s.gathersBits() || s.op == ir.Add && !s.running && !t.Widens && a.f.Type(x) == i64 && a.shapes.Varies(x) &&
 				(from == ir.I16 || from == ir.I32) && max(r.Max, -r.Min) <= math.MaxInt32/maxLanes
 		})
+}
+
+// waitsOnGathers reports whether an inner loop needs what one trip gathers to find the indexes of the next, as a
+// search or a walk down a tree does. That takes so long that spills cost nothing beside it.
+func (a *analysis) waitsOnGathers() bool {
+	return slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
+		return a.isGather(v) && a.innerLoop(v) != ir.None && a.closure(a.inputs, a.f.Arg(v, ir.ArgIndex))[v]
+	})
+}
+
+// gatherDepth returns the most gathers in a row of which each waits for the one before.
+func (a *analysis) gatherDepth() (most int) {
+	depth := ir.Table[int](a.f)
+	for _, v := range a.instrs {
+		for _, x := range a.f.Args(v) {
+			depth[v] = max(depth[v], depth[x])
+		}
+		depth[v] += choose(a.isGather(v), 1, 0)
+		most = max(most, depth[v])
+	}
+	return most
+}
+
+func (a *analysis) isGather(v ir.Value) bool {
+	return a.f.Op(v) == ir.Load && a.kindOf(v) == scattered && a.tableCost(v) == 0
 }
 
 // waitsOnSums reports whether the inner loops do little but add products to floats, as in a filter or

@@ -20,10 +20,7 @@ import (
 // run. So it is enough to bound the trips: a loop with invariant bounds is tested before the Attempt,
 // and any other gives up when it has made too many. Narrow then shortens the arithmetic.
 func Shorten(f *ir.Func) *ir.Func {
-	if !anyAttempted(f, func(v ir.Value) bool {
-		isI64 := func(p ir.Value) bool { return f.Type(p) == i64 }
-		return f.Op(v).IsLoop() && slices.ContainsFunc(f.Region(v).Params[choose(f.Op(v) == ir.For, 1, 0):], isI64)
-	}) {
+	if !anyAttempted(f, func(v ir.Value) bool { return carriesI64(f, v) }) {
 		return f
 	}
 	return rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
@@ -33,6 +30,12 @@ func Shorten(f *ir.Func) *ir.Func {
 			c.Copy(l.region)
 		}
 	})
+}
+
+// carriesI64 reports whether v is a loop that hands an I64 from trip to trip, besides any counter.
+func carriesI64(f *ir.Func, v ir.Value) bool {
+	isI64 := func(p ir.Value) bool { return f.Type(p) == i64 }
+	return f.Op(v).IsLoop() && slices.ContainsFunc(f.Region(v).Params[choose(f.Op(v) == ir.For, 1, 0):], isI64)
 }
 
 // A TripLimit says that a marked loop runs without lanes once a loop inside it makes more than so many trips.

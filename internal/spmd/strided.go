@@ -57,7 +57,7 @@ func (s *step) accessStrided(v ir.Value) {
 		return inOneGo(ir.Address{Buffer: at.Buffer, Index: first, Scale: at.Scale, Offset: at.Offset})
 	}
 	apart := func() []ir.Value {
-		if choose(isLoad, s.target.Gathers(e) && !s.target.SlowGathers, s.target.Scatters(e)) {
+		if !s.target.SlowGathers && choose(isLoad, s.target.Gathers(e), s.target.Scatters(e)) {
 			return inOneGo(s.gatherAddress(at))
 		}
 		lane := ir.Address{Buffer: at.Buffer, Index: b.DoConst(ir.Mul, first, at.Scale), Scale: 1, Offset: at.Offset}

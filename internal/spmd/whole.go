@@ -23,7 +23,7 @@ func (a *analysis) widenWhole(c *ir.Copier, t *target.Target) *widening {
 	none := a.newSet()
 	a.schedule = schedule{collides: none, serial: none, after: none, verified: none, late: none, separate: none}
 	a.groupStores()
-	w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: []stage{{lanes: a.wholeLanes(t), unroll: 1}}}
+	w := &widening{analysis: a, outer: c, b: c.B, stages: []stage{{lanes: a.wholeLanes(t), unroll: 1}}}
 	b, r := w.b, a.f.Region(a.region)
 	w.end = c.Get(r.Args[1])
 	var maths vmath.Expander

@@ -23,7 +23,7 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 	out := rewriteLoops(f, ir.Attempt, func(c *ir.Copier, l *loop) {
 		// Of two versions of a loop, only the one that is expected to run is reported.
 		tell := choose(l.is(ir.Unlikely), func(func() Report) {}, tell)
-		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), bails: l.newSet()}
+		a := &analysis{loop: l, shapes: shape.OfLoop(f, l.region), target: t, bails: l.newSet()}
 		a.findPrivateStores()
 		if l.is(ir.Whole) {
 			tell(a.widenWhole(c, t).report)
@@ -46,7 +46,7 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 		}
 		a.findCycles()
 		a.findScalarWork()
-		w := &widening{analysis: a, target: t, outer: c, b: c.B, stages: a.plan(t), classes: a.findClasses()}
+		w := &widening{analysis: a, outer: c, b: c.B, stages: a.plan(t), classes: a.findClasses()}
 		if compact || l.is(ir.Unlikely) {
 			w.stages = a.compact(t, w.stages)
 		}
@@ -58,7 +58,6 @@ func Widen(f *ir.Func, t *target.Target, compact bool, report func(Report)) (*ir
 
 type widening struct {
 	*analysis
-	target *target.Target
 	outer  *ir.Copier
 	b      *ir.Builder
 	stages []stage

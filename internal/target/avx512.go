@@ -4,7 +4,7 @@ import "github.com/weftsimd/weft/internal/ir"
 
 // AVX512 is AVX2 with AVX-512 F, BW, CD, DQ and VL: what every CPU with AVX-512 since Skylake has.
 var AVX512 = &Target{
-	Name: "avx512", GOARCH: "amd64", VectorBytes: 64, VectorRegs: 32, MaskRegs: 7, PermutesPairs: true,
+	Name: "avx512", GOARCH: "amd64", VectorBytes: 64, VectorRegs: 32, MaskRegs: 7, PermutesPairs: true, SlowGathers: true,
 
 	scalar: AVX2.scalar,
 	vector: AVX2.vector.with(map[ir.Op]elemSet{

@@ -51,7 +51,7 @@ type Target struct {
 	RecordFields int
 
 	// What some CPUs of the tier do so slowly that it pays to avoid it on all.
-	SlowGathers      bool // scalar loads and inserts beat an unmasked gather
+	SlowGathers      bool // a load or store for each lane beats an unmasked gather or scatter
 	SlowMaskedStores bool // it pays to test for all lanes on, and for none, first
 
 	scalar, vector  nativeOps
@@ -59,6 +59,17 @@ type Target struct {
 	masked, gathers elemSet
 	scatters, packs elemSet
 	shiftsWords     bool // each lane of I16 can have its own count
+}
+
+// Hurried returns t as a compiler that is waited for should see it. With 64 bytes to fill, a load for each lane
+// takes much longer to compile than one gather, and saves little.
+func (t *Target) Hurried() *Target {
+	if t.VectorBytes < 64 || !t.SlowGathers {
+		return t
+	}
+	hurried := *t
+	hurried.SlowGathers = false
+	return &hurried
 }
 
 // An elemSet holds elements as bits.
