@@ -75,6 +75,9 @@ func (g *generator) computedIndex() index {
 		return g.loadedIndex()
 	}
 	if g.oneIn(6) {
+		return g.gridIndex()
+	}
+	if g.oneIn(6) {
 		t := g.typeOf(float)
 		return index{phrase(pick(g, "int(within($, 0, 60))", "int(within($, -9, 50))+9"), g.value(t)), linear(0, 64)}
 	}
@@ -82,6 +85,19 @@ func (g *generator) computedIndex() index {
 		index{phrase("?&63"), linear(0, 64)}, index{phrase("uint($)%uint(n)"), linear(1, 0)})
 	form.kids = []*node{g.expr(g.typeOf(integer), g.IntN(2))}
 	return form
+}
+
+// gridIndex multiplies a coordinate by a width. Some widths are vast, and some coordinates far outside.
+func (g *generator) gridIndex() index {
+	coordinate := func() *node {
+		if g.oneIn(2) {
+			return phrase("int(within($, 0, 3))", g.value(g.typeOf(float)))
+		}
+		return phrase(pick(g, "int(?&3)", "int(?&3)", "int(?&3)", "int(int32(?&3)<<(stop&31))"), g.value(g.typeOf(integer)))
+	}
+	form := pick(g, "$*offset+$", "($+1)*stride+$+offset", "($*stride+offset)*step+$", "offset*3-$*-stride+$",
+		"$*(offset<<(stop&63))+$", "$*offset+$+stop<<40-stop<<40")
+	return index{phrase(form, coordinate(), coordinate()), linear(0, (4*maxStride+maxOffset)*maxStride+4*maxOffset+4)}
 }
 
 // loadedIndex reads an index from a slice of them, which now and then holds a wild one.

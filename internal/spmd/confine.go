@@ -8,7 +8,7 @@ import (
 )
 
 // Confine converts to 32 bits the floats that become indexes, or that are rounded by way of an integer.
-// It does the same for the indexes that leap about in an inner loop, as those of a binary search do.
+// It does the same for the indexes that leap about in an inner loop, as those of a binary search do, and for those of a grid.
 //
 //	t[int(x)]  =>  require |x| < 2^30;  t[int(int32(x))]
 //
@@ -17,7 +17,9 @@ import (
 // made where giving up needs no round of its own: before any store, and of nothing that iterations hand on.
 func Confine(f *ir.Func) *ir.Func {
 	isWide := func(v ir.Value) bool { return f.Op(v) == ir.FToI && f.Type(v) == i64 }
-	if !anyAttempted(f, func(v ir.Value) bool { return isWide(v) || carriesI64(f, v) }) {
+	if !anyAttempted(f, func(v ir.Value) bool {
+		return isWide(v) || carriesI64(f, v) || f.Op(v) == ir.Mul && !f.IsConst(f.Arg(v, 1))
+	}) {
 		return f
 	}
 	return rewritePlanned(f, func(l *loop, shapes *shape.Shapes) hook {
@@ -25,16 +27,17 @@ func Confine(f *ir.Func) *ir.Func {
 		handedOn := l.dependents(slices.Concat(l.carried, l.those(func(v ir.Value) bool {
 			return f.Op(v) == ir.Load && stores[l.root(v)] != nil
 		}))...)
+		canTest := func(v ir.Value) bool { return !handedOn[v] && !l.followsStore(v) }
 		for _, v := range l.those(isWide) {
 			goesBack := slices.ContainsFunc(l.flowsTo(v), func(r ir.Value) bool { return f.Op(r) == ir.IToF })
-			confined[v] = shapes.Varies(v) && (indexes[v] || goesBack) && !handedOn[v] && !l.followsStore(v) && !l.isCutShort(v)
+			confined[v] = shapes.Varies(v) && (indexes[v] || goesBack) && canTest(v) && !l.isCutShort(v)
 		}
-		leaping := l.leapingIndexes(shapes, handedOn)
-		return choose(!l.meets(confined) && len(leaping) == 0, nil, func(c *ir.Copier, v ir.Value) bool {
+		leaping, grids := l.leapingIndexes(shapes, handedOn), l.findGrids(shapes, canTest)
+		return choose(!l.meets(confined) && len(leaping) == 0 && !l.meets(grids.products), nil, func(c *ir.Copier, v ir.Value) bool {
 			if confined[v] {
-				c.Set(v, confine(c.B, c.Get(f.Arg(v, 0))))
+				c.Set(v, confine(c.B, c.Get(f.Arg(v, 0)), choose[int64](grids.terms[v], maxTerm, maxConfined)))
 			}
-			return confined[v] || confineJoins(c, v, leaping)
+			return confined[v] || confineJoins(c, v, leaping) || grids.copy(c, v)
 		})
 	})
 }
@@ -42,10 +45,10 @@ func Confine(f *ir.Func) *ir.Func {
 // maxConfined leaves room in an I32 for the offsets of neighbours.
 const maxConfined = 1 << 30
 
-func confine(b *ir.Builder, x ir.Value) ir.Value {
-	b.Do(ir.Require, b.Do(ir.FLt, b.Do(ir.FAbs, x), b.ConstFloat(b.Type(x), maxConfined)))
+func confine(b *ir.Builder, x ir.Value, most int64) ir.Value {
+	b.Do(ir.Require, b.Do(ir.FLt, b.Do(ir.FAbs, x), b.ConstFloat(b.Type(x), float64(most))))
 	whole := b.FastToInt(ir.I32, x)
-	whole = b.DoConst(ir.MinS, b.DoConst(ir.MaxS, whole, -maxConfined), maxConfined) // no different, but its range is known
+	whole = b.DoConst(ir.MinS, b.DoConst(ir.MaxS, whole, -most), most) // no different, but its range is known
 	return b.Convert(ir.SExt, ir.I64, whole)
 }
 

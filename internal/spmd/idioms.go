@@ -152,6 +152,9 @@ func (m *matcher) wideComparison(v ir.Value) recipe {
 		return nil
 	}
 	fm, r := form{m.origin[x], f.Range(x).Min < 0}, f.Range(y)
+	for fm.elem < ir.I32 && !m.suits(fm, x) {
+		fm.elem++
+	}
 	if m.order[x] == 0 || fm.elem == ir.I64 || !m.suits(fm, x) || fm.spans(r.Min, r.Max) {
 		return nil
 	}
@@ -165,11 +168,12 @@ func (m *matcher) wideComparison(v ir.Value) recipe {
 			return compare(op, m.low(fm.elem, x), m.b.Convert(ir.Narrow, fm.elem, m.b.DoConst(ir.MinU, m.c.Get(y), most)))
 		})
 	}
-	if most := int64(fm.elem.Ones()); !fm.signed && f.Range(x).Max < most && r.Min >= 0 {
-		// No x reaches the largest small value, so that may stand for any y beyond.
+	least, most := fm.limits()
+	if own := f.Range(x); own.Max < most && (r.Min >= least || own.Min > least && op < ir.LtU) {
+		// No x reaches the small values' limit, so that may stand for any y beyond it.
 		return func() ir.Value {
-			small := m.b.Convert(ir.Narrow, fm.elem, m.b.DoConst(ir.MinU, m.c.Get(y), most))
-			return compare(exactOps[op].unsigned, m.low(fm.elem, x), small)
+			small := m.b.Convert(ir.Narrow, fm.elem, m.clamp(m.c.Get(y), least, most))
+			return compare(choose(fm.signed, exactOps[op].signed, exactOps[op].unsigned), m.low(fm.elem, x), small)
 		}
 	}
 	return func() ir.Value {

@@ -31,6 +31,7 @@ const (
 	maxLanes = 64 // a mask's bits fit an I64
 
 	fewestPacked = 4 // so many iterations that pack take as long as one masked step
+	fewestSummed = 2 // and so many that add to a float
 
 	// The costs of a step, in instructions, that set the choices below.
 	unrolledCost = 56                    // unrolling stops at this
@@ -107,6 +108,8 @@ func (a *analysis) plan(t *target.Target) []stage {
 	last.masked = heavy || nested || t.MasksMemory(ir.I8) && !a.meets(a.serial) && !a.slowsUnderMask(lanes)
 	if packs && lanes > fewestPacked && !last.masked && a.loadsUnderMask(t) {
 		last.masked, last.fewest = true, fewestPacked
+	} else if lanes > minLanes && !last.masked && a.onlySumsFloats() && a.loadsUnderMask(t) {
+		last.masked, last.fewest = true, fewestSummed
 	}
 	// Merging four lanes of a sum or a pick costs what they save.
 	if cost < heavyCost && !nested && len(a.sums)+len(a.picks) > 0 {
@@ -123,6 +126,12 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	stages[0].aligns = cost < heavyCost && len(a.carried) == 0
 	return stages
+}
+
+// onlySumsFloats reports whether the loop stores nothing, and each scalar iteration would wait for the sum of the last.
+func (a *analysis) onlySumsFloats() bool {
+	return len(a.picks) == 0 && slices.ContainsFunc(a.sums, func(s *sum) bool { return s.op == ir.FAdd }) &&
+		!slices.ContainsFunc(a.instrs, func(v ir.Value) bool { return a.f.Op(v).IsStore() })
 }
 
 // slowsUnderMask reports whether a partial step would gather what a whole one need not, or visit many lanes for a few iterations.
