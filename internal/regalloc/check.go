@@ -3,7 +3,6 @@ package regalloc
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -15,13 +14,14 @@ import (
 // from a place that holds it. A yield destroys all registers, and every pointer in
 // a slot that it does not adjust.
 func Check(f *mach.Func, m *mach.Machine) error {
-	c := checker{f: f, m: m, defined: make([]bool, len(f.Values))}
-	entry := make([]facts, len(f.Blocks))
-	stale := make([]bool, len(f.Blocks))
-	for _, b := range f.Blocks {
-		if len(b.Preds) == 0 {
-			entry[b.Index], stale[b.Index] = facts{}, true
-		}
+	c := checker{f: f, m: m, visited: make([][]cell, len(f.Values)), pointerSlots: map[cell]bool{}}
+	entry := make([]*facts, len(f.Blocks))
+	reached, stale := make([]bool, len(f.Blocks)), make([]bool, len(f.Blocks))
+	for i, b := range f.Blocks {
+		stale[i] = len(b.Preds) == 0
+	}
+	for _, v := range f.Values {
+		c.widest = max(c.widest, int64(v.Size))
 	}
 	// Facts only shrink, so an error found before the fixed point is a real one. Each sweep takes what all
 	// the back edges have lost into the loops at once, where settling one loop at a time would run the
@@ -31,16 +31,16 @@ func Check(f *mach.Func, m *mach.Machine) error {
 			if !stale[i] {
 				continue
 			}
-			stale[i], c.facts = false, maps.Clone(entry[i])
+			stale[i], c.facts = false, entry[i]
 			if err := c.run(b); err != nil {
 				return fmt.Errorf("regalloc: block %d, %w", b.Index, err)
 			}
 			for _, s := range b.Succs {
 				c.pass(s.Params, b.Args)
-				if old := entry[s.Index]; old == nil {
-					entry[s.Index], stale[s.Index] = maps.Clone(c.facts), true
-				} else if old.meet(c.facts) {
-					stale[s.Index] = true
+				if !reached[s.Index] {
+					entry[s.Index], reached[s.Index], stale[s.Index] = c.facts, true, true
+				} else if kept := entry[s.Index].meet(c.facts); kept != entry[s.Index] {
+					entry[s.Index], stale[s.Index] = kept, true
 				}
 			}
 		}
@@ -48,66 +48,34 @@ func Check(f *mach.Func, m *mach.Machine) error {
 	return nil
 }
 
-// A cell is a register, or a range of bytes in the frame.
-type cell struct {
-	reg, offset, size int32 // reg is a PReg; without padding, a cell hashes as plain memory
-}
-
-// facts lists the values that each cell equals, in order. The lists are never changed in place.
-type facts map[cell][]mach.Reg
-
-// meet keeps the facts that other has too, and reports whether any were lost.
-func (f facts) meet(other facts) (changed bool) {
-	for c, values := range f {
-		theirs := other[c]
-		if len(theirs) == len(values) && &theirs[0] == &values[0] {
-			continue
-		}
-		kept := without(values, func(v mach.Reg) bool { return !has(theirs, v) })
-		if len(kept) != len(values) {
-			f.set(c, kept)
-			changed = true
-		}
-	}
-	return changed
-}
-
-func (f facts) set(c cell, values []mach.Reg) {
-	if f[c] = values; len(values) == 0 {
-		delete(f, c)
-	}
-}
-
-func has(values []mach.Reg, v mach.Reg) bool {
-	_, found := slices.BinarySearch(values, v)
-	return found
-}
-
-func without(values []mach.Reg, drop func(mach.Reg) bool) []mach.Reg {
-	if !slices.ContainsFunc(values, drop) {
-		return values
-	}
-	return slices.DeleteFunc(slices.Clone(values), drop)
-}
-
 type checker struct {
-	f       *mach.Func
-	m       *mach.Machine
-	facts   facts
-	defined []bool // by value: a fact may be about an earlier run of its instruction
+	f      *mach.Func
+	m      *mach.Machine
+	facts  *facts
+	widest int64 // the size of the largest value
+
+	// These say where to look, so that no step has to go through all the facts.
+	visited      [][]cell      // by value: the cells that have held it on any path
+	pointerSlots map[cell]bool // those that have held a value with a root
 }
 
-func (c *checker) cellOf(o mach.Operand) cell {
+func slotAt(offset int64) cell { return firstSlot + cell(offset/slotAlign) }
+
+// cellOf returns where a register or a spill slot is, and the size of a slot.
+func (c *checker) cellOf(o mach.Operand) (x cell, size int) {
 	if o.Kind == mach.Register {
-		return cell{reg: int32(o.At)}
+		return cell(o.At), 0
 	}
-	return cell{int32(mach.NoPReg), int32(o.Disp), int32(c.f.Values[o.ID].Size)}
+	return slotAt(o.Disp), int(c.f.Values[o.ID].Size)
 }
 
 // read returns the values that o is known to equal.
 func (c *checker) read(o mach.Operand) []mach.Reg {
-	if o.Kind == mach.Register || o.Kind == mach.Spill {
-		return c.facts[c.cellOf(o)]
+	if o.Kind == mach.Register || o.Kind == mach.Spill && o.Disp%slotAlign == 0 {
+		if x, size := c.cellOf(o); c.facts.at(x).size == size {
+			return c.facts.at(x).values
+		}
+		return nil
 	}
 	v := o.Reg
 	if o.Reg = 0; o != c.f.Values[v].Home() {
@@ -117,50 +85,62 @@ func (c *checker) read(o mach.Operand) []mach.Reg {
 }
 
 func (c *checker) write(o mach.Operand, values []mach.Reg) error {
-	to := c.cellOf(o)
-	switch {
+	to, size := c.cellOf(o)
+	switch end := o.Disp + int64(size); {
 	case o.Kind == mach.Register && c.m.Regs[o.At.Class()]>>o.At.Num()&1 != 0 && o.At.Class() == c.f.Values[o.Reg].Class:
-	case o.Kind == mach.Spill && to.offset+to.size <= c.f.Frame:
-		maps.DeleteFunc(c.facts, func(x cell, _ []mach.Reg) bool {
-			return x.offset < to.offset+to.size && to.offset < x.offset+x.size
-		})
+	case o.Kind == mach.Spill && o.Disp >= 0 && o.Disp%slotAlign == 0 && end <= int64(c.f.Frame):
+		for offset := max(o.Disp-c.widest, 0) &^ (slotAlign - 1); offset < end; offset += slotAlign {
+			if x := slotAt(offset); o.Disp < offset+int64(c.facts.at(x).size) {
+				c.drop(x, func(mach.Reg) bool { return true })
+			}
+		}
 	default:
 		return fmt.Errorf("v%d cannot be written to %+v", o.Reg, o)
 	}
-	c.facts.set(to, values)
+	c.facts = c.facts.with(to, content{values, size})
+	for _, v := range values {
+		c.visit(v, to)
+	}
 	return nil
+}
+
+func (c *checker) visit(v mach.Reg, x cell) {
+	if !slices.Contains(c.visited[v], x) {
+		c.visited[v] = append(c.visited[v], x)
+	}
+	if x >= firstSlot && c.f.Values[v].Root != 0 {
+		c.pointerSlots[x] = true
+	}
+}
+
+// drop forgets that x equals the values that are lost.
+func (c *checker) drop(x cell, isLost func(mach.Reg) bool) {
+	old := c.facts.at(x)
+	if kept := without(old.values, isLost); len(kept) < len(old.values) {
+		c.facts = c.facts.with(x, content{kept, old.size})
+	}
 }
 
 // define forgets what v was the last time round.
 func (c *checker) define(v mach.Reg) {
-	if !c.defined[v] {
-		c.defined[v] = true
-		return
-	}
-	for x, values := range c.facts {
-		if has(values, v) {
-			c.facts.set(x, without(values, func(old mach.Reg) bool { return old == v }))
-		}
+	for _, x := range c.visited[v] {
+		c.drop(x, func(old mach.Reg) bool { return old == v })
 	}
 }
 
 // pass renames the arguments of a jump to the parameters, all at once.
 func (c *checker) pass(params, args []mach.Reg) {
-	if len(params) == 0 {
-		return
-	}
-	for x, values := range c.facts {
-		renamed := values
-		for i, p := range params {
-			switch at, was := slices.BinarySearch(renamed, p); {
-			case was == has(values, args[i]):
-			case was:
-				renamed = slices.Concat(renamed[:at], renamed[at+1:])
-			default:
-				renamed = slices.Concat(renamed[:at], params[i:i+1], renamed[at:])
+	before := c.facts
+	for i, p := range params {
+		c.define(p)
+		for _, x := range c.visited[args[i]] {
+			if has(before.at(x).values, args[i]) {
+				old := c.facts.at(x)
+				at, _ := slices.BinarySearch(old.values, p)
+				c.facts = c.facts.with(x, content{slices.Insert(slices.Clip(old.values), at, p), old.size})
+				c.visit(p, x)
 			}
 		}
-		c.facts.set(x, renamed)
 	}
 }
 
@@ -278,14 +258,17 @@ func (c *checker) yield(y *mach.Yield) error {
 	}
 	adjusted := map[cell]mach.Reg{}
 	for _, p := range y.Pointers {
-		o := c.f.Operand(p.Value, p.From)
-		if adjusted[c.cellOf(o)] != 0 {
-			return fmt.Errorf("the slot of v%d is adjusted twice", o.Reg)
+		x, _ := c.cellOf(c.f.Operand(p.Value, p.From))
+		if adjusted[x] != 0 {
+			return fmt.Errorf("the slot of v%d is adjusted twice", p.Value)
 		}
-		adjusted[c.cellOf(o)] = c.f.Values[o.Reg].Root
+		adjusted[x], c.pointerSlots[x] = c.f.Values[p.Value].Root, true
 	}
-	for x, values := range c.facts {
-		c.facts.set(x, without(values, func(v mach.Reg) bool { return x.size == 0 || c.f.Values[v].Root != adjusted[x] }))
+	for x := range cell(firstSlot) {
+		c.drop(x, func(mach.Reg) bool { return true })
+	}
+	for x := range c.pointerSlots {
+		c.drop(x, func(v mach.Reg) bool { return c.f.Values[v].Root != adjusted[x] })
 	}
 	return c.move(y.Restore...)
 }
