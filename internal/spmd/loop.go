@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -21,6 +22,7 @@ type loop struct {
 	order        []int                   // where each of values is in instrs, counting from 1; 0 outside
 	parents      []ir.Value              // as if the loop were at the top level
 	spans        []span                  // by order
+	nests        []nest                  // by order
 	users, flows *inverse                // of needs and of inputs, once something has asked
 	sees         map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
 	polys        map[ir.Value]poly
@@ -29,6 +31,9 @@ type loop struct {
 // A span says, in terms of order, where an instruction ends, and where the outermost region is that
 // a jump in it names.
 type span struct{ last, escape int32 }
+
+// A nest is the outermost instruction, and the outermost loop, among an instruction and the regions around it.
+type nest struct{ top, loop ir.Value }
 
 func newLoop(f *ir.Func, region ir.Value) *loop {
 	r := f.Region(region)
@@ -39,7 +44,7 @@ func newLoop(f *ir.Func, region ir.Value) *loop {
 	l.carried, l.first, l.results = f.Carried(region)
 	first, end := f.Extent(region)
 	l.instrs, l.values = ir.Zeros[ir.Value](f, int(end-first))[:0], ir.Zeros[ir.Value](f, int(end-first))[:0]
-	l.spans = make([]span, 1, end-first)
+	l.spans, l.nests = make([]span, 1, end-first), make([]nest, 1, end-first)
 	l.list(r.Body)
 	return l
 }
@@ -51,6 +56,8 @@ func (l *loop) list(body []ir.Value) (escape int32) {
 		l.instrs, l.values = append(l.instrs, v), append(l.values, v)
 		order := len(l.instrs)
 		l.order[v], l.spans = order, append(l.spans, span{int32(order), math.MaxInt32})
+		outer := l.nests[l.order[l.parents[v]]]
+		l.nests = append(l.nests, nest{cmp.Or(outer.top, v), cmp.Or(outer.loop, choose(l.f.Op(v).IsLoop(), v, ir.None))})
 		switch op := l.f.Op(v); {
 		case op.IsJump():
 			l.spans[order].escape = int32(l.order[l.f.Target(v)])
@@ -99,10 +106,7 @@ func (l *loop) within(v, region ir.Value) bool {
 
 // top returns the instruction of the loop's own body that holds or gives v.
 func (l *loop) top(v ir.Value) ir.Value {
-	for v = l.instrs[l.order[v]-1]; l.parents[v] != l.region; {
-		v = l.parents[v]
-	}
-	return v
+	return l.nests[l.order[v]].top
 }
 
 // valuesFrom returns the values of the instruction v and of the n that follow it.
@@ -115,14 +119,7 @@ func (l *loop) valuesFrom(v ir.Value, n int) []ir.Value {
 }
 
 // innerLoop returns the outermost loop that is inside l and holds v, if any.
-func (l *loop) innerLoop(v ir.Value) (outermost ir.Value) {
-	for r := l.parents[v]; r != l.region; r = l.parents[r] {
-		if l.f.Op(r).IsLoop() {
-			outermost = r
-		}
-	}
-	return outermost
-}
+func (l *loop) innerLoop(v ir.Value) ir.Value { return l.nests[l.order[l.parents[v]]].loop }
 
 // isPrivate reports whether v is a memory op on a buffer that each iteration has for itself.
 func (l *loop) isPrivate(v ir.Value) bool {

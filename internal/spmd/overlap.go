@@ -72,9 +72,13 @@ type overlapTest struct{ apart, harmless ir.Value }
 // emit returns tests that together rule out every hazard among that many lanes.
 func (o *overlapTests) emit() (tests []overlapTest) {
 	var bands []*band
+	between := map[[2]ir.Value][]*band{}
 	for _, h := range o.hazards {
 		if stride, ok := h.parallel(); ok {
-			bands = o.widenBand(bands, h, stride, h.nearest())
+			roots := [2]ir.Value{h.first.root, h.second.root}
+			old := len(between[roots])
+			between[roots] = o.widenBand(between[roots], h, stride, h.nearest())
+			bands = append(bands, between[roots][old:]...)
 			continue
 		}
 		// Where the buffers are apart, as they usually are, one test settles all their hazards.
