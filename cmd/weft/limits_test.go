@@ -49,8 +49,12 @@ func TestLimits(t *testing.T) {
 			"g0(v)", doubling(40, "func g%d[T any](T) { g%d(two[T, T]{}) }", "func g%d[T any](T) {}\ntype two[A, B any] struct{}"),
 			"it is too large",
 		},
-		"array":  {"var a [1 << 30]int32\nv = a[v]", "", "larger than 64 KiB"},
-		"arrays": {repeated(17, "var a%d [1 << 14]int32\na%[1]d[v] = %d\nv = a%[1]d[i]\n"), "", "more than 1024 KiB together"},
+		"operators": {"v = v" + strings.Repeat(" + v", 5001), "", "more than 5000 operators"},
+		"revisions": {repeated(260, "var a%d [1]int32\nv += a%[1]d[:][v&0] + %d\n"), "", "too many of its variables need an address"},
+		"accesses":  {repeated(900, "x[v+%d] += %d\n"), "", "too many loads and stores"},
+		"slices":    {repeated(150, "s%d[i] = %d\n"), repeated(150, "var s%d []int32 // %d\n"), "too many slices"},
+		"array":     {"var a [1 << 30]int32\nv = a[v]", "", "larger than 64 KiB"},
+		"arrays":    {repeated(17, "var a%d [1 << 14]int32\na%[1]d[v] = %d\nv = a%[1]d[i]\n"), "", "more than 1024 KiB together"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := moduleFiles(t)

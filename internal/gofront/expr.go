@@ -1,6 +1,7 @@
 package gofront
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -198,6 +199,10 @@ func (t *translator) allocate(site ast.Expr, typ types.Type, val value) value {
 }
 
 func (t *translator) binary(e *ast.BinaryExpr) value {
+	if t.depth++; t.depth > maxOperators {
+		t.refuseWhole(fmt.Sprintf("an expression chains more than %d operators", maxOperators))
+	}
+	defer func() { t.depth-- }()
 	switch e.Op {
 	case token.LAND, token.LOR:
 		return scalar(t.shortCircuit(e.Op, t.condition(e.X), func() ir.Value { return t.condition(e.Y) }))

@@ -23,6 +23,7 @@ type translator struct {
 	statement ast.Stmt  // the innermost of the kernel's own
 	inHeader  bool      // in the part of the unit's loop that runs once, before it
 	spent     int
+	depth     int // the binary operators whose operands are being translated
 
 	lanes      ir.Value // the marked loop, while inside it
 	invariants map[ir.Value]bool

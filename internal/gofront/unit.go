@@ -124,7 +124,9 @@ func (p *Package) translateUnit(k *Kernel, loop ast.Stmt, stack []ast.Node, thor
 		if revisions[*revised] {
 			return nil, append(refusals, InternalError(p.Position(t.pos), "a revision did not help"))
 		}
-		revisions[*revised] = true
+		if revisions[*revised] = true; len(revisions) > maxRevisions {
+			return nil, append(refusals, p.tooLarge(loop, tooManyRevisions))
+		}
 	}
 }
 
