@@ -260,3 +260,78 @@ func TestPanicsAreGos(t *testing.T) {
 		}
 	})
 }
+
+// A slice that does not start at its root, or an array in a frame, is reached through a moved pointer.
+func TestMovedBuffersInLanes(t *testing.T) {
+	type args struct {
+		X, Y []int
+		From int
+	}
+	const n = 40
+	type slice = weft.Slice[index]
+	twice := func(i index, plus int) index { return i.Add(i).Add(i.Const(plus)) }
+	tests := []struct {
+		name  string
+		build func(b *weft.Builder, x, y slice, from index)
+		inGo  func(x, y []int, from int)
+	}{
+		{"gather", func(b *weft.Builder, x, y slice, from index) {
+			rest := x.Slice(from, x.Len())
+			b.Lanes(b.Int(n), func(i index) { y.Set(i, weft.Gather(rest, i.Mul(i.Const(2))).Add(x.At(i.Mul(i.Const(2)).Add(i.Const(1))))) })
+		}, func(x, y []int, from int) {
+			for i := range n {
+				y[i] = x[from+2*i] + x[2*i+1]
+			}
+		}},
+		{"scatter", func(b *weft.Builder, x, y slice, from index) {
+			rest := y.Slice(from, y.Len())
+			b.Lanes(b.Int(n), func(i index) { weft.Scatter(rest, twice(i, 0), x.At(i)) })
+		}, func(x, y []int, from int) {
+			for i := range n {
+				y[from+2*i] = x[i]
+			}
+		}},
+		{"private", func(b *weft.Builder, x, y slice, from index) {
+			b.Lanes(b.Int(n), func(i index) {
+				own := weft.NewArray[index](b, 8)
+				weft.Scatter(own.Slice(from, own.Len()), weft.And(i, i.Const(1)), x.At(i))
+				y.Set(i, own.At(from))
+			})
+		}, func(x, y []int, from int) {
+			for i := range n {
+				y[i] = pick(i%2 == 0, x[i], 0)
+			}
+		}},
+		{"frame", func(b *weft.Builder, x, y slice, _ index) {
+			pass := weft.Define(b, func(v index) index { return v })
+			weft.Define(b, func(count index) {
+				even, odd := weft.NewArray[index](b, 2*n), weft.NewArray[index](b, 2*n)
+				b.Lanes(pass(count), func(i index) {
+					v := x.At(i)
+					even.Set(twice(i, 0), v)
+					odd.Set(twice(i, 1), v.Neg())
+				})
+				b.For(b.Int(0), pass(twice(count, 0)), func(i index) { y.Set(i, even.At(i).Sub(odd.At(i).Add(odd.At(i)))) })
+			})(b.Int(n))
+		}, func(x, y []int, _ int) {
+			for i := range n {
+				y[2*i], y[2*i+1] = x[i], 2*x[i]
+			}
+		}},
+	}
+	x := tabulate(3*n, func(k int) int { return k + 1 })
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			wefttest.Backends(t, func(t *testing.T, backend weft.Backend) {
+				f := compile(t, func(b *weft.Builder, p *args) {
+					test.build(b, weft.SliceField(b, &p.X), weft.SliceField(b, &p.Y), weft.Field(b, &p.From).Get())
+				}, backend)
+				got, want := make([]int, len(x)), make([]int, len(x))
+				f.Call(&args{x, got, 3})
+				if test.inGo(x, want, 3); !slices.Equal(got, want) {
+					t.Errorf("got %v, want %v", got, want)
+				}
+			})
+		})
+	}
+}

@@ -87,7 +87,7 @@ type loadKey struct {
 // loadedBy returns where the value that the load in would give is noted. It goes stale with the next call.
 func (b *Builder) loadedBy(in *Instr) *Value {
 	key := loadKey{
-		offset: in.Imm, buffer: b.withoutSpan(in.Args[ArgBuffer]), index: in.Args[ArgIndex], mask: in.Args[ArgMask],
+		offset: in.Imm, buffer: b.WithoutSpan(in.Args[ArgBuffer]), index: in.Args[ArgIndex], mask: in.Args[ArgMask],
 		scale: in.Aux, memory: choose(in.Flags&Fixed != 0, 0, b.memory), kind: uint32(in.Flags)<<16 | uint32(in.Type.lanes)<<4 | uint32(in.Type.Elem),
 	}
 	return b.loads.at(&key, uint32(mix(pair(key.buffer, key.index), uint64(key.offset)+pair(Value(key.memory)<<12, key.mask))))
@@ -99,9 +99,10 @@ func (b *Builder) forgetMemory() {
 	b.memory = b.states
 }
 
-func (b *Builder) withoutSpan(buffer Value) Value {
-	for b.Op(buffer) == Span {
-		buffer = b.Arg(buffer, 0)
+// WithoutSpan returns the pointer that buffer is, with no bounds.
+func (f *Func) WithoutSpan(buffer Value) Value {
+	for f.Op(buffer) == Span {
+		buffer = f.Arg(buffer, 0)
 	}
 	return buffer
 }

@@ -33,7 +33,7 @@ func (b *Builder) simplifyAccess(in *Instr) {
 
 // foldLoad reads a scalar from a constant place in a Data.
 func (b *Builder) foldLoad(in *Instr) Value {
-	data := b.withoutSpan(in.Args[ArgBuffer])
+	data := b.WithoutSpan(in.Args[ArgBuffer])
 	if b.Op(data) != Data || in.Type.IsVector() || !b.Is(in.Args[ArgIndex], 0) || !b.Is(in.Args[ArgMask], 1) {
 		return None
 	}

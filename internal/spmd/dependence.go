@@ -37,7 +37,8 @@ func (a *analysis) findPrivateStores() {
 		} else if f.IsUnmasked(v) && !a.shapes.IsUniform(at.Index) {
 			a.strewn[root] = true
 		}
-		if sizes[root] != 0 && sizes[root] != size || at.Scale%size != 0 && !f.IsConst(at.Index) || at.Offset%size != 0 {
+		isAskew := at.Scale%size != 0 && !f.IsConst(at.Index) || at.Offset%size != 0 || f.WithoutSpan(at.Buffer) != root
+		if sizes[root] != 0 && sizes[root] != size || isAskew {
 			a.ragged[root] = true
 		}
 		sizes[root] = size

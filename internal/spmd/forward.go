@@ -31,9 +31,7 @@ func (p *predicator) branch(body []ir.Value, emit func()) {
 func (p *predicator) access(v ir.Value) {
 	f, b, in, at := p.f, p.b, p.c.Mapped(v), p.c.Address(v)
 	t, mask := f.Accessed(v), b.Do(ir.And, p.on(), in.Args[ir.ArgMask])
-	for b.Op(at.Buffer) == ir.Span {
-		at.Buffer = b.Arg(at.Buffer, 0)
-	}
+	at.Buffer = b.WithoutSpan(at.Buffer)
 	p.memory = slices.DeleteFunc(p.memory, func(k known) bool { return !b.Visible(k.value) || !b.Visible(k.mask) })
 	old := slices.IndexFunc(p.memory, func(k known) bool { return k.at == at && b.Type(k.value) == t })
 	covered := old >= 0 && (b.Is(p.memory[old].mask, 1) || b.Implies(mask, p.memory[old].mask))

@@ -24,7 +24,7 @@ func (a *analysis) fields(v ir.Value) (n int, ok bool) {
 func (a *analysis) areSiblings(v, w ir.Value) bool {
 	x, y := a.f.Address(v), a.f.Address(w)
 	size := int64(a.f.Accessed(v).Size())
-	return a.f.Op(v) == a.f.Op(w) && a.root(v) == a.root(w) && a.f.Op(x.Buffer) != ir.PtrAdd && a.f.Op(y.Buffer) != ir.PtrAdd &&
+	return a.f.Op(v) == a.f.Op(w) && a.f.WithoutSpan(x.Buffer) == a.f.WithoutSpan(y.Buffer) &&
 		x.Index == y.Index && x.Scale == y.Scale && size == int64(a.f.Accessed(w).Size()) && (x.Offset-y.Offset)%size == 0 &&
 		a.f.Arg(v, ir.ArgMask) == a.f.Arg(w, ir.ArgMask)
 }

@@ -13,7 +13,7 @@ func (s *step) accessPrivate(v, mask ir.Value) {
 	t, at, lanes := f.Accessed(v).Elem.Vector(s.lanes), f.Address(v), int64(s.lanes)
 	size, index := int64(t.Elem.Size()), at.Index
 	sideBySide := !s.ragged[root]
-	at.Buffer = s.c.Get(root)
+	at.Buffer = s.inFirstCopy(at.Buffer)
 	between := f.At(root).Imm
 	if sideBySide {
 		at.Scale, at.Offset, between = at.Scale*lanes, at.Offset*lanes, size
@@ -47,6 +47,14 @@ func (s *step) accessPrivate(v, mask ir.Value) {
 		return []ir.Value{old}
 	}, func() []ir.Value { return []ir.Value{b.Zero(t)} })
 	s.c.SetAll([]ir.Value{v}, results)
+}
+
+// inFirstCopy returns where a private buffer points for lane 0. Its Spans are dropped, since the other lanes reach past them.
+func (s *step) inFirstCopy(buffer ir.Value) ir.Value {
+	if buffer = s.f.WithoutSpan(buffer); s.f.Op(buffer) == ir.PtrAdd {
+		return s.b.Do(ir.PtrAdd, s.inFirstCopy(s.f.Arg(buffer, 0)), s.c.Get(s.f.Arg(buffer, 1)))
+	}
+	return s.c.Get(buffer)
 }
 
 // mostBlended is the most elements for which a blend with each beats going lane by lane. It does not
