@@ -1,7 +1,7 @@
 package ir
 
 // simplifyAccess moves constants from the index of a memory op to its scale and displacement.
-// Addresses wrap at 64 bits as the index does, so nothing needs proving.
+// Addresses wrap at 64 bits as the index does, so only a narrower sum needs proof.
 func (b *Builder) simplifyAccess(in *Instr) {
 	if b.Is(in.Args[ArgMask], -1) {
 		in.Args[ArgMask] = b.Bool(true)
@@ -13,6 +13,10 @@ func (b *Builder) simplifyAccess(in *Instr) {
 			return
 		}
 		def := *b.At(*index)
+		if x, c, ok := b.extendedSum(&def); ok && !b.Lowered {
+			*index, in.Imm = b.Convert(def.Op, I64, x), in.Imm+c*scale
+			continue
+		}
 		c, ok := b.Int(def.Args[1])
 		if def.Op == Shl && ok && 0 <= c && c < 31 {
 			def.Op, c = Mul, 1<<c
@@ -29,6 +33,19 @@ func (b *Builder) simplifyAccess(in *Instr) {
 		}
 		*index = def.Args[0]
 	}
+}
+
+// extendedSum reports whether in extends x+c, where c is small and the narrow sum cannot wrap.
+func (b *Builder) extendedSum(in *Instr) (x Value, c int64, ok bool) {
+	if !in.Op.IsExtension() || b.Op(in.Args[0]) != Add {
+		return None, 0, false
+	}
+	x = b.Arg(in.Args[0], 0)
+	c, ok = b.Int(b.Arg(in.Args[0], 1))
+	r, e := b.Range(x), b.Type(x).Elem
+	const most = 16 // a neighbour's distance
+	fits := r.Min >= 0 && Range{Min: r.Min + c, Max: r.Max + c}.FitsSigned(e) && r.Min+c >= 0
+	return x, c, ok && -most <= c && c <= most && fits
 }
 
 // foldLoad reads a scalar from a constant place in a Data.

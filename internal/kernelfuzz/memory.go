@@ -65,7 +65,7 @@ func (g *generator) anyIndex() index {
 // cyclicIndex returns an index that goes round, with a period that may be shorter or longer than a vector.
 func (g *generator) cyclicIndex() index {
 	form := pick(g, "%s%%(offset&7+1)", "(%s+offset)%%(stop&127+1)", "(%s+n-1)%%max(n, 1)", "2+(%s+3)%%37",
-		"(%s-stop)&(1<<(offset&7)-1)", "(%s+offset)&63", "%s&stop")
+		"(%s-stop)&(1<<(offset&7)-1)", "(%s+offset)&63", "(%s+offset)&3", "(%s+stride)%%5", "offset+%s&7", "%s&stop")
 	return indexf(linear(1, 128), form, g.i)
 }
 

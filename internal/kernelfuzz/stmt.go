@@ -51,6 +51,7 @@ func (g *generator) statement() []*node {
 		{when(kernel, 2), g.weightedBytes},
 		{when(kernel, 1), g.between},
 		{when(kernel, 1), g.coordinate},
+		{when(kernel, 1), g.smallQuotient},
 		{when(kernel && len(g.loops) < 2, 1), g.windowSum},
 		{when(kernel && len(g.loops) < 2, 2), g.stencil},
 		{when(kernel, 1), g.fieldsInArms},

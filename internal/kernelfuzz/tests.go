@@ -39,6 +39,14 @@ func (g *generator) coordinate() []*node {
 	return g.declare(tInt, "%s := "+pick(g, g.i, "("+g.i+"-offset)")+pick(g, " / ", " % ")+pick(g, "(stop&127 + 1)", "(offset | 1)", "40"))
 }
 
+// smallQuotient divides a 64-bit integer that is mostly, but not provably, small.
+func (g *generator) smallQuotient() []*node {
+	t := pick(g, tInt, tUint64)
+	dividend := pick(g, "(%s(?&0x7f)<<(stop&31) + %[1]s(offset))", "(%s(uint32(?)>>1) + %[1]s(stride))", "(%s(?&0x7f) - %[1]s(stride))")
+	divisor := pick(g, "%s(offset+1)", "(%s(step)<<(stop&31) | 1)", "%s(10)", "%s(1<<31 - 1)", "%s(stride-2|1)")
+	return g.declare(t, "%s := "+fmt.Sprintf(dividend, t.name)+pick(g, " / ", " % ")+fmt.Sprintf(divisor, t.name), g.value(g.typeOf(integer)))
+}
+
 // windowSum adds up bytes in an int, in one inner loop or two.
 func (g *generator) windowSum() []*node {
 	sum := g.declare(tInt, g.spell([]string{

@@ -36,7 +36,7 @@ func (l *loop) asCyclic(shapes *shape.Shapes, index ir.Value) (c cyclicIndex, ok
 			c.x, c.by = c.by, c.x
 		}
 		// Looking up a small table in registers is as quick.
-		if mask, isConst := f.Int(c.by); isConst && (mask&(mask+1) != 0 || mask < blockBytes) {
+		if mask, isConst := f.Int(c.by); isConst && (mask&(mask+1) != 0 || mask < blockBytes && l.readsOnlyArrays(index)) {
 			return c, false
 		}
 	default:
@@ -44,6 +44,15 @@ func (l *loop) asCyclic(shapes *shape.Shapes, index ir.Value) (c cyclicIndex, ok
 	}
 	c.rest = p.minus(atom(c.cycle))
 	return c, l.isInvariant(c.by) && c.rest.only(shapes.IsUniform) && l.poly(c.x).minus(atom(l.counter)).only(l.isInvariant)
+}
+
+// readsOnlyArrays reports whether all the buffers that are read at index have constant bounds, as a table in registers needs.
+func (l *loop) readsOnlyArrays(index ir.Value) bool {
+	f := l.f
+	return !slices.ContainsFunc(l.flowsTo(index), func(v ir.Value) bool {
+		buffer := f.Arg(v, ir.ArgBuffer)
+		return f.Op(v) == ir.Load && f.Op(buffer) == ir.Span && !(f.IsConst(f.Arg(buffer, 1)) && f.IsConst(f.Arg(buffer, 2)))
+	})
 }
 
 // findCycles notes the accesses that go round a cycle of consecutive elements, in all lanes.
@@ -130,6 +139,20 @@ func (a *analysis) staysTheSame(load ir.Value, c cyclicIndex) bool {
 		!slices.ContainsFunc(a.accesses, func(fp *footprint) bool { return fp.writes && fp.root == a.root(load) })
 }
 
+// loadShortCycle looks the lanes up in registers. A step reads all of so short a cycle, which is therefore in bounds.
+func (s *step) loadShortCycle(at ir.Address, e ir.Elem, period int64, phase ir.Value) ir.Value {
+	b, places := s.b, make([]ir.Bits, s.lanes)
+	for k := range places {
+		places[k] = ir.Bits(int64(k) % period)
+	}
+	small := ir.Int(min(e.Bits(), 32))
+	index := b.Do(ir.Add, b.ConstLanes(small, places), b.Splat(b.Convert(ir.Narrow, small, phase), s.lanes))
+	index = b.Do(ir.MinU, index, b.DoConst(ir.Sub, index, period))
+	at.Buffer = b.Span("", at.Buffer, b.I64(at.Offset), b.I64(at.Offset+period*at.Scale))
+	at.Index = b.Convert(ir.ZExt, ir.I32, index)
+	return b.Load(e.Vector(s.lanes), at, ir.None)
+}
+
 // accessCyclic makes a whole step's load or store.
 func (s *step) accessCyclic(v ir.Value) {
 	f, b, e := s.f, s.b, s.f.Accessed(v).Elem
@@ -137,6 +160,10 @@ func (s *step) accessCyclic(v ir.Value) {
 	period, phase, within := s.turn(c)
 	t, lanes, at := e.Vector(s.lanes), int64(s.lanes), f.Address(v)
 	at.Buffer = b.Do(ir.PtrAdd, s.c.Get(at.Buffer), b.DoConst(ir.Mul, c.rest.emit(s.c, i64), at.Scale))
+	if n, isConst := b.Int(period); isConst && f.Op(v) == ir.Load && 0 < n && n <= lanes && n*at.Scale <= 2*blockBytes {
+		s.c.Set(v, s.loadShortCycle(at, e, n, phase))
+		return
+	}
 	inCycle := func(k ir.Value) ir.Address {
 		return ir.Address{Buffer: at.Buffer, Index: k, Scale: at.Scale, Offset: at.Offset}
 	}
@@ -182,27 +209,4 @@ func (s *step) accessCyclic(v ir.Value) {
 	s.c.Set(v, b.IfElse(within, 0,
 		func() []ir.Value { return load(inCycle(phase)) },
 		func() []ir.Value { return b.IfElse(b.DoConst(ir.LtU, period, lanes), 0, overTurns, overSeam) })[0])
-}
-
-// divideCounter divides an I64 that goes up by one from lane to lane, as when a pixel's number gives its row and column.
-// If the divisor is at least the lanes, the quotient changes once at most, and one scalar division serves for all.
-func (s *step) divideCounter(v ir.Value) ir.Value {
-	f, b, op := s.f, s.b, s.f.Op(v)
-	x, y := f.Arg(v, 0), f.Arg(v, 1)
-	if !op.IsDivision() || f.Type(v) != i64 || s.shapes.Of(x) != (shape.Shape{Stride: 1}) || !s.shapes.IsUniform(y) ||
-		s.serial.hasAny(x, y) {
-		return ir.None
-	}
-	first, by, t := s.c.Get(x), s.c.Get(y), ir.I64.Vector(s.lanes)
-	const most = 1 << 62
-	easy := b.Do(ir.And, b.DoConst(ir.LtU, first, most), b.DoConst(ir.LtU, b.DoConst(ir.Sub, by, int64(s.lanes)), most))
-	return b.IfElse(easy, ir.Likely, func() []ir.Value {
-		quotient := b.Do(ir.DivU, first, by)
-		phases := b.Do(ir.Add, b.Splat(b.Do(ir.Sub, first, b.Do(ir.Mul, quotient, by)), s.lanes), b.Ramp(t, 1))
-		within := b.Do(ir.LtS, phases, s.vector(y))
-		if op == ir.RemS || op == ir.RemU {
-			return []ir.Value{b.Do(ir.Sub, phases, b.Do(ir.Select, within, b.Zero(t), s.vector(y)))}
-		}
-		return []ir.Value{b.Do(ir.Add, b.Splat(quotient, s.lanes), b.Do(ir.Select, within, b.Zero(t), b.Const(t, 1)))}
-	}, func() []ir.Value { return []ir.Value{b.Emit(s.widened(v))} })[0]
 }

@@ -18,6 +18,8 @@ func (s *step) lanewise(v ir.Value) ir.Value {
 	}
 	if x := cmp.Or(s.fromRamp(v), s.between(v), s.testBit(v), s.joined(v), s.weigh(v), s.divideCounter(v)); x != ir.None {
 		return x
+	} else if x := s.divideSmall(v); x != ir.None {
+		return x
 	}
 	if x, to := in.Args[0], in.Type.Elem; in.Op == ir.IToF && f.Type(x) == i64 && !s.target.Converts(in.Op, ir.I64.Vector(s.lanes), to) {
 		if !s.shapes.Varies(x) {

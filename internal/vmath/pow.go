@@ -1,6 +1,10 @@
 package vmath
 
-import "github.com/weftsimd/weft/internal/ir"
+import (
+	"math"
+
+	"github.com/weftsimd/weft/internal/ir"
+)
 
 // pow uses |x|^y = 2^(y log2|x|). An error in that exponent, which may be as large as the bias,
 // becomes a relative error of the result, so it is carried as the sum of two floats.
@@ -10,8 +14,34 @@ func (e *emitter) pow(x, y value) value {
 			return power
 		}
 	}
+	return e.longPower(x, y, ir.None)
+}
+
+// narrowedPower copies v if it is float32(Pow(float64(x), c)), as in a gamma curve, where c needs a float64.
+// Two float32s hold enough of c, and the first has the same special cases unless it is a whole number.
+func narrowedPower(c *ir.Copier, v value) bool {
+	f, power := c.Src, c.Src.Arg(v, 0)
+	if f.Op(v) != ir.FConv || f.Op(power) != ir.Pow || f.Type(v).Elem != ir.F32 || f.Op(f.Arg(power, 0)) != ir.FConv {
+		return false
+	}
+	bits, isConst := f.Bits(f.Arg(power, 1))
+	y := ir.F64.Float(bits)
+	first := float64(float32(y))
+	if !isConst || !(math.Abs(y) > 0x1p-20) || first == math.Trunc(first) {
+		return false
+	}
+	e := newEmitter(c.B, f.Type(v), nil)
+	c.Set(v, e.longPower(c.Get(f.Arg(f.Arg(power, 0), 0)), e.num(first), e.num(y-first)))
+	return true
+}
+
+// longPower returns x^(y+rest). The rest is under a rounding error of y, or is None.
+func (e *emitter) longPower(x, y, rest value) value {
 	hi, lo := e.longLog2(x)
 	tail := e.mul(y, lo)
+	if rest != ir.None {
+		tail = e.fma(rest, hi, tail)
+	}
 	exponent := e.fma(y, hi, tail)
 	n := e.nearest(exponent, 1)
 	near := e.growth(e.add(e.fma(y, hi, e.neg(n.float)), tail), fineExp2Poly)

@@ -31,7 +31,10 @@ var (
 )
 
 // Expand returns a copy of f in which no op is approximate.
-func Expand(f *ir.Func) *ir.Func { return ir.Rewrite(f, new(Expander).Copy) }
+func Expand(f *ir.Func) *ir.Func {
+	var x Expander
+	return ir.Rewrite(f, func(c *ir.Copier, v value) bool { return x.Copy(c, v) || narrowedPower(c, v) })
+}
 
 // An Expander expands ops into one builder. The zero Expander is ready to use.
 type Expander struct {

@@ -80,6 +80,33 @@ func TestConstantPowers(t *testing.T) {
 	}
 }
 
+func TestFloat32ToAPowerThatNeedsFloat64(t *testing.T) {
+	pow := functionOf(ir.Pow)
+	for y, narrows := range map[float64]bool{
+		2.2: true, 1 / 2.4: true, -1.0 / 3: true, 0.5 + 0x1p-30: true, 78.84375001: true, 12345.678: true, 0.001: true,
+		3 + 0x1p-30: false, 1e-60: false, 1e60: false,
+	} {
+		t.Run(fmt.Sprint(y), func(t *testing.T) {
+			inputs := slices.Concat(functionOf(ir.Log).landmarks(ir.F32), functionOf(ir.Log).samples(ir.F32, 3, 500))
+			for k := -160.0; k < 140; k += 0.37 { // results of every size
+				inputs = append(inputs, input{x: round(ir.F32, math.Exp2(k/y))})
+			}
+			for i := range inputs {
+				inputs[i].y = y
+			}
+			f := ir.Clean(expand(t, ir.F32.Vector(8), func(b *ir.Builder, x, _ ir.Value) ir.Value {
+				wide := b.Convert(ir.FConv, ir.F64, x)
+				return b.Convert(ir.FConv, ir.F32, b.Do(ir.Pow, wide, b.ConstFloat(b.Type(wide), y)))
+			}))
+			if got := count(f, ir.FConv) == 0; got != narrows {
+				t.Errorf("computed in float32: %v, want %v", got, narrows)
+			} else if narrows {
+				pow.worstOf(ir.F32, inputs, interpret(t, f, inputs)).check(t)
+			}
+		})
+	}
+}
+
 func TestExactResults(t *testing.T) {
 	for _, c := range []struct {
 		op         ir.Op
