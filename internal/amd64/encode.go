@@ -74,7 +74,7 @@ func (e *encoder) place(o *mach.Operand) place {
 	switch o.Kind {
 	case mach.Local, mach.Spill:
 		base, disp := inFrame(o, e.aligned)
-		p.base, p.disp = byte(base), disp+int64(when(base == sp, frameBias, 0))
+		p.base, p.disp = byte(base), disp+int64(choose(base == sp, frameBias, 0))
 	case mach.Arg:
 		p.base, p.disp = byte(regArgs), o.Disp+int64(e.slots[o.ID].Offset)
 	case mach.PoolEntry:
@@ -178,9 +178,9 @@ func (e *encoder) general(in *mach.Inst, enc *encoding, at *fields) {
 func (e *encoder) evex(in *mach.Inst, wrxb, reg byte, rm place) {
 	f, at := &forms[in.Op], &fieldsOf[in.Op]
 	vvvv := number(in, at.vvvv)
-	wrxb |= rm.base&16>>3 | byte(when(f.enc.evex.wSet, 8, 0))
+	wrxb |= rm.base&16>>3 | byte(choose(f.enc.evex.wSet, 8, 0))
 	last := in.Size>>5<<5 | ^(vvvv|rm.index)&16>>1 | number(in, at.mask)
-	last |= byte(when(isBroadcast(in.Args[at.rm-1]), 0x10, 0) | when(f.props&zeroes != 0, 0x80, 0))
+	last |= byte(choose(isBroadcast(in.Args[at.rm-1]), 0x10, 0) | choose(f.props&zeroes != 0, 0x80, 0))
 	e.buf = append(e.buf, 0x62, ^wrxb<<5|^reg&16|byte(f.enc.space), wrxb&8<<4|^vvvv&15<<3|4|byte(f.enc.prefix), last, f.enc.opcode)
 }
 

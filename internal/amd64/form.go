@@ -259,7 +259,7 @@ func gather(data, index width) layout {
 	return vectors(arg{apart, inReg, data}, use(hidden, data), use(inVSIB, index), arg{apart, inVVVV, data}, use(hidden, data))
 }
 
-func when(c bool, yes, no int) int {
+func choose[T any](c bool, yes, no T) T {
 	if c {
 		return yes
 	}

@@ -85,7 +85,7 @@ func randomInst(r *rand.Rand, op mach.Op, size uint8, evex bool) mach.Inst {
 			o = mach.Operand{Kind: mach.Address, At: mach.PReg(r.IntN(16))}
 			o.Disp = pick[int64](r, 0, 0, 8, -128, 127, 128, -4096, 8128, 1<<30)
 			if a.field == inVSIB || r.IntN(2) == 0 {
-				o.IndexAt = reg(mach.Class(when(a.field == inVSIB, int(mach.Vector), int(mach.Scalar))))
+				o.IndexAt = reg(mach.Class(choose(a.field == inVSIB, int(mach.Vector), int(mach.Scalar))))
 				o.Scale = pick[uint8](r, 1, 2, 4, 8)
 			}
 			if evex && a.role&mach.OrMem != 0 && forms[op].enc.evex.spread != 0 && r.IntN(2) == 0 {

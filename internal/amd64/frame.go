@@ -28,7 +28,7 @@ var (
 func alignsFrame(f *mach.Func) bool { return f.WidestInFrame >= 32 }
 
 // Frame returns the bytes of stack that the function needs for buffers and spills.
-func (p *Program) Frame() int { return int(p.f.Frame) + when(alignsFrame(p.f), alignRoom, 0) }
+func (p *Program) Frame() int { return int(p.f.Frame) + choose(alignsFrame(p.f), alignRoom, 0) }
 
 func (e *expander) alignFrame() {
 	e.saveBase(callersBase)

@@ -81,7 +81,7 @@ func findShapes() []mach.Shape {
 		}
 		*s = mach.NewShape(roles, fusedAlts(op)...)
 		if f.props&commutes != 0 {
-			alt, x := mach.Alt{Op: op, From: sameOrder, Negate: f.props&conditional != 0}, uint8(when(isMerging(op), 2, 1))
+			alt, x := mach.Alt{Op: op, From: sameOrder, Negate: f.props&conditional != 0}, uint8(choose(isMerging(op), 2, 1))
 			alt.From[x], alt.From[x+1] = x+1, x
 			s.Alts = []mach.Alt{alt}
 		}

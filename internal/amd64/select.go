@@ -17,7 +17,7 @@ func CompileAVX2(f *ir.Func, opt regalloc.Options) (*Program, error) { return co
 func CompileAVX512(f *ir.Func, opt regalloc.Options) (*Program, error) { return compile(f, true, opt) }
 
 func compile(f *ir.Func, evex bool, opt regalloc.Options) (*Program, error) {
-	s := &selector{Selector: isel.New(f, when(evex, 64, 32)), f: f, evex: evex, vectorRules: &vectorRules}
+	s := &selector{Selector: isel.New(f, choose(evex, 64, 32)), f: f, evex: evex, vectorRules: &vectorRules}
 	if evex {
 		s.vectorRules = &evexRules
 	}

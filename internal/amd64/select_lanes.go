@@ -88,7 +88,7 @@ func (s *selector) blockWith(x ir.Value, k int) (mach.Reg, int) {
 	if block == 0 {
 		return s.Reg(x), k
 	}
-	return s.shared(inUnit(VEXTRACTI128, e.IsFloat()), when(block == 1, 32, 64), s.reg(x), mach.Imm(int64(block))), k % perBlock
+	return s.shared(inUnit(VEXTRACTI128, e.IsFloat()), choose(block == 1, 32, 64), s.reg(x), mach.Imm(int64(block))), k % perBlock
 }
 
 func (s *selector) extract(n node) mach.Reg {

@@ -69,7 +69,7 @@ func (s *selector) compareLanes(v ir.Value, not bool, under mach.Reg) mach.Reg {
 	}
 	inputs = append(inputs, s.reg(x), s.rm(y, op, size))
 	if forms[op].props&commutes == 0 {
-		inputs = append(inputs, mach.Imm(predicate[0]^int64(when(not, negated, 0))))
+		inputs = append(inputs, mach.Imm(predicate[0]^int64(choose(not, negated, 0))))
 	}
 	if under != 0 {
 		op, inputs = masked(op), append(inputs, mach.R(under))
@@ -131,7 +131,7 @@ func (s *selector) shuffleMask(n node) mach.Reg {
 			return s.Reg(n.x)
 		}
 		return s.def(KSHIFTRQ, maskSize, s.reg(n.x), mach.Imm(int64(shift)))
-	case lanes >= 8 && len(order) == 2*lanes && fits(func(k int) int { return when(n.x == n.y, k%lanes, k) }):
+	case lanes >= 8 && len(order) == 2*lanes && fits(func(k int) int { return choose(n.x == n.y, k%lanes, k) }):
 		return s.def(byLanes(lanes, KUNPCKBW, KUNPCKWD, KUNPCKDQ), maskSize, s.reg(n.y), s.reg(n.x))
 	}
 	return s.Reject(n.v)
@@ -176,7 +176,7 @@ func (s *selector) anyLane(mask ir.Value) mach.Cond {
 func (s *selector) selectLanes(n node) mach.Reg {
 	f := s.f
 	isMaskable := func(v ir.Value) bool { return s.Pending(v).IsLanewise() }
-	worth := func(on, off ir.Value) int { return when(isMaskable(on), 2, 0) + when(f.Is(off, 0), 1, 0) }
+	worth := func(on, off ir.Value) int { return choose(isMaskable(on), 2, 0) + choose(f.Is(off, 0), 1, 0) }
 	_, isNot := s.pendingNot(n.x)
 	gain := worth(n.z, n.y) - worth(n.y, n.z)
 	var mask mach.Reg

@@ -12,7 +12,7 @@ func (s *selector) laneMask(mask ir.Value, t ir.Type) mach.Operand {
 	isShort := t.Size() < 16
 	switch {
 	case !s.f.Type(mask).IsVector():
-		return mach.R(s.Mask(lowBits(when(isShort, t.Lanes(), 64))))
+		return mach.R(s.Mask(lowBits(choose(isShort, t.Lanes(), 64))))
 	case isShort:
 		return mach.R(s.shared(KANDQ, maskSize, s.reg(mask), mach.R(s.Mask(lowBits(t.Lanes())))))
 	}

@@ -118,7 +118,7 @@ func (s *selector) ternary(n node) mach.Reg {
 		case s.f.IsConst(v):
 			return 2
 		}
-		return when(s.OnlyUser(v) != ir.None, 0, 1)
+		return choose(s.OnlyUser(v) != ir.None, 0, 1)
 	}
 	slices.SortStableFunc(leaves, func(x, y ir.Value) int { return rank(x) - rank(y) })
 	operands := [3]ir.Value{leaves[0], leaves[(len(leaves)-1)/2], leaves[len(leaves)-1]}

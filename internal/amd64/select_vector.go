@@ -135,7 +135,7 @@ func (s *selector) shiftLanes(n node) mach.Reg {
 		return s.def(vectorRules[ir.Add].forms[n.Type.Elem], n.size, s.reg(n.x), s.reg(n.x))
 	case isConst:
 		// Bochs takes a count of exactly 64 for 0, so none is given, here or below.
-		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(when(c < 64, int(c), 127))))
+		return s.def(withImm[n.op], n.size, s.reg(n.x), mach.Imm(int64(choose(c < 64, int(c), 127))))
 	case n.op == VPSRAVQ && s.f.Range(n.y).UMax > 63:
 		count := s.def(VPMINUQ, n.size, s.reg(n.y), mach.R(s.Vector(ir.I64, n.size, 63)))
 		return s.def(n.op, n.size, s.reg(n.x), mach.R(count))

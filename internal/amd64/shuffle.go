@@ -28,7 +28,7 @@ type shuffling struct {
 func (s *selector) shuffle(n node) mach.Reg {
 	order, size := s.f.Order(n.v), n.Type.Elem.Size()
 	return s.permuteValues(n.Type, n.x, n.y, func(i int) int {
-		return when(order[i/size] == ir.DontCare, open, order[i/size]*size+i%size)
+		return choose(order[i/size] == ir.DontCare, open, order[i/size]*size+i%size)
 	})
 }
 
@@ -40,15 +40,15 @@ func (s *selector) narrow(n node) mach.Reg {
 // permuteValues returns the t whose byte i is byte from(i) of x followed by y.
 func (s *selector) permuteValues(t ir.Type, x, y ir.Value, from func(i int) int) mach.Reg {
 	size := s.f.Type(x).Size()
-	p := patternOf(t.Size(), from).with(func(_, from int) int { return when(from < size || x == y, from%size, second+from-size) })
+	p := patternOf(t.Size(), from).with(func(_, from int) int { return choose(from < size || x == y, from%size, second+from-size) })
 	sources := [2]source{{v: x}, {v: y}}
 	for k := range sources {
 		if v := sources[k].v; s.f.Is(v, 0) {
-			p = p.with(func(_, from int) int { return when(from/second == k, zeroed, from) })
+			p = p.with(func(_, from int) int { return choose(from/second == k, zeroed, from) })
 		} else if p.reads(k) && s.pendingPack(v) != ir.None {
 			var where pattern
 			sources[k].reg, where = s.packInBlocks(s.pendingPack(v))
-			p = p.with(func(_, from int) int { return when(from/second == k, k*second+int(where[from%second]), from) })
+			p = p.with(func(_, from int) int { return choose(from/second == k, k*second+int(where[from%second]), from) })
 		}
 	}
 	return shuffling{s, t.Elem.IsFloat()}.lower(p, sources[0], sources[1])
@@ -167,7 +167,7 @@ func (s shuffling) apply(m match, size int, a, b source) mach.Reg {
 func (s shuffling) control(p pattern) mach.Operand {
 	var data [len(p)]byte
 	for i, from := range p {
-		data[i] = byte(when(from < 0, 0x80, int(from&15)))
+		data[i] = byte(choose(from < 0, 0x80, int(from&15)))
 	}
 	return mach.R(s.Bytes(data[:p.size()]))
 }
@@ -190,7 +190,7 @@ func (s shuffling) fromOne(p pattern, a source) mach.Reg {
 		}
 	}
 	swapped := s.then(patternOf(32, func(i int) int { return i ^ 16 }), a, a)
-	return s.lower(p.with(func(i, from int) int { return when((i^from)&16 == 0, from, second+(from^16)) }), a, swapped)
+	return s.lower(p.with(func(i, from int) int { return choose((i^from)&16 == 0, from, second+(from^16)) }), a, swapped)
 }
 
 // middleSwapped exchanges the second and third quarters of a register, which
@@ -242,7 +242,7 @@ func (s shuffling) acrossHalves(p pattern, a, b source) mach.Reg {
 		last := p.with(func(i, from int) int { return slices.Index(halves[i/16], from/16)*second + i&16 + from&15 })
 		if _, ok := s.single(last); ok {
 			input := func(k int) source {
-				return s.then(patternOf(32, func(i int) int { return when(halves[i/16][k] == open, open, halves[i/16][k]*16+i&15) }), a, b)
+				return s.then(patternOf(32, func(i int) int { return choose(halves[i/16][k] == open, open, halves[i/16][k]*16+i&15) }), a, b)
 			}
 			return s.lower(last, input(0), input(1))
 		}
@@ -257,7 +257,7 @@ func (s shuffling) merge(p pattern, a, b source) mach.Reg {
 	blend := p.with(func(i, from int) int { return from&second + i })
 	m, blends := s.single(blend)
 	only := func(k int) source {
-		return s.then(p.with(func(_, from int) int { return when(from/second == k, from, when(blends, open, zeroed)) }), a, b)
+		return s.then(p.with(func(_, from int) int { return choose(from/second == k, from, choose(blends, open, zeroed)) }), a, b)
 	}
 	if blends {
 		return s.apply(m, blend.size(), only(0), only(1))
@@ -265,7 +265,7 @@ func (s shuffling) merge(p pattern, a, b source) mach.Reg {
 	if p.staysInPlace() && !slices.Contains(p[:], zeroed) {
 		var mask [len(p)]byte
 		for i, from := range p {
-			mask[i] = byte(when(from >= second, 0xff, 0))
+			mask[i] = byte(choose(from >= second, 0xff, 0))
 		}
 		return s.def(VPBLENDVB, p.size(), mach.R(a.reg), mach.R(b.reg), mach.R(s.Bytes(mask[:p.size()])))
 	}

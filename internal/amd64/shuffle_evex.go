@@ -26,7 +26,7 @@ func (s shuffling) byPermutes(p pattern, a, b source) mach.Reg {
 		b = s.inReg(b)
 	}
 	if !p.crosses() {
-		first := s.lower(p.with(func(_, from int) int { return when(from < second, from, open) }), a, a)
+		first := s.lower(p.with(func(_, from int) int { return choose(from < second, from, open) }), a, a)
 		return s.def(merging(VPSHUFB), size, mach.R(first), mach.R(b.reg), s.control(p), s.fromSecond(p, 1))
 	}
 	// Moving two-byte lanes costs as much as two simpler steps from one register, and more from two.
@@ -49,7 +49,7 @@ func (s shuffling) byPermutes(p pattern, a, b source) mach.Reg {
 	}
 	// Half the bytes of a block never come from more two-byte lanes than it holds.
 	half := func(side int) mach.Operand {
-		return mach.R(s.lower(p.with(func(i, from int) int { return when(i&8 == side, from, zeroed) }), a, b))
+		return mach.R(s.lower(p.with(func(i, from int) int { return choose(i&8 == side, from, zeroed) }), a, b))
 	}
 	return s.def(VPOR, size, half(0), half(8))
 }

@@ -40,26 +40,26 @@ func unpacker(op mach.Op, n, first int) shuffler {
 }
 
 func extender(op mach.Op, from, to int) shuffler {
-	return fixed(op, func(i int) int { return when(i%to < from, i/to*from+i%to, zeroed) })
+	return fixed(op, func(i int) int { return choose(i%to < from, i/to*from+i%to, zeroed) })
 }
 
 func truncator(op mach.Op, from, to int) shuffler {
-	s := fixed(op, func(i int) int { return when(i/to*from < second, i/to*from+i%to, open) })
+	s := fixed(op, func(i int) int { return choose(i/to*from < second, i/to*from+i%to, open) })
 	s.unfit = 16
 	return s
 }
 
 func extractor(op mach.Op, n int, bits uint) shuffler {
-	return byImm(op, bits, func(imm, i int) int { return when(i < n, imm*n+i, open) })
+	return byImm(op, bits, func(imm, i int) int { return choose(i < n, imm*n+i, open) })
 }
 
 func inserter(op mach.Op, n int, bits uint) shuffler {
-	return byImm(op, bits, func(imm, i int) int { return when(i/n == imm, second+i%n, i) })
+	return byImm(op, bits, func(imm, i int) int { return choose(i/n == imm, second+i%n, i) })
 }
 
 // aligner shifts two whole registers of that size, the first above the second, down by four-byte lanes.
 func aligner(size int) shuffler {
-	s := byImm(VALIGND, uint(bits.Len(uint(size/8))), func(imm, i int) int { return when(i+4*imm < size, second+i+4*imm, i+4*imm-size) })
+	s := byImm(VALIGND, uint(bits.Len(uint(size/8))), func(imm, i int) int { return choose(i+4*imm < size, second+i+4*imm, i+4*imm-size) })
 	s.unfit = ^size
 	return s
 }
@@ -70,20 +70,20 @@ var shufflers = [...]shuffler{
 	byFields(VPSHUFD, 4, 4, 2, func(f, i int) int { return i&blockBits + 4*f + i%4 }),
 	unpacker(VPUNPCKLBW, 1, 0), unpacker(VPUNPCKLWD, 2, 0), unpacker(VPUNPCKLDQ, 4, 0), unpacker(VPUNPCKLQDQ, 8, 0),
 	unpacker(VPUNPCKHBW, 1, 8), unpacker(VPUNPCKHWD, 2, 8), unpacker(VPUNPCKHDQ, 4, 8), unpacker(VPUNPCKHQDQ, 8, 8),
-	byFields(VPSHUFLW, 2, 4, 2, func(f, i int) int { return when(i&8 == 0, i&blockBits+2*f+i%2, i) }),
-	byFields(VPSHUFHW, 2, 4, 2, func(f, i int) int { return when(i&8 != 0, i&^7+2*f+i%2, i) }),
-	byImm(VPSRLDQ, 4, func(f, i int) int { return when(i&15+f < 16, i+f, zeroed) }),
-	byImm(VPSLLDQ, 4, func(f, i int) int { return when(i&15 >= f, i-f, zeroed) }),
+	byFields(VPSHUFLW, 2, 4, 2, func(f, i int) int { return choose(i&8 == 0, i&blockBits+2*f+i%2, i) }),
+	byFields(VPSHUFHW, 2, 4, 2, func(f, i int) int { return choose(i&8 != 0, i&^7+2*f+i%2, i) }),
+	byImm(VPSRLDQ, 4, func(f, i int) int { return choose(i&15+f < 16, i+f, zeroed) }),
+	byImm(VPSLLDQ, 4, func(f, i int) int { return choose(i&15 >= f, i-f, zeroed) }),
 	byFields(VPBLENDW, 2, 8, 1, func(f, i int) int { return f*second + i }),
 	byFields(VSHUFPS, 4, 4, 2, func(f, i int) int { return i/8%2*second + i&blockBits + 4*f + i%4 }),
 	byFields(VSHUFPD, 8, 8, 1, func(f, i int) int { return i/8%2*second + i&blockBits + 8*f + i%8 }),
-	byImm(VPALIGNR, 4, func(f, i int) int { return when(i&15+f < 16, second+i+f, i+f-16) }),
+	byImm(VPALIGNR, 4, func(f, i int) int { return choose(i&15+f < 16, second+i+f, i+f-16) }),
 	extractor(VEXTRACTI128, 16, 2), inserter(VINSERTI128, 16, 2), extractor(VEXTRACTI64X4, 32, 1), inserter(VINSERTI64X4, 32, 1),
 	broadcaster(VPBROADCASTQ, 8), broadcaster(VPBROADCASTD, 4), broadcaster(VPBROADCASTW, 2), broadcaster(VPBROADCASTB, 1),
 	extender(VPMOVZXBW, 1, 2), extender(VPMOVZXBD, 1, 4), extender(VPMOVZXBQ, 1, 8),
 	extender(VPMOVZXWD, 2, 4), extender(VPMOVZXWQ, 2, 8), extender(VPMOVZXDQ, 4, 8),
 	byFields(VPERMQ, 8, 4, 2, func(f, i int) int { return i&32 + 8*f + i%8 }),
-	byFields(VPERM2I128, 16, 2, 4, func(f, i int) int { return when(f < 8, f/2%2*second+f%2*16+i%16, zeroed) }),
+	byFields(VPERM2I128, 16, 2, 4, func(f, i int) int { return choose(f < 8, f/2%2*second+f%2*16+i%16, zeroed) }),
 	byFields(VSHUFI32X4, 16, 4, 2, func(f, i int) int { return i/32*second + 16*f + i%16 }),
 	aligner(32), aligner(64),
 	truncator(VPMOVQD, 8, 4), truncator(VPMOVQW, 8, 2), truncator(VPMOVQB, 8, 1),
@@ -138,7 +138,7 @@ func (m *match) solve(p *pattern, size int) bool {
 				from := m.from(field, i)
 				if from >= 0 {
 					source := m.inputs[from/second]
-					from = when(source == zeros, zeroed, source*second+from%second)
+					from = choose(source == zeros, zeroed, source*second+from%second)
 				}
 				if from != int(p[i]) {
 					return false

@@ -91,7 +91,7 @@ func newBuilder(f *Func, values, ranges, regions int) *Builder {
 func (b *Builder) Finish() *Func {
 	b.Return()
 	b.Body = b.storage.lists.Keep(b.frames[0].body)
-	b.rough = b.rough || b.verbatim
+	b.unsettled = b.unsettled || b.verbatim
 	s := b.storage
 	s.instrs, s.ranges, s.regions, s.jumpArgs = b.instrs, b.ranges, b.regions, b.jumpArgs
 	workspaces.Put(b.workspace)

@@ -20,7 +20,7 @@ func Clean(f *Func) *Func {
 	defer sweeps.Put(s)
 	for input, spare := f, maxIdleSweeps; ; {
 		s.survey(f)
-		if (!f.rough || spare < 0) && !s.reshapes() {
+		if (!f.unsettled || spare < 0) && !s.reshapes() {
 			return s.prune()
 		} else if spare < 0 {
 			return f

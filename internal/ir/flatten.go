@@ -27,7 +27,7 @@ func (b *Builder) flatten(fr *frame, r *Region, breaks []Value, rows [][]Value) 
 		arm := choose(first, &r.Body, &r.Else)
 		b.placeRegion(fr.region)
 		b.splice(*arm)
-		b.rough = b.rough || len(*arm) > 1
+		b.unsettled = b.unsettled || len(*arm) > 1
 		*arm = breaks
 		b.assume(r.Args[0], first)
 		return rows[0], true
@@ -37,7 +37,7 @@ func (b *Builder) flatten(fr *frame, r *Region, breaks []Value, rows [][]Value) 
 		for col, x := range rows[0] {
 			rows[0][col] = b.Do(Select, b.Splat(r.Args[0], b.Type(x).Lanes()), x, rows[1][col])
 		}
-		b.rough = true
+		b.unsettled = true
 		return rows[0], true
 	}
 	return nil, false

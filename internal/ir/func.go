@@ -56,9 +56,9 @@ type Func struct {
 	// From then on builders only fold and share, and introduce no other op.
 	Lowered bool
 
-	rough bool // a copy would be simpler: instructions have come together that were built apart
-	clean bool // Clean made it
-	twins bool // some pure instruction equals one that it could not see
+	unsettled bool // a copy would be simpler: instructions have come together that were built apart
+	clean     bool // Clean made it
+	twins     bool // some pure instruction equals one that it could not see
 
 	verbatim bool // its builder neither simplifies nor shares
 

@@ -89,15 +89,15 @@ func emptied[T any](old []T, n int) []T {
 	return old[:0]
 }
 
-// grown returns xs with much more room. Append would give it less, and so copy it more often.
-func grown[T any](xs []T) []T {
-	const large = 1 << 12
-	return append(make([]T, 0, max(2*len(xs)+2*min(len(xs), large), 16)), xs...)
-}
-
 // zeroed returns n zeros, likewise.
 func zeroed[T any](old []T, n int) []T {
 	zeros := emptied(old, n)[:n]
 	clear(zeros)
 	return zeros
+}
+
+// grown returns xs with much more room. Append would give it less, and so copy it more often.
+func grown[T any](xs []T) []T {
+	const large = 1 << 12
+	return append(make([]T, 0, max(2*len(xs)+2*min(len(xs), large), 16)), xs...)
 }
