@@ -210,7 +210,8 @@ func (s sampling) level(n ir.Value) (lv placedLevel) {
 		lv.size[axis] = s.DoConst(ir.MaxS, s.Do(ir.ShrU, s.header(widthWord+int64(axis)), n), 1)
 	}
 	starts := s.Span("levels", s.words, s.I64(startWords*wordSize), s.I64(headerWords*wordSize))
-	lv.start = s.fixedLoad(ir.I32, ir.Address{Buffer: starts, Index: s.Convert(ir.ZExt, ir.I64, n), Scale: wordSize, Offset: startWords * wordSize})
+	entry := ir.Address{Buffer: starts, Index: s.Convert(ir.ZExt, ir.I64, n), Scale: wordSize, Offset: startWords * wordSize}
+	lv.start = s.fixedLoad(ir.I32, entry)
 	lv.pitch = s.DoConst(ir.Mul, s.DoConst(ir.Add, lv.size[0], 2), int64(s.texelWords()))
 	return lv
 }
@@ -310,7 +311,8 @@ func (s sampling) mix(from, to Colour, part ir.Value) Colour {
 // texel reads the texel that is so many to the right of an index. A byte of colour stays where it is
 // in its word, which saves a shift; scaled makes up for that after filtering.
 func (s sampling) texel(index ir.Value, right int) (colour Colour) {
-	at := ir.Address{Buffer: s.words, Index: s.Convert(ir.SExt, ir.I64, index), Scale: wordSize, Offset: int64(right * s.texelWords() * wordSize)}
+	offset := int64(right * s.texelWords() * wordSize)
+	at := ir.Address{Buffer: s.words, Index: s.Convert(ir.SExt, ir.I64, index), Scale: wordSize, Offset: offset}
 	for c := range colour {
 		switch {
 		case s.Float:

@@ -37,7 +37,10 @@ func NewCopier(b *Builder, src *Func) *Copier {
 
 // Fork returns a copier without a hook that knows c's copies so far, and keeps its own to itself.
 func (c *Copier) Fork() *Copier {
-	return &Copier{B: c.B, Src: c.Src, copies: slices.Clone(c.copies), first: c.first, outer: c.outer, outside: maps.Clone(c.outside), lastJoin: c.lastJoin}
+	return &Copier{
+		B: c.B, Src: c.Src, copies: slices.Clone(c.copies), first: c.first,
+		outer: c.outer, outside: maps.Clone(c.outside), lastJoin: c.lastJoin,
+	}
 }
 
 // ForkIn is Fork for copying the contents of a region, and costs only as much as that is large.

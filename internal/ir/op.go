@@ -236,7 +236,9 @@ const (
 // WholeTrips is a multiple of any number of lanes that a Whole loop may run in.
 const WholeTrips = 64
 
-var flagNames = [...]string{"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "rough", "loose", "whole"}
+var flagNames = [...]string{
+	"fast", "length", "fixed", "likely", "unlikely", "lanes", "independent", "parallel", "brief", "dense", "rough", "loose", "whole",
+}
 
 // MaxLength bounds the length of any slice whose elements take space.
 const MaxLength = 1 << 56

@@ -82,7 +82,8 @@ func (a *absorber) plan(branch ir.Value, after []ir.Value) {
 			return true
 		}
 		*along = append(*along, x)
-		return f.Op(x).IsPure() && f.Type(x).Elem != ir.Ptr && a.uses[x] == 1 && !slices.ContainsFunc(f.Args(x), func(y ir.Value) bool { return !bring(y, along) })
+		return f.Op(x).IsPure() && f.Type(x).Elem != ir.Ptr && a.uses[x] == 1 &&
+			!slices.ContainsFunc(f.Args(x), func(y ir.Value) bool { return !bring(y, along) })
 	}
 	var all []ir.Value
 	for _, v := range after {

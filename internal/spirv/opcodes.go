@@ -111,8 +111,9 @@ var opcodes = map[string]*opcode{
 	// Textures.
 	"OpSampledImage": refers("t=tv", same), "OpImage": refers("t=t", same),
 	"OpImageSampleImplicitLod": textured("s=ts|#x*", sample), "OpImageSampleExplicitLod": textured("s=ts#x*", sample),
-	"OpImageSampleProjImplicitLod": textured("s=ts|#x*", sampleProjected), "OpImageSampleProjExplicitLod": textured("s=ts#x*", sampleProjected),
-	"OpImageFetch": textured("s=tw|#x*", fetch), "OpImageGather": textured("s=tsw|#x*", gather),
+	"OpImageSampleProjImplicitLod": textured("s=ts|#x*", sampleProjected),
+	"OpImageSampleProjExplicitLod": textured("s=ts#x*", sampleProjected),
+	"OpImageFetch":                 textured("s=tw|#x*", fetch), "OpImageGather": textured("s=tsw|#x*", gather),
 	"OpImageQuerySize": textured("w=t", querySize), "OpImageQuerySizeLod": textured("w=tw", querySize),
 	"OpImageQueryLevels": textured("w=t", queryLevels), "OpImageQueryLod": textured("s=ts", queryDetail).needing(gpu.Neighbours),
 }
@@ -140,7 +141,8 @@ var standard = map[string]*opcode{
 	"UMin": each("i=ii", plain(ir.MinU)), "UMax": each("i=ii", plain(ir.MaxU)), "UClamp": each("i=iii", clamp(plain(ir.MaxU), plain(ir.MinU))),
 	"FMix": each("f=fff", mix), "Step": each("f=ff", step), "SmoothStep": each("f=fff", smoothStep), "Fma": each("f=fff", plain(ir.FMA)),
 
-	"ModfStruct": all("x=f", pair(fractionalPart, plain(ir.Trunc))), "Modf": all("f=fP", throughPointer(pair(fractionalPart, plain(ir.Trunc)))),
+	"ModfStruct":  all("x=f", pair(fractionalPart, plain(ir.Trunc))),
+	"Modf":        all("f=fP", throughPointer(pair(fractionalPart, plain(ir.Trunc)))),
 	"FrexpStruct": all("x=f", pair(significand, exponent)), "Frexp": all("f=fP", throughPointer(pair(significand, exponent))),
 	"Ldexp": each("f=fw", two((*emitter).Ldexp)),
 

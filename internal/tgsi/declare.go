@@ -207,7 +207,9 @@ func (p *parser) attribute(f *file, r *register, first, last int) {
 	}
 }
 
-var immediateTypes = map[string]ir.Elem{"FLT32": ir.F32, "FLT64": ir.F64, "INT32": ir.I32, "UINT32": ir.I32, "INT64": ir.I64, "UINT64": ir.I64}
+var immediateTypes = map[string]ir.Elem{
+	"FLT32": ir.F32, "FLT64": ir.F64, "INT32": ir.I32, "UINT32": ir.I32, "INT64": ir.I64, "UINT64": ir.I64,
+}
 
 func (p *parser) immediate(pos place) {
 	f := &p.files[immediates]

@@ -118,7 +118,8 @@ func (s *surveyor) list(r *instruction, body []*instruction) {
 			r.jumps++
 		}
 		if r.size > maxInstructions || r.depth > maxDepth || r.joined > maxJoined {
-			refuse(in.pos, "with its calls inlined, the shader passes a limit: %d instructions, a depth of %d, or %d words that jumps hand on", maxInstructions, maxDepth, maxJoined)
+			refuse(in.pos, "with its calls inlined, the shader passes a limit: %d instructions, a depth of %d, or %d words that jumps hand on",
+				maxInstructions, maxDepth, maxJoined)
 		}
 	}
 }
