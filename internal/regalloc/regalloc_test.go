@@ -3,6 +3,7 @@ package regalloc
 import (
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/weftsimd/weft/internal/mach"
@@ -325,5 +326,28 @@ func TestSlotsAreReused(t *testing.T) {
 	f.Finish()
 	if stats := Allocate(f, testMachine(3)); stats.Spills != 100 || f.Frame != 64 {
 		t.Errorf("%d spills in a frame of %d bytes, want 100 in 64", stats.Spills, f.Frame)
+	}
+}
+
+func TestCheckerNoticesOverlappingSlots(t *testing.T) {
+	for _, c := range []struct {
+		distance int32
+		ok       bool
+	}{{-32, true}, {-24, false}, {0, false}, {24, false}, {32, true}} {
+		f, m := mach.NewFunc(nil, 0, 0), testMachine(3)
+		var all []mach.Reg
+		for i := range 5 {
+			all = append(all, f.NewReg(mach.Vector, 32))
+			f.Emit(opDef, 32, mach.R(all[i]))
+		}
+		for _, v := range slices.Backward(all) { // so that the first two are spilled
+			f.Emit(opUse, 32, mach.R(v))
+		}
+		f.Finish()
+		Allocate(f, m)
+		f.Frame, f.Spills[all[0]], f.Spills[all[1]] = 96, 32, 32+c.distance
+		if err := Check(f, m); (err == nil) != c.ok {
+			t.Errorf("with slots of 32 bytes at a distance of %d, got %v", c.distance, err)
+		}
 	}
 }
