@@ -85,9 +85,9 @@ func (l *loop) footprint(v ir.Value, invariant func(ir.Value) bool) *footprint {
 func (l *loop) mostAt(x, access ir.Value) uint64 {
 	f := l.f
 	most, on := f.Range(x).UMax, when(f, f.Arg(access, ir.ArgMask), true)
-	for _, v := range l.instrs[:l.order[access]] {
-		if f.Op(v) != ir.Check || l.parents[v] != l.region || most < maxStride {
-			continue
+	for _, v := range l.checksOn(x) {
+		if l.order[v] > l.order[access] || most < maxStride {
+			break
 		}
 		fails := when(f, f.Arg(v, 0), false)
 		i := slices.IndexFunc(fails, func(t literal) bool { return t.op == ir.LtU && t.x == x && t.y == ir.None && !t.truth })
@@ -96,6 +96,24 @@ func (l *loop) mostAt(x, access ir.Value) uint64 {
 		}
 	}
 	return most
+}
+
+// checksOn returns the checks in the loop's own body that compare x with a constant, in order.
+func (l *loop) checksOn(x ir.Value) []ir.Value {
+	if l.checked == nil {
+		l.checked = map[ir.Value][]ir.Value{}
+		for _, v := range l.body {
+			if l.f.Op(v) != ir.Check {
+				continue
+			}
+			for _, t := range when(l.f, l.f.Arg(v, 0), false) {
+				if t.op == ir.LtU && t.y == ir.None {
+					l.checked[t.x] = append(l.checked[t.x], v)
+				}
+			}
+		}
+	}
+	return l.checked[x]
 }
 
 // line returns the stride of an access that moves by a constant with i, and by nothing else.

@@ -26,6 +26,8 @@ type loop struct {
 	users, flows *inverse                // of needs and of inputs, once something has asked
 	sees         map[ir.Value][]ir.Value // by load: stores of the same iteration that it may read from
 	polys        map[ir.Value]poly
+	checked      map[ir.Value][]ir.Value // for checksOn
+	stops        []ir.Value              // its exits and checks, in order
 }
 
 // A span says, in terms of order, where an instruction ends, and where the outermost region is that
@@ -69,6 +71,9 @@ func (l *loop) list(body []ir.Value) (escape int32) {
 			}
 			inner := min(l.list(r.Body), l.list(r.Else))
 			l.spans[order] = span{int32(len(l.instrs)), inner}
+		}
+		if l.f.Op(v) == ir.Check || l.isExit(v) {
+			l.stops = append(l.stops, v)
 		}
 		escape = min(escape, l.spans[order].escape)
 	}

@@ -77,8 +77,8 @@ func (s *speculation) maySpin(v ir.Value) bool {
 		return false
 	}
 	start := choose(s.innerLoop(v) != ir.None, s.innerLoop(v), v)
-	return slices.ContainsFunc(s.instrs[s.order[start]:], func(w ir.Value) bool {
-		return !s.within(w, v) && (s.isExit(w) || f.Op(w) == ir.Check && !s.isProved(f.Arg(w, 0)))
+	return slices.ContainsFunc(s.stops, func(w ir.Value) bool {
+		return s.order[w] > s.order[start] && !s.within(w, v) && (f.Op(w) != ir.Check || !s.isProved(f.Arg(w, 0)))
 	})
 }
 
