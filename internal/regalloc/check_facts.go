@@ -21,6 +21,11 @@ type content struct {
 	size   int        // of a slot, in bytes
 }
 
+// is reports whether c and d share their list, which may be long.
+func (c content) is(d content) bool {
+	return c.size == d.size && len(c.values) == len(d.values) && (len(c.values) == 0 || &c.values[0] == &d.values[0])
+}
+
 // facts maps cells to their contents; nil knows nothing. It is a trie on the digits of the cell, and
 // no part of it is ever changed. So blocks share all that they leave alone, and a join costs as much
 // as its paths differ, however many values are live across it.
@@ -61,7 +66,9 @@ func (f *facts) meet(other *facts) *facts {
 		other = new(facts)
 	}
 	kept := *f
-	kept.values = without(f.values, func(v mach.Reg) bool { return f.size != other.size || !has(other.values, v) })
+	if !f.content.is(other.content) {
+		kept.values = without(f.values, func(v mach.Reg) bool { return f.size != other.size || !has(other.values, v) })
+	}
 	for i, part := range f.below {
 		kept.below[i] = part.meet(other.below[i])
 	}
