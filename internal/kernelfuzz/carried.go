@@ -142,6 +142,9 @@ func (g *generator) runningSum() []*node {
 }
 
 func (g *generator) pack() []*node {
+	if g.oneIn(5) {
+		return g.packPositions()
+	}
 	t := g.typeOf(anything)
 	out := g.newSlice("y", t, linear(g.rows, 0)).Name
 	var list []*node
@@ -157,6 +160,14 @@ func (g *generator) pack() []*node {
 		"if $ {\n{Y}[{S}], {Z}[{S}] = $, int32(i)\n{S}++\n}",
 	}, "S", g.variableFrom(tInt, "0"), "Y", out, "Z", g.newSlice("y", tInt32, linear(g.rows, 0)).Name, "K", g.newName("k")),
 		g.condition(), g.value(t)))
+}
+
+// packPositions lists where some bytes are: few of them, or most.
+func (g *generator) packPositions() []*node {
+	t := pick(g, tInt, tInt32, tUint32, tUint64)
+	return stmt(g.spell([]string{"if {X}[{I}]&{M} == 0 {\n{Y}[{S}] = {T}({I} + offset)\n{S}++\n}"},
+		"X", g.input(tUint8, linear(1, 0)), "I", g.i, "M", pick(g, "1", "7", "15", "uint8(stop)"), "T", t.name,
+		"Y", g.newSlice("y", t, linear(g.rows, 0)).Name, "S", g.variableFrom(tInt, "0")))
 }
 
 func (g *generator) histogram() []*node {

@@ -112,6 +112,9 @@ func (s *step) access(v ir.Value) {
 		op, at.Index = ir.StorePacked, b.DoConst(ir.Add, s.cursorStart(c), c.scale*c.ahead)
 		if f.IsUnmasked(v) {
 			mask = s.survivors(c)
+		} else if s.mayBeSparse(v) {
+			s.packEitherWay(v, mask, at, 1, func() { b.Emit(b.Access(op, at, mask, s.vector(f.Arg(v, ir.ArgValue)))) })
+			return
 		}
 	default:
 		safe = op == ir.Load && f.IsSafe(v) && inBoundsByRange(f, f.Address(v), t.Elem.Size())

@@ -203,7 +203,11 @@ func (n *narrowing) level() (rose bool) {
 			return
 		}
 		if cond := f.Arg(v, 0); f.Op(v) == ir.Select {
-			raise(v, min(n.maskBits(cond), 32))
+			// Between a wide mask and wide readers, a narrow select would only add conversions.
+			staysWide := !slices.ContainsFunc(n.flowsTo(v), func(r ir.Value) bool {
+				return n.width[r] != 0 || f.Op(r) != ir.Add && f.Op(r) != ir.Sub || n.kept[r]
+			})
+			raise(v, min(n.maskBits(cond), choose(staysWide, 64, 32)))
 		}
 		for _, a := range n.operands(v) {
 			switch {

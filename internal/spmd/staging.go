@@ -69,12 +69,34 @@ func (g *staging) copyOut(b *ir.Builder, index ir.Value, lanes int) {
 
 // stage packs the lanes of the store v that are in mask into its buffer.
 func (s *step) stage(v, mask ir.Value) {
-	b, g, x := s.b, s.stagings[v], s.vector(s.f.Arg(v, ir.ArgValue))
-	vector, overwrites := s.target.VectorBytes/g.elem.Size(), s.f.IsUnmasked(v)
+	b, g := s.b, s.stagings[v]
+	vector, before := s.target.VectorBytes/g.elem.Size(), b.Get(g.waiting)
+	if s.mayBeSparse(v) {
+		count := s.packEitherWay(v, mask, g.at(before), looseLanes, func() { s.stageVectors(v, mask) })
+		b.Set(g.waiting, b.Do(ir.Add, before, count))
+	} else {
+		s.stageVectors(v, mask)
+	}
+	s.totals[g.sum] = b.Resize(ir.ZExt, s.f.Type(g.sum.param).Elem, b.Do(ir.Sub, b.Get(g.waiting), before)) // the same count, for less
+
+	const unroll = 4
+	full := int64(stagedBytes / g.elem.Size())
+	b.If(b.Do(ir.LeU, b.I64(full), b.Get(g.waiting)), ir.Unlikely)
+	_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), b.I64(full/int64(unroll*vector)))
+	g.copyOut(b, b.DoConst(ir.Mul, k, int64(unroll*vector)), unroll*vector)
+	b.End()
+	b.Store(g.at(b.I64(0)), b.Load(g.elem.Vector(s.lanes), g.at(b.I64(full)), ir.None), ir.None)
+	b.Set(g.waiting, b.DoConst(ir.Sub, b.Get(g.waiting), full))
+	b.Set(g.next, b.DoConst(ir.Add, b.Get(g.next), full))
+	b.End()
+}
+
+func (s *step) stageVectors(v, mask ir.Value) {
+	b, g, x, overwrites := s.b, s.stagings[v], s.vector(s.f.Arg(v, ir.ArgValue)), s.f.IsUnmasked(v)
 	if overwrites {
 		mask = s.stepping(g.sum)
 	}
-	lanes, before := choose(s.target.CheapMaskBits, min(s.lanes, vector), s.lanes), b.Get(g.waiting)
+	lanes := choose(s.target.CheapMaskBits, min(s.lanes, s.target.VectorBytes/g.elem.Size()), s.lanes)
 	var bits []ir.Value // all come first, since every store's address waits for them
 	for first := 0; first < s.lanes; first += lanes {
 		bits = append(bits, b.Do(ir.MaskBits, b.Slice(mask, first, lanes)))
@@ -89,18 +111,6 @@ func (s *step) stage(v, mask ir.Value) {
 		b.Store(g.at(b.Get(g.waiting)), b.Extract(x, s.lanes-1), ir.None)
 		b.Set(g.loose, b.DoConst(ir.Xor, b.DoConst(ir.ShrU, bits[len(bits)-1], int64(lanes-1)), 1))
 	}
-	s.totals[g.sum] = b.Resize(ir.ZExt, s.f.Type(g.sum.param).Elem, b.Do(ir.Sub, b.Get(g.waiting), before)) // the same count, for less
-
-	const unroll = 4
-	full := int64(stagedBytes / g.elem.Size())
-	b.If(b.Do(ir.LeU, b.I64(full), b.Get(g.waiting)), ir.Unlikely)
-	_, k, _ := b.For(ir.For, ir.Brief, b.I64(0), b.I64(full/int64(unroll*vector)))
-	g.copyOut(b, b.DoConst(ir.Mul, k, int64(unroll*vector)), unroll*vector)
-	b.End()
-	b.Store(g.at(b.I64(0)), b.Load(g.elem.Vector(s.lanes), g.at(b.I64(full)), ir.None), ir.None)
-	b.Set(g.waiting, b.DoConst(ir.Sub, b.Get(g.waiting), full))
-	b.Set(g.next, b.DoConst(ir.Add, b.Get(g.next), full))
-	b.End()
 }
 
 // closeStagings copies what is still waiting: in vectors, of which the last overlaps, if it fills one.
