@@ -64,7 +64,7 @@ func (t *translator) slice(e *ast.SliceExpr) value {
 	}
 	within(Trap{Kind: choose(e.Slice3, TrapSlice3Low, TrapSliceLow)}, low, high.Value)
 
-	r.offset = b.Do(ir.Add, r.offset, b.DoConst(ir.Mul, low.Value, sizes.Sizeof(seq.elem)))
+	r.offset = b.Do(ir.Add, r.offset, t.offsetOf(low.Value, seq.elem))
 	r.len, r.cap = t.difference(high.Value, low.Value), t.difference(limit.Value, low.Value)
 	if e.High != nil {
 		r.hi = r.top
@@ -106,7 +106,19 @@ func (t *translator) address(r *ref) ir.Address {
 	return at
 }
 
-// factor writes a number of bytes as index*scale + offset.
+// offsetOf returns where an element starts, given an index that has been checked.
+func (t *translator) offsetOf(index ir.Value, elem types.Type) ir.Value {
+	size := sizes.Sizeof(elem)
+	bytes := t.b.DoConst(ir.Mul, index, size)
+	product := bytes
+	if t.b.Op(bytes) == ir.Add { // the builder has taken a constant out
+		product = t.b.Arg(bytes, 0)
+	}
+	t.grains[product] = max(t.grains[product], size)
+	return bytes
+}
+
+// factor writes a number of bytes as index*scale + offset. A factor of the index that may wrap stays there, as in package ir.
 func (t *translator) factor(bytes ir.Value, depth int) ir.Address {
 	b := t.b
 	if c, ok := b.Int(bytes); ok {
@@ -118,7 +130,8 @@ func (t *translator) factor(bytes ir.Value, depth int) ir.Address {
 	case def.Op == ir.Shl && isConst && 0 <= c && c < 30:
 		return ir.Address{Index: def.Args[0], Scale: 1 << c}
 	case def.Op == ir.Mul && isConst && 0 < c && c < 1<<30:
-		return ir.Address{Index: def.Args[0], Scale: c}
+		scale := choose(b.Range(def.Args[0]).ScalesBy(c), c, gcd(c, max(t.grains[bytes], 1)))
+		return ir.Address{Index: b.DoConst(ir.Mul, def.Args[0], c/scale), Scale: scale}
 	case def.Op == ir.Add && isConst && -1<<30 < c && c < 1<<30:
 		return t.factor(def.Args[0], depth).Plus(c)
 	case def.Op == ir.Add && !isConst && depth > 0:

@@ -155,7 +155,7 @@ func (t *translator) element(seq sequence, i index, text string) place {
 	b := t.b
 	ok := t.checkBound(ir.LtU, Trap{Kind: TrapIndex}, i, seq.len)
 	if seq.mem != nil {
-		r := t.part(t.tightened(seq), "["+text+"]", b.DoConst(ir.Mul, i.Value, sizes.Sizeof(seq.elem)), seq.elem)
+		r := t.part(t.tightened(seq), "["+text+"]", t.offsetOf(i.Value, seq.elem), seq.elem)
 		r.safe = b.Do(ir.And, r.safe, ok)
 		return place{typ: seq.elem, mem: r}
 	}

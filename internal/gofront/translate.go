@@ -28,8 +28,9 @@ type translator struct {
 	lanes      ir.Value // the marked loop, while inside it
 	invariants map[ir.Value]bool
 	widened    map[extension]ir.Value
-	strict     bool // floats must be exactly Go's, even in the marked loop
-	borrowing  bool // large arrays are read where they lie, without a copy
+	grains     map[ir.Value]int64 // by offset of an element: its size
+	strict     bool               // floats must be exactly Go's, even in the marked loop
+	borrowing  bool               // large arrays are read where they lie, without a copy
 	log        effects
 
 	shapes   map[types.Type][]leaf

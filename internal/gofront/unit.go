@@ -97,7 +97,7 @@ func (p *Package) translateUnit(k *Kernel, loop ast.Stmt, stack []ast.Node, thor
 	for revisions := (plan{}); ; {
 		t := &translator{
 			b: ir.NewBuilder(k.Name), pkg: p, kernel: k, unit: &Unit{Loop: loop, Label: label}, plan: revisions,
-			frame: newFrame(p.src, k.Decl), widened: map[extension]ir.Value{},
+			frame: newFrame(p.src, k.Decl), widened: map[extension]ir.Value{}, grains: map[ir.Value]int64{},
 			shapes: map[types.Type][]leaf{}, portable: map[types.Object]bool{}, globals: map[string]*variable{},
 		}
 		traps := len(p.Traps)

@@ -31,6 +31,12 @@ func (r Range) FitsSigned(e Elem) bool {
 // FitsUnsigned is FitsSigned for zero extension.
 func (r Range) FitsUnsigned(e Elem) bool { return r.UMax <= e.Ones() }
 
+// ScalesBy reports whether multiplying by c, which is not zero, is sure not to wrap in 64 bits.
+func (r Range) ScalesBy(c int64) bool {
+	most := math.MaxInt64 / max(c, -c)
+	return -most <= r.Min && r.Max <= most
+}
+
 func (r Range) union(s Range) Range {
 	return Range{min(r.Min, s.Min), max(r.Max, s.Max), min(r.UMin, s.UMin), max(r.UMax, s.UMax)}
 }

@@ -1,7 +1,8 @@
 package ir
 
 // simplifyAccess moves constants from the index of a memory op to its scale and displacement.
-// Addresses wrap at 64 bits as the index does, so only a narrower sum needs proof.
+// Addresses wrap at 64 bits as the index does, so only a narrower sum needs proof. But passes take the scale of an access
+// that is in bounds for the distance between the places that it can reach, and an odd factor that wraps gets between them.
 func (b *Builder) simplifyAccess(in *Instr) {
 	if b.Is(in.Args[ArgMask], -1) {
 		in.Args[ArgMask] = b.Bool(true)
@@ -26,7 +27,7 @@ func (b *Builder) simplifyAccess(in *Instr) {
 			return
 		case def.Op == Add && small(in.Imm+c*scale):
 			in.Imm += c * scale
-		case def.Op == Mul && small(c*scale) && !b.Lowered:
+		case def.Op == Mul && small(c*scale) && !b.Lowered && (max(c, -c) == c&-c || b.Range(def.Args[0]).ScalesBy(c*scale)):
 			in.Aux = int32(c * scale)
 		default:
 			return

@@ -50,7 +50,10 @@ const maxLookupBytes = 128
 // reach returns the least and greatest index of a lane that is on, and whether they are close enough for a table.
 func (a access) reach(index ir.Range) (least, greatest int64, isTable bool) {
 	least, greatest = a.bounds.indexes(a)
-	least, greatest = max(least, index.Min), min(greatest, index.Max)
+	// An index so large that its address wraps may name any element. Only its low bits count.
+	if a.at.Scale > 0 && index.ScalesBy(a.at.Scale) {
+		least, greatest = max(least, index.Min), min(greatest, index.Max)
+	}
 	most := maxLookupBytes / a.typ.Elem.Size()
 	if a.typ.Elem == ir.I8 && a.typ.Lanes() >= 2*blockBytes {
 		most *= 2

@@ -43,6 +43,17 @@ func (a *analysis) cursorOf(p poly) (c cursor, ok bool) {
 	return c, rest.only(a.shapes.IsUniform)
 }
 
+// areFieldsAtCursor reports whether two accesses are to different fields of the record at one cursor, as in out[3*n] and out[3*n+1].
+// They stay apart even if that product wraps, since a step moves the cursor so little.
+func (a *analysis) areFieldsAtCursor(x, y *footprint) bool {
+	if x.root != y.root || x.roams {
+		return false
+	}
+	c, ok := a.cursorOf(x.address)
+	gap, isConst := y.address.minus(x.address).asConst()
+	return ok && isConst && c.rest.only(a.isInvariant) && (x.size <= gap && gap+y.size <= c.scale || y.size <= -gap && x.size-gap <= c.scale)
+}
+
 // packs reports whether c steps by one exactly where cond holds.
 func (c cursor) packs(f *ir.Func, cond condition) bool {
 	grows, truth, ok := c.counts(f)

@@ -126,7 +126,7 @@ func (a *analysis) allHazards() (all []hazard) {
 	stores := slices.DeleteFunc(slices.Clone(a.accesses), func(fp *footprint) bool { return !fp.writes })
 	for i, x := range a.accesses {
 		for _, y := range choose(x.writes, a.accesses[i:], stores) {
-			if x == y || !a.neverMeet(x, y) {
+			if x == y || !a.neverMeet(x, y) && !a.areFieldsAtCursor(x, y) {
 				all = a.appendHazards(all, x, y)
 			}
 		}

@@ -167,17 +167,25 @@ func (l *loop) neverMeet(x, y *footprint) bool {
 		}
 	}
 	// Different fields of one array stay apart, whatever their indexes. That takes addresses that
-	// do not wrap, unless the period divides 2^64; those of accesses that are in bounds never do.
+	// do not wrap, unless the period divides 2^64; in bounds, an index times its scale never does.
 	period, atX, atY := gcd(x.period, y.period), x.offset, y.offset
 	if period == 0 {
 		return atY-atX >= x.size || atX-atY >= y.size
 	}
 	if period&(period-1) != 0 {
-		scale := gcd(f.Address(x.v).Scale, f.Address(y.v).Scale)
-		period = max(period&-period, gcd(period, scale))
+		period = max(period&-period, gcd(period, gcd(l.grain(x), l.grain(y))))
 	}
 	gap := ((atY-atX)%period + period) % period
 	return x.size <= gap && gap+y.size <= period
+}
+
+// grain returns a step by which an access moves without wrapping. A counter that starts small has no time to get that far.
+func (l *loop) grain(fp *footprint) int64 {
+	moving, _ := fp.address.split()
+	if slices.Equal(moving, atom(l.counter).scaled(fp.period)) && fp.isLine() && l.f.Range(l.f.Args(l.region)[0]).FitsSigned(ir.I32) {
+		return fp.period
+	}
+	return l.f.Address(fp.v).Scale
 }
 
 func gcd(x, y int64) int64 {
