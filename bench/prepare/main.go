@@ -28,6 +28,7 @@ var (
 	suite = flags.String("suite", filepath.Join(home, "suite"), "the `directory` of kernels")
 	only  = flags.String("only", "", "comma-separated `kernels` to race (default all)")
 	hand  = flags.Bool("archsimd", false, "take as the peer the version written by hand with simd/archsimd, of the kernels that have one")
+	wide  = flags.Bool("avx512", false, "let weft and the peers use AVX-512")
 	quick = flags.Bool("quick", false, "time fewer rounds")
 	least = flags.Float64("min", 0, "fail if the geometric mean of weft/peer is below this `ratio`")
 
@@ -77,8 +78,8 @@ func main() {
 	check(err)
 	race := exec.Command(filepath.Join(work, "bin", "race"), string(text))
 	race.Stdout, race.Stderr = os.Stdout, os.Stderr
-	if debug := os.Getenv("GODEBUG"); cpu.X86.HasAVX512F && !strings.Contains(debug, "cpu.") {
-		log.Print("the peers are built for AVX2, so AVX-512 is hidden from weft (GODEBUG=cpu.avx512f=on shows it)")
+	if debug := os.Getenv("GODEBUG"); cpu.X86.HasAVX512F && !*wide && !strings.Contains(debug, "cpu.") {
+		log.Print("the peers are built for AVX2, so AVX-512 is hidden from weft (-avx512 gives it to all)")
 		race.Env = append(os.Environ(), "GODEBUG="+debug+
 			",cpu.avx512f=off,cpu.avx512cd=off,cpu.avx512bw=off,cpu.avx512dq=off,cpu.avx512vl=off")
 	}
@@ -99,6 +100,8 @@ func checkUsage() ([]*kernel, error) {
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case *alone && (*least != 0 || *weft != ""):
 		return nil, errors.New("-noweft goes with neither -weft nor -min")
+	case *wide && (*hand || !cpu.X86.HasAVX512VL):
+		return nil, errors.New("-avx512 needs a CPU that has it, and does not go with -archsimd")
 	case *hand && (*alone || !cpu.X86.HasAVX2 || !cpu.X86.HasFMA):
 		return nil, errors.New("-archsimd needs weft, and an amd64 CPU with AVX2 and FMA")
 	}

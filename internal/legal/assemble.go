@@ -112,6 +112,9 @@ func (a assembler) assemble(want []origin) ir.Value {
 		return a.constant(want)
 	case len(sources) == 1 && a.Type(sources[0]).Size() <= blockBytes && len(want) > blockBytes && unitOf(want) < wordBytes:
 		return a.blocksFirst(want)
+	case len(sources) > 4 && a.t.PermutesPairs && len(want) > blockBytes && unitOf(want) < blockBytes &&
+		!slices.ContainsFunc(sources, func(x ir.Value) bool { return a.Type(x).Size() != blockBytes }):
+		return a.blocksFirst(want) // rows that are transposed share all of that, but no permutation
 	case len(sources) == 1:
 		return a.fromOne(want, sources[0])
 	case a.t.PermutesPairs && unitOf(want) >= wordBytes && !every(want, staysInBlock):

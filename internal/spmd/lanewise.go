@@ -99,7 +99,8 @@ func (s *step) fromRamp(v ir.Value) ir.Value {
 	return b.Do(op, b.Ramp(e.Vector(s.lanes), dx-dy), b.Splat(b.Convert(ir.Narrow, e, gap), s.lanes))
 }
 
-// between tests an integer against two uniform bounds, of which one at least is strict, by one comparison.
+// between tests an integer against two uniform bounds by one comparison. If neither is strict, that cannot
+// stand for an empty range, and so only pays where the comparison takes a mask as well.
 func (s *step) between(v ir.Value) ir.Value {
 	f, b := s.f, s.b
 	// A narrower stage makes too few steps to pay for preparing the bounds.
@@ -113,10 +114,15 @@ func (s *step) between(v ir.Value) ir.Value {
 	lo, x, hi := above.Args[0], above.Args[1], below.Args[1]
 	less := min(above.Op, below.Op)
 	areAlike := (less == ir.LtS || less == ir.LtU) && max(above.Op, below.Op) <= less+1 // each < is followed by its <=
-	if !areAlike || x != below.Args[0] || !s.shapes.Varies(x) || !s.isInvariant(lo) || !s.isInvariant(hi) {
+	areLoose := (less == ir.LeS || less == ir.LeU) && above.Op == below.Op && s.target.MaskRegs > 0
+	if !areAlike && !areLoose || x != below.Args[0] || !s.shapes.Varies(x) || !s.isInvariant(lo) || !s.isInvariant(hi) {
 		return ir.None
 	}
 	lo, hi = s.c.Get(lo), s.c.Get(hi)
+	if areLoose {
+		within := b.Do(ir.LeU, b.Do(ir.Sub, s.vector(x), b.Splat(lo, s.lanes)), b.Splat(b.Do(ir.Sub, hi, lo), s.lanes))
+		return b.Do(ir.And, within, b.Splat(b.Do(less, lo, hi), s.lanes))
+	}
 	t := b.Type(lo)
 	count := b.DoConst(ir.Sub, b.Do(ir.Sub, hi, lo), choose[int64](above.Op == below.Op, 1, 0))
 	count = b.Do(ir.Select, b.Do(less, lo, hi), count, b.Zero(t))

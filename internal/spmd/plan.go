@@ -30,6 +30,8 @@ const (
 	fewLanes = 16 // so many are worth a masked step even if it gathers
 	maxLanes = 64 // a mask's bits fit an I64
 
+	mostDivergentLanes = 32 // more lose as much by waiting for each other as they gain in overlap
+
 	fewestPacked = 4 // so many iterations that pack take as long as one masked step
 	fewestSummed = 2 // and so many that add to a float
 
@@ -55,8 +57,8 @@ func (a *analysis) plan(t *target.Target) []stage {
 	var between []stage
 	switch {
 	case nested:
-		waits := a.waitsOnGathers()
-		for main.lanes < min(4*lanes, maxLanes) && cost < 2*nestedCost && (waits || a.innerLoopsFit(t, 2*main.lanes)) {
+		waits, diverges := a.waitsOnGathers(), a.contains(a.body, func(v ir.Value) bool { return a.f.Op(v) == ir.Any })
+		for main.lanes < min(4*lanes, choose(diverges && !waits, mostDivergentLanes, maxLanes)) && cost < 2*nestedCost && (waits || a.innerLoopsFit(t, 2*main.lanes)) {
 			main.lanes *= 2
 		}
 		if main.lanes == 4*lanes && 2*main.lanes <= maxLanes && a.waitsOnSums(t, main.lanes) {
