@@ -277,7 +277,9 @@ func TestMovedBuffersInLanes(t *testing.T) {
 	}{
 		{"gather", func(b *weft.Builder, x, y slice, from index) {
 			rest := x.Slice(from, x.Len())
-			b.Lanes(b.Int(n), func(i index) { y.Set(i, weft.Gather(rest, i.Mul(i.Const(2))).Add(x.At(i.Mul(i.Const(2)).Add(i.Const(1))))) })
+			b.Lanes(b.Int(n), func(i index) {
+				y.Set(i, weft.Gather(rest, i.Mul(i.Const(2))).Add(x.At(i.Mul(i.Const(2)).Add(i.Const(1)))))
+			})
 		}, func(x, y []int, from int) {
 			for i := range n {
 				y[i] = x[from+2*i] + x[2*i+1]

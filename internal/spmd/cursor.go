@@ -51,7 +51,8 @@ func (a *analysis) areFieldsAtCursor(x, y *footprint) bool {
 	}
 	c, ok := a.cursorOf(x.address)
 	gap, isConst := y.address.minus(x.address).asConst()
-	return ok && isConst && c.rest.only(a.isInvariant) && (x.size <= gap && gap+y.size <= c.scale || y.size <= -gap && x.size-gap <= c.scale)
+	inOneRecord := x.size <= gap && gap+y.size <= c.scale || y.size <= -gap && x.size-gap <= c.scale
+	return ok && isConst && inOneRecord && c.rest.only(a.isInvariant)
 }
 
 // packs reports whether c steps by one exactly where cond holds.
