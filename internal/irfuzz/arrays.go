@@ -12,7 +12,8 @@ import (
 type array struct {
 	elem            ir.Elem
 	pointer, length value
-	perTrip, extra  int // it needs perTrip elements for each iteration, and that many more
+	perTrip, extra  int   // it needs perTrip elements for each iteration, and that many more
+	first           value // if it has been resliced, how many elements lie between pointer and it
 
 	// The stores of one iteration go to the stride elements that start at stride*i, or at
 	// stride*(n-1-i). A stride of zero means that the array is not written that way.
@@ -29,7 +30,7 @@ func (g *generator) array(e ir.Elem) *array {
 			return a
 		}
 	}
-	a, length := &array{elem: e}, 0
+	a, length, first := &array{elem: e}, 0, 0
 	g.loop.arrays = append(g.loop.arrays, a)
 	a.length = g.param("len", i64, "length", func(in *inputs) ir.Bits {
 		if length = a.perTrip*in.trips + a.extra; in.IntN(50) == 0 {
@@ -37,7 +38,33 @@ func (g *generator) array(e ir.Elem) *array {
 		}
 		return ir.Bits(length)
 	})
-	a.pointer = g.param("a", pointer, "", func(in *inputs) ir.Bits { return in.elements(e, length) })
+	g.oneOf(
+		option{6, func() {}},
+		option{1, func() {
+			first = pick(g, 1, 2, 3, 40)
+			a.first = integer(i64, first)
+		}},
+		option{1, func() {
+			a.first = g.param("first", i64, "length", func(in *inputs) ir.Bits {
+				first = in.IntN(6)
+				return ir.Bits(first)
+			})
+		}},
+	)
+	a.pointer = g.param("a", pointer, "", func(in *inputs) ir.Bits { return in.elements(e, first+length) })
+	return a
+}
+
+// fixedArray returns n of e in memory that the program makes, now and then at its end and not its start.
+func (g *generator) fixedArray(e ir.Elem, n int, allocate func(size int) value) *array {
+	a, spare := &array{elem: e, length: integer(i64, n)}, pick(g, 0, 0, 1, 3)
+	if spare > 0 {
+		a.first = integer(i64, spare)
+		if counters := g.counters(); len(counters) > 0 && spare == 3 {
+			a.first = pick(g, counters...)
+		}
+	}
+	a.pointer = allocate((n + spare) * e.Size())
 	return a
 }
 
@@ -66,8 +93,25 @@ type slot struct {
 func (g *generator) slot(a *array, index value) slot {
 	inside := g.do(ir.LtU, index, a.length)
 	g.line("check %v, %v, %v, %d", inside, index, a.length, trapIndex)
-	buffer := g.define(pointer, "span %v, 0, %v", a.pointer, g.doConst(ir.Mul, a.length, a.elem.Size()))
-	return slot{fmt.Sprintf("%v[%v*%d]", buffer, index, a.elem.Size()), inside}
+	return slot{g.place(a, index), inside}
+}
+
+// place returns where an element is. The start of a resliced array may move the pointer, under its span or over it, or the index.
+func (g *generator) place(a *array, index value) string {
+	size := a.elem.Size()
+	buffer, lo, hi, after := a.pointer, integer(i64, 0), g.doConst(ir.Mul, a.length, size), value{}
+	if a.first.text != "" {
+		skipped := g.doConst(ir.Mul, a.first, size)
+		g.oneOf(
+			option{1, func() { buffer = g.define(pointer, "ptradd %v, %v", buffer, skipped) }},
+			option{2, func() { lo, hi, after = pick(g, lo, skipped), g.do(ir.Add, skipped, hi), skipped }},
+			option{1, func() { lo, hi, index = pick(g, lo, skipped), g.do(ir.Add, skipped, hi), g.do(ir.Add, a.first, index) }},
+		)
+	}
+	if buffer = g.define(pointer, "span %v, %v, %v", buffer, lo, hi); after.text != "" {
+		buffer = g.define(pointer, "ptradd %v, %v", buffer, after)
+	}
+	return fmt.Sprintf("%v[%v*%d]", buffer, index, size)
 }
 
 func (g *generator) read(a *array, s slot) value {
@@ -163,8 +207,8 @@ func (g *generator) element(e ir.Elem) (v value) {
 		option{2, func() { v = g.read(g.own(e)) }},
 		option{1, func() {
 			index, reach := g.computed()
-			table := g.define(pointer, "span %v, 0, %d", g.data(reach*e.Size()), reach*e.Size())
-			v = g.define(e.Scalar(), "load.fixed %v %v[%v*%d] safe true", e, table, index, e.Size())
+			table := g.fixedArray(e, reach, g.data)
+			v = g.define(e.Scalar(), "load.fixed %v %s safe true", e, g.place(table, index))
 		}},
 	)
 	return v

@@ -138,6 +138,9 @@ func (g *generator) access(buffer value, t ir.Type, mayScatter bool) access {
 			bytes := pick(g, 8, 3, 64)
 			buffer, offset = g.define(pointer, "ptradd %v, %d", buffer, bytes), offset-bytes
 		}},
+		option{when(!indexType.IsVector(), 1), func() {
+			buffer, index = g.define(pointer, "ptradd %v, %v", buffer, g.doConst(ir.Mul, index, scale)), integer(i64, 0)
+		}},
 	)
 	a.place = fmt.Sprintf("%v[%v*%d + %d]", buffer, index, scale, offset)
 	return a

@@ -35,13 +35,16 @@ func (g *generator) fields() {
 func (g *generator) privateArray() {
 	const length = 4
 	t := g.numberElem().Scalar()
-	size := t.Size()
-	local := g.define(pointer, "span %v, 0, %d", g.define(pointer, "local %d", length*size), length*size)
-	for k := range length {
-		g.line("store %v[%d], %v", local, k*size, g.existing(t))
-	}
-	g.line("store %v[%v*%d], %v", local, g.doConst(ir.And, g.value(i64), length-1), size, g.value(t))
-	g.keep(g.define(t, "load %v %v[%v*%d] safe true", t, local, g.doConst(ir.And, g.value(i64), length-1), size))
+	a := g.fixedArray(t.Elem, length, func(size int) value {
+		local := g.define(pointer, "local %d", size)
+		whole := g.define(pointer, "span %v, 0, %d", local, size)
+		for at := 0; at < size; at += t.Size() {
+			g.line("store %v[%d], %v", whole, at, g.existing(t))
+		}
+		return local
+	})
+	g.line("store %s, %v", g.place(a, g.doConst(ir.And, g.value(i64), length-1)), g.value(t))
+	g.keep(g.define(t, "load %v %s safe true", t, g.place(a, g.doConst(ir.And, g.value(i64), length-1))))
 }
 
 // cell reduces into, or stores to, one place in memory.
