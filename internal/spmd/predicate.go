@@ -220,7 +220,8 @@ func (p *predicator) check(v, cond ir.Value) {
 		return
 	}
 	in.Args[0] = p.c.Get(cond)
-	if !p.someOn || !p.shapes.IsUniform(cond) {
+	// Even if all lanes fail alike, what is reported must come from one that is on.
+	if !p.someOn || slices.ContainsFunc(p.f.Args(v), func(x ir.Value) bool { return x != ir.None && !p.shapes.IsUniform(x) }) {
 		in.Args[0] = b.Do(ir.Or, b.Not(p.on()), in.Args[0])
 	}
 	b.Emit(in)
