@@ -96,15 +96,42 @@ func StoreBytes(s Slice[Val[byte]], offset Val[int], x Value) { s.m.store(offset
 // nothing is read and i+k may be out of range.
 func LoadMasked[T Number, N Width](s Slice[Val[T]], i Val[int], m Mask[N]) Vec[T, N] {
 	b, here := s.m.open()
+	defer b.locate()()
 	mask := b.use(m.v)
-	return Vec[T, N]{v: b.made(b.ir.Load(Vec[T, N]{}.irType(), here.maskedRun(b, b.index(i), sizeOf[Val[T]](), mask), mask))}
+	return Vec[T, N]{v: b.loadMasked(Vec[T, N]{}.irType(), here.maskedRun(b, b.index(i), sizeOf[Val[T]](), mask), mask)}
 }
 
 // StoreMasked assigns lane k of x to s[i+k] where m is true. It touches no other element.
 func StoreMasked[T Number, N Width](s Slice[Val[T]], i Val[int], x Vec[T, N], m Mask[N]) {
 	b, here := s.m.openToStore()
+	defer b.locate()()
 	mask := b.use(m.v)
-	b.ir.Store(here.maskedRun(b, b.index(i), sizeOf[Val[T]](), mask), b.use(x.v), mask)
+	b.storeMasked(here.maskedRun(b, b.index(i), sizeOf[Val[T]](), mask), b.use(x.v), mask)
+}
+
+// loadMasked makes a branch of a mask of one lane, since in a marked loop a lane that is off may read anything.
+func (b *Builder) loadMasked(t ir.Type, at ir.Address, mask ir.Value) value {
+	f := b.ir
+	if t.IsVector() {
+		return b.made(f.Load(t, at, mask))
+	}
+	x := f.NewVar("", f.Zero(t))
+	f.If(mask, 0)
+	f.Set(x, f.Load(t, at, ir.None))
+	f.End()
+	return b.made(f.Get(x))
+}
+
+// storeMasked does likewise, as the vectoriser looks for its patterns in branches.
+func (b *Builder) storeMasked(at ir.Address, x, mask ir.Value) {
+	f := b.ir
+	if f.Type(x).IsVector() {
+		f.Store(at, x, mask)
+		return
+	}
+	f.If(mask, 0)
+	f.Store(at, x, ir.None)
+	f.End()
 }
 
 // maskedRun checks the first and the last lane that are on. Those between are then in range too.
@@ -128,8 +155,9 @@ func Gather[T Number, I Integer, N Width](s Slice[Val[T]], index Vec[I, N]) Vec[
 // GatherMasked is [Gather] where m is true. The other lanes are zero, and their indexes may be anything.
 func GatherMasked[T Number, I Integer, N Width](s Slice[Val[T]], index Vec[I, N], m Mask[N]) Vec[T, N] {
 	b, here := s.m.open()
+	defer b.locate()()
 	at, mask := scattered(b, &here, sizeOf[Val[T]](), index, m)
-	return Vec[T, N]{v: b.made(b.ir.Load(Vec[T, N]{}.irType(), at, mask))}
+	return Vec[T, N]{v: b.loadMasked(Vec[T, N]{}.irType(), at, mask)}
 }
 
 // Scatter assigns lane k of x to s[index[k]]. Where indexes are equal, the last lane wins.
@@ -140,8 +168,9 @@ func Scatter[T Number, I Integer, N Width](s Slice[Val[T]], index Vec[I, N], x V
 // ScatterMasked is [Scatter] where m is true. The indexes of the other lanes may be anything.
 func ScatterMasked[T Number, I Integer, N Width](s Slice[Val[T]], index Vec[I, N], x Vec[T, N], m Mask[N]) {
 	b, here := s.m.openToStore()
+	defer b.locate()()
 	at, mask := scattered(b, &here, sizeOf[Val[T]](), index, m)
-	b.ir.Store(at, b.use(x.v), mask)
+	b.storeMasked(at, b.use(x.v), mask)
 }
 
 func allOn[T Number, N Width](x Vec[T, N]) Mask[N] {
@@ -158,12 +187,14 @@ func scattered[I Integer, N Width](b *Builder, m *memory, size int64, indexes Ve
 	}
 	index := f.Convert(extension[I](), e, b.use(indexes.v))
 	outside := f.Do(ir.And, mask, f.Do(ir.LeU, f.Splat(limit, lanes), index))
-	f.If(anyLane(f.Builder, outside), ir.Unlikely)
-	culprit := index
-	if lanes > 1 {
-		culprit = f.Do(ir.Pick, index, f.Do(ir.TrailingZeros, f.Do(ir.MaskBits, outside)))
+	trap := choose[int64](isSigned[I](), trapIndex, trapUnsignedIndex)
+	if lanes == 1 { // as At has it, so that Lanes takes whatever it would there
+		f.Check(f.Not(outside), trap, index, m.len)
+		return m.address(b, index, size), mask
 	}
-	f.Check(f.Bool(false), choose[int64](isSigned[I](), trapIndex, trapUnsignedIndex), f.Convert(ir.SExt, ir.I64, culprit), m.len)
+	f.If(f.Do(ir.Any, outside), ir.Unlikely)
+	culprit := f.Do(ir.Pick, index, f.Do(ir.TrailingZeros, f.Do(ir.MaskBits, outside)))
+	f.Check(f.Bool(false), trap, f.Convert(ir.SExt, ir.I64, culprit), m.len)
 	f.End()
 
 	at := ir.Address{Buffer: f.Span(spanName, m.root, m.lo, m.hi), Index: index, Scale: size, Offset: m.offset}

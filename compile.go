@@ -68,6 +68,7 @@ var ErrDepth = errors.New("weft: calls nest too deep")
 //
 // Where the same operations would panic in Go, Call panics with the same [runtime.Error]. The only
 // error is [ErrDepth]. After either, the stores before that point may or may not have been made.
+// If several indexes in a [Builder.Lanes] are out of range, the panic may name one that is not the first.
 func (f *Func[A]) Call(args *A) error {
 	return outcome(f.code.Call(notNil(args), nil))
 }

@@ -261,7 +261,28 @@ func TestPanicsAreGos(t *testing.T) {
 	})
 }
 
-// A slice that does not start at its root, or an array in a frame, is reached through a moved pointer.
+func TestMasksInLanes(t *testing.T) {
+	type args struct{ X, Y []int }
+	const n = 40
+	wefttest.Backends(t, func(t *testing.T, backend weft.Backend) {
+		f := compile(t, func(b *weft.Builder, p *args) {
+			x, y := weft.SliceField(b, &p.X), weft.SliceField(b, &p.Y)
+			b.Lanes(b.Int(n), func(i index) {
+				odd, pair := weft.And(i, i.Const(1)).Ne(i.Const(0)), x.Slice(i, i.Add(i.Const(2)))
+				v := x.At(i).Add(weft.LoadMasked(x, i, odd)).Add(weft.GatherMasked(pair, b.Int(1), odd.Not()))
+				b.If(weft.LoadMasked(x, b.Int(0), odd).Ne(i.Const(0)), func() { y.Set(i, v.Neg()) })
+				weft.StoreMasked(y, i, x.At(i).Add(weft.GatherMasked(pair, b.Int(1), odd.Not())), odd.Not())
+			})
+		}, backend)
+		got := make([]int, n)
+		f.Call(&args{tabulate(n+1, func(k int) int { return k + 1 }), got})
+		if want := tabulate(n, func(i int) int { return pick(i%2 == 1, -2*(i+1), 2*i+3) }); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}
+
+// A slice may not start at its root, and an array in a frame is reached through a moved pointer.
 func TestMovedBuffersInLanes(t *testing.T) {
 	type args struct {
 		X, Y []int

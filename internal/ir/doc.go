@@ -33,6 +33,8 @@
 //	}
 //
 // The mark on a for loop asks for its iterations to run in lanes, and does not change its meaning.
+// But the vectoriser takes a mask to mean that nothing uses the lanes that are off, so a front end
+// that wants zero there must branch around the load.
 //
 // # Memory
 //
