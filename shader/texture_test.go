@@ -103,3 +103,20 @@ func TestChannelsAndLevels(t *testing.T) {
 	expect(color.NRGBA{150, 80, 90, 205}, 0, 0, 0, 0.5)
 	expect(color.NRGBA{100, 60, 140, 155}, 0, 0, 0, 1.5)
 }
+
+// CPUs differ in the sign of the NaNs that they make.
+func TestLevelIgnoresTheSignOfNaN(t *testing.T) {
+	s := compile(t, "FRAG\nDCL OUT[0]\nDCL CONST[0..1]\nDCL SAMP[0]\nTXD OUT[0], CONST[0], CONST[0], CONST[1], SAMP[0], 2D\nEND", nil)
+	img, picture := image.NewGray(image.Rect(0, 0, 2, 1)), image.NewNRGBA(image.Rect(0, 0, 1, 1))
+	img.Pix[0] = 200
+	texture, err := shader.NewTexture(img, shader.Mipmap, shader.Clamp)
+	check(t, err)
+	check(t, s.SetTexture("SAMP[0]", texture))
+	for _, nan := range []uint64{0x7fc00000, 0xffc00000} {
+		check(t, s.SetBits("CONST[0][1]", nan, nan))
+		check(t, s.Render(t.Context(), picture))
+		if got := picture.Pix[0]; got != 100 {
+			t.Errorf("with %#x: got %d, want the last level's 100", nan, got)
+		}
+	}
+}

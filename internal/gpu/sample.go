@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/weftsimd/weft/internal/ir"
 )
@@ -191,7 +192,8 @@ func (s sampling) squaredStep(derivative [2]ir.Value, step int) (sum ir.Value) {
 // roughLog2 is exact at powers of two, and within 0.001 between them. It is finite for any x.
 func (s sampling) roughLog2(x ir.Value) ir.Value {
 	const fractionBits, bias = 23, 127
-	bits := s.Bitcast(ir.I32, x)
+	// A NaN counts as infinite, since its bits differ between back ends.
+	bits := s.Bitcast(ir.I32, s.Do(ir.FLesser, x, s.F32(math.Inf(1))))
 	exponent := s.float(s.DoConst(ir.Sub, s.DoConst(ir.ShrS, bits, fractionBits), bias))
 	m := s.Do(ir.FMul, s.float(s.DoConst(ir.And, bits, 1<<fractionBits-1)), s.F32(1.0/(1<<fractionBits)))
 	return s.Do(ir.FMA, s.Do(ir.FMA, s.Do(ir.FMA, m, s.F32(0.1564), s.F32(-0.5773)), m, s.F32(1.4209)), m, exponent)
