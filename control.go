@@ -70,7 +70,8 @@ func (b *Builder) For(from, to Val[int], body func(i Val[int])) { b.open().count
 func (b *Builder) Lanes(n Val[int], body func(i Val[int])) { b.open().lanes(ir.InLanes, n, body) }
 
 // IndependentLanes is [Builder.Lanes] with the promise that no iteration touches an element that
-// another stores to. If that is false the results are unspecified, but bounds are still checked.
+// another stores to, or that it has itself stored to through another slice of the arguments.
+// If that is false the results are unspecified, but bounds are still checked.
 func (b *Builder) IndependentLanes(n Val[int], body func(i Val[int])) {
 	b.open().lanes(ir.InLanes|ir.Independent, n, body)
 }

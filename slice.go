@@ -121,7 +121,8 @@ func (s Slices[V]) Len() Val[int] { return Slice[V]{m: s.headers}.Len() }
 func (s Slices[V]) At(i Val[int]) Slice[V] { return Slice[V]{m: sliceAt(s.headers, i, sizeOf[V]())} }
 
 // NewArray declares a local array of n zeros, which lives until the end of the current body.
-// The arrays of one function may take 1 MiB together.
+// The arrays of one function may take 1 MiB together. Inside [Builder.Lanes] each lane has a copy,
+// and Compile fails if the copies need more than 2 MiB.
 func NewArray[V Value](b *Builder, n int) Slice[V] {
 	size, f := sizeOf[V](), b.open().ir
 	if n < 0 || int64(max(n, 1)) > int64(maxStack-b.arrays)/size {
