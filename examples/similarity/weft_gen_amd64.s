@@ -230,11 +230,11 @@ TEXT ·weftDotAVX2(SB), 0, $176-72
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// similarity.go:14: for i := range a {
-	CMPQ DX, $8
+	CMPQ DX, $4
 	JCC next1
-	XORL SI, SI
+	XORL DX, DX
 	VMOVSS sum+16(FP), X0
-	JMP next5
+	JMP next7
 
 next1:
 	CMPQ DX, $32
@@ -287,7 +287,7 @@ next3:
 	VADDPS Y0, Y3, Y0
 	CMPQ BX, $8
 	JCS next4
-	ADDQ $-8, DX
+	LEAQ -8(DX), BX
 	MOVQ a+0(FP), DI
 	MOVQ b+24(FP), R8
 	PCALIGN $32
@@ -298,10 +298,34 @@ loop3:
 	VFMADD231PS (R8)(SI*4), Y1, Y0
 	// similarity.go:14: for i := range a {
 	ADDQ $8, SI
-	CMPQ DX, SI
+	CMPQ BX, SI
 	JGE loop3
 
 next4:
+	MOVQ DX, BX
+	SUBQ SI, BX
+	LEAQ -2(BX), DI
+	CMPQ DI, $6
+	JLS next5
+	MOVQ SI, DX
+	JMP next6
+
+next5:
+	VMOVD BX, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD const2<>(SB), Y1, Y1
+	// similarity.go:15: sum += a[i] * b[i]
+	MOVQ a+0(FP), DI
+	VPMASKMOVD (DI)(SI*4), Y1, Y2
+	MOVQ b+24(FP), R8
+	VPMASKMOVD (R8)(SI*4), Y1, Y3
+	VMULPS Y3, Y2, Y2
+	VBROADCASTSS const0<>(SB), Y3
+	VBLENDVPS Y1, Y2, Y3, Y1
+	VADDPS Y1, Y0, Y0
+
+next6:
+	// similarity.go:14: for i := range a {
 	VEXTRACTF128 $1, Y0, X1
 	VADDPS X1, X0, X0
 	VPERMILPS $14, X0, X1
@@ -310,9 +334,9 @@ next4:
 	VADDSS X1, X0, X0
 	VADDSS sum+16(FP), X0, X0
 
-next5:
-	CMPQ CX, SI
-	JLE next6
+next7:
+	CMPQ CX, DX
+	JLE next8
 	MOVQ a+0(FP), DI
 	MOVQ b+24(FP), R8
 	JMP loop5
@@ -326,38 +350,38 @@ resume2:
 
 loop5:
 	// similarity.go:15: sum += a[i] * b[i]
-	CMPQ SI, AX
+	CMPQ DX, AX
 	JCC cold3
-	VMOVSS (DI)(SI*4), X1
-	VFMADD231SS (R8)(SI*4), X1, X0
+	VMOVSS (DI)(DX*4), X1
+	VFMADD231SS (R8)(DX*4), X1, X0
 	// similarity.go:14: for i := range a {
-	ADDQ $1, SI
-	CMPQ CX, SI
+	ADDQ $1, DX
+	CMPQ CX, DX
 	JGT loop4
 
-next6:
+next8:
 	VMOVSS X0, r0+40(FP)
 	MOVQ $0, trap+48(FP)
 	VZEROUPPER
 	RET
 
 cold1:
-	XORL SI, SI
+	XORL DX, DX
 	VMOVSS sum+16(FP), X0
 	MOVQ b_len+32(FP), AX
 	MOVQ a_len+8(FP), CX
-	JMP next5
+	JMP next7
 
 cold2:
 	// similarity.go:15: sum += a[i] * b[i]
-	XORL SI, SI
+	XORL DX, DX
 	VMOVSS sum+16(FP), X0
 	MOVQ a_len+8(FP), CX
-	JMP next5
+	JMP next7
 
 cold3:
 	MOVQ $1, trap+48(FP)
-	MOVQ SI, trapX+56(FP)
+	MOVQ DX, trapX+56(FP)
 	MOVQ AX, trapY+64(FP)
 	VZEROUPPER
 	RET
@@ -388,14 +412,14 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVQ SI, (SP)
+	MOVQ DX, (SP)
 	VMOVUPS X0, 160(SP)
 	VZEROUPPER
 	CALL yield<>(SB)
 	MOVQ (TLS), R14
 	MOVQ b_len+32(FP), AX
 	MOVQ a_len+8(FP), CX
-	MOVQ (SP), SI
+	MOVQ (SP), DX
 	MOVQ a+0(FP), DI
 	MOVQ b+24(FP), R8
 	VMOVUPS 160(SP), X0
@@ -745,13 +769,13 @@ TEXT ·weftCosineAVX2(SB), 0, $464-88
 	MOVQ AX, DX
 	CMOVQCS CX, DX
 	// similarity.go:25: for i, x := range a {
-	CMPQ DX, $8
+	CMPQ DX, $4
 	JCC next1
-	XORL SI, SI
+	XORL DX, DX
 	VMOVSS ab+32(FP), X0
 	VMOVSS aa+36(FP), X1
 	VMOVSS bb+40(FP), X2
-	JMP next5
+	JMP next7
 
 next1:
 	CMPQ DX, $32
@@ -856,7 +880,7 @@ next3:
 	VADDPS Y2, Y11, Y2
 	CMPQ BX, $8
 	JCS next4
-	ADDQ $-8, DX
+	LEAQ -8(DX), BX
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
 	PCALIGN $32
@@ -873,10 +897,46 @@ loop3:
 	VFMADD231PS Y4, Y4, Y2
 	// similarity.go:25: for i, x := range a {
 	ADDQ $8, SI
-	CMPQ DX, SI
+	CMPQ BX, SI
 	JGE loop3
 
 next4:
+	MOVQ DX, BX
+	SUBQ SI, BX
+	LEAQ -2(BX), DI
+	CMPQ DI, $6
+	JLS next5
+	MOVQ SI, DX
+	JMP next6
+
+next5:
+	VMOVD BX, X3
+	VPBROADCASTD X3, Y3
+	VPCMPGTD const2<>(SB), Y3, Y3
+	MOVQ a+0(FP), DI
+	VPMASKMOVD (DI)(SI*4), Y3, Y4
+	// similarity.go:26: y := b[i]
+	MOVQ b+16(FP), R8
+	VPMASKMOVD (R8)(SI*4), Y3, Y5
+	// similarity.go:27: ab += x * y
+	VMULPS Y5, Y4, Y6
+	// similarity.go:28: aa += x * x
+	VMULPS Y4, Y4, Y4
+	// similarity.go:29: bb += y * y
+	VMULPS Y5, Y5, Y5
+	// similarity.go:27: ab += x * y
+	VBROADCASTSS const0<>(SB), Y7
+	VBLENDVPS Y3, Y6, Y7, Y6
+	VADDPS Y6, Y0, Y0
+	// similarity.go:28: aa += x * x
+	VBLENDVPS Y3, Y4, Y7, Y4
+	VADDPS Y4, Y1, Y1
+	// similarity.go:29: bb += y * y
+	VBLENDVPS Y3, Y5, Y7, Y3
+	VADDPS Y3, Y2, Y2
+
+next6:
+	// similarity.go:25: for i, x := range a {
 	VEXTRACTF128 $1, Y0, X3
 	VADDPS X3, X0, X0
 	VPERMILPS $14, X0, X3
@@ -899,9 +959,9 @@ next4:
 	VADDSS X3, X2, X2
 	VADDSS bb+40(FP), X2, X2
 
-next5:
-	CMPQ CX, SI
-	JLE next6
+next7:
+	CMPQ CX, DX
+	JLE next8
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
 	JMP loop5
@@ -914,11 +974,11 @@ loop4:
 resume2:
 
 loop5:
-	VMOVSS (DI)(SI*4), X3
+	VMOVSS (DI)(DX*4), X3
 	// similarity.go:26: y := b[i]
-	CMPQ SI, AX
+	CMPQ DX, AX
 	JCC cold3
-	VMOVSS (R8)(SI*4), X4
+	VMOVSS (R8)(DX*4), X4
 	// similarity.go:27: ab += x * y
 	VFMADD231SS X4, X3, X0
 	// similarity.go:28: aa += x * x
@@ -926,11 +986,11 @@ loop5:
 	// similarity.go:29: bb += y * y
 	VFMADD231SS X4, X4, X2
 	// similarity.go:25: for i, x := range a {
-	ADDQ $1, SI
-	CMPQ CX, SI
+	ADDQ $1, DX
+	CMPQ CX, DX
 	JGT loop4
 
-next6:
+next8:
 	VMOVSS X0, r0+48(FP)
 	VMOVSS X1, r1+52(FP)
 	VMOVSS X2, r2+56(FP)
@@ -939,26 +999,26 @@ next6:
 	RET
 
 cold1:
-	XORL SI, SI
+	XORL DX, DX
 	VMOVSS ab+32(FP), X0
 	VMOVSS aa+36(FP), X1
 	VMOVSS bb+40(FP), X2
 	MOVQ b_len+24(FP), AX
 	MOVQ a_len+8(FP), CX
-	JMP next5
+	JMP next7
 
 cold2:
 	// similarity.go:26: y := b[i]
-	XORL SI, SI
+	XORL DX, DX
 	VMOVSS ab+32(FP), X0
 	VMOVSS aa+36(FP), X1
 	VMOVSS bb+40(FP), X2
 	MOVQ a_len+8(FP), CX
-	JMP next5
+	JMP next7
 
 cold3:
 	MOVQ $1, trap+64(FP)
-	MOVQ SI, trapX+72(FP)
+	MOVQ DX, trapX+72(FP)
 	MOVQ AX, trapY+80(FP)
 	VZEROUPPER
 	RET
@@ -1005,7 +1065,7 @@ yield1:
 	JMP resume1
 
 yield2:
-	MOVQ SI, (SP)
+	MOVQ DX, (SP)
 	VMOVUPS X0, 416(SP)
 	VMOVUPS X1, 432(SP)
 	VMOVUPS X2, 448(SP)
@@ -1014,7 +1074,7 @@ yield2:
 	MOVQ (TLS), R14
 	MOVQ b_len+24(FP), AX
 	MOVQ a_len+8(FP), CX
-	MOVQ (SP), SI
+	MOVQ (SP), DX
 	MOVQ a+0(FP), DI
 	MOVQ b+16(FP), R8
 	VMOVUPS 416(SP), X0
@@ -1142,7 +1202,7 @@ next4:
 
 next5:
 	VPBROADCASTW BX, Z1
-	VPCMPW $6, const2<>(SB), Z1, K1
+	VPCMPW $6, const3<>(SB), Z1, K1
 	// similarity.go:43: d := int32(a[i]) - int32(b[i])
 	MOVQ a+0(FP), DI
 	VMOVDQU8.Z (DI)(SI*1), K1, Y1
@@ -1538,12 +1598,18 @@ DATA const1<>+48(SB)/8, $0x0000000d0000000c
 DATA const1<>+56(SB)/8, $0x0000000f0000000e
 GLOBL const1<>(SB), RODATA|NOPTR, $64
 
-DATA const2<>(SB)/8, $0x0003000200010000
-DATA const2<>+8(SB)/8, $0x0007000600050004
-DATA const2<>+16(SB)/8, $0x000b000a00090008
-DATA const2<>+24(SB)/8, $0x000f000e000d000c
-DATA const2<>+32(SB)/8, $0x0013001200110010
-DATA const2<>+40(SB)/8, $0x0017001600150014
-DATA const2<>+48(SB)/8, $0x001b001a00190018
-DATA const2<>+56(SB)/8, $0x001f001e001d001c
-GLOBL const2<>(SB), RODATA|NOPTR, $64
+DATA const2<>(SB)/8, $0x0000000100000000
+DATA const2<>+8(SB)/8, $0x0000000300000002
+DATA const2<>+16(SB)/8, $0x0000000500000004
+DATA const2<>+24(SB)/8, $0x0000000700000006
+GLOBL const2<>(SB), RODATA|NOPTR, $32
+
+DATA const3<>(SB)/8, $0x0003000200010000
+DATA const3<>+8(SB)/8, $0x0007000600050004
+DATA const3<>+16(SB)/8, $0x000b000a00090008
+DATA const3<>+24(SB)/8, $0x000f000e000d000c
+DATA const3<>+32(SB)/8, $0x0013001200110010
+DATA const3<>+40(SB)/8, $0x0017001600150014
+DATA const3<>+48(SB)/8, $0x001b001a00190018
+DATA const3<>+56(SB)/8, $0x001f001e001d001c
+GLOBL const3<>(SB), RODATA|NOPTR, $64
