@@ -103,7 +103,7 @@ func (a *analysis) plan(t *target.Target) []stage {
 	}
 	heavy := cost >= heavyCost && lanes <= fewLanes && !packs
 	stages := append([]stage{main}, between...)
-	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes) {
+	if main.lanes > lanes && !(heavy && main.lanes == 2*lanes && !a.goesLaneByLane()) {
 		stages = append(stages, stage{lanes: lanes, unroll: 1})
 	}
 	last := &stages[len(stages)-1]
@@ -226,11 +226,18 @@ func (a *analysis) foldsTerms(t *target.Target) bool {
 		})
 }
 
-// waitsOnGathers reports whether an inner loop needs what one trip gathers to find the indexes of the next, as a
+// waitsOnGathers reports whether an innermost loop needs what one trip gathers to find the indexes of the next, as a
 // search or a walk down a tree does. That takes so long that spills cost nothing beside it.
 func (a *analysis) waitsOnGathers() bool {
 	return slices.ContainsFunc(a.instrs, func(v ir.Value) bool {
-		return a.isGather(v) && a.innerLoop(v) != ir.None && a.closure(a.inputs, a.f.Arg(v, ir.ArgIndex))[v]
+		if !a.isGather(v) || a.innerLoop(v) == ir.None {
+			return false
+		}
+		loop := a.parents[v]
+		for !a.f.Op(loop).IsLoop() {
+			loop = a.parents[loop]
+		}
+		return !a.f.HasLoop(a.f.Region(loop).Body) && a.closure(a.inputs, a.f.Arg(v, ir.ArgIndex))[v]
 	})
 }
 
