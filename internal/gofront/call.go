@@ -210,7 +210,12 @@ func (t *translator) body(sig *types.Signature) (results value) {
 	if last != nil {
 		// With no block and no variables between, the caller knows as much about the results as the callee.
 		t.stmts(list[:len(list)-1])
-		t.at(last)
+		if t.at(last); !t.b.Reachable() { // so declarations may have been passed over
+			for _, typ := range t.typesOf(sig.Results()) {
+				results = append(results, t.zero(typ)...)
+			}
+			return results
+		}
 		return slices.Concat(t.valuesAs(last.Results, t.typesOf(sig.Results()))...)
 	}
 	f.returned = t.b.Block()

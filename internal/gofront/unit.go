@@ -115,6 +115,8 @@ func (p *Package) translateUnit(k *Kernel, loop ast.Stmt, stack []ast.Node, thor
 		default:
 			if refusal.What != "" {
 				refusals = append(refusals, *refusal)
+			} else if refusals == nil { // to skip the statement and then succeed would lose it
+				return nil, diag.Refusals{InternalError(p.Position(t.pos), "a variable has not been declared")}
 			}
 			if !thorough || t.statement == nil || len(refusals) == maxRefusals {
 				return nil, refusals

@@ -52,6 +52,7 @@ func (g *generator) statement() []*node {
 		{when(kernel, 1), g.between},
 		{when(kernel, 1), g.coordinate},
 		{when(kernel, 1), g.smallQuotient},
+		{when(kernel && len(g.helpers) < 2, 2), g.unreached},
 		{when(kernel && len(g.loops) < 2, 1), g.windowSum},
 		{when(kernel && len(g.loops) < 2, 2), g.stencil},
 		{when(kernel, 1), g.fieldsInArms},

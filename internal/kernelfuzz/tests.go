@@ -47,6 +47,13 @@ func (g *generator) smallQuotient() []*node {
 	return g.declare(t, "%s := "+fmt.Sprintf(dividend, t.name)+pick(g, " / ", " % ")+fmt.Sprintf(divisor, t.name), g.value(g.typeOf(integer)))
 }
 
+// unreached has an operand that never runs, and that calls a function.
+func (g *generator) unreached() []*node {
+	t := g.typeOf(ordered)
+	never := expr(tBool, "? < ?", g.helperCall(t, 2), g.expr(t, 2))
+	return g.declare(tBool, pick(g, "%s := false && ? || ?", "%s := (true || ?) && ?"), never, g.condition())
+}
+
 // windowSum adds up bytes in an int, in one inner loop or two.
 func (g *generator) windowSum() []*node {
 	sum := g.declare(tInt, g.spell([]string{

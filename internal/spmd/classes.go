@@ -58,7 +58,8 @@ func (a *analysis) findClasses() map[ir.Value]*byteClass {
 // onlyByte returns the varying byte that v is computed from, if all else that goes into it is constant.
 func (a *analysis) onlyByte(v ir.Value, sources map[ir.Value]ir.Value) (x ir.Value) {
 	f := a.f
-	if !f.Op(v).IsLanewise() || f.Op(v).IsApproximate() || f.At(v).Flags&ir.Fast != 0 {
+	// The serial part hands back only what is read directly.
+	if !f.Op(v).IsLanewise() || f.Op(v).IsApproximate() || f.At(v).Flags&ir.Fast != 0 || a.serial[v] {
 		return ir.None
 	}
 	for _, arg := range f.Args(v) {

@@ -104,7 +104,7 @@ func (s *step) fromRamp(v ir.Value) ir.Value {
 func (s *step) between(v ir.Value) ir.Value {
 	f, b := s.f, s.b
 	// A narrower stage makes too few steps to pay for preparing the bounds.
-	if f.Type(v).Elem != ir.Bool || f.Op(v) != ir.And || s.lanes < s.stages[0].lanes {
+	if f.Type(v).Elem != ir.Bool || f.Op(v) != ir.And || s.lanes < s.stages[0].lanes || s.serial.hasAny(f.Args(v)...) {
 		return ir.None
 	}
 	above, below := f.At(f.Arg(v, 0)), f.At(f.Arg(v, 1))

@@ -103,7 +103,9 @@ func (a *analysis) resemblesBest(slot int) bool {
 	readsOtherwise := func(r ir.Value) bool { return !f.Op(r).IsCompare() || !slices.ContainsFunc(f.Args(r), replaces) }
 	isSteeredSum := func(s *sum) bool { return steered[a.next()[s.slot]] && f.Type(s.param).Elem != ir.Bool }
 	isSteeredStore := func(v ir.Value) bool { return a.isSharedStore(v) && steered.hasAny(f.Args(v)...) }
-	return ok && p.has[a.next()[slot]] &&
+	// The minimum with the least value there is has become that constant.
+	isSettled := f.IsConst(a.next()[slot]) && f.Type(a.carried[slot]).Elem.IsInt() && len(a.readers(a.carried[slot])) > 0
+	return ok && (p.has[a.next()[slot]] || isSettled) &&
 		!slices.ContainsFunc(p.sites, feedsItself) && !slices.ContainsFunc(a.outsideReaders(p.chain), readsOtherwise) &&
 		!slices.ContainsFunc(a.sums, isSteeredSum) && !slices.ContainsFunc(a.instrs, isSteeredStore)
 }
