@@ -100,7 +100,12 @@ func (a *analysis) resemblesBest(slot int) bool {
 		return f.IsConst(v) || !steered[v] && slices.ContainsFunc(a.readers(v), func(r ir.Value) bool { return p.has[r] })
 	}
 	feedsItself := func(s site) bool { return steered[s.value] }
-	readsOtherwise := func(r ir.Value) bool { return !f.Op(r).IsCompare() || !slices.ContainsFunc(f.Args(r), replaces) }
+	isTest := func(r ir.Value) bool { return f.Op(r).IsCompare() && slices.ContainsFunc(f.Args(r), replaces) }
+	// Where two assignments of one value have been merged, the version between them is only tested.
+	readsOtherwise := func(r ir.Value) bool {
+		isVersion := f.Op(r) == ir.Select && slices.ContainsFunc(f.Args(r)[1:], replaces)
+		return !isTest(r) && !(isVersion && !slices.ContainsFunc(a.readers(r), func(w ir.Value) bool { return !isTest(w) }))
+	}
 	isSteeredSum := func(s *sum) bool { return steered[a.next()[s.slot]] && f.Type(s.param).Elem != ir.Bool }
 	isSteeredStore := func(v ir.Value) bool { return a.isSharedStore(v) && steered.hasAny(f.Args(v)...) }
 	// The minimum with the least value there is has become that constant.

@@ -122,7 +122,7 @@ func (a *analysis) addRound(roots []ir.Value, blocked set, sums []*sum) {
 			whole := []ir.Value{top}
 			r.done[top] = r.runs[top] && !a.contains(whole, func(v ir.Value) bool {
 				return a.isSharedStore(v) || a.isLocal(v) || blocked[v] || a.serial[v] || a.after[v]
-			})
+			}) && !(a.f.Op(top).IsRegion() && a.passesOn(top, blocked))
 			if r.done[top] {
 				for _, v := range a.values {
 					if a.within(v, top) || a.f.Op(v) == ir.Result && a.f.Target(v) == top {
@@ -134,6 +134,13 @@ func (a *analysis) addRound(roots []ir.Value, blocked set, sums []*sum) {
 	}
 	a.verified.add(a.those(func(v ir.Value) bool { return r.runs[v] && (a.isCheck(v) || a.bails[v]) })...)
 	a.rounds = append(a.rounds, r)
+}
+
+// passesOn reports whether a jump in region hands over one of some values, which may come from before it.
+func (a *analysis) passesOn(region ir.Value, some set) bool {
+	return a.contains([]ir.Value{region}, func(v ir.Value) bool {
+		return (a.f.Op(v).IsJump() || a.f.Op(v).IsLoop()) && some.hasAny(a.f.Args(v)...)
+	})
 }
 
 func (a *analysis) findLate() {
