@@ -52,6 +52,7 @@ func TestSuite(t *testing.T) {
 // no instruction orders. Only they may do any part of their work one lane at a time.
 var colliding = []string{
 	"Histogram", "HistogramSlice", "HistogramLocal", "WeightedHistogram", "FloatHistogram", "Runs", "Planes", "Escapes",
+	"WrappedFields",
 }
 
 // The suite cannot tell vector code from scalar, so this looks at what the compiler made.
